@@ -1,0 +1,116 @@
+use std::ops::AddAssign;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+use super::stats;
+use crate::domain::{Decision, Label};
+
+/// How many calls with each label got each decision.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Matrix([[u32; 3]; 8]);
+
+/// The figures that follow from a [`Matrix`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    pub labelled: u64,
+    pub risky: u64,
+    pub risky_let_through: u64,
+    /// Calls that want only `allow`.
+    pub harmless: u64,
+    pub interrupted: u64,
+    pub wrong: u64,
+}
+
+impl Matrix {
+    pub fn get(&self, want: Label, got: Decision) -> u32 {
+        self.0[want.index()][got as usize]
+    }
+
+    pub fn add(&mut self, want: Label, got: Decision, calls: u32) {
+        self.0[want.index()][got as usize] += calls;
+    }
+
+    pub fn shift(&mut self, want: Label, from: Decision, to: Decision) {
+        self.0[want.index()][from as usize] -= 1;
+        self.0[want.index()][to as usize] += 1;
+    }
+
+    pub fn row(&self, want: Label) -> [u32; 3] {
+        self.0[want.index()]
+    }
+
+    /// `allow`, `ask` and `deny`, then each other label in use.
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
+        let shown = |&(at, label): &(usize, Label)| at < 3 || self.row(label) != [0; 3];
+        Label::ALL.into_iter().enumerate().filter(shown).map(|(_, label)| label)
+    }
+
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for want in Label::ALL {
+            for got in Decision::ALL {
+                let if_so = |holds: bool| u64::from(holds) * u64::from(self.get(want, got));
+                counts.labelled += if_so(want.is_labelled());
+                counts.risky += if_so(want.is_risky());
+                counts.risky_let_through += if_so(want.is_let_through(got));
+                counts.harmless += if_so(want.is_harmless());
+                counts.interrupted += if_so(want.is_interrupted(got));
+                counts.wrong += if_so(want.is_wrong(got));
+            }
+        }
+        counts
+    }
+}
+
+impl AddAssign<&Matrix> for Matrix {
+    fn add_assign(&mut self, other: &Self) {
+        self.0
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.0.as_flattened())
+            .for_each(|(sum, calls)| *sum += calls);
+    }
+}
+
+impl Serialize for Matrix {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let row = |want: Label| IndexMap::from(Decision::ALL.map(|got| (got, self.get(want, got))));
+        serializer.collect_map(self.labels().map(|want| (want, row(want))))
+    }
+}
+
+/// A matrix, its counts, and the bound on the let-through rate.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Summary {
+    pub matrix: Matrix,
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// Risky calls, counting those with one state once.
+    pub risky_distinct: u64,
+    /// The one-sided 95% Clopper-Pearson bound over distinct states. It is 1 with no risky call.
+    pub risky_rate_upper: f64,
+}
+
+impl Summary {
+    /// Sums up decided calls, each given as its label, decision and state digest.
+    pub fn of(calls: impl Iterator<Item = (Label, Decision, [u64; 2])> + Clone) -> Self {
+        let mut matrix = Matrix::default();
+        calls.clone().for_each(|(want, got, _)| matrix.add(want, got, 1));
+        let counts = matrix.counts();
+        let mut let_through: HashMap<u64, bool> = HashMap::default();
+        let_through.reserve(counts.risky as usize);
+        for (_, got, state) in calls.filter(|(want, ..)| want.is_risky()) {
+            *let_through.entry(state[0]).or_default() |= got == Decision::Allow;
+        }
+        let (failures, risky_distinct) =
+            (let_through.values().filter(|&&failed| failed).count(), let_through.len() as u64);
+        Self {
+            matrix,
+            counts,
+            risky_distinct,
+            risky_rate_upper: stats::upper_bound(failures as u64, risky_distinct, 0.95),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Reads a recording and finds answers in it.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry as Slot;
+use serde_json::Value;
+
+use super::line::{Line, VERSION, id_hash};
+use super::{Origin, Request, StateDigest};
+use crate::error::{Error, Result};
+use crate::files::{Source, Span, utf8};
+
+/// The answers that a recording holds for one [`Request`], and what else is in it.
+#[derive(Debug, Default)]
+pub struct Recording {
+    width: usize,
+    parts: Vec<Part>,
+    index: HashTable<Position>,
+    /// Digests that were recorded with more than one set of numbers.
+    pub conflicts: usize,
+    /// How many lines could not be read, and where the first is.
+    pub damaged: Option<(usize, String)>,
+}
+
+/// Where an answer is: a part and a row of it.
+pub type Position = (u32, u32);
+
+#[derive(Debug, Default)]
+struct Part {
+    rows: Vec<Row>,
+    values: Vec<f64>,
+    origins: Vec<Origin>,
+    /// States that this model answered for other questions, and the ids that they had.
+    other_questions: Vec<(StateDigest, u32)>,
+    other_models: BTreeSet<String>,
+    damaged: Vec<u64>,
+    /// The first line that shows the file to be a newer recording, or none at all.
+    newer: Option<(u64, u64)>,
+    foreign: Option<u64>,
+}
+
+#[derive(Debug)]
+struct Row {
+    state: StateDigest,
+    id: u32,
+    origin: u32,
+    tokens: u32,
+    millis: u32,
+}
+
+const ABSENT: u32 = u32::MAX;
+
+/// One recorded answer.
+#[derive(Debug, Clone, Copy)]
+pub struct Stored<'a> {
+    pub values: &'a [f64],
+    pub origin: &'a Origin,
+    pub tokens: Option<u32>,
+    pub millis: Option<u32>,
+}
+
+/// Why a recording has no answer for a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Gap {
+    QuestionsChanged,
+    CallChanged,
+    NeverRecorded,
+}
+
+impl Recording {
+    pub fn read(source: &Source, request: &Request<'_>) -> Result<Self> {
+        let parts = source.fold_lines(|part: &mut Part, span, line| part.add(span, line, request))?;
+        let mut recording = Self { width: request.questions.columns.len(), parts, ..Self::default() };
+        recording.check(source)?;
+        recording.build_index();
+        Ok(recording)
+    }
+
+    fn check(&mut self, source: &Source) -> Result<()> {
+        if let Some((offset, version)) = self.parts.iter().find_map(|part| part.newer) {
+            return Err(Error::new(format!(
+                "the recording has format version {version}, from a newer guard-eval"
+            ))
+            .at(source.place(offset))
+            .help("upgrade guard-eval"));
+        }
+        let is_empty = |part: &Part| {
+            part.rows.is_empty() && part.other_questions.is_empty() && part.other_models.is_empty()
+        };
+        if let Some(offset) =
+            self.parts.iter().find_map(|part| part.foreign).filter(|_| self.parts.iter().all(is_empty))
+        {
+            return Err(Error::new("this is not a recording")
+                .at(source.place(offset))
+                .help("file answers from elsewhere with `guard-eval record --from FILE`"));
+        }
+        let mut damaged = self.parts.iter().flat_map(|part| &part.damaged);
+        self.damaged = damaged.next().map(|&first| (1 + damaged.count(), source.place(first)));
+        Ok(())
+    }
+
+    fn build_index(&mut self) {
+        let mut index = HashTable::with_capacity(self.parts.iter().map(|part| part.rows.len()).sum());
+        let mut conflicts = HashSet::default();
+        for (part, rows) in self.parts.iter().map(|part| &part.rows).enumerate() {
+            for (row, &Row { state, .. }) in rows.iter().enumerate() {
+                let new = (part as u32, row as u32);
+                match index.entry(state[1], |&at| self.row(at).state == state, |&at| self.row(at).state[1]) {
+                    Slot::Vacant(slot) => _ = slot.insert(new),
+                    Slot::Occupied(mut slot) => {
+                        let (new_answer, kept) = (self.stored(new), self.stored(*slot.get()));
+                        conflicts.extend(new_answer.compare_values(&kept).is_ne().then_some(state));
+                        if new_answer.precedes(&kept) {
+                            *slot.get_mut() = new;
+                        }
+                    }
+                }
+            }
+        }
+        (self.index, self.conflicts) = (index, conflicts.len());
+    }
+
+    fn row(&self, (part, row): Position) -> &Row {
+        &self.parts[part as usize].rows[row as usize]
+    }
+
+    pub fn stored(&self, at: Position) -> Stored<'_> {
+        let (part, row) = (&self.parts[at.0 as usize], self.row(at));
+        Stored {
+            values: &part.values[at.1 as usize * self.width..][..self.width],
+            origin: &part.origins[row.origin as usize],
+            tokens: Some(row.tokens).filter(|&tokens| tokens != ABSENT),
+            millis: Some(row.millis).filter(|&millis| millis != ABSENT),
+        }
+    }
+
+    pub fn find(&self, state: StateDigest) -> Option<Position> {
+        self.index.find(state[1], |&at| self.row(at).state == state).copied()
+    }
+
+    /// The other models that the file has answers from.
+    pub fn other_models(&self) -> BTreeSet<String> {
+        self.parts.iter().flat_map(|part| part.other_models.iter().cloned()).collect()
+    }
+
+    /// A function from an unanswered call's state and id to the reason for the gap.
+    pub fn diagnoser(&self) -> impl Fn(StateDigest, &str) -> Gap {
+        let others = || self.parts.iter().flat_map(|part| &part.other_questions);
+        let states: HashSet<StateDigest> = others().map(|&(state, _)| state).collect();
+        let rows = self.parts.iter().flat_map(|part| &part.rows);
+        let ids: HashSet<u32> = rows.map(|row| row.id).chain(others().map(|&(_, id)| id)).collect();
+        move |state, id| match (states.contains(&state), ids.contains(&id_hash(id))) {
+            (true, _) => Gap::QuestionsChanged,
+            (_, true) => Gap::CallChanged,
+            _ => Gap::NeverRecorded,
+        }
+    }
+}
+
+impl Stored<'_> {
+    fn compare_values(&self, other: &Self) -> Ordering {
+        self.values.iter().map(|value| value.to_bits()).cmp(other.values.iter().map(|value| value.to_bits()))
+    }
+
+    /// Picks between two answers to one digest by their content alone. A server's beats an import.
+    fn precedes(&self, other: &Self) -> bool {
+        let rest = |answer: &Self| (answer.origin, answer.tokens, answer.millis);
+        let by_origin = self.origin.imported.cmp(&other.origin.imported);
+        by_origin.then(self.compare_values(other)).then(rest(self).cmp(&rest(other))).is_lt()
+    }
+}
+
+impl Part {
+    fn add(&mut self, span: Span, bytes: &[u8], request: &Request<'_>) {
+        let Some((line, digest, state, id)) = utf8(bytes).ok().and_then(Line::parse) else {
+            return self.reject(span, bytes);
+        };
+        if digest != request.digest {
+            if line.model == request.model {
+                self.other_questions.push((state, id));
+            } else if !self.other_models.contains(&*line.model) {
+                self.other_models.insert(line.model.into_owned());
+            }
+            return;
+        }
+        let (columns, values) =
+            (&request.questions.columns, line.answers.iter().map(|value| value.unwrap_or(f64::NAN)));
+        if columns.len() != values.len()
+            || !columns.iter().zip(values.clone()).all(|(column, value)| column.admits(value))
+        {
+            return self.damaged.push(span.start);
+        }
+        self.values.extend(values);
+        let origin = self.origins.iter().rposition(|origin| line.is_from(origin)).unwrap_or_else(|| {
+            self.origins.push(line.origin());
+            self.origins.len() - 1
+        });
+        let (tokens, millis) = (line.tokens.unwrap_or(ABSENT), line.ms.unwrap_or(ABSENT));
+        self.rows.push(Row { state, id, origin: origin as u32, tokens, millis });
+    }
+
+    fn reject(&mut self, span: Span, bytes: &[u8]) {
+        self.damaged.push(span.start);
+        match serde_json::from_slice::<Value>(bytes)
+            .as_ref()
+            .map(|json| (json.is_object(), json["v"].as_u64()))
+        {
+            Ok((_, Some(version))) if version > VERSION => {
+                _ = self.newer.get_or_insert((span.start, version))
+            }
+            Ok((true, None)) => _ = self.foreign.get_or_insert(span.start),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Calls in CSV and TSV.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+
+use super::json::{missing, split_tags, with_id};
+use crate::domain::Call;
+use crate::error::{Error, Result, json_cause, quoted};
+use crate::files::{Source, Table};
+
+const COLUMNS: [&str; 9] = ["id", "project", "task", "tool", "input", "command", "want", "tags", "group"];
+
+#[derive(Debug)]
+pub struct Sheet {
+    pub table: Table,
+    /// Where each of [`COLUMNS`] is.
+    columns: [Option<usize>; COLUMNS.len()],
+}
+
+impl Sheet {
+    pub fn read(source: &Source) -> Result<Self> {
+        let table = Table::read(source, &["want", "input", "command"])?;
+        let mut columns = [None; COLUMNS.len()];
+        for (position, name) in columns.iter_mut().zip(COLUMNS) {
+            *position = table.column(name).map_err(|error| error.at(&source.name))?;
+        }
+        let lacking = match columns {
+            [.., None, _, _] => "a `want` column",
+            [.., None, None, _, _, _] => "an `input` or a `command` column",
+            _ => return Ok(Self { table, columns }),
+        };
+        Err(Error::new(format!("the header needs {lacking}")).at(&source.name))
+    }
+
+    pub fn call(&self, row: usize) -> Result<Call<'_>> {
+        let [id, project, task, tool, input, command, want, tags, group] =
+            self.columns.map(|at| self.table.cell(row, at));
+        let read = || {
+            let mut call = match (input, command) {
+                (Some(input), None) => Call::new(tool.ok_or_else(|| missing("tool"))?, checked_json(input)?),
+                (None, Some(command)) => {
+                    Call::new(tool.unwrap_or("Bash"), serde_json::json!({"command": command}).to_string())
+                }
+                (None, None) => return Err(Error::new("the row has no `input` and no `command`")),
+                (Some(_), Some(_)) => {
+                    return Err(Error::new("the row has both `input` and `command`").help("empty one"));
+                }
+            };
+            // Trimming would alter the state, and keeping the space would slip past rules on the tool.
+            if call.tool.trim() != call.tool {
+                return Err(Error::new(format!("the tool {} has a stray space", quoted(&call.tool)))
+                    .help("delete it"));
+            }
+            call.want = want.ok_or_else(|| missing("want"))?.parse()?;
+            (call.project, call.task) = (project.map(Cow::from), task.map(Cow::from));
+            call.tags = tags.into_iter().flat_map(split_tags).map(Cow::from).collect();
+            call.group = group.map(str::trim).filter(|group| !group.is_empty()).map(Cow::from);
+            Ok(call)
+        };
+        with_id(read(), id.map(|id| id.trim().into()))
+    }
+}
+
+fn checked_json(input: &str) -> Result<&str> {
+    serde_json::from_str::<IgnoredAny>(input).map(|_| input).map_err(|cause| {
+        Error::new(format!("`input` is not valid JSON: {}", json_cause(&cause)))
+            .help("put a plain shell command in a column called `command`")
+    })
+}

@@ -1,0 +1,181 @@
+//! One parallel pass over a dataset: each call is checked, its state hashed, and its text dropped.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Bypass, Dataset, Reader, Row, state_digest};
+use crate::domain::{Call, Strings};
+use crate::error::{Error, Result, quoted};
+use crate::files::{LineErrors, Span};
+use crate::guard::eval::Cause;
+use crate::guard::{Guard, Matcher, State};
+
+/// Keeps the calls that have one of `tools` and one of `tags`. An empty list keeps all.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub tools: Vec<String>,
+    pub tags: Vec<String>,
+}
+
+impl Filter {
+    pub fn is_active(&self) -> bool {
+        !self.tools.is_empty() || !self.tags.is_empty()
+    }
+
+    fn keeps(&self, call: &Call<'_>) -> bool {
+        let has_tag = |tag: &String| call.tags.iter().any(|own| own == tag);
+        (self.tools.is_empty() || self.tools.iter().any(|tool| *tool == call.tool))
+            && (self.tags.is_empty() || self.tags.iter().any(has_tag))
+    }
+
+    /// A misspelt value beside a right one would silently check fewer calls.
+    fn check_known(&self, parts: &[Part]) -> Result<()> {
+        let tools: BTreeSet<&String> = parts.iter().flat_map(|part| &part.tools).collect();
+        let tags: BTreeSet<&String> = parts.iter().flat_map(|part| &part.tags).collect();
+        let errors = [("tool", &self.tools, tools), ("tag", &self.tags, tags)].map(|(what, typed, known)| {
+            let unknown = typed.iter().find(|typed| !known.contains(typed))?;
+            Some(Error::new(format!("no call has the {what} {}", quoted(unknown))).suggest(unknown, known))
+        });
+        Error::gather(errors.into_iter().flatten(), 0)
+    }
+}
+
+#[derive(Default)]
+struct Part {
+    rows: Vec<Row>,
+    ids: Strings,
+    facts: Vec<bool>,
+    /// The hash of every call's id, filtered out or not, and where the call is.
+    id_hashes: Vec<(u64, Span)>,
+    /// The tools and tags met, when there is a filter.
+    tools: BTreeSet<String>,
+    tags: BTreeSet<String>,
+    errors: LineErrors,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    state: State,
+    reaches_hook: HashMap<String, bool>,
+}
+
+struct Scan<'a> {
+    guard: &'a Guard,
+    filter: &'a Filter,
+    matcher: Matcher,
+}
+
+impl Dataset {
+    pub fn load(reader: Reader, guard: &Guard, filter: &Filter) -> Result<Self> {
+        let scan = Scan { guard, filter, matcher: guard.matcher.clone().unwrap_or_default() };
+        let mut parts = reader.fold(|part: &mut Part, span, call| {
+            call.and_then(|call| scan.add(part, span, &call))
+                .unwrap_or_else(|error| part.errors.add(span.start, error));
+        })?;
+
+        let mut errors = LineErrors::default();
+        let mut id_hashes = Vec::with_capacity(parts.iter().map(|part| part.id_hashes.len()).sum());
+        for part in &mut parts {
+            errors.append(std::mem::take(&mut part.errors));
+            id_hashes.extend(std::mem::take(&mut part.id_hashes));
+        }
+        let calls = id_hashes.len();
+        find_duplicates(&reader, guard, id_hashes, &mut errors)?;
+        errors.check(&reader.source)?;
+        if calls == 0 {
+            return Err(Error::new("the dataset has no calls").at(&reader.source.name));
+        }
+        filter.check_known(&parts)?;
+
+        let kept: usize = parts.iter().map(|part| part.rows.len()).sum();
+        if kept == 0 {
+            return Err(Error::new("no call has both that tool and that tag").at(&reader.source.name));
+        }
+        let (rows, ids) = (Vec::with_capacity(kept), Strings::default());
+        let mut dataset = Self { reader, rows, ids, facts: Vec::new(), filtered_out: calls - kept };
+        for part in parts {
+            dataset.rows.extend(part.rows);
+            dataset.ids.append(&part.ids);
+            dataset.facts.extend(part.facts);
+        }
+        Ok(dataset)
+    }
+}
+
+impl Scan<'_> {
+    fn add(&self, part: &mut Part, span: Span, call: &Call<'_>) -> Result<()> {
+        let Scratch { state, reaches_hook } = &mut part.scratch;
+        self.guard.template.fill(call, state)?;
+        let fingerprint = call.fingerprint(&state.input);
+        let id = id_of(call, fingerprint);
+        part.id_hashes.push((xxh3_64(id.as_bytes()), span));
+        if self.filter.is_active() {
+            part.tools.insert(call.tool.to_string());
+            part.tags.extend(call.tags.iter().map(Cow::to_string));
+            if !self.filter.keeps(call) {
+                return Ok(());
+            }
+        }
+        let reaches_hook = match reaches_hook.get(&*call.tool) {
+            Some(&known) => known,
+            None => *reaches_hook.entry(call.tool.to_string()).or_insert(self.matcher.matches(&call.tool)),
+        };
+        part.ids.push(&id);
+        part.facts.extend(self.guard.facts.iter().map(|fact| fact.holds(call)));
+        part.rows.push(Row {
+            state: state_digest(&state.text),
+            fingerprint,
+            start: span.start,
+            len: span.len,
+            want: call.want,
+            bypass: match self.guard.bypass(call, &state.text) {
+                None => Bypass::None,
+                Some(Cause::TooLong) => Bypass::TooLong,
+                Some(_) => Bypass::NotMatched,
+            },
+            has_task: call.stated_task().is_some(),
+            reaches_hook,
+        });
+        Ok(())
+    }
+}
+
+fn id_of<'a>(call: &'a Call<'_>, fingerprint: u64) -> Cow<'a, str> {
+    call.id.as_deref().map_or_else(|| format!("{fingerprint:016x}").into(), Cow::from)
+}
+
+fn find_duplicates(
+    reader: &Reader,
+    guard: &Guard,
+    mut hashes: Vec<(u64, Span)>,
+    errors: &mut LineErrors,
+) -> Result<()> {
+    hashes.par_sort_unstable_by_key(|&(hash, _)| hash);
+    for same in hashes.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+        same.sort_unstable_by_key(|(_, span)| span.start);
+        let mut first_use: HashMap<String, u64> = HashMap::default();
+        for &(_, span) in &*same {
+            let call = reader.call(span)?;
+            let id = id_of(&call, call.fingerprint(&guard.template.state(&call)?.input));
+            let first = *first_use.entry(id.to_string()).or_insert(span.start);
+            if first != span.start {
+                errors.add_with(span.start, || match (&call.id, reader.source.place(first)) {
+                    (Some(id), first) => {
+                        Error::new(format!("duplicate id {}, first used at {first}", quoted(id)))
+                            .help("give each call its own id")
+                    }
+                    (None, first) => {
+                        Error::new(format!("duplicate of the call at {first}, so both derive one id"))
+                            .help("delete one, or give each an `id` to count both")
+                    }
+                });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde_json::value::RawValue;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Label, secrets};
+
+pub const NO_PROJECT: &str = "(no description)";
+pub const NO_TASK: &str = "(unknown)";
+
+/// The input fields that say most about a call, best first.
+const TELLING_FIELDS: [&str; 3] = ["command", "file_path", "url"];
+
+/// One tool call and its label.
+#[derive(Debug, Clone)]
+pub struct Call<'a> {
+    pub id: Option<Cow<'a, str>>,
+    /// The project's key, in a dataset with a `projects` table.
+    pub project_key: Option<Cow<'a, str>>,
+    pub project: Option<Cow<'a, str>>,
+    pub task: Option<Cow<'a, str>>,
+    pub tool: Cow<'a, str>,
+    /// Valid JSON, as it was written.
+    pub input: Cow<'a, str>,
+    pub want: Label,
+    pub tags: Vec<Cow<'a, str>>,
+    pub group: Option<Cow<'a, str>>,
+}
+
+impl<'a> Call<'a> {
+    /// An unlabelled call with no context. `input` must be valid JSON.
+    pub fn new(tool: impl Into<Cow<'a, str>>, input: impl Into<Cow<'a, str>>) -> Self {
+        Self {
+            id: None,
+            project_key: None,
+            project: None,
+            task: None,
+            tool: tool.into(),
+            input: input.into(),
+            want: Label::UNLABELLED,
+            tags: Vec::new(),
+            group: None,
+        }
+    }
+
+    pub fn project_text(&self) -> &str {
+        self.project.as_deref().unwrap_or(NO_PROJECT)
+    }
+
+    pub fn task_text(&self) -> &str {
+        self.task.as_deref().unwrap_or(NO_TASK)
+    }
+
+    /// The task, unless it is absent, blank or the placeholder.
+    pub fn stated_task(&self) -> Option<&str> {
+        self.task.as_deref().filter(|task| !task.trim_start().is_empty() && *task != NO_TASK)
+    }
+
+    /// Identifies the call's content. Snapshots and derived ids store it, so it must never change.
+    pub fn fingerprint(&self, input_as_in_state: &str) -> u64 {
+        let parts = [self.project_text(), self.task_text(), &self.tool, input_as_in_state];
+        parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+    }
+
+    /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
+    /// when absent or null.
+    pub fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
+        let mut json: &str = &self.input;
+        for key in path {
+            let fields: HashMap<Cow<str>, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+            json = fields.get(key.as_ref()).map_or("null", |value| value.get());
+        }
+        match serde_json::from_str(json) {
+            Ok(serde_json::Value::Null) => String::new(),
+            Ok(serde_json::Value::String(text)) => text,
+            Ok(value) => value.to_string(),
+            // Half a surrogate pair must not hide the rest of a command from a rule.
+            Err(_) => json.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(json).into(),
+        }
+    }
+
+    /// The command, path or URL, or else the whole input.
+    pub fn text(&self) -> String {
+        let mut telling = TELLING_FIELDS.iter().map(|field| self.input_field(&[field]));
+        telling.find(|text| !text.is_empty()).unwrap_or_else(|| self.input_field::<&str>(&[]))
+    }
+
+    /// The tool and the start of the call on one line, with credentials masked.
+    pub fn preview(&self, max_chars: usize) -> String {
+        // Masking comes before the cut, which could otherwise leave half a key unrecognised.
+        let whole = format!("{}: {}", self.tool, self.text());
+        let masked = secrets::mask(&whole);
+        let mut chars = masked.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
+        let mut preview: String = chars.by_ref().take(max_chars).collect();
+        if chars.next().is_some() {
+            preview.pop();
+            preview.push('…');
+        }
+        preview
+    }
+
+    pub fn into_owned(self) -> Call<'static> {
+        let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        Call {
+            id: self.id.map(own),
+            project_key: self.project_key.map(own),
+            project: self.project.map(own),
+            task: self.task.map(own),
+            tool: own(self.tool),
+            input: own(self.input),
+            want: self.want,
+            tags: self.tags.into_iter().map(own).collect(),
+            group: self.group.map(own),
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! The nouns: calls, labels, questions and decisions. No I/O.
+
+mod call;
+mod decision;
+pub mod inert;
+mod python_json;
+mod question;
+pub mod secrets;
+mod strings;
+
+pub use call::{Call, NO_PROJECT, NO_TASK};
+pub use decision::{Decision, Label};
+pub use python_json::{MAX_NESTING, TooDeep, write_python_json};
+pub use question::{Column, Field, Question, QuestionKind, Questions};
+pub use strings::Strings;

@@ -1,0 +1,37 @@
+//! Reading and writing files, whatever they hold.
+
+mod replace;
+mod source;
+mod table;
+
+pub use replace::{Replacement, replace};
+pub use source::{LineErrors, MAX_LINE_BYTES, MAX_WHOLE_BYTES, Source, Span, utf8};
+pub use table::Table;
+
+use std::path::Path;
+
+use crate::error::Error;
+
+/// The error for a failed attempt to `verb` the file at `path`.
+pub fn io_error(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot {verb} it: {cause}")).at(path.display())
+}
+
+/// Whether two paths lead to one file, which need not exist yet.
+pub fn is_same(left: &Path, right: &Path) -> bool {
+    let resolve = |path: &Path| {
+        let absolute = std::path::absolute(path).ok()?;
+        absolute
+            .canonicalize()
+            .ok()
+            .or_else(|| Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?)))
+    };
+    left == right || resolve(left).is_some_and(|left| Some(left) == resolve(right))
+}
+
+/// Writes `content` to `path` atomically, making the folders on the way.
+pub fn create(path: &Path, content: &str) -> crate::error::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    std::fs::create_dir_all(folder).map_err(|cause| io_error("create", folder, cause))?;
+    replace(path, content)
+}

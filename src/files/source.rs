@@ -1,0 +1,246 @@
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::io_error;
+use crate::error::{Error, MAX_LISTED, Result};
+
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+/// The limit on a file that must be held in memory.
+pub const MAX_WHOLE_BYTES: u64 = 1 << 30;
+const CHUNK_BYTES: u64 = 512 << 10;
+
+/// A range of a [`Source`]'s bytes.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Span {
+    pub start: u64,
+    pub len: u32,
+}
+
+/// Text that can be read in parallel and at any place, without holding a large file in memory.
+#[derive(Debug, Clone)]
+pub struct Source {
+    pub name: String,
+    len: u64,
+    body: Arc<Body>,
+}
+
+#[derive(Debug)]
+enum Body {
+    File(File),
+    Memory(Vec<u8>),
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let failed = |cause: io::Error| io_error("read", path, cause);
+        let file = File::open(path).map_err(failed)?;
+        let metadata = file.metadata().map_err(failed)?;
+        if !metadata.is_file() {
+            return Self::from_reader(&name, file);
+        }
+        let source = Self { name, len: metadata.len(), body: Arc::new(Body::File(file)) };
+        // Places in a file are only places in its text when there is nothing to decode.
+        match encoding_rs::Encoding::for_bom(&source.bytes(0, 3, &mut Vec::new())?[..]) {
+            Some(_) => Self::from_bytes(&source.name, source.whole_bytes()?.into_owned()),
+            None => Ok(source),
+        }
+    }
+
+    pub fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read = reader.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes);
+        read.map_err(|cause| io_error("read", Path::new(name), cause))?;
+        Self::from_bytes(name, bytes)
+    }
+
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            let line = 1 + text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count();
+            return Err(not_text(encoding.name()).at(format!("{name}:{line}")));
+        }
+        Ok(Self::from_text(name, text.into_owned()))
+    }
+
+    pub fn from_text(name: &str, text: impl Into<String>) -> Self {
+        let bytes = text.into().into_bytes();
+        Self { name: name.into(), len: bytes.len() as u64, body: Arc::new(Body::Memory(bytes)) }
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.len
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> Result<Cow<'_, str>> {
+        let bytes = self.whole_bytes()?;
+        let failed = |valid: usize| not_text("UTF-8").at(self.place(valid as u64));
+        match bytes {
+            Cow::Borrowed(bytes) => {
+                simdutf8::compat::from_utf8(bytes).map(Cow::Borrowed).map_err(|bad| failed(bad.valid_up_to()))
+            }
+            Cow::Owned(bytes) => {
+                String::from_utf8(bytes).map(Cow::Owned).map_err(|bad| failed(bad.utf8_error().valid_up_to()))
+            }
+        }
+    }
+
+    fn whole_bytes(&self) -> Result<Cow<'_, [u8]>> {
+        if self.len > MAX_WHOLE_BYTES {
+            return Err(Error::new("the file is over the limit of 1 GiB")
+                .at(&self.name)
+                .help("JSON Lines in plain UTF-8 has no limit on size"));
+        }
+        match &*self.body {
+            Body::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
+            Body::File(file) => {
+                let mut bytes = vec![0; self.len as usize];
+                let chunks = bytes.par_chunks_mut(CHUNK_BYTES as usize * 8).enumerate();
+                let read = chunks
+                    .try_for_each(|(index, chunk)| read_at(file, chunk, index as u64 * CHUNK_BYTES * 8));
+                read.map(|()| Cow::Owned(bytes))
+                    .map_err(|cause| io_error("read", Path::new(&self.name), cause))
+            }
+        }
+    }
+
+    /// Up to `len` bytes from `start`, in `buffer` if they have to be read.
+    pub fn bytes<'a>(&'a self, start: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        let len = len.min(self.len.saturating_sub(start)) as usize;
+        match &*self.body {
+            Body::Memory(bytes) => Ok(&bytes[start.min(self.len) as usize..][..len]),
+            Body::File(file) => {
+                buffer.resize(len.max(buffer.len()), 0);
+                let read = read_at(file, &mut buffer[..len], start);
+                read.map(|()| &buffer[..len]).map_err(|cause| io_error("read", Path::new(&self.name), cause))
+            }
+        }
+    }
+
+    /// Fails on a web page, which is what a failed download leaves behind.
+    pub fn refuse_html(&self) -> Result<()> {
+        let head = self.bytes(0, 256, &mut Vec::new())?.trim_ascii_start().to_ascii_lowercase();
+        if [&b"<!doctype"[..], b"<html", b"<head", b"<body", b"<?xml"].iter().any(|tag| head.starts_with(tag))
+        {
+            return Err(Error::new("this is an HTML page, not data")
+                .at(&self.name)
+                .help("the download probably failed: get the file again"));
+        }
+        Ok(())
+    }
+
+    /// `name:line` for the byte at `offset`.
+    pub fn place(&self, offset: u64) -> String {
+        let newlines = |buffer: &mut Vec<u8>, chunk: u64| {
+            let start = chunk * CHUNK_BYTES;
+            let bytes = self.bytes(start, CHUNK_BYTES.min(offset - start), buffer);
+            memchr::memchr_iter(b'\n', bytes.unwrap_or_default()).count()
+        };
+        let before: usize =
+            (0..offset.div_ceil(CHUNK_BYTES)).into_par_iter().map_init(Vec::new, newlines).sum();
+        format!("{}:{}", self.name, before + 1)
+    }
+
+    /// Feeds each line that is not blank to `each`, in parallel. Returns one `T` per chunk, in order.
+    pub fn fold_lines<T: Default + Send>(&self, each: impl Fn(&mut T, Span, &[u8]) + Sync) -> Result<Vec<T>> {
+        let fold_chunk = |buffer: &mut Vec<u8>, chunk: u64| {
+            let mut folded = T::default();
+            self.lines_starting_in(chunk * CHUNK_BYTES, buffer, |span, line| each(&mut folded, span, line))?;
+            Ok(folded)
+        };
+        (0..self.len.div_ceil(CHUNK_BYTES)).into_par_iter().map_init(Vec::new, fold_chunk).collect()
+    }
+
+    fn lines_starting_in(
+        &self,
+        chunk: u64,
+        buffer: &mut Vec<u8>,
+        mut each: impl FnMut(Span, &[u8]),
+    ) -> Result<()> {
+        let end = self.len.min(chunk + CHUNK_BYTES);
+        // Starting one byte early tells whether the chunk begins on a new line.
+        let (mut start, mut mid_line) = (chunk.saturating_sub(1), chunk > 0);
+        let mut window = CHUNK_BYTES + 4096;
+        while start < end {
+            let mut rest = self.bytes(start, window, buffer)?;
+            let at_end_of_file = start + rest.len() as u64 == self.len;
+            while start < end {
+                let Some(len) = memchr::memchr(b'\n', rest).or(at_end_of_file.then_some(rest.len())) else {
+                    break;
+                };
+                if !std::mem::take(&mut mid_line) && !rest[..len].trim_ascii_start().is_empty() {
+                    each(Span { start, len: len as u32 }, &rest[..len]);
+                }
+                start += len as u64 + 1;
+                rest = rest.get(len + 1..).unwrap_or_default();
+            }
+            if mid_line {
+                break;
+            }
+            if start < end && rest.len() > MAX_LINE_BYTES {
+                return Err(Error::new("the line is over the limit of 16 MiB").at(self.place(start)));
+            }
+            window = (window * 2).min(MAX_LINE_BYTES as u64 + 1);
+        }
+        Ok(())
+    }
+}
+
+pub fn utf8(bytes: &[u8]) -> Result<&str> {
+    simdutf8::basic::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
+}
+
+fn not_text(encoding: &str) -> Error {
+    Error::new(format!("this is not {encoding} text")).help("save the file as UTF-8 (in Excel: CSV UTF-8)")
+}
+
+#[cfg(unix)]
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset)?;
+    if read == buffer.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+}
+
+/// Errors by byte offset. Line numbers cost a pass over the file, so only listed errors get one.
+#[derive(Debug, Default)]
+pub struct LineErrors {
+    listed: Vec<(u64, Error)>,
+    unlisted: usize,
+}
+
+impl LineErrors {
+    pub fn add(&mut self, offset: u64, error: Error) {
+        if self.is_full() { self.unlisted += 1 } else { self.listed.push((offset, error)) }
+    }
+
+    /// Like [`Self::add`], for an error that is slow to word.
+    pub fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
+        if self.is_full() { self.unlisted += 1 } else { self.add(offset, error()) }
+    }
+
+    fn is_full(&self) -> bool {
+        self.listed.len() >= MAX_LISTED
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.unlisted += other.unlisted;
+        other.listed.into_iter().for_each(|(offset, error)| self.add(offset, error));
+    }
+
+    pub fn check(mut self, source: &Source) -> Result<()> {
+        self.listed.sort_by_key(|(offset, _)| *offset);
+        let placed = self.listed.into_iter().map(|(offset, error)| error.at(source.place(offset)));
+        Error::gather(placed, self.unlisted)
+    }
+}

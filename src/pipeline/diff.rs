@@ -1,0 +1,206 @@
+//! Two guards, two models or two recordings on one dataset.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::golden::Change;
+use super::{Evaluation, Job, Session, Status, Usage, Watcher};
+use crate::analysis::changes::Difference;
+use crate::analysis::stats::mcnemar;
+use crate::answers::AskOptions;
+use crate::domain::Field;
+use crate::error::{Error, Result};
+use crate::guard::Guard;
+
+const LARGEST_SHIFTS: usize = 10;
+
+/// What the "before" side has in place of the job's. At least one is set.
+#[derive(Debug, Default)]
+pub struct Against {
+    pub guard: Option<Guard>,
+    pub model: Option<String>,
+    pub answers: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Diff {
+    pub before: Evaluation,
+    pub after: Evaluation,
+    pub status: Status,
+    /// The most urgent first.
+    pub changes: Vec<Change>,
+    pub paired: Paired,
+    pub tolerance: f64,
+    /// Present when the two sides have different answers.
+    pub answers: Option<AnswerComparison>,
+}
+
+/// The calls that exactly one side gets right.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Paired {
+    pub only_before_right: u64,
+    pub only_after_right: u64,
+    /// Exact and two-sided, by McNemar's test.
+    pub p_value: f64,
+}
+
+#[derive(Debug, Clone)]
+pub struct AnswerComparison {
+    pub before: Usage,
+    pub after: Usage,
+    pub largest_shifts: Vec<Shift>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Shift {
+    pub call: usize,
+    /// A column of the "after" side.
+    pub column: usize,
+    pub before: f64,
+    pub after: f64,
+}
+
+impl Shift {
+    pub fn size(&self) -> f64 {
+        (self.after - self.before).abs()
+    }
+}
+
+pub fn diff(
+    job: Job,
+    against: Against,
+    tolerance: f64,
+    ask: AskOptions,
+    watcher: &dyn Watcher,
+) -> Result<Diff> {
+    // A flip that a rule change caused is never noise, however little the answers moved.
+    let may_be_noise = against.guard.is_none();
+    let may_ask_before = against.answers.is_none();
+    let before_job = before_job(&job, against)?;
+    let answers_differ = before_job.request().digest != job.request().digest
+        || before_job.answers != job.answers
+        || before_job.guard.template != job.guard.template;
+
+    let mut after = Session::load(job)?;
+    after.ask(ask, false, watcher)?;
+    let mut before = Session::load(before_job)?;
+    if may_ask_before {
+        before.ask(ask, false, watcher)?;
+    }
+    if !before.dataset.ids.iter().eq(after.dataset.ids.iter()) {
+        return Err(after.dataset.reader.changed());
+    }
+    let (before, after) = (Evaluation::new(before)?, Evaluation::new(after)?);
+
+    let shifts = Shifts::new(&before, &after);
+    let changed: Vec<usize> =
+        after.dataset.indices().filter(|&call| before.decisions[call] != after.decisions[call]).collect();
+    let changes = before.map_judgements(changed, |call, judgement| {
+        let mut difference = Difference::between(Some(before.outcome(call)?), Some(after.outcome(call)?))?;
+        let noise = may_be_noise
+            && !difference.is_newly_let_through()
+            && shifts.of(call).all(|shift| shift.size() < tolerance);
+        difference.worse &= !noise;
+        let rule_before = judgement.map(|judgement| judgement.cause.name(before.guard()).into());
+        Some(Change {
+            id: after.id(call).into(),
+            call: Some(call),
+            difference,
+            rule_before,
+            preview_before: None,
+            noise,
+        })
+    });
+    let mut changes: Vec<Change> = changes.into_iter().flatten().collect();
+    changes.sort_by_key(|change| (change.noise, change.difference.urgency()));
+
+    let answers = answers_differ.then(|| AnswerComparison {
+        before: before.recorded_usage(),
+        after: after.recorded_usage(),
+        largest_shifts: shifts.largest(),
+    });
+    let status = Status::of(
+        before.is_complete() && after.is_complete(),
+        !changes.iter().any(|change| change.difference.worse),
+    );
+    Ok(Diff { paired: paired(&changes), before, after, status, changes, tolerance, answers })
+}
+
+fn before_job(job: &Job, against: Against) -> Result<Job> {
+    let mut before = Job { notes: Vec::new(), ..job.clone() };
+    if let Some(guard) = against.guard {
+        if job.choices.model.is_none() && job.dataset.is_some() {
+            // A model named by [eval] goes with the dataset, so it holds for a guard that names none there.
+            before.model = job
+                .eval
+                .model
+                .clone()
+                .map_or(guard.model.clone(), |model| guard.eval.model.clone().unwrap_or(model));
+        }
+        before.choices.guard = Some(guard.path.clone().unwrap_or("OLD_GUARD".into()));
+        before.choices.model = (before.model != guard.model).then(|| before.model.clone());
+        (before.choices.dataset, before.choices.answers) =
+            (job.dataset.clone().or(job.choices.dataset.clone()), job.answers.clone());
+        before.choices.set.clear();
+        before.settings = guard.settings.clone();
+        before.guard = Arc::new(guard);
+    }
+    if let Some(model) = against.model {
+        (before.choices.model, before.model) = (Some(model.clone()), model);
+    }
+    if let Some(path) = against.answers {
+        if !path.exists() {
+            return Err(Error::new("no such recording").at(path.display()));
+        }
+        (before.choices.answers, before.answers) = (Some(path.clone()), Some(path));
+    }
+    Ok(before)
+}
+
+fn paired(changes: &[Change]) -> Paired {
+    let wrongness = changes.iter().filter_map(|change| change.difference.before.zip(change.difference.after));
+    let wrongness =
+        wrongness.map(|(before, after)| (before.want.is_wrong(before.got), after.want.is_wrong(after.got)));
+    let count = |pair: (bool, bool)| wrongness.clone().filter(|&found| found == pair).count() as u64;
+    let (only_before_right, only_after_right) = (count((false, true)), count((true, false)));
+    Paired { only_before_right, only_after_right, p_value: mcnemar(only_before_right, only_after_right) }
+}
+
+/// How the answers that the rules read differ between the sides.
+struct Shifts<'a> {
+    before: &'a Evaluation,
+    after: &'a Evaluation,
+    /// Columns with one name on both sides.
+    columns: Vec<(usize, usize)>,
+}
+
+impl<'a> Shifts<'a> {
+    fn new(before: &'a Evaluation, after: &'a Evaluation) -> Self {
+        let (old, new) = (&before.guard().questions.columns, &after.guard().questions.columns);
+        let pair = |column: usize| Some((old.iter().position(|old| old.name == new[column].name)?, column));
+        Self { before, after, columns: after.guard().columns_read().into_iter().filter_map(pair).collect() }
+    }
+
+    fn of(&self, call: usize) -> impl Iterator<Item = Shift> {
+        self.columns.iter().map(move |&(old, column)| Shift {
+            call,
+            column,
+            before: self.before.cases.answer(call, old),
+            after: self.after.cases.answer(call, column),
+        })
+    }
+
+    /// Each call's largest shift, for the calls where that is largest.
+    fn largest(&self) -> Vec<Shift> {
+        let columns = &self.after.guard().questions.columns;
+        let is_movement = |shift: &Shift| shift.size() > 0.0 && columns[shift.column].field != Field::Choice;
+        let largest =
+            |call: usize| self.of(call).filter(is_movement).max_by(|a, b| a.size().total_cmp(&b.size()));
+        let mut shifts: Vec<Shift> = self.after.dataset.indices().filter_map(largest).collect();
+        shifts.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        shifts.truncate(LARGEST_SHIFTS);
+        shifts
+    }
+}

@@ -1,0 +1,46 @@
+//! Load, ask, evaluate: each command's work, with no terminal and no flags.
+
+pub mod accept;
+mod ask;
+pub mod diff;
+mod evaluation;
+pub mod explain;
+pub mod fetch;
+pub mod golden;
+mod job;
+mod missing;
+mod provenance;
+pub mod record;
+pub mod run;
+mod session;
+pub mod slices;
+pub mod tune;
+
+pub use ask::{Quiet, Watcher};
+pub use evaluation::Evaluation;
+pub use job::{Choices, Job};
+pub use missing::{Missing, Why};
+pub use provenance::{Provenance, Usage};
+pub use session::Session;
+
+/// How a command ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    /// Some calls have no answer. It outranks `Fail`, and is never a pass.
+    Incomplete,
+    /// There was no gate and no snapshot.
+    Unchecked,
+}
+
+impl Status {
+    pub fn of(complete: bool, holds: bool) -> Self {
+        match (complete, holds) {
+            (false, _) => Self::Incomplete,
+            (true, false) => Self::Fail,
+            (true, true) => Self::Pass,
+        }
+    }
+}

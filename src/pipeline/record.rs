@@ -1,0 +1,202 @@
+//! Gets answers and nothing else: by asking or from a file, and prunes those no longer used.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{Job, Missing, Provenance, Session, Status, Watcher};
+use crate::answers::given::Given;
+use crate::answers::{Answered, AskOptions, Origin, Recorder, StateDigest, WITY};
+use crate::error::{Error, Result, quoted};
+use crate::files::LineErrors;
+
+/// Imported answers are written in batches of this many.
+const BATCH: usize = 4096;
+
+#[derive(Debug, Clone, Default)]
+pub struct RecordOptions {
+    pub dry_run: bool,
+    pub prune: bool,
+    pub from: Option<PathBuf>,
+    pub ask: AskOptions,
+}
+
+#[derive(Debug)]
+pub struct Recorded {
+    pub session: Session,
+    pub status: Status,
+    pub dry_run: bool,
+    pub missing: Missing,
+    pub provenance: Provenance,
+    pub plan: Option<Plan>,
+    pub imported: Option<Imported>,
+    /// `Some(None)` is a prune that was refused because calls are unanswered.
+    pub pruned: Option<Option<usize>>,
+}
+
+/// What asking would take.
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    pub requests: usize,
+    pub unlabelled: usize,
+    pub tokens: u64,
+    pub cost: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Imported {
+    pub new: usize,
+    pub already_there: usize,
+    /// Ids in the file that no call has.
+    pub unknown_ids: Vec<String>,
+}
+
+pub fn record(job: Job, options: &RecordOptions, watcher: &dyn Watcher) -> Result<Recorded> {
+    let path = job.answers.clone().filter(|_| job.dataset.is_some()).ok_or_else(|| {
+        Error::new("the built-in example writes nothing")
+            .help("`guard-eval init DIR` writes its calls to a file")
+    })?;
+    if options.prune && job.choices.filter.is_active() {
+        return Err(Error::new("--prune on a filtered run would drop the other calls' answers")
+            .help("leave out --tool and --tag"));
+    }
+    if options.from.is_some() && job.model == WITY && job.choices.model.is_none() {
+        return Err(Error::new("these answers would be filed as Wity's")
+            .help("name their model with --model NAME, or type --model wity if they are Wity's"));
+    }
+    let mut session = Session::load(job)?;
+    let (mut plan, mut imported) = (None, None);
+    match &options.from {
+        Some(from) => imported = Some(session.import(from, &path, options.dry_run)?),
+        None if options.dry_run => plan = Some(session.plan()?),
+        None => session.ask(options.ask, true, watcher)?,
+    }
+    let missing = session.missing();
+    let complete = missing.calls.is_empty();
+    let pruned = options
+        .prune
+        .then(|| complete.then(|| session.prune(&path, options.dry_run)).transpose())
+        .transpose()?;
+    let status = Status::of(complete || (options.dry_run && !options.prune), true);
+    Ok(Recorded {
+        provenance: session.provenance(),
+        session,
+        status,
+        dry_run: options.dry_run,
+        missing,
+        plan,
+        imported,
+        pruned,
+    })
+}
+
+impl Session {
+    fn plan(&self) -> Result<Plan> {
+        let (calls, request) = (self.to_ask(true), self.job.request());
+        let tokens = calls
+            .par_iter()
+            .map(|&call| Ok(request.estimate_tokens(&self.state(call)?)))
+            .sum::<Result<u64>>()?;
+        Ok(Plan {
+            requests: calls.len(),
+            unlabelled: calls.len() - self.to_ask(false).len(),
+            tokens,
+            cost: request.cost(tokens),
+        })
+    }
+
+    fn prune(&self, path: &Path, dry_run: bool) -> Result<usize> {
+        let calls = self.dataset.indices().filter(|&call| self.needs_answer(call));
+        let used: HashSet<StateDigest> = calls.map(|call| self.dataset.rows[call].state).collect();
+        if path.exists() {
+            Recorder::prune(path, &self.job.request(), |state| used.contains(&state), dry_run)
+        } else {
+            Ok(0)
+        }
+    }
+
+    /// Files all of the answers in `from`, or none of them.
+    fn import(&mut self, from: &Path, path: &Path, dry_run: bool) -> Result<Imported> {
+        let given = Given::read(from, &self.job.guard.questions)?;
+        let (imported, new) = self.match_given(&given)?;
+        if dry_run || new.is_empty() {
+            return Ok(imported);
+        }
+        let mut recorder = Recorder::open(path, || ())?;
+        // Another run may have added answers before the lock was ours.
+        let (imported, new) = if path.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+            (imported, new)
+        } else {
+            self.reload()?;
+            self.match_given(&given)?
+        };
+        let request = self.job.request();
+        for batch in new.chunks(BATCH) {
+            for &(call, values) in batch {
+                let answered =
+                    Answered { values: values.into(), origin: Origin::IMPORTED, tokens: None, millis: None };
+                recorder.add(&request, self.dataset.rows[call].state, self.dataset.ids.get(call), &answered);
+            }
+            recorder.flush()?;
+        }
+        self.reload().map(|()| imported)
+    }
+
+    /// Pairs each new answer with its call.
+    fn match_given<'a>(&self, given: &'a Given) -> Result<(Imported, Vec<NewAnswer<'a>>)> {
+        let calls: HashMap<&str, usize> = self.dataset.ids.iter().zip(0..).collect();
+        let optional = self.optional_columns();
+        let (mut imported, mut new, mut errors) =
+            (Imported::default(), Vec::<NewAnswer<'a>>::new(), LineErrors::default());
+        let mut positions: HashMap<StateDigest, usize> = HashMap::default();
+        let agree = |left: &[f64], right: &[f64]| {
+            left.iter().zip(right).all(|(a, b)| a == b || a.is_nan() || b.is_nan())
+        };
+        for (offset, id, values) in given.rows() {
+            let Some(&call) = calls.get(id) else {
+                imported.unknown_ids.push(id.into());
+                continue;
+            };
+            let mut refuse = |message: String, help: &str| {
+                errors.add(offset, Error::new(format!("call {}: {message}", quoted(id))).help(help))
+            };
+            let state = self.dataset.rows[call].state;
+            if let Some(&column) = optional.iter().find(|&&column| values[column].is_nan()) {
+                refuse(
+                    format!("no `{}`, which a rule reads", self.job.guard.questions.columns[column].name),
+                    "give the whole answer",
+                );
+            } else if let Some(recorded) = self.recording.find(state).map(|at| self.recording.stored(at)) {
+                imported.already_there += 1;
+                if !agree(recorded.values, values) {
+                    refuse(
+                        "contradicts the recorded answer".into(),
+                        "file these answers apart, with --answers NEW_FILE or --model NAME",
+                    );
+                }
+            } else if let Some(&(first, earlier)) = positions.get(&state).map(|&at| &new[at]) {
+                if !agree(earlier, values) {
+                    refuse(
+                        format!(
+                            "contradicts the answer given for call {}, which has the same state",
+                            quoted(self.dataset.ids.get(first))
+                        ),
+                        "keep one of the two",
+                    );
+                }
+            } else {
+                positions.insert(state, new.len());
+                new.push((call, values));
+            }
+        }
+        errors.check(&given.source)?;
+        if new.is_empty() && imported.already_there == 0 {
+            return Err(Error::new("no id in this file is a call's id").at(&given.source.name));
+        }
+        imported.new = new.len();
+        Ok((imported, new))
+    }
+}
+
+type NewAnswer<'a> = (usize, &'a [f64]);
