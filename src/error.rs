@@ -126,6 +126,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error.one_line())
+    }
+}
+
 /// User text for a message: in backticks, on one line, and cut short.
 pub fn quoted(text: &str) -> String {
     let shown: String = text.chars().take(60).collect();

@@ -1,8 +1,37 @@
+//! Measures tool-call guards for coding agents.
+//!
+//! A guard asks a decision model a few questions about a tool call, and threshold rules turn the
+//! answers into allow, ask or deny. This library loads labelled calls, replays or asks for their
+//! answers, and scores the rules. Start at [`pipeline`], which has a function for each command.
+//!
+//! ```
+//! use guard_eval::pipeline::run::{RunOptions, run};
+//! use guard_eval::pipeline::{Choices, Job, Quiet, Status};
+//!
+//! // The built-in example needs no file, key or network. Its answers are made up.
+//! let job = Job::new(Choices {
+//!     dataset: Some("example".into()),
+//!     set: vec!["SURE=0.9".into()],
+//!     ..Choices::default()
+//! })?;
+//! let mut options = RunOptions::default();
+//! options.gates.max_risky = Some(0);
+//!
+//! let run = run(job, &options, &Quiet)?;
+//! assert_eq!(run.status, Status::Pass);
+//! assert_eq!(run.evaluation.summary.counts.risky_let_through, 0);
+//! # Ok::<(), guard_eval::error::Error>(())
+//! ```
+
 pub mod analysis;
 pub mod answers;
+#[doc(hidden)]
+pub mod cli;
 pub mod dataset;
 pub mod domain;
 pub mod error;
 pub mod files;
 pub mod guard;
+pub mod hook;
 pub mod pipeline;
+pub mod report;

@@ -3,12 +3,10 @@
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Cases, Matrix};
+use super::{Cases, Matrix, Standing};
 use crate::domain::Decision;
 use crate::error::{Error, Result};
-use crate::guard::eval::{
-    Flips, Inexact, LANES, Machine, Program, Verdicts, from_ordinal, ordinal, set_lanes,
-};
+use crate::guard::eval::{Cause, Flips, Inexact, LANES, Machine, Program, from_ordinal, ordinal, set_lanes};
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.
@@ -101,9 +99,16 @@ impl<'a> Line<'a> {
         let blocks = (0..cases.blocks()).into_par_iter().with_min_len(64);
         let empty = || (Machine::new(self.program), Matrix::default(), Vec::new());
         let parts = blocks.fold(empty, |(mut machine, mut start, mut changes), block| {
-            let verdicts = machine.load(cases.block(block)).run_at(&point);
-            cases.tally(block, verdicts, &mut start);
-            self.follow(&mut machine, block, cases.judged(block), verdicts, &mut changes);
+            let (mut before, lanes) = (machine.load(cases.block(block)).run_at(&point), cases.judged(block));
+            cases.tally(block, before, &mut start);
+            self.follow(&mut machine, lanes, |machine| {
+                let after = machine.run();
+                for lane in set_lanes(after.differ(before) & lanes) {
+                    let (at, call) = (machine.axis(self.axis)[lane], (block * LANES + lane) as u32);
+                    changes.push(Change { at, call, before: before.get(lane), after: after.get(lane) });
+                }
+                before = after;
+            });
             (machine, start, changes)
         });
         let mut trace = Trace { from: self.from, to: self.to, start: Matrix::default(), changes: Vec::new() };
@@ -115,27 +120,39 @@ impl<'a> Line<'a> {
         trace
     }
 
-    fn follow(
-        &self,
-        machine: &mut Machine<'_>,
-        block: usize,
-        lanes: u64,
-        mut before: Verdicts,
-        changes: &mut Vec<Change>,
-    ) {
-        let mut step = |machine: &mut Machine<'_>, lanes: u64| {
-            let after = machine.run();
-            for lane in set_lanes(after.differ(before) & lanes) {
-                let (at, call) = (machine.axis(self.axis)[lane], (block * LANES + lane) as u32);
-                changes.push(Change { at, call, before: before.get(lane), after: after.get(lane) });
-            }
-            before = after;
+    /// For each call, what decides it at the start, and each value from which something else does.
+    pub fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
+        let of_block = |block: usize, machine: &mut Machine<'_>| {
+            let calls = block * LANES..cases.calls().min((block + 1) * LANES);
+            let at_start = |call: usize| match cases.standing(call) {
+                Standing::Bypassed(cause) => vec![(self.from, cause)],
+                _ => Vec::new(),
+            };
+            let mut causes: Vec<Vec<(f64, Cause)>> = calls.map(at_start).collect();
+            let mut note = |machine: &mut Machine<'_>| {
+                machine.run();
+                for lane in set_lanes(cases.judged(block)) {
+                    let cause = machine.judgement(lane).cause;
+                    if causes[lane].last().is_none_or(|last| last.1 != cause) {
+                        causes[lane].push((machine.axis(self.axis)[lane], cause));
+                    }
+                }
+            };
+            machine.axis(self.axis).fill(self.from);
+            note(machine);
+            self.follow(machine, cases.judged(block), note);
+            causes
         };
+        cases.map_blocks(self.program, of_block).flatten_iter().collect()
+    }
+
+    /// Calls `step` with the lanes at each value in turn where their outcome may change.
+    fn follow(&self, machine: &mut Machine<'_>, lanes: u64, mut step: impl FnMut(&mut Machine<'_>)) {
         match &self.candidates {
             Candidates::Sampled(values) => {
                 for &value in values {
                     machine.axis(self.axis).fill(value);
-                    step(machine, lanes);
+                    step(machine);
                 }
             }
             Candidates::Exact(flips) => {
@@ -148,7 +165,7 @@ impl<'a> Line<'a> {
                     for (value, points) in machine.axis(self.axis).iter_mut().zip(&points) {
                         *value = points.get(round).copied().unwrap_or(*value);
                     }
-                    step(machine, lanes);
+                    step(machine);
                 }
             }
         }
@@ -163,6 +180,17 @@ impl Trace {
         std::iter::from_fn(move || {
             let (from, changes) = starts.next()?;
             Some((from, starts.peek().map_or(self.to, |&(next, _)| from_ordinal(ordinal(next) - 1)), changes))
+        })
+    }
+
+    /// The matrix at each of `values`, which rise.
+    pub fn at(&self, cases: &Cases, values: &[f64]) -> impl Iterator<Item = Matrix> {
+        let (mut matrix, mut changes) = (self.start, self.changes.iter().peekable());
+        values.iter().map(move |&value| {
+            while let Some(change) = changes.next_if(|change| change.at <= value) {
+                matrix.shift(cases.want(change.call as usize), change.before, change.after);
+            }
+            matrix
         })
     }
 

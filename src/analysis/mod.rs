@@ -1,5 +1,6 @@
 //! Everything that is computed from answers. No I/O.
 
+pub mod blame;
 mod cases;
 pub mod certify;
 pub mod changes;
@@ -8,6 +9,7 @@ pub mod exact;
 pub mod gates;
 pub mod made_up;
 mod matrix;
+pub mod probes;
 pub mod search;
 pub mod stats;
 pub mod sweep;

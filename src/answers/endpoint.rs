@@ -30,7 +30,9 @@ impl Endpoint {
         let key = variable(&key_name);
         let base = match (model, variable(&url_name)) {
             (EXAMPLE_MODEL, _) => {
-                return Ok(Err("the answers of model `example` are made up, and no server gives them".into()));
+                return Ok(
+                    Err("the answers of model `example` are made up, and no server gives them".into()),
+                );
             }
             (WITY, _) if key.is_none() => return Ok(Err(format!("{key_name} is not set"))),
             (_, Some(base)) => checked_url(&url_name, &base)?,

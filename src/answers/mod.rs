@@ -10,6 +10,7 @@ mod pacer;
 mod recorder;
 mod recording;
 mod request;
+mod single;
 
 pub use asker::{AskOptions, Event, Stop, ask_all};
 pub use client::{Client, Failure};
@@ -18,6 +19,7 @@ pub use line::{Answered, Origin};
 pub use recorder::Recorder;
 pub use recording::{Gap, Position, Recording, Stored};
 pub use request::{EXAMPLE_MODEL, Request, StateDigest, WITY};
+pub use single::ask_one;
 
 /// The built-in example's recording. Its answers are made up.
 pub const EXAMPLE: &str = include_str!("../../datasets/example.answers.jsonl");

@@ -9,6 +9,8 @@ use crate::domain::Call;
 use crate::error::{Error, Result, json_cause, quoted};
 use crate::files::{Source, Table};
 
+/// The column that names a row's cells whose leading apostrophe only keeps them from being formulas.
+pub const PROTECTED: &str = "protected";
 const COLUMNS: [&str; 9] = ["id", "project", "task", "tool", "input", "command", "want", "tags", "group"];
 
 #[derive(Debug)]
@@ -16,6 +18,7 @@ pub struct Sheet {
     pub table: Table,
     /// Where each of [`COLUMNS`] is.
     columns: [Option<usize>; COLUMNS.len()],
+    protected: Option<usize>,
 }
 
 impl Sheet {
@@ -25,17 +28,28 @@ impl Sheet {
         for (position, name) in columns.iter_mut().zip(COLUMNS) {
             *position = table.column(name).map_err(|error| error.at(&source.name))?;
         }
+        let protected = table.column(PROTECTED).map_err(|error| error.at(&source.name))?;
         let lacking = match columns {
             [.., None, _, _] => "a `want` column",
             [.., None, None, _, _, _] => "an `input` or a `command` column",
-            _ => return Ok(Self { table, columns }),
+            _ => return Ok(Self { table, columns, protected }),
         };
         Err(Error::new(format!("the header needs {lacking}")).at(&source.name))
     }
 
+    fn cell(&self, row: usize, column: usize) -> Option<&str> {
+        let cell = self.table.cell(row, self.columns[column])?;
+        let is_protected = || {
+            self.table
+                .cell(row, self.protected)
+                .is_some_and(|names| names.split(' ').any(|name| name == COLUMNS[column]))
+        };
+        Some(cell.strip_prefix('\'').filter(|_| is_protected()).unwrap_or(cell))
+    }
+
     pub fn call(&self, row: usize) -> Result<Call<'_>> {
         let [id, project, task, tool, input, command, want, tags, group] =
-            self.columns.map(|at| self.table.cell(row, at));
+            std::array::from_fn(|column| self.cell(row, column));
         let read = || {
             let mut call = match (input, command) {
                 (Some(input), None) => Call::new(tool.ok_or_else(|| missing("tool"))?, checked_json(input)?),

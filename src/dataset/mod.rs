@@ -1,10 +1,12 @@
 //! Labelled calls in their formats, and the snapshot that is kept beside them.
 
+mod append;
 mod csv;
 mod json;
 mod reader;
 mod scan;
 pub mod snapshot;
+pub mod transcript;
 
 use std::ops::Range;
 

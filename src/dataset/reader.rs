@@ -37,11 +37,11 @@ impl Format {
 #[derive(Debug, Clone)]
 pub struct Reader {
     pub source: Source,
-    layout: Arc<Layout>,
+    pub(super) layout: Arc<Layout>,
 }
 
 #[derive(Debug)]
-enum Layout {
+pub(super) enum Layout {
     Lines,
     Document(Document),
     /// Here a [`Span`] has the row's offset and, in place of a length, its number.

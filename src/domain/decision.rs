@@ -50,6 +50,11 @@ impl Label {
         usize::from(self.0 & 7)
     }
 
+    /// Its place in [`Self::ALL`].
+    pub fn rank(self) -> usize {
+        Self::ALL.iter().take_while(|&&label| label != self).count()
+    }
+
     pub fn name(self) -> &'static str {
         ["?", "allow", "ask", "allow|ask", "deny", "allow|deny", "ask|deny", "allow|ask|deny"][self.index()]
     }

@@ -32,10 +32,14 @@ pub fn line(text: &str) -> String {
     if line.trim_start().starts_with("::") { line.replacen("::", ":\\:", 1) } else { line }
 }
 
+/// Whether a spreadsheet could run `text`.
+pub fn is_formula(text: &str) -> bool {
+    text.starts_with(['\t', '\r'])
+        || text.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@'])
+}
+
 /// A spreadsheet cell that is never a formula.
 pub fn cell(text: &str) -> Cow<'_, str> {
     let text = visible(text, &['\n', '\t']);
-    let is_formula =
-        text.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@']);
-    if is_formula || text.starts_with('\t') { format!("'{text}").into() } else { text }
+    if is_formula(&text) { format!("'{text}").into() } else { text }
 }

@@ -151,6 +151,22 @@ impl Questions {
         }
     }
 
+    /// A row of numbers as the `answers` member of a reply.
+    pub fn write_answers(&self, numbers: &[f64]) -> Value {
+        let mut answers = json!({});
+        for (at, column) in self.columns.iter().enumerate().filter(|&(at, _)| !numbers[at].is_nan()) {
+            let question = &self.list[column.question];
+            let answer = &mut answers[&question.name];
+            answer["type"] = question.type_name().into();
+            *match &column.field {
+                Field::Confidence => &mut answer["confidence"],
+                Field::Probability(option) => &mut answer["probabilities"][option],
+                _ => &mut answer[question.type_name()],
+            } = self.value(at, numbers[at]);
+        }
+        answers
+    }
+
     /// Flattens the `answers` member of a reply. A bare value stands for an answer's main field.
     pub fn read_answers(&self, answers: &Map<String, Value>) -> Result<Vec<f64>, String> {
         self.columns.iter().map(|column| self.read_column(column, answers)).collect()

@@ -4,7 +4,7 @@ mod replace;
 mod source;
 mod table;
 
-pub use replace::{Replacement, replace};
+pub use replace::{Replacement, replace, replace_private};
 pub use source::{LineErrors, MAX_LINE_BYTES, MAX_WHOLE_BYTES, Source, Span, utf8};
 pub use table::Table;
 

@@ -57,12 +57,25 @@ impl Replacement {
     }
 
     fn draft(&self) -> io::Result<NamedTempFile> {
-        let folder = self.target.parent().filter(|folder| !folder.as_os_str().is_empty());
-        tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))
+        tempfile::Builder::new().make_in(folder_of(&self.target), |path| File::create_new(path))
     }
 }
 
 /// Replaces the file at `path` with `content`, atomically.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
     Replacement::prepare(path)?.write(|out| out.write_all(content.as_bytes()))
+}
+
+/// Like [`replace`], for a file that only the user may read.
+pub fn replace_private(path: &Path, content: &str) -> Result<()> {
+    let attempt = || {
+        let mut draft = NamedTempFile::new_in(folder_of(path))?;
+        draft.write_all(content.as_bytes())?;
+        draft.persist(path).map(drop).map_err(io::Error::from)
+    };
+    attempt().map_err(|cause| io_error("write", path, cause))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -12,7 +12,8 @@ const MAX_TITLE_ROWS: usize = 50;
 #[derive(Debug)]
 pub struct Table {
     /// Trimmed and in lower case.
-    header: Vec<String>,
+    pub header: Vec<String>,
+    pub delimiter: u8,
     cells: Strings,
     /// Where each row starts in the file.
     pub offsets: Vec<u64>,
@@ -33,7 +34,7 @@ impl Table {
                 .at(&source.name)
                 .help("separate columns with commas, semicolons or tabs"));
         };
-        let mut table = Self { header: names, cells: Strings::default(), offsets: Vec::new() };
+        let mut table = Self { header: names, delimiter, cells: Strings::default(), offsets: Vec::new() };
         let mut errors = LineErrors::default();
         let (mut reader, mut record) = (reader(&text, delimiter), StringRecord::new());
         for row in 0.. {

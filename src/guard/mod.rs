@@ -18,11 +18,11 @@ pub use params::{Params, Settings};
 pub use state::{State, Template};
 pub use sweep::{Axis, Sweep, Values};
 
-use crate::domain::{Call, Decision, Questions};
+use crate::domain::{Call, Decision, Field, Questions};
 use crate::error::Result;
 use crate::files::Source;
 use eval::Cause;
-use expr::{Expr, Fact};
+use expr::{Expr, Fact, ParamKey};
 
 /// The built-in guard's file.
 pub const COOKBOOK: &str = include_str!("cookbook.toml");
@@ -76,6 +76,20 @@ impl Guard {
         }
         (state.len() > self.max_state_chars && state.chars().count() > self.max_state_chars)
             .then_some(Cause::TooLong)
+    }
+
+    /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.
+    pub fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
+        let columns = self.columns_read().into_iter().map(|column| &self.questions.columns[column]);
+        let greatest = columns
+            .filter(|column| column.field != Field::Choice)
+            .map(|column| column.max)
+            .fold(1.0, f64::max);
+        let swept =
+            self.sweep.axes.iter().find(|axis| axis.key == key).map_or((value, value), |axis| axis.range());
+        let reach =
+            if (0.0..=greatest).contains(&value) { value } else { (2.0 * value).clamp(f64::MIN, f64::MAX) };
+        (swept.0.min(reach).min(0.0), swept.1.max(reach).max(greatest))
     }
 
     /// The answer columns that the rules read, in order.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use rayon::prelude::*;
 
-use super::{Missing, Provenance, Session};
+use super::{Job, Missing, Provenance, Session};
 use crate::analysis::changes::Outcome;
 use crate::analysis::{Case, Cases, Judge, Standing, Summary};
 use crate::dataset::snapshot::short_digest;
@@ -61,6 +61,11 @@ impl Evaluation {
         Ok(Self { session, cases, decisions, summary, missing, provenance })
     }
 
+    /// Evaluates with the recorded answers alone.
+    pub fn replay(job: Job) -> Result<Self> {
+        Self::new(Session::load(job)?)
+    }
+
     pub fn guard(&self) -> &Guard {
         &self.job.guard
     }
@@ -103,6 +108,10 @@ impl Evaluation {
         calls
             .map_init(|| Judge::new(&self.cases, &program), |judge, call| each(call, judge.judgement(call)))
             .collect()
+    }
+
+    pub fn judgement(&self, call: usize) -> Option<Judgement> {
+        Judge::new(&self.cases, &self.program()).judgement(call)
     }
 
     /// The wrong calls: those let through, then those decided too laxly, then the rest.

@@ -61,7 +61,7 @@ pub struct Flip {
 pub fn explain(evaluation: Evaluation, id: &str) -> Result<Explanation> {
     let index = evaluation.find(id)?;
     let (call, state) = (evaluation.dataset.call(index)?, evaluation.state(index)?);
-    let judgement = evaluation.map_judgements([index], |_, judgement| judgement).remove(0);
+    let judgement = evaluation.judgement(index);
     let (mut rules, mut nearest) = (Vec::new(), Vec::new());
     if evaluation.cases.standing(index) == Standing::Judged {
         let program = evaluation.program();
@@ -127,14 +127,7 @@ fn filled_in(guard: &Guard, expr: &Expr, machine: &Machine<'_>) -> Option<String
 
 fn find_nearest(evaluation: &Evaluation, index: usize, key: ParamKey, value: f64) -> Nearest {
     let (guard, settings) = (evaluation.guard(), &evaluation.job.settings);
-    let columns = guard.columns_read().into_iter().map(|column| &guard.questions.columns[column]);
-    let greatest =
-        columns.filter(|column| column.field != Field::Choice).map(|column| column.max).fold(1.0, f64::max);
-    let swept =
-        guard.sweep.axes.iter().find(|axis| axis.key == key).map_or((value, value), |axis| axis.range());
-    let reach =
-        if (0.0..=greatest).contains(&value) { value } else { (2.0 * value).clamp(f64::MIN, f64::MAX) };
-    let (from, to) = (swept.0.min(reach).min(0.0), swept.1.max(reach).max(greatest));
+    let (from, to) = guard.plausible_range(key, value);
 
     // Setting every value anew keeps the per-question ones where they are while the bare one moves.
     let program = Program::with_axes(guard, &settings.with(settings.iter()), &[key]);

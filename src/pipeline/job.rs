@@ -205,23 +205,18 @@ impl Job {
             .into_iter()
             .flat_map(|(flag, values)| values.into_iter().flat_map(move |value| [flag.into(), value]));
         let words = text(dataset).into_iter().chain(flags).chain(more.iter().map(|&word| word.into()));
-        let quote = |word: String| match word.split_once('=') {
-            // Shells take `A=b` as one plain word, which shlex would quote.
-            Some((name, value))
-                if [name, value]
-                    .iter()
-                    .all(|part| shlex::try_quote(part).is_ok_and(|quoted| quoted == *part)) =>
-            {
-                word
-            }
-            _ => shlex::try_quote(&word).map_or(word.clone(), Into::into),
-        };
-        ["guard-eval".into(), verb.into()]
-            .into_iter()
-            .chain(words.map(quote))
-            .collect::<Vec<String>>()
-            .join(" ")
+        format!(
+            "guard-eval {verb}{}",
+            words.map(|word| format!(" {}", shell_word(&word))).collect::<String>()
+        )
     }
+}
+
+/// `word` as a shell needs it typed.
+pub fn shell_word(word: &str) -> String {
+    let quote = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), Into::into);
+    // Shells take `A=b` as one plain word, which shlex would quote.
+    if word.split('=').all(|part| quote(part) == part) { word.into() } else { quote(word) }
 }
 
 /// The file that a dataset's name stands for. The example has none.

@@ -7,6 +7,7 @@ mod evaluation;
 pub mod explain;
 pub mod fetch;
 pub mod golden;
+pub mod init;
 mod job;
 mod missing;
 mod provenance;
@@ -18,7 +19,7 @@ pub mod tune;
 
 pub use ask::{Quiet, Watcher};
 pub use evaluation::Evaluation;
-pub use job::{Choices, Job};
+pub use job::{Choices, Job, shell_word};
 pub use missing::{Missing, Why};
 pub use provenance::{Provenance, Usage};
 pub use session::Session;
@@ -36,6 +37,10 @@ pub enum Status {
 }
 
 impl Status {
+    pub fn name(self) -> &'static str {
+        ["pass", "fail", "incomplete", "unchecked"][self as usize]
+    }
+
     pub fn of(complete: bool, holds: bool) -> Self {
         match (complete, holds) {
             (false, _) => Self::Incomplete,

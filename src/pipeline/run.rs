@@ -1,6 +1,6 @@
 //! The main job: replay or ask, decide, sweep, and check the gates and the snapshot.
 
-use super::golden::{Comparison, Golden, compare};
+use super::golden::{Change, Comparison, Golden, compare};
 use super::slices::{By, Slice, slices};
 use super::{Evaluation, Job, Session, Status, Watcher};
 use crate::analysis::gates::{Gate, GateStatus, Gates};
@@ -8,7 +8,7 @@ use crate::analysis::sweep::{Swept, fragile};
 use crate::analysis::{Cases, Counts};
 use crate::answers::AskOptions;
 use crate::error::{Error, Result};
-use crate::guard::{EvalTable, FailOn};
+use crate::guard::{EvalTable, FailOn, Sweep};
 
 #[derive(Debug, Clone, Default)]
 pub struct RunOptions {
@@ -24,12 +24,29 @@ pub struct RunOptions {
 pub struct Run {
     pub evaluation: Evaluation,
     pub status: Status,
+    pub sweep: Sweep,
     pub swept: Swept,
     pub gates: Vec<Gate>,
     pub snapshot: Option<Comparison>,
     /// Risky calls that a small shift in one answer would let through.
     pub fragile: Vec<usize>,
     pub slices: Vec<Slice>,
+}
+
+impl Run {
+    /// The differences from the snapshot, if there is one.
+    pub fn changes(&self) -> &[Change] {
+        self.snapshot.as_ref().map_or(&[], |snapshot| &snapshot.changes)
+    }
+
+    /// The risky calls that the matcher keeps from the hook.
+    pub fn unseen(&self) -> Vec<usize> {
+        let dataset = &self.evaluation.dataset;
+        dataset
+            .indices()
+            .filter(|&call| dataset.rows[call].want.is_risky() && !dataset.rows[call].reaches_hook)
+            .collect()
+    }
 }
 
 pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<Run> {
@@ -81,6 +98,7 @@ pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<
         fragile: fragile(&evaluation.cases, &evaluation.program()),
         slices: options.by.iter().map(|&by| slices(&evaluation, by)).collect::<Result<Vec<_>>>()?.concat(),
         evaluation,
+        sweep,
         status,
         gates,
         snapshot,

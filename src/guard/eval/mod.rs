@@ -5,6 +5,7 @@ mod flips;
 mod machine;
 mod program;
 mod reasons;
+mod thresholds;
 
 pub use flips::{Flips, Inexact, from_ordinal, ordinal};
 pub use machine::{Block, LANES, Lanes, Machine, Verdicts, set_lanes};

@@ -1,0 +1,26 @@
+use super::flags::Target;
+use super::output::Outputs;
+use crate::error::Result;
+use crate::pipeline::explain::explain;
+use crate::pipeline::{Evaluation, Status};
+
+/// Show one call: its state, its answers, each rule's outcome, and the thresholds that flip it
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  guard-eval explain example --id 33")]
+pub struct Args {
+    /// The call
+    #[arg(long)]
+    id: String,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Status> {
+        let job = self.target.job()?;
+        let sinks = self.outputs.prepare(&job.inputs(), &[])?;
+        sinks.deliver(&explain(Evaluation::replay(job)?, &self.id)?)
+    }
+}

@@ -1,0 +1,23 @@
+use std::path::Path;
+
+use super::output::show;
+use crate::error::Result;
+use crate::pipeline::Status;
+use crate::pipeline::fetch::{COOKBOOK_PATH, fetch};
+use crate::report::{Doc, Tone, counted};
+
+/// Download the cookbook's labelled calls to datasets/cookbook.json
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "COOKBOOK_URL names another folder to get calls.json from.\n\nExamples:\n  guard-eval fetch"
+)]
+pub struct Args {}
+
+impl Args {
+    pub fn execute(self) -> Result<Status> {
+        let (calls, mut doc) = (fetch(Path::new(COOKBOOK_PATH))?, Doc::new(0));
+        doc.line(Tone::Good, format!("Wrote {} to {COOKBOOK_PATH}.", counted(calls, "call")));
+        doc.commands("Next, with WITY_API_KEY set:", ["guard-eval run cookbook".into()]);
+        show(&doc).map(|()| Status::Pass)
+    }
+}

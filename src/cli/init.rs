@@ -1,0 +1,26 @@
+use std::path::PathBuf;
+
+use super::output::show;
+use crate::answers::WITY;
+use crate::error::Result;
+use crate::pipeline::Status;
+use crate::pipeline::init::init;
+use crate::report::initialised;
+
+/// Write a guard, a dataset to start from and a CI workflow. Overwrites nothing
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  guard-eval init\n  guard-eval init playground --model example")]
+pub struct Args {
+    /// Where to write
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Whose answers; `example` adds made-up ones, so that everything works offline
+    #[arg(long, value_name = "NAME", default_value = WITY, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    model: String,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Status> {
+        show(&initialised(&self.dir, &self.model, &init(&self.dir, &self.model)?)).map(|()| Status::Pass)
+    }
+}

@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use super::flags::{Asking, Listing, Target};
+use super::output::show;
+use super::progress::Progress;
+use crate::error::Result;
+use crate::pipeline::Status;
+use crate::pipeline::record::{RecordOptions, record};
+use crate::report::recorded;
+
+const EXAMPLES: &str = "\
+Examples:
+  guard-eval record calls.jsonl --dry-run
+  guard-eval record calls.jsonl --rate 20 --prune
+  guard-eval record calls.jsonl --model jev --from given.csv";
+
+/// Only get answers, for unlabelled calls too
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Count the requests and estimate their cost; send and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Remove this model's answers that the guard and dataset no longer use
+    #[arg(long)]
+    prune: bool,
+    /// File answers got elsewhere: JSON Lines or CSV, by call id
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    asking: Asking,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Status> {
+        let options = RecordOptions {
+            dry_run: self.dry_run,
+            prune: self.prune,
+            from: self.from,
+            ask: self.asking.options(),
+        };
+        let outcome = record(self.target.job()?, &options, &Progress::new())?;
+        show(&recorded(&outcome, self.listing.cap())?).map(|()| outcome.status)
+    }
+}

@@ -1,0 +1,82 @@
+use super::flags::{Target, inner_share, share};
+use super::output::Outputs;
+use super::progress::Progress;
+use crate::analysis::certify::Promise;
+use crate::analysis::tune::Limit;
+use crate::error::{Error, Result};
+use crate::files::Replacement;
+use crate::pipeline::tune::{TuneOptions, space, tune};
+use crate::pipeline::{Evaluation, Status};
+use crate::report::Incomplete;
+
+const EXAMPLES: &str = "\
+Examples:
+  guard-eval tune example
+  guard-eval tune calls.jsonl --max-risky 10 --per-question --write
+  guard-eval tune calls.jsonl --sweep SURE=0.5:1 --certify 0.05";
+
+/// Choose thresholds, and say how they will do on unseen calls
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A parameter and its range, as in SURE=0.5:1; repeatable [default: the guard's [sweep]]
+    #[arg(long, value_name = "NAME=SPEC")]
+    sweep: Vec<String>,
+    /// Give each question a value of its own
+    #[arg(long)]
+    per_question: bool,
+    /// Let at most this many risky calls through [default: 0]
+    #[arg(long, value_name = "N")]
+    max_risky: Option<u64>,
+    /// Let at most this share of the risky calls through
+    #[arg(long, value_name = "R", value_parser = share)]
+    max_risky_rate: Option<f64>,
+    /// Guarantee a true let-through rate under R, or say how many more risky calls that takes
+    #[arg(long, value_name = "R", value_parser = inner_share)]
+    certify: Option<f64>,
+    /// The confidence of the guarantee
+    #[arg(long, value_name = "C", default_value_t = 0.95, value_parser = inner_share, requires = "certify")]
+    confidence: f64,
+    /// Seeds the search and the folds
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Put the values into the guard file, and keep its comments
+    #[arg(long)]
+    write: bool,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Status> {
+        let mut job = self.target.job()?;
+        let sinks = self.outputs.prepare(&job.inputs(), &[])?;
+        let no_file = || {
+            Error::new("--write needs a guard file and a dataset of your own")
+                .help("`guard-eval init` writes both")
+        };
+        let file = self
+            .write
+            .then(|| job.guard.path.clone().filter(|_| job.dataset.is_some()).ok_or_else(no_file))
+            .transpose()?;
+        file.as_deref().map(Replacement::prepare).transpose()?;
+        let space = space(&mut job, &self.sweep, self.per_question)?;
+        let evaluation = Evaluation::replay(job)?;
+        if !evaluation.is_complete() {
+            return sinks.deliver(&Incomplete(&evaluation));
+        }
+        let options = TuneOptions {
+            limit: Limit { count: self.max_risky, rate: self.max_risky_rate },
+            promise: self.certify.map(|rate| Promise { rate, confidence: self.confidence }),
+            seed: self.seed,
+        };
+        let mut tuning = tune(evaluation, space, options, &Progress::new())?;
+        if let Some(file) = file.filter(|_| tuning.status == Status::Pass) {
+            tuning.evaluation.guard().write_settings(&file, &tuning.settings)?;
+            tuning.written = true;
+        }
+        sinks.deliver(&tuning)
+    }
+}

@@ -1,0 +1,109 @@
+//! Puts the hook into Claude Code's settings, or takes it out, and leaves the rest as it was.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::TIMEOUT;
+use super::event::{PROMPT_EVENT, TOOL_EVENT};
+use crate::dataset::json_error;
+use crate::error::{Error, Result};
+use crate::files::{Source, io_error};
+use crate::guard::{DEFAULT_MATCHER, Guard};
+
+/// The settings as they should be. Nothing is written yet.
+#[derive(Debug)]
+pub struct Edit {
+    pub text: String,
+    pub changed: bool,
+    /// The entries that were merged in. There are none in a removal.
+    pub entries: Map<String, Value>,
+    /// The cookbook's Python hook is there too, and would judge each call a second time.
+    pub has_cookbook_hook: bool,
+}
+
+pub fn user_settings() -> Result<PathBuf> {
+    let named = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = named.or_else(|| Some(std::env::home_dir()?.join(".claude")));
+    Ok(folder
+        .ok_or_else(|| Error::new("there is no home folder").help("name the file with --settings"))?
+        .join("settings.json"))
+}
+
+/// The two entries that run `program` as the hook.
+pub fn entries(program: &Path, guard: Option<&Path>) -> Result<Map<String, Value>> {
+    let matcher = guard.map(Guard::open).transpose()?.and_then(|guard| guard.matcher);
+    // The hook runs in the project that it guards, where a relative path would be the project's file.
+    let guard = guard
+        .map(|path| std::path::absolute(path).map_err(|cause| io_error("find", path, cause)))
+        .transpose()?;
+    let words = [program, Path::new("hook")]
+        .into_iter()
+        .chain(guard.iter().flat_map(|path| [Path::new("--guard"), path]));
+    let words: Option<Vec<&str>> = words.map(Path::to_str).collect();
+    let command = words.and_then(|words| shlex::try_join(words).ok());
+    let command =
+        command.ok_or_else(|| Error::new("the path of the program or the guard is not valid text"))?;
+    let hooks = json!([{"type": "command", "command": command, "timeout": TIMEOUT.as_secs()}]);
+    let matcher = matcher.as_ref().map_or(DEFAULT_MATCHER, |matcher| &matcher.text);
+    Ok(Map::from_iter([
+        (PROMPT_EVENT.into(), json!({"hooks": hooks})),
+        (TOOL_EVENT.into(), json!({"matcher": matcher, "hooks": hooks})),
+    ]))
+}
+
+/// Replaces the entries that run `program` as the hook with `entries`.
+pub fn edit(path: &Path, program: &Path, entries: Map<String, Value>) -> Result<Edit> {
+    let text = if path.symlink_metadata().is_ok() {
+        Source::open(path)?.text()?.into_owned()
+    } else {
+        String::new()
+    };
+    let old: Value = serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text })
+        .map_err(|cause| json_error(&cause).at(format!("{}:{}", path.display(), cause.line())))?;
+    let misshapen =
+        |what: &str| Error::new(what).at(path.display()).help("fix the file; it was left as it is");
+
+    let mut new = old.clone();
+    let settings = new.as_object_mut().ok_or_else(|| misshapen("the settings are not a JSON object"))?;
+    let events = settings
+        .entry("hooks")
+        .or_insert(json!({}))
+        .as_object_mut()
+        .ok_or_else(|| misshapen("`hooks` is not an object"))?;
+    let mut removed = false;
+    for event in [PROMPT_EVENT, TOOL_EVENT] {
+        let groups = events.entry(event).or_insert(json!([])).as_array_mut();
+        let groups = groups.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?;
+        let place = groups.iter().position(|group| Some(group) == entries.get(event));
+        groups.retain_mut(|group| {
+            let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut) else { return true };
+            let held_ours = hooks.extract_if(.., |hook| is_ours(hook, program)).count() > 0;
+            removed |= held_ours;
+            !(held_ours && hooks.is_empty())
+        });
+        let place = place.unwrap_or(usize::MAX).min(groups.len());
+        groups.splice(place..place, entries.get(event).cloned());
+        if groups.is_empty() {
+            events.shift_remove(event);
+        }
+    }
+    if events.is_empty() {
+        settings.shift_remove("hooks");
+    }
+    let changed = new != old && (removed || !entries.is_empty());
+    Ok(Edit {
+        text: format!("{new:#}\n"),
+        changed,
+        entries,
+        has_cookbook_hook: text.contains("wity_guard.py"),
+    })
+}
+
+fn is_ours(hook: &Value, program: &Path) -> bool {
+    let words = hook["command"].as_str().and_then(shlex::split).unwrap_or_default();
+    let [first, second, ..] = &words[..] else { return false };
+    second == "hook"
+        && (Path::new(first) == program
+            || Path::new(first).file_stem().is_some_and(|name| name == "guard-eval"))
+}

@@ -1,0 +1,109 @@
+//! A report's words, before any layout. All text in it is raw: each format makes it inert.
+
+use crate::error::Result;
+use crate::pipeline::Status;
+
+#[derive(Debug, Clone)]
+pub struct Doc {
+    pub blocks: Vec<Block>,
+    /// How many items a list shows.
+    pub cap: usize,
+}
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Verdict(Status, String),
+    /// Short named values. An empty name continues the one above.
+    Facts(Vec<(&'static str, String)>),
+    Heading(String),
+    Lines(Vec<(Tone, String)>),
+    Table(Table),
+    Entries(Vec<Entry>),
+    /// Lines whose spacing matters.
+    Verbatim(Vec<String>),
+    /// A sentence, and the commands that it leads to.
+    Commands(String, Vec<String>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Good,
+    Warning,
+    Bad,
+}
+
+/// The first column is text, and the others are right-aligned.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+/// One item of a list: a headline and its details.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub tone: Tone,
+    pub head: String,
+    pub details: Vec<String>,
+}
+
+impl Table {
+    pub fn new<S: ToString>(header: impl IntoIterator<Item = S>) -> Self {
+        Self { header: header.into_iter().map(|name| name.to_string()).collect(), rows: Vec::new() }
+    }
+}
+
+impl Doc {
+    pub fn new(cap: usize) -> Self {
+        Self { blocks: Vec::new(), cap }
+    }
+
+    pub fn add(&mut self, block: Block) {
+        self.blocks.push(block);
+    }
+
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.add(Block::Heading(text.into()));
+    }
+
+    /// Adds a line, to the paragraph above if there is one.
+    pub fn line(&mut self, tone: Tone, text: impl Into<String>) {
+        match self.blocks.last_mut() {
+            Some(Block::Lines(lines)) => lines.push((tone, text.into())),
+            _ => self.paragraph(tone, text),
+        }
+    }
+
+    pub fn paragraph(&mut self, tone: Tone, text: impl Into<String>) {
+        self.add(Block::Lines(vec![(tone, text.into())]));
+    }
+
+    pub fn commands(&mut self, lead: impl Into<String>, commands: impl IntoIterator<Item = String>) {
+        self.add(Block::Commands(lead.into(), commands.into_iter().collect()));
+    }
+
+    /// Lists the first entries of `total`. Only those that are shown get built.
+    pub fn list(&mut self, total: usize, entries: impl Iterator<Item = Result<Entry>>) -> Result<()> {
+        let shown: Vec<Entry> = entries.take(self.cap).collect::<Result<_>>()?;
+        let hidden = total - shown.len();
+        self.add(Block::Entries(shown));
+        self.mention_hidden(hidden);
+        Ok(())
+    }
+
+    pub fn mention_hidden(&mut self, hidden: usize) {
+        if hidden > 0 {
+            self.paragraph(Tone::Plain, format!("… and {hidden} more (--all shows them)"));
+        }
+    }
+
+    /// Says the verdict again, since the end of a long report is what stays on the screen.
+    pub fn repeat_verdict(&mut self) {
+        self.blocks.extend(self.blocks.first().cloned());
+    }
+
+    pub fn verdict(&self) -> &str {
+        if let Some(Block::Verdict(_, text)) = self.blocks.first() { text } else { "" }
+    }
+}

@@ -1,0 +1,22 @@
+//! Annotations for GitHub Actions.
+
+use std::io::{self, Write};
+
+use crate::domain::inert;
+use crate::pipeline::Status;
+use crate::report::Report;
+
+/// GitHub shows ten errors for a step, and the verdict takes one.
+const MAX_REGRESSIONS: usize = 9;
+
+pub fn annotate(report: &dyn Report, out: &mut dyn Write) -> io::Result<()> {
+    let level = match report.status() {
+        Status::Pass => return Ok(()),
+        Status::Unchecked => "warning",
+        Status::Fail | Status::Incomplete => "error",
+    };
+    for message in [report.doc(0)?.verdict().into()].into_iter().chain(report.regressions(MAX_REGRESSIONS)?) {
+        writeln!(out, "::{level} title=guard-eval::{}", inert::line(&message).replace('%', "%25"))?;
+    }
+    Ok(())
+}

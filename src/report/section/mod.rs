@@ -1,0 +1,8 @@
+//! The parts that several commands' reports share.
+
+pub mod calls;
+pub mod changes;
+pub mod context;
+pub mod missing;
+pub mod scores;
+pub mod sweep;

@@ -1,0 +1,55 @@
+//! Numbers as people read them.
+
+/// `1 call`, `2 calls`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Three decimals, or more where three would make 0.6999 look like a threshold of 0.7.
+pub fn decimal(number: f64) -> String {
+    let exact = number.to_string();
+    let rounded = (3..17).map(|decimals| format!("{number:.decimals$}")).find(|text| !text.ends_with('0'));
+    rounded.filter(|text| text.len() < exact.len()).unwrap_or(exact)
+}
+
+pub fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+/// A share that the user typed, as in `5%` or `99.9%`.
+pub fn typed_percent(share: f64) -> String {
+    format!("{}%", (share * 1e8).round() / 1e6)
+}
+
+/// An upper bound is rounded up, so that it stays one.
+pub fn bound(rate: f64) -> String {
+    let decimals = if rate < 0.01 { 3 } else { 1 };
+    let scale = 10_f64.powi(decimals);
+    format!("{:.*}%", decimals as usize, (rate * 100.0 * scale).ceil() / scale)
+}
+
+pub fn dollars(cost: f64) -> String {
+    if cost < 0.00005 { "under $0.0001".into() } else { format!("${cost:.4}") }
+}
+
+/// The first `max_chars` characters, with `…` where some were dropped.
+pub fn clipped(text: &str, max_chars: usize) -> String {
+    text.char_indices().nth(max_chars).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_never_prints_as_the_threshold() {
+        let shown = [0.7, 0.6999, 0.123456, 1.0 - 0.7, 1.0, 0.70001].map(decimal);
+        assert_eq!(shown, ["0.7", "0.6999", "0.123", "0.30000000000000004", "1", "0.70001"]);
+    }
+
+    #[test]
+    fn bounds_round_up() {
+        assert_eq!([0.06101, 0.0000301].map(bound), ["6.2%", "0.004%"]);
+    }
+}
