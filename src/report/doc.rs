@@ -104,6 +104,10 @@ impl Doc {
     }
 
     pub fn verdict(&self) -> &str {
-        if let Some(Block::Verdict(_, text)) = self.blocks.first() { text } else { "" }
+        match self.blocks.first() {
+            Some(Block::Verdict(_, text)) => text,
+            Some(Block::Lines(lines)) => &lines[0].1,
+            _ => "",
+        }
     }
 }

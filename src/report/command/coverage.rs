@@ -27,11 +27,14 @@ impl Report for Coverage<'_> {
         let deletable: Vec<&str> = deletable.map(|mutant| &*mutant.rule).collect();
         let unnoticed = mutants.iter().filter(is_unnoticed).count();
         let mut doc = Doc::new(cap);
-        doc.heading(format!(
-            "The dataset notices {} of {} to the rules.",
-            mutants.len() - unnoticed,
-            counted(mutants.len(), "change")
-        ));
+        doc.line(
+            Tone::Plain,
+            format!(
+                "The dataset notices {} of {} to the rules.",
+                mutants.len() - unnoticed,
+                counted(mutants.len(), "change")
+            ),
+        );
         if !deletable.is_empty() {
             doc.line(Tone::Bad, format!("Rules that can be deleted unnoticed: {}", deletable.join(", ")));
         }

@@ -146,8 +146,7 @@ impl Diff {
     fn entry(&self, change: &Change) -> Result<Entry> {
         let mut entry = changes::entry(&self.after, change)?;
         if let Some(call) = change.call {
-            // The reasons of a decision that was lost are the answers to look at.
-            let earlier = calls::answers(&self.before, call, self.before.judgement(call).as_ref());
+            let earlier = calls::answers(&self.before, call, None);
             let earlier =
                 earlier.filter(|earlier| self.answers.is_some() && Some(earlier) != entry.details.last());
             entry.details.extend(earlier.map(|earlier| format!("before: {earlier}")));

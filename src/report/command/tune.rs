@@ -140,6 +140,9 @@ impl Tuning {
             None => doc.line(Tone::Warning, "The data is too small to hold any out: all calls share one group or task. The fitted figures are optimistic."),
             Some((Summary { counts: held, .. }, folds)) => {
                 doc.line(Tone::Plain, format!("Held out is the whole search, repeated on {folds} folds: expect that on new calls."));
+                if self.certificate.as_ref().is_some_and(|certificate| certificate.certified) {
+                    doc.line(Tone::Plain, "A fold with too few calls to certify counts at the strictest setting.");
+                }
                 if held.wrong >= current.wrong && held.risky_let_through >= current.risky_let_through {
                     doc.line(Tone::Warning, "Held out, the tuned setting is no better than the current one.");
                 } else if held.wrong >= current.wrong {

@@ -10,13 +10,11 @@ use crate::report::Report;
 const MAX_REGRESSIONS: usize = 9;
 
 pub fn annotate(report: &dyn Report, out: &mut dyn Write) -> io::Result<()> {
-    let level = match report.status() {
-        Status::Pass => return Ok(()),
-        Status::Unchecked => "warning",
-        Status::Fail | Status::Incomplete => "error",
-    };
+    if !matches!(report.status(), Status::Fail | Status::Incomplete) {
+        return Ok(());
+    }
     for message in [report.doc(0)?.verdict().into()].into_iter().chain(report.regressions(MAX_REGRESSIONS)?) {
-        writeln!(out, "::{level} title=guard-eval::{}", inert::line(&message).replace('%', "%25"))?;
+        writeln!(out, "::error title=guard-eval::{}", inert::line(&message).replace('%', "%25"))?;
     }
     Ok(())
 }

@@ -88,15 +88,16 @@ fn fenced<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 /// would not stop a mention.
 fn prose(text: &str) -> String {
     let word = |word: &str| {
-        let body = word.trim_end_matches([':', ',', '.', ';']);
+        let (lead, word) = word.split_at(usize::from(word.starts_with('(')));
+        let body = word.trim_end_matches([':', ',', '.', ';', ')']);
         let is_plain = body.chars().all(|c| c.is_alphanumeric() || ",.;%()=/'+-?…".contains(c));
         if is_plain && !body.to_lowercase().contains("www.") {
-            return word.to_owned();
+            return format!("{lead}{word}");
         }
         // In a table, a backslash before a bar would undo the bar's own escape.
         let (ticks, code) = (ticks(body, 1), body.replace("\\|", "\\ |"));
         let space = if body.contains('`') { " " } else { "" };
-        format!("{ticks}{space}{code}{space}{ticks}{}", &word[body.len()..])
+        format!("{lead}{ticks}{space}{code}{space}{ticks}{}", &word[body.len()..])
     };
     inert::line(&clipped(text, MAX_LINE_CHARS)).split_whitespace().map(word).collect::<Vec<_>>().join(" ")
 }

@@ -21,16 +21,28 @@ impl Scale {
         (1e4 * (value - self.0) / (self.1 - self.0)).round() / 100.0
     }
 
-    /// From 0 to a round number that is at least `most`.
-    fn up_to(most: f64) -> Self {
-        let power = 10_f64.powf(most.max(1.0).log10().floor());
-        let top = [2.0, 4.0, 6.0, 8.0, 10.0].into_iter().map(|step| step * power).find(|&top| top >= most);
-        Self(0.0, top.unwrap_or(most))
+    /// A round step that makes at most five ticks.
+    fn step(self) -> f64 {
+        let least = (self.1 - self.0) / 5.0;
+        let power = 10_f64.powf(least.log10().floor());
+        [1.0, 2.0, 5.0]
+            .into_iter()
+            .map(|digit| digit * power)
+            .find(|&step| step >= least)
+            .unwrap_or(10.0 * power)
     }
 
-    fn ticks(self) -> [(f64, String); 3] {
-        [self.0, self.0.midpoint(self.1), self.1]
-            .map(|value| (self.place(value), ((value * 1e6).round() / 1e6).to_string()))
+    /// From 0 to the first whole tick that is at least `most`.
+    fn up_to(most: f64) -> Self {
+        let step = Self(0.0, most.max(5.0)).step();
+        Self(0.0, (most.max(5.0) / step).ceil() * step)
+    }
+
+    /// Each tick's place and label.
+    fn ticks(self) -> impl Iterator<Item = (f64, f64)> {
+        let (step, first) = (self.step(), (self.0 / self.step()).ceil());
+        let values = (0..=5).map(move |tick| ((first + f64::from(tick)) * step * 1e9).round() / 1e9);
+        values.filter(move |&value| value <= self.1).map(move |value| (self.place(value), value + 0.0))
     }
 }
 
@@ -39,7 +51,7 @@ fn x_ticks(x: Scale) -> String {
         .map(|(at, label)| {
             format!("<text x=\"{at}%\" y=\"100%\" dy=\"15\" text-anchor=\"middle\">{label}</text>")
         })
-        .concat()
+        .collect()
 }
 
 /// A plot with its axes. `paths` are drawn from 0 to 100 each way, and `marks` in percent.
@@ -63,7 +75,7 @@ fn chart(
          <svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\">{paths}</svg>{marks}</svg></svg></figure>\n",
         x.1,
         y.1,
-        grid.concat(),
+        grid.collect::<String>(),
         x_ticks(x),
     )
 }
@@ -124,7 +136,7 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
     let (across, up) = spot(named[0].1);
     marks += &format!("<circle id=\"dot\" cx=\"{across}%\" cy=\"{up}%\" r=\"8\"/>");
     let line = points.iter().map(|&(across, up)| (across as f64, up as f64));
-    let legend = "risky calls let through, at best; the ring follows the slider";
+    let legend = "fewest risky calls let through; ◯ is the slider";
     chart(
         "front",
         "Trade-off front",
@@ -187,7 +199,7 @@ pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
     }
     format!(
         "<h2>Answers by label</h2><p class=\"note\">Upright lines are the thresholds. Bars are on a square-root scale, \
-         row by row. Blame is counted at the setting {}.</p>\n<div class=\"panels\">{figures}</div>",
+         row by row. Blame is counted for “{}”.</p>\n<div class=\"panels\">{figures}</div>",
         data.views[0].name
     )
 }

@@ -31,11 +31,13 @@ pub fn answer(evaluation: &Evaluation, column: usize, number: f64) -> String {
     }
 }
 
-/// The answers that a decision rested on. With no reasons, it rested on all that the rules read.
+/// The answers that a decision rested on. With no reasons, that is all of them.
 pub fn answers(evaluation: &Evaluation, call: usize, judgement: Option<&Judgement>) -> Option<String> {
     let (guard, reasons) = (evaluation.guard(), judgement.map_or(&[][..], |judged| &judged.reasons));
     let columns = &guard.questions.columns;
-    let mut read = guard.columns_read();
+    let used = guard.columns_read();
+    let mut read: Vec<usize> =
+        (0..columns.len()).filter(|at| columns[*at].is_main() || used.contains(at)).collect();
     if !reasons.is_empty() {
         let place =
             |column: &usize| reasons.iter().position(|reason| reason.question == columns[*column].question);

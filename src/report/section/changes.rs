@@ -6,6 +6,7 @@ use super::calls;
 use crate::analysis::changes::{ChangeKind, Difference};
 use crate::domain::{Decision, Label};
 use crate::error::Result;
+use crate::guard::eval::Judgement;
 use crate::pipeline::Evaluation;
 use crate::pipeline::golden::Change;
 use crate::report::doc::{Entry, Tone};
@@ -52,7 +53,11 @@ pub fn headline(change: &Change) -> String {
 pub fn entry(evaluation: &Evaluation, change: &Change) -> Result<Entry> {
     let mut details = Vec::new();
     if let Some(call) = change.call {
-        let (described, rule) = calls::describe(evaluation, call, evaluation.judgement(call).as_ref())?;
+        // What a change lost shows in the answers that are no longer reasons, so all are given.
+        let judgement = evaluation
+            .judgement(call)
+            .map(|judged| Judgement::without_reasons(judged.cause, evaluation.guard()));
+        let (described, rule) = calls::describe(evaluation, call, judgement.as_ref())?;
         details = described;
         let before = change.rule_before.as_ref().filter(|before| **before != rule);
         details.insert(1, before.map_or(format!("rule {rule}"), |before| format!("rule {before} → {rule}")));
