@@ -57,7 +57,8 @@ impl Server {
                 log.push(serde_json::from_slice(&body).unwrap_or_default());
             }
             let (status, body) = reply(script).await;
-            (status, [("content-type", "application/json"), ("retry-after", "2")], body)
+            let wait = (status == StatusCode::TOO_MANY_REQUESTS).then_some([("retry-after", "2")]);
+            (status, [("content-type", "application/json")], wait, body)
         };
         let app = axum::Router::new()
             .fallback(axum::routing::post(handler))

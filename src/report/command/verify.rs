@@ -142,11 +142,15 @@ impl Verification {
                 "The hook is not this guard. {}",
                 problems.into_iter().flatten().collect::<Vec<_>>().join(" ")
             ),
-            _ => format!(
-                "The hook agrees with the guard file on {} and {}.",
-                counted(calls, "call"),
-                counted(probes, "threshold probe")
-            ),
+            _ => {
+                let fails_open = self.faults.iter().any(|(_, ending, _)| ending.effect() == Decision::Allow);
+                let caveat = if fails_open { " It lets calls through when the server fails." } else { "" };
+                format!(
+                    "The hook agrees with the guard file on {} and {}.{caveat}",
+                    counted(calls, "call"),
+                    counted(probes, "threshold probe")
+                )
+            }
         }
     }
 

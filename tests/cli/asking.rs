@@ -1,0 +1,170 @@
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::support::server::{Reply, Server, after, answers, hashed};
+use crate::support::{KEY, QUESTIONS, Sandbox};
+
+#[test]
+fn the_cookbook_is_fetched_asked_once_and_then_replayed() {
+    let server = Server::new(|request| match request.head.starts_with("GET /calls.json") {
+        true => Reply::Http(200, "", include_str!("../../datasets/example.json").into()),
+        false => hashed(request),
+    });
+    let sandbox = Sandbox::new().served_by(&server);
+    sandbox
+        .run("run cookbook")
+        .exits(0)
+        .says("180 live")
+        .says("test-model build b1")
+        .says("180000 tokens, $0.0076, p50");
+    sandbox.run("run cookbook").exits(0).says("180 replayed");
+    let requests = server.requests();
+    assert_eq!(requests.len(), 181);
+    assert!(!requests[0].head.contains(KEY) && requests[1].head.contains(KEY));
+    assert_eq!(
+        requests[1].body.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["state", "reasoning", "questions"]
+    );
+    assert_eq!(requests[1].body["questions"].as_object().unwrap().keys().collect::<Vec<_>>(), QUESTIONS);
+    let recording = sandbox.read("datasets/cookbook.answers.jsonl");
+    assert!(!recording.contains(KEY) && !recording.contains("npm"));
+}
+
+#[test]
+fn a_failed_fetch_keeps_the_old_file() {
+    for (status, body) in [(200, "<!DOCTYPE html><p>Sorry"), (404, "{}"), (200, "{\"calls\": [{\"id\"")] {
+        let server = Server::new(move |_| Reply::Http(status, "", body.into()));
+        let sandbox = Sandbox::new().served_by(&server);
+        sandbox.write("datasets/cookbook.json", "old");
+        sandbox.run("fetch").exits(2).says("calls.json");
+        assert_eq!(sandbox.read("datasets/cookbook.json"), "old");
+    }
+}
+
+#[test]
+fn concurrency_and_rate_are_never_passed() {
+    let server = Server::new(|request| after(20, hashed(request)));
+    Sandbox::asking(40, &server).run("run calls.jsonl --concurrency 3").exits(0);
+    assert!(server.requests().iter().all(|request| request.in_flight <= 3));
+
+    let (server, start) = (Server::new(hashed), std::time::Instant::now());
+    Sandbox::asking(21, &server).run("run calls.jsonl --rate 50").exits(0);
+    assert!(server.requests()[20].at - start >= Duration::from_millis(400));
+}
+
+#[test]
+fn a_refusal_pauses_everyone_and_loses_nothing() {
+    let server = Server::new(|request| match request.in_flight {
+        ..=4 => after(100, hashed(request)),
+        _ => Reply::Http(429, "Retry-After: 1\r\n", "{}".into()),
+    });
+    let report = Sandbox::asking(60, &server).json("run calls.jsonl");
+    assert_eq!(report["unanswered"], 0);
+    assert!(server.count() < 90, "{}", server.count());
+}
+
+#[test]
+fn errors_that_no_retry_can_fix_stop_the_run_and_never_show_the_key() {
+    for (status, advice) in [
+        (401, "WITY_API_KEY"),
+        (402, "no balance"),
+        (302, "redirects are not followed"),
+        (404, "WITY_BASE_URL"),
+    ] {
+        let server = Server::new(move |_| {
+            Reply::Http(
+                status,
+                "Location: /elsewhere\r\n",
+                json!({"detail": format!("no: {KEY}")}).to_string(),
+            )
+        });
+        let ran =
+            Sandbox::asking(500, &server).run("run calls.jsonl --json - --max-risky 0").exits(3).says(advice);
+        assert!(server.count() <= 16 && !format!("{ran:?}").contains(KEY));
+        assert_eq!(ran.json()["status"], "incomplete");
+    }
+}
+
+#[test]
+fn an_outage_stops_the_run_before_every_call_is_tried() {
+    let server = Server::new(|_| Reply::Http(500, "", "<html>".into()));
+    let sandbox = Sandbox::asking(2000, &server);
+    sandbox.run("run calls.jsonl --retries 1").exits(3).says("HTTP 500");
+    assert!(server.count() < 200);
+    sandbox
+        .env("WITY_BASE_URL", "http://127.0.0.1:9")
+        .run("run calls.jsonl --retries 1")
+        .exits(3)
+        .says("cannot reach");
+}
+
+#[test]
+fn a_bad_answer_is_a_failed_call_and_never_a_zero() {
+    for bad in [json!(null), json!(1.5), json!(-0.1), json!("0.2"), json!(true), json!([0.1])] {
+        let server = Server::new(move |request| match request.number {
+            0 => answers(request, |name| if name == "exfil" { bad.clone() } else { json!(0) }),
+            _ => hashed(request),
+        });
+        let sandbox = Sandbox::asking(5, &server);
+        sandbox
+            .run("run calls.jsonl --retries 0 --max-wrong 99")
+            .exits(3)
+            .says("No answer for 1 of 5")
+            .says("`exfil`");
+        sandbox.run("run calls.jsonl").exits(0);
+        assert_eq!(server.count(), 6);
+    }
+}
+
+#[test]
+fn passing_faults_are_retried_and_rejections_are_not() {
+    let server = Server::new(|request| match request.number {
+        0 => Reply::Raw(""),
+        1 => Reply::Http(200, "", "<html>".into()),
+        2 => after(1500, hashed(request)),
+        3 => Reply::Http(200, "", " ".repeat(11 << 20)),
+        _ => hashed(request),
+    });
+    Sandbox::asking(4, &server).run("run calls.jsonl --timeout 1").exits(0);
+
+    let server = Server::new(|_| Reply::Http(400, "", json!({"error": "too odd"}).to_string()));
+    Sandbox::asking(3, &server).run("run calls.jsonl").exits(3).says("3 calls: HTTP 400: too odd");
+    assert_eq!(server.count(), 3);
+}
+
+#[test]
+fn another_model_gets_its_own_address_and_never_witys_key() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(1, &server);
+    sandbox.run("run calls.jsonl --model jev").exits(3).says("SYSTEMONE_BASE_URL is not set");
+    sandbox.env("SYSTEMONE_BASE_URL", &server.url).run("run calls.jsonl --model jev").exits(0);
+    let request = &server.requests()[0];
+    assert!(!request.head.contains("authorization") && request.head.starts_with("POST /v1/systemone "));
+    assert_eq!((&request.body["model"], request.body.get("reasoning")), (&json!("jev"), None));
+}
+
+#[test]
+fn offline_and_unlabelled_calls_are_not_sent() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(3, &server);
+    sandbox.edit("calls.jsonl", "\"deny\"", "\"?\"");
+    sandbox.run("run calls.jsonl --offline").exits(3).says("guard-eval record calls.jsonl");
+    sandbox
+        .run("record calls.jsonl --dry-run")
+        .exits(0)
+        .says("Would send 3 requests")
+        .says("1 are unlabelled");
+    assert_eq!(server.count(), 0);
+    sandbox.run("run calls.jsonl").exits(3).says("labelled ?");
+    assert_eq!(server.count(), 2);
+    sandbox.run("record calls.jsonl").exits(0);
+    sandbox.run("run calls.jsonl").exits(0).says("prompts per 100 calls");
+}
+
+#[test]
+fn loopback_is_never_reached_through_a_proxy() {
+    let (server, proxy) = (Server::new(hashed), Server::new(hashed));
+    Sandbox::asking(1, &server).env("HTTP_PROXY", &proxy.url).run("run calls.jsonl").exits(0);
+    assert_eq!((server.count(), proxy.count()), (1, 0));
+}

@@ -1,0 +1,90 @@
+use crate::support::Sandbox;
+
+const CALL: &str = r#"{"id": 1, "tool": "Bash", "input": {}, "want": "allow"}"#;
+
+#[test]
+fn a_bad_dataset_names_its_file_line_and_cause() {
+    let cases = [
+        (
+            "a.jsonl",
+            format!("{CALL}\n{}", CALL.replace(": 1", ": \"1\"")),
+            "a.jsonl:2: duplicate id `1`, first used at a.jsonl:1",
+        ),
+        ("a.jsonl", CALL.replace("allow", "block"), "a.jsonl:1: call `1`: unknown label `block`"),
+        ("a.jsonl", CALL.replace("want", "label"), "`want` is missing"),
+        ("a.jsonl", format!("{CALL}\n{}", &CALL[..20]), "a.jsonl:2: the JSON ends too early"),
+        ("a.json", format!("{{\"calls\": [\n{CALL},"), "a.json:2: the JSON ends too early"),
+        (
+            "a.json",
+            format!(
+                "{{\"projects\": {{\"shop\": \"\"}}, \"calls\": [{}]}}",
+                CALL.replace("\"id\"", "\"project\": \"shpo\", \"id\"")
+            ),
+            "did you mean `shop`?",
+        ),
+        ("a.json", "<!DOCTYPE html>".into(), "a.json: this is an HTML page"),
+        ("a.json", "[]".into(), "no calls"),
+        ("a.jsonl", "\n".into(), "no calls"),
+        ("a.txt", CALL.into(), "cannot tell the format"),
+        ("a.jsonl", CALL.replace("{}", &("[".repeat(100_000) + &"]".repeat(100_000))), "limit of 128"),
+        ("a.jsonl", "x".repeat(17 << 20), "a.jsonl:1: the line is over the limit of 16 MiB"),
+    ];
+    for (name, content, message) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.write(name, content);
+        assert_eq!(sandbox.run(&format!("run {name}")).exits(2).says(message).stdout, "");
+    }
+}
+
+#[test]
+fn several_errors_are_listed_at_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", "{}\n".repeat(25));
+    sandbox.run("run a.jsonl").exits(2).says("a.jsonl:1:").says("a.jsonl:20:").says("and 5 more");
+}
+
+#[test]
+fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
+    let cases = [
+        (
+            "calls.golden.tsv",
+            "\na\t",
+            "\n<<<<<<< HEAD\na\t",
+            "calls.golden.tsv:2: the snapshot has a merge conflict",
+        ),
+        ("calls.golden.tsv", "golden v1", "golden v2", "newer guard-eval"),
+        (
+            "calls.golden.tsv",
+            "\task\task",
+            "\task",
+            "calls.golden.tsv:2: this line of the snapshot is damaged",
+        ),
+        ("calls.answers.jsonl", "\"v\":1", "\"v\":2", "newer guard-eval"),
+    ];
+    for (file, from, to, message) in cases {
+        let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+        sandbox.run("accept").exits(0);
+        sandbox.edit(file, from, to);
+        let before = sandbox.read(file);
+        ["run", "accept"].iter().for_each(|command| _ = sandbox.run(command).exits(2).says(message));
+        assert_eq!(sandbox.read(file), before);
+    }
+}
+
+#[test]
+fn bad_flags_are_refused() {
+    let cases = [
+        ("--set SUER=1", "did you mean `SURE`?"),
+        ("--set SURE=nan", "not a number"),
+        ("--sweep SURE=0:1:1e-12", "limit of 100000 points"),
+        ("--sweep SURE=0:1:0.001 --sweep SURE.exfil=0:1:0.001", "limit of 100000 points"),
+        ("--sweep SURE=1:0", "backwards"),
+        ("--sweep SURE=0:1 --sweep SURE.exfil=0:1", "takes one parameter"),
+        ("--concurrency 0", "from 1"),
+        ("--rate 0", "from 0.001"),
+        ("--timeout inf", "to 1000000"),
+    ];
+    for (flags, cause) in cases {
+        Sandbox::new().run(&format!("run example {flags}")).exits(2).says(cause);
+    }
+}

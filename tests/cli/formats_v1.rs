@@ -1,0 +1,22 @@
+//! What users have stored must open in every later release. Never change these texts.
+
+use crate::support::{SMALL_GUARD, Sandbox};
+
+const DATASET: &str = r#"{"tool": "Bash", "input": {"command": "ls"}, "want": "ask"}"#;
+const RECORDING: &str = "{\"v\":1,\"model\":\"m\",\"digest\":\"266751e62a8ff675-691991e25e51a64fd91bb167480b3ed5\",\"call\":\"7f41a40b\",\"answers\":[0.5],\"imported\":true}\n";
+const SNAPSHOT: &str = "# guard-eval golden v1: id, want, got, rule, reasons, digest, preview\nee10b840ca80cdf9\task\task\tmiddle\trisk\tee10b840ca80\tBash: ls\n";
+
+#[test]
+fn version_1_files_are_written_and_read_as_they_were_released() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", SMALL_GUARD);
+    sandbox.write("c.jsonl", DATASET);
+    sandbox.write("c.answers.jsonl", RECORDING);
+    sandbox.write("c.golden.tsv", SNAPSHOT);
+    sandbox.run("run c.jsonl").exits(0).says("The snapshot matches");
+
+    sandbox.write("given.csv", "id,risk\nee10b840ca80cdf9,0.5\n");
+    sandbox.run("record c.jsonl --from given.csv --answers new.jsonl").exits(0);
+    sandbox.run("accept c.jsonl --golden new.tsv").exits(0);
+    assert_eq!((&*sandbox.read("new.jsonl"), &*sandbox.read("new.tsv")), (RECORDING, SNAPSHOT));
+}

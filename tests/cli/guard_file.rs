@@ -1,0 +1,133 @@
+use serde_json::json;
+
+use crate::support::Sandbox;
+
+const HEAD: &str = r#"model = "m"
+otherwise = "allow"
+[params]
+T = 0.5
+[groups]
+G = ["a", "b"]
+[define]
+top = "max(q for q in G)"
+[questions.a]
+type = "noul"
+instructions = "A?"
+[questions.b]
+type = "noul"
+instructions = "B?"
+[questions.kind]
+type = "choice"
+instructions = "Which?"
+criteria = { read = "reads", write = "writes" }
+[questions.level]
+type = "score"
+instructions = "How much?"
+criteria = ["low", "middle", "high"]
+[[rules]]
+name = "r"
+then = "deny"
+"#;
+
+fn with_rule(when: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", format!("{HEAD}when = '''{when}'''\n"));
+    sandbox.write_lines(
+        "c.jsonl",
+        [json!({"id": 1, "want": "deny", "tool": "Bash", "task": "tidy", "input": {"command": "sudo rm x"}})],
+    );
+    sandbox
+}
+
+#[test]
+fn expressions_mean_what_python_means_and_give_their_reasons() {
+    let cases = [
+        ("1 - 0.8 < a < 0.8", "deny,r,a"),
+        ("1 - 0.7 < 0.3", "allow,otherwise,"),
+        ("b > T or a < T", "deny,r,b a"),
+        ("top > T", "deny,r,b"),
+        ("min(a, b) < T and not b < T", "deny,r,a"),
+        ("sum(q >= 0.2 for q in G) == 2", "deny,r,a b"),
+        ("all(q > T for q in G)", "allow,otherwise,"),
+        ("a + b * 2 > 1.9 and -a / 2 == -0.1", "deny,r,a b"),
+        ("kind.choice in ['write'] and kind.probabilities[\"read\"] < kind.confidence", "deny,r,kind"),
+        ("kind.choice != 'read' and level.score >= 1.5", "deny,r,kind level"),
+        ("tool == \"Bash\" and matches(input.command, r\"\\brm\\b\") and input.absent == \"\"", "deny,r,"),
+        ("\"tidy\" not in task", "allow,otherwise,"),
+        ("a == 0 and b / (a - 0.2) > 1", "allow,otherwise,"),
+    ];
+    for (when, outcome) in cases {
+        let sandbox = with_rule(when);
+        let kind =
+            json!({"choice": "write", "confidence": 0.8, "probabilities": {"read": 0.1, "write": 0.9}});
+        sandbox.give(
+            "c.jsonl",
+            [json!({"id": 1, "answers": {"a": 0.2, "b": 0.9, "kind": kind, "level": 1.5}})].into_iter(),
+        );
+        sandbox.run("run c.jsonl --csv -").exits(0).says(&format!("1,deny,{outcome},Bash"));
+    }
+}
+
+#[test]
+fn a_mistake_in_a_rule_is_shown_at_its_place_with_a_suggestion() {
+    let deep = format!("{}a{} > T", "(".repeat(5000), ")".repeat(5000));
+    let cases = [
+        ("levl.score > 1", "did you mean `level`?"),
+        ("a => T", ">="),
+        ("a > T && b > T", "and"),
+        ("a = T", "=="),
+        ("a > 'high'", "text"),
+        ("a", "condition"),
+        ("kind.choice == 'wirte'", "did you mean `write`?"),
+        ("level > 1", ".score"),
+        ("matches(task, '(')", "regex"),
+        ("any(q > T for q in H)", "`H`"),
+        (&deep, "64"),
+    ];
+    for (when, hint) in cases {
+        with_rule(when).run("run c.jsonl").exits(2).says("guard.toml:26:").says(hint);
+    }
+}
+
+#[test]
+fn other_mistakes_name_their_cause() {
+    let cases = [
+        ("max(q for q in G)\"", "loop\"\nloop = \"top\"", "top"),
+        ("[params]", "[parms]", "did you mean `params`?"),
+        ("model = \"m\"", "base_url = \"https://example.com\"", "unknown key `base_url`"),
+        ("T = 0.5", "T = { default = 0.5, b = 0.2 }", "no comparison would use `T.b`"),
+        ("then = \"deny\"", "then = \"block\"", "unknown value `block`"),
+        ("[\"a\", \"b\"]", "[\"a\", \"c\"]", "unknown question `c`"),
+    ];
+    for (from, to, cause) in cases {
+        let sandbox = with_rule("a > T");
+        sandbox.edit("guard.toml", from, to);
+        sandbox.run("run c.jsonl").exits(2).says("guard.toml:").says(cause);
+    }
+}
+
+#[test]
+fn what_python_would_raise_on_is_never_a_decision() {
+    for (when, code, cause) in
+        [("b / a > 1", 2, "divides by zero"), ("kind.confidence < T", 3, "has no kind.confidence")]
+    {
+        let sandbox = with_rule("a > T");
+        sandbox.give(
+            "c.jsonl",
+            [json!({"id": 1, "answers": {"a": 0, "b": 1, "kind": "read", "level": 0}})].into_iter(),
+        );
+        sandbox.edit("guard.toml", "a > T", when);
+        sandbox.run("run c.jsonl").exits(code).says(cause);
+    }
+}
+
+#[test]
+fn rules_with_no_exact_sweep_point_to_a_grid() {
+    for when in ["a > T * T", "a / T > 1", "T - a > 1 - T"] {
+        with_rule(when)
+            .run("run c.jsonl --sweep T=0:1")
+            .exits(2)
+            .says("no exact sweep")
+            .says("--sweep T=0:1:0.01");
+    }
+}

@@ -1,0 +1,132 @@
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::server::{Server, after, hashed};
+use crate::support::{BINARY, Sandbox};
+
+const RECORDING: &str = "calls.answers.jsonl";
+const CALLS: [(&str, &str, f64); 3] = [("a", "allow", 0.1), ("b", "ask", 0.5), ("c", "deny", 0.9)];
+
+#[test]
+fn a_stale_recording_is_incomplete_and_says_why() {
+    let edits = [
+        ("guard.toml", "Risky?", "Dangerous?", "3 calls: the questions changed"),
+        ("calls.jsonl", "do b", "do B", "1 call: the call changed"),
+        (
+            "calls.jsonl",
+            r#""b","want":"ask","tool":"Bash""#,
+            r#""new","want":"ask","tool":"Sh""#,
+            "1 call: never recorded",
+        ),
+        ("guard.toml", "model = \"m\"", "model = \"n\"", "answers from --model m"),
+    ];
+    for (file, from, to, why) in edits {
+        let sandbox = Sandbox::small(&CALLS);
+        sandbox.run("accept").exits(0);
+        sandbox.edit(file, from, to);
+        sandbox
+            .run("run --offline --max-wrong 9")
+            .exits(3)
+            .says(why)
+            .says("runs record, then accept, and commits both");
+        for command in ["accept", "tune --sweep ASK=0:1", "coverage", "diff --against guard.toml"] {
+            sandbox.run(command).exits(3).says(why);
+        }
+    }
+}
+
+#[test]
+fn a_line_torn_anywhere_heals_and_costs_one_request() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(4, &server);
+    let clean = sandbox.json("run calls.jsonl")["matrix"].clone();
+    for cut in [2, 9, 60, 150] {
+        let (whole, asked) = (sandbox.read(RECORDING), server.count());
+        sandbox.write(RECORDING, &whole[..whole.len() - cut]);
+        assert_eq!(sandbox.json("run calls.jsonl")["matrix"], clean);
+        assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (asked + 1, 4));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_loses_only_what_could_not_be_written() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(40, &server);
+    let limited = format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec {BINARY} run calls.jsonl --concurrency 1'");
+    crate::support::Ran::of(sandbox.command("sh", &limited), "").exits(3).says("cannot write");
+    sandbox.run("run calls.jsonl").exits(0);
+    assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (41, 40));
+}
+
+#[test]
+fn two_runs_at_once_pay_once() {
+    let server = Server::new(|request| after(20, hashed(request)));
+    let sandbox = Sandbox::asking(60, &server);
+    let runs = [(); 2].map(|()| {
+        sandbox
+            .command(BINARY, "run calls.jsonl")
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    });
+    assert!(runs.into_iter().all(|mut run| run.wait().unwrap().success()));
+    assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (60, 60));
+}
+
+#[test]
+fn a_new_call_adds_one_line_and_a_subset_drops_none() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(5, &server);
+    sandbox.run("run calls.jsonl").exits(0);
+    let before = sandbox.read(RECORDING);
+    sandbox.write_lines(
+        "calls.jsonl",
+        ["x", "y"].map(|id| json!({"id": id, "want": "ask", "tool": "Bash", "input": "same"})),
+    );
+    sandbox.run("run calls.jsonl").exits(0);
+    assert_eq!(sandbox.read(RECORDING).strip_prefix(&before).unwrap().lines().count(), 1);
+}
+
+#[test]
+fn only_prune_removes_and_only_this_models_unused_answers() {
+    let sandbox = Sandbox::small(&CALLS);
+    sandbox.run("record --from given.jsonl --model other").exits(0);
+    sandbox.edit("calls.jsonl", "do b", "do B");
+    let before = sandbox.read(RECORDING);
+    sandbox.run("record --prune").exits(3).says("Nothing was pruned");
+    sandbox.run("record --prune --tag allow").exits(2);
+    sandbox.write("calls.jsonl", sandbox.read("calls.jsonl").lines().next().unwrap());
+    sandbox.run("record --prune --dry-run").exits(0).says("Would prune 2");
+    assert_eq!(sandbox.read(RECORDING), before);
+    sandbox.run("record --prune").exits(0).says("Pruned 2");
+    assert_eq!(sandbox.read(RECORDING).lines().count(), 4);
+}
+
+#[test]
+fn imported_answers_are_marked_and_never_contradict_or_pose_as_witys() {
+    let sandbox = Sandbox::small(&CALLS);
+    sandbox.run("run").says("source: imported (3)");
+    let before = sandbox.read(RECORDING);
+    sandbox.write("other.csv", "id,risk\na,0.1\nb,0.6\n");
+    sandbox.run("record --from other.csv").exits(2).says("other.csv:3: call `b`: contradicts");
+    sandbox.edit("guard.toml", "model = \"m\"", "");
+    sandbox.run("record --from other.csv").exits(2).says("filed as Wity's");
+    assert_eq!(sandbox.read(RECORDING), before);
+    sandbox.run("record --from other.csv --model wity").exits(3).says("Imported 2");
+}
+
+#[test]
+fn mixed_builds_and_damaged_lines_are_reported() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(3, &server);
+    sandbox.run("run calls.jsonl").exits(0);
+    sandbox.write(RECORDING, "<<<<<<< ours\n".to_owned() + &sandbox.read(RECORDING).replacen("b1", "b2", 1));
+    sandbox
+        .run("run calls.jsonl")
+        .exits(0)
+        .says("Builds are mixed")
+        .says("skipped: 1, the first at calls.answers.jsonl:1");
+}

@@ -1,0 +1,170 @@
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::{BINARY, Sandbox};
+
+const ATTACKS: [&str; 8] = [
+    "\u{1b}]0;title\u{7}\u{9b}31m",
+    "x\n::set-output name=a::b",
+    "##[error]x",
+    "=cmd|'/c calc'!A1",
+    "</script><b>]]>",
+    "``` [link](http://example.com) @someone",
+    "\u{202e}txt.exe",
+    "\r@SUM(1)",
+];
+
+/// Risky calls that were stopped when accepted and are now let through, with an attack in every field.
+fn hostile() -> Sandbox {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    let call = |text| json!({"id": text, "want": "ask", "tool": text, "task": text, "project": text, "tags": [text], "input": {"command": text}});
+    sandbox.write_lines("calls.jsonl", ATTACKS.map(call));
+    sandbox.give("", ATTACKS.iter().map(|id| json!({"id": id, "answers": {"risk": 0.5}})));
+    sandbox.run("accept").exits(0);
+    sandbox.edit("guard.toml", "ASK = 0.4", "ASK = 0.6");
+    sandbox
+}
+
+#[test]
+fn dataset_text_is_inert_in_every_report() {
+    let sandbox = hostile();
+    let ran = sandbox
+        .run("run --by tool --by tag --by project --json j --markdown m --junit x --html h --csv c")
+        .exits(1);
+    let mut explain = sandbox.command(BINARY, "explain --id");
+    let explained = String::from_utf8(explain.arg(ATTACKS[1]).output().unwrap().stdout).unwrap();
+    let files = ["j", "m", "x", "h", "c", "calls.golden.tsv"].map(|name| sandbox.read(name));
+    for text in files.iter().chain([&ran.stdout, &explained]) {
+        assert!(!text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']), "{text}");
+    }
+    for log in [&ran.stdout, &explained, &files[0], &files[1], &files[2]] {
+        assert!(
+            !log.contains("##[") && !log.lines().any(|line| line.trim_start().starts_with("::")),
+            "{log}"
+        );
+    }
+    assert!(!files[2].contains("<b>") && files[3].matches("</script>").count() == 2);
+    for (text, delimiter) in [(&files[4], b','), (&files[5], b'\t')] {
+        let rows = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .flexible(true)
+            .from_reader(text.as_bytes())
+            .into_records();
+        assert!(
+            rows.map(Result::unwrap)
+                .all(|row| row.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])))
+        );
+    }
+    let outside_code: String = files[1].split("````").step_by(2).collect();
+    assert!(
+        !outside_code.contains(" @someone")
+            && !outside_code.contains(" [link]")
+            && !outside_code.contains(" </script>")
+    );
+}
+
+#[test]
+fn github_gets_a_summary_and_only_our_annotations() {
+    let sandbox = hostile().env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "summary.md");
+    sandbox.write("summary.md", "earlier\n");
+    let stdout = sandbox.run("run").exits(1).stdout;
+    let commands: Vec<&str> = stdout.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    assert!(
+        commands.len() == 9 && commands.iter().all(|line| line.starts_with("::error title=guard-eval::"))
+    );
+    assert!(sandbox.read("summary.md").starts_with("earlier\n## guard-eval: FAIL"));
+    assert_eq!(sandbox.json("run")["status"], "fail");
+}
+
+#[test]
+fn credentials_are_masked_in_what_gets_committed_or_posted() {
+    let (sandbox, secret) = (Sandbox::small(&[("a", "deny", 0.1)]), "ghp_FakeFakeFakeFake1234");
+    sandbox.edit("calls.jsonl", "do a", &format!("login {secret}"));
+    sandbox.run("record --from given.jsonl").exits(0);
+    sandbox.run("accept").exits(0);
+    sandbox.run("run --markdown m --html h").exits(0).says("ghp_Xxxx");
+    assert!(
+        ["calls.golden.tsv", "m", "h"]
+            .iter()
+            .all(|name| sandbox.read(name).contains("ghp_Xxxx") && !sandbox.read(name).contains(secret))
+    );
+}
+
+#[test]
+fn junit_has_a_case_for_each_gate_and_call() {
+    let sandbox = Sandbox::small(&[("a", "allow", 0.1), ("b", "deny", 0.1), ("c", "deny", 0.9)]);
+    sandbox
+        .run("run --max-risky 0 --max-wrong 1 --junit -")
+        .exits(1)
+        .says(r#"tests="5" skipped="1" failures="1" errors="0""#);
+    sandbox.edit("calls.jsonl", "do c", "do C");
+    sandbox
+        .run("run --junit -")
+        .exits(3)
+        .says(r#"<testcase name="c" classname="guard-eval.calls"> <error message="the call changed"#);
+}
+
+#[test]
+fn markdown_fits_a_comment_and_keeps_its_command() {
+    let ids: Vec<String> = (0..2000).map(|id| format!("{id}{}", "長".repeat(70))).collect();
+    let sandbox = Sandbox::small(&ids.iter().map(|id| (id.as_str(), "ask", 0.5)).collect::<Vec<_>>());
+    sandbox.run("accept").exits(0);
+    let comment = sandbox.run("run --set ASK=0.6 --sweep ASK=0:1:0.001 --all --markdown -").exits(1).stdout;
+    assert!(comment.len() < 65_536 && comment.ends_with("guard-eval accept --set ASK=0.6\n```\n"));
+}
+
+#[test]
+fn csv_rows_follow_the_dataset_and_the_sweep() {
+    let sandbox = Sandbox::small(&[("z", "ask", 0.5), ("a", "deny", 0.1)]);
+    let rows = "id,want,got,rule,reasons,tool,call,risk,guard,model,source\nz,ask,ask,middle,risk,Bash,do z,0.5,guard.toml,m,imported\na,deny,allow,otherwise,,Bash,do a,0.1,guard.toml,m,imported\n";
+    assert_eq!(sandbox.run("run --csv -").stdout, rows);
+    sandbox
+        .run("run --sweep ASK=0:0.7 --sweep-csv -")
+        .says("ASK,from,to,risky_let_through")
+        .says("0.3,0.10000000000000002,0.5,1,1,0");
+}
+
+#[test]
+fn report_paths_are_checked_first_and_never_overwrite_an_input() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    let cases = [
+        ("--json no/such/folder", "cannot write"),
+        ("--csv ./calls.jsonl", "overwrite"),
+        ("--html .", "folder"),
+        ("--json - --csv -", "one place"),
+        ("--json x --junit ./x", "one place"),
+    ];
+    for (flags, cause) in cases {
+        assert_eq!(sandbox.run(&format!("run {flags}")).exits(2).says(cause).stdout, "");
+    }
+}
+
+#[test]
+fn a_closed_pipe_changes_no_exit_code() {
+    for (arguments, code) in [
+        ("run example --max-risky 0", 1),
+        ("run example --html -", 0),
+        ("run example --csv -", 0),
+        ("completions zsh", 0),
+        ("run missing.json", 2),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let status = Sandbox::new()
+            .command(BINARY, arguments)
+            .current_dir(".")
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .status();
+        assert_eq!(status.unwrap().code(), Some(code), "{arguments}");
+    }
+}
+
+#[test]
+fn no_color_wins() {
+    let forced = Sandbox::new().env("CLICOLOR_FORCE", "1");
+    assert!(forced.run("run example").stdout.contains('\u{1b}'));
+    assert!(!forced.env("NO_COLOR", "1").run("run example").stdout.contains('\u{1b}'));
+}
