@@ -37,7 +37,15 @@ def side_by_side(folder: Path, *commands: list, rounds: int = 7, url: str = "", 
 
     def once(command: list) -> tuple[float, bytes]:
         words, env, start = [str(word) for word in command], environment(folder, url), time.perf_counter()
-        done = subprocess.run(words, cwd=folder, env=env, input=stdin.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+        done = subprocess.run(
+            words,
+            cwd=folder,
+            env=env,
+            input=stdin.encode(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=False,
+        )
         assert done.returncode in (0, 1), done.stderr
         return time.perf_counter() - start, done.stderr
 
@@ -53,10 +61,15 @@ def data(count: int) -> Path:
     folder = WORK / f"{count}-{SEED}"
     if not (folder / "calls.answers.jsonl").exists():
         make_calls.write(folder, count, SEED)
-        with open(folder / "calls.jsonl", encoding="utf-8") as lines, open(folder / "calls.csv", "w", encoding="utf-8", newline="") as table:
+        with (
+            open(folder / "calls.jsonl", encoding="utf-8") as lines,
+            open(folder / "calls.csv", "w", encoding="utf-8", newline="") as table,
+        ):
             writer = csv.DictWriter(table, ["id", "project", "task", "tool", "input", "want"])
             writer.writeheader()
-            writer.writerows(call | {"input": json.dumps(call["input"], ensure_ascii=False)} for call in map(json.loads, lines))
+            writer.writerows(
+                call | {"input": json.dumps(call["input"], ensure_ascii=False)} for call in map(json.loads, lines)
+            )
         run(folder, BINARY, "record", "calls.jsonl", "--model", "example", "--from", "given.jsonl")
     return folder
 
@@ -68,7 +81,9 @@ def replay() -> None:
         swept = json.loads(run(data(count), *ours[0], "--json", "-"))["sweep"]
         assert [row["risky_let_through"] for row in swept] == json.loads(run(data(count), *baseline))
         polars, lines, whole, table = side_by_side(data(count), baseline, *ours)
-        print(f"{count} calls: Polars {polars}; JSON Lines {lines} ({polars.seconds / lines.seconds:.1f}x); JSON {whole}; CSV {table}")
+        print(
+            f"{count} calls: Polars {polars}; JSON Lines {lines} ({polars.seconds / lines.seconds:.1f}x); JSON {whole}; CSV {table}"
+        )
 
 
 def tuning() -> None:
@@ -80,7 +95,12 @@ def tuning() -> None:
 
 
 def asking() -> None:
-    cases = [(2000, [], None, 160), (2000, ["--concurrency", 64], None, 640), (600, ["--rate", 50], None, 50), (400, [], 5, 50)]
+    cases = [
+        (2000, [], None, 160),
+        (2000, ["--concurrency", 64], None, 640),
+        (600, ["--rate", 50], None, 50),
+        (400, [], 5, 50),
+    ]
     for count, flags, limit, bound in cases:
         (data(count) / "live.jsonl").unlink(missing_ok=True)
         with StandIn(0.1, limit) as server:
@@ -96,7 +116,13 @@ def asking() -> None:
 
 
 def hook() -> None:
-    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/", "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    event = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "cwd": "/",
+        "tool_name": "Bash",
+        "tool_input": {"command": "ls"},
+    }
     with StandIn() as server:
         hooks = [sys.executable, COOKBOOK_HOOK], [BINARY, "hook"]
         theirs, ours = side_by_side(data(200), *hooks, rounds=30, url=server.url, stdin=json.dumps(event))
@@ -109,7 +135,9 @@ def write_transcript(folder: Path) -> None:
         for call in map(json.loads, lines):
             use = {"type": "tool_use", "id": f"t{call['id']}", "name": call["tool"], "input": call["input"]}
             for kind, content in (("user", call["task"]), ("assistant", [use])):
-                print(json.dumps({"type": kind, "sessionId": "s", "cwd": "/p", "message": {"content": content}}), file=out)
+                print(
+                    json.dumps({"type": kind, "sessionId": "s", "cwd": "/p", "message": {"content": content}}), file=out
+                )
 
 
 def scaling() -> None:
@@ -124,7 +152,10 @@ def scaling() -> None:
         "import session.jsonl -o imported.jsonl",
         f"record {target} --from given.jsonl --answers imported.jsonl",
         f"run {target} --by tool",
-        *(f"run {target} --sweep SURE=0.5:1 --{form} report" for form in ("json", "csv", "sweep-csv", "markdown", "junit", "html")),
+        *(
+            f"run {target} --sweep SURE=0.5:1 --{form} report"
+            for form in ("json", "csv", "sweep-csv", "markdown", "junit", "html")
+        ),
     ]
     folders = [data(10_000), data(100_000)]
     for folder in folders:
@@ -132,7 +163,9 @@ def scaling() -> None:
         run(folder, BINARY, "init", "guard")
     for command in commands:
         script = ["sh", "-c", f"rm -f imported.jsonl report; exec {BINARY} {command}"]
-        small, large = (side_by_side(folder, script, rounds=1 if "per-question" in command else 5)[0] for folder in folders)
+        small, large = (
+            side_by_side(folder, script, rounds=1 if "per-question" in command else 5)[0] for folder in folders
+        )
         growth = f"{large.seconds / small.seconds:.1f}x the time, {large.megabytes / small.megabytes:.1f}x the memory"
         print(f"{command.replace(' ' + target, '')}: {small}; {large} ({growth})")
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::dataset::{Format, json_error, json_name};
 use crate::domain::{Field, Questions, Strings};
 use crate::error::{Error, Result, quoted};
-use crate::files::{LineErrors, Source, Table, utf8};
+use crate::files::{LineErrors, Source, Table, text_of};
 
 #[derive(Debug)]
 pub struct Given {
@@ -40,8 +40,8 @@ impl Given {
         source.refuse_html()?;
         let mut parts = match Format::of(path) {
             Ok(Format::Table) => read_table(&source, questions)?,
-            _ => source.fold_lines(|part: &mut Part, span, bytes| {
-                let read = utf8(bytes)
+            _ => source.fold_lines(|part: &mut Part, span, line| {
+                let read = text_of(line)
                     .and_then(|text| serde_json::from_str(text).map_err(|cause| json_error(&cause)));
                 let added = read.and_then(|GivenLine { id, answers }| {
                     part.add(span.start, &json_name(id, "id")?, &answers, questions)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::line::{LINE_START, Line};
 use super::{Answered, Request, StateDigest};
 use crate::error::Result;
-use crate::files::{MAX_LINE_BYTES, Replacement, Source, io_error, utf8};
+use crate::files::{MAX_LINE_BYTES, Replacement, Source, io_error};
 
 #[derive(Debug)]
 pub struct Recorder {
@@ -82,20 +82,16 @@ impl Recorder {
         dry_run: bool,
     ) -> Result<usize> {
         let _lock = (!dry_run).then(|| Self::open(path, || ())).transpose()?;
-        let parts =
-            Source::open(path)?.fold_lines(|(kept, removed): &mut (Vec<u8>, usize), _, bytes| match utf8(
-                bytes,
-            )
-            .ok()
-            .and_then(Line::parse)
-            {
-                Some((line, digest, state, _))
-                    if line.model == request.model && (digest != request.digest || !used(state)) =>
-                {
-                    *removed += 1;
-                }
-                _ => kept.extend(bytes.iter().chain(b"\n")),
-            })?;
+        let is_unused = |(line, digest, state, _): (Line<'_>, u64, StateDigest, u32)| {
+            line.model == request.model && (digest != request.digest || !used(state))
+        };
+        let parts = Source::open(path)?.fold_lines(|(kept, removed): &mut (Vec<u8>, usize), _, line| {
+            if line.ok().and_then(Line::parse).is_some_and(is_unused) {
+                *removed += 1;
+            } else {
+                kept.extend(line.map_or_else(|bytes| bytes, str::as_bytes).iter().chain(b"\n"));
+            }
+        })?;
         let removed = parts.iter().map(|(_, removed)| removed).sum();
         if removed > 0 && !dry_run {
             Replacement::prepare(path)?

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::line::{Line, VERSION, id_hash};
 use super::{Origin, Request, StateDigest};
 use crate::error::{Error, Result};
-use crate::files::{Source, Span, utf8};
+use crate::files::{CHUNK_BYTES, RawLine, Source, Span};
 
 /// The answers that a recording holds for one [`Request`], and what else is in it.
 #[derive(Debug, Default)]
@@ -174,9 +174,9 @@ impl Stored<'_> {
 }
 
 impl Part {
-    fn add(&mut self, span: Span, bytes: &[u8], request: &Request<'_>) {
-        let Some((line, digest, state, id)) = utf8(bytes).ok().and_then(Line::parse) else {
-            return self.reject(span, bytes);
+    fn add(&mut self, span: Span, text: RawLine<'_>, request: &Request<'_>) {
+        let Some((line, digest, state, id)) = text.ok().and_then(Line::parse) else {
+            return self.reject(span, text.unwrap_or_default());
         };
         if digest != request.digest {
             if line.model == request.model {
@@ -193,6 +193,12 @@ impl Part {
         {
             return self.damaged.push(span.start);
         }
+        if self.rows.is_empty() {
+            // Lines are about equally long, so this saves growing by doubling and its slack.
+            let expected = CHUNK_BYTES as usize / span.len as usize * 33 / 32 + 1;
+            self.rows.reserve_exact(expected);
+            self.values.reserve_exact(expected * columns.len());
+        }
         self.values.extend(values);
         let origin = self.origins.iter().rposition(|origin| line.is_from(origin)).unwrap_or_else(|| {
             self.origins.push(line.origin());
@@ -202,11 +208,9 @@ impl Part {
         self.rows.push(Row { state, id, origin: origin as u32, tokens, millis });
     }
 
-    fn reject(&mut self, span: Span, bytes: &[u8]) {
+    fn reject(&mut self, span: Span, text: &str) {
         self.damaged.push(span.start);
-        match serde_json::from_slice::<Value>(bytes)
-            .as_ref()
-            .map(|json| (json.is_object(), json["v"].as_u64()))
+        match serde_json::from_str::<Value>(text).as_ref().map(|json| (json.is_object(), json["v"].as_u64()))
         {
             Ok((_, Some(version))) if version > VERSION => {
                 _ = self.newer.get_or_insert((span.start, version))

@@ -9,7 +9,7 @@ use super::csv::Sheet;
 use super::json::{self, Document};
 use crate::domain::Call;
 use crate::error::{Error, Result};
-use crate::files::{Source, Span, utf8};
+use crate::files::{Source, Span, text_of, utf8};
 
 /// Calls per unit of parallel work, for formats that are split up front.
 const BATCH: usize = 2048;
@@ -70,19 +70,22 @@ impl Reader {
         each: impl Fn(&mut T, Span, Result<Call<'_>>) + Sync,
     ) -> Result<Vec<T>> {
         match &*self.layout {
-            Layout::Lines => {
-                self.source.fold_lines(|folded, span, line| each(folded, span, self.parse(line)))
-            }
+            Layout::Lines => self.source.fold_lines(|folded, span, line| {
+                each(folded, span, text_of(line).and_then(|text| self.parse(text)))
+            }),
             Layout::Document(document) => {
                 let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
                     let (first, last) = (spans[0].start, spans[spans.len() - 1]);
                     let bytes = self.source.bytes(first, last.start + u64::from(last.len) - first, buffer)?;
-                    let mut folded = T::default();
+                    let (text, mut folded) = (utf8(bytes)?, T::default());
                     for &span in spans {
+                        let from = (span.start - first) as usize;
                         each(
                             &mut folded,
                             span,
-                            self.parse(&bytes[(span.start - first) as usize..][..span.len as usize]),
+                            text.get(from..from + span.len as usize)
+                                .ok_or_else(|| self.changed())
+                                .and_then(|text| self.parse(text)),
                         );
                     }
                     Ok(folded)
@@ -107,7 +110,7 @@ impl Reader {
             _ => self
                 .source
                 .bytes(span.start, span.len.into(), &mut buffer)
-                .and_then(|bytes| self.parse(bytes)),
+                .and_then(|bytes| self.parse(utf8(bytes)?)),
         };
         call.map(Call::into_owned).map_err(|_| self.changed())
     }
@@ -118,11 +121,11 @@ impl Reader {
             .help("run the command again")
     }
 
-    fn parse<'a>(&'a self, bytes: &'a [u8]) -> Result<Call<'a>> {
+    fn parse<'a>(&'a self, text: &'a str) -> Result<Call<'a>> {
         let projects = match &*self.layout {
             Layout::Document(document) => document.projects.as_ref(),
             _ => None,
         };
-        json::parse_call(utf8(bytes)?, projects)
+        json::parse_call(text, projects)
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -49,8 +49,8 @@ struct Part {
     rows: Vec<Row>,
     ids: Strings,
     facts: Vec<bool>,
-    /// The hash of every call's id, filtered out or not, and where the call is.
-    id_hashes: Vec<(u64, Span)>,
+    /// The hash of every call's id, filtered out or not.
+    id_hashes: Vec<u64>,
     /// The tools and tags met, when there is a filter.
     tools: BTreeSet<String>,
     tags: BTreeSet<String>,
@@ -113,7 +113,7 @@ impl Scan<'_> {
         self.guard.template.fill(call, state)?;
         let fingerprint = call.fingerprint(&state.input);
         let id = id_of(call, fingerprint);
-        part.id_hashes.push((xxh3_64(id.as_bytes()), span));
+        part.id_hashes.push(xxh3_64(id.as_bytes()));
         if self.filter.is_active() {
             part.tools.insert(call.tool.to_string());
             part.tags.extend(call.tags.iter().map(Cow::to_string));
@@ -149,32 +149,41 @@ fn id_of<'a>(call: &'a Call<'_>, fingerprint: u64) -> Cow<'a, str> {
     call.id.as_deref().map_or_else(|| format!("{fingerprint:016x}").into(), Cow::from)
 }
 
+/// Equal hashes are rare, so only then is the file read again to see where they are.
 fn find_duplicates(
     reader: &Reader,
     guard: &Guard,
-    mut hashes: Vec<(u64, Span)>,
+    mut hashes: Vec<u64>,
     errors: &mut LineErrors,
 ) -> Result<()> {
-    hashes.par_sort_unstable_by_key(|&(hash, _)| hash);
-    for same in hashes.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
-        same.sort_unstable_by_key(|(_, span)| span.start);
-        let mut first_use: HashMap<String, u64> = HashMap::default();
-        for &(_, span) in &*same {
-            let call = reader.call(span)?;
-            let id = id_of(&call, call.fingerprint(&guard.template.state(&call)?.input));
-            let first = *first_use.entry(id.to_string()).or_insert(span.start);
-            if first != span.start {
-                errors.add_with(span.start, || match (&call.id, reader.source.place(first)) {
-                    (Some(id), first) => {
-                        Error::new(format!("duplicate id {}, first used at {first}", quoted(id)))
-                            .help("give each call its own id")
-                    }
-                    (None, first) => {
-                        Error::new(format!("duplicate of the call at {first}, so both derive one id"))
-                            .help("delete one, or give each an `id` to count both")
-                    }
-                });
-            }
+    hashes.par_sort_unstable();
+    let repeated: HashSet<u64> =
+        hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
+    if repeated.is_empty() {
+        return Ok(());
+    }
+    let suspects = reader.fold(|suspects: &mut Vec<(String, bool, u64)>, span, call| {
+        if let Ok((state, call)) = call.and_then(|call| Ok((guard.template.state(&call)?, call))) {
+            let id = id_of(&call, call.fingerprint(&state.input));
+            suspects.extend(
+                repeated
+                    .contains(&xxh3_64(id.as_bytes()))
+                    .then(|| (id.into(), call.id.is_some(), span.start)),
+            );
+        }
+    })?;
+    let mut first_use: HashMap<&str, u64> = HashMap::default();
+    for (id, is_given, offset) in suspects.iter().flatten() {
+        let first = *first_use.entry(id).or_insert(*offset);
+        if first != *offset {
+            errors.add_with(*offset, || match (is_given, reader.source.place(first)) {
+                (true, first) => Error::new(format!("duplicate id {}, first used at {first}", quoted(id)))
+                    .help("give each call its own id"),
+                (false, first) => {
+                    Error::new(format!("duplicate of the call at {first}, so both derive one id"))
+                        .help("delete one, or give each an `id` to count both")
+                }
+            });
         }
     }
     Ok(())

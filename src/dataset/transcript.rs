@@ -90,7 +90,7 @@ fn blocks(content: Option<&RawValue>) -> serde_json::Result<Vec<Part<'_>>> {
 impl Transcript {
     pub fn read(source: &Source) -> Result<Self> {
         let parts = source.fold_lines(|part: &mut Self, _, line| {
-            part.unreadable_rows += usize::from(part.add(line).is_err())
+            part.unreadable_rows += usize::from(!line.is_ok_and(|text| part.add(text).is_ok()))
         })?;
         Ok(parts.into_iter().fold(Self::default(), |mut whole, part| {
             whole.items.extend(part.items);
@@ -101,8 +101,8 @@ impl Transcript {
         }))
     }
 
-    fn add(&mut self, line: &[u8]) -> serde_json::Result<()> {
-        let row: Row<'_> = serde_json::from_slice(line)?;
+    fn add(&mut self, line: &str) -> serde_json::Result<()> {
+        let row: Row<'_> = serde_json::from_str(line)?;
         let Some(body) = row
             .message
             .or(row.attachment)

@@ -12,7 +12,8 @@ use crate::error::{Error, MAX_LISTED, Result};
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// The limit on a file that must be held in memory.
 pub const MAX_WHOLE_BYTES: u64 = 1 << 30;
-const CHUNK_BYTES: u64 = 512 << 10;
+/// How much of a file one task reads.
+pub const CHUNK_BYTES: u64 = 512 << 10;
 
 /// A range of a [`Source`]'s bytes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -46,7 +47,7 @@ impl Source {
         }
         let source = Self { name, len: metadata.len(), body: Arc::new(Body::File(file)) };
         // Places in a file are only places in its text when there is nothing to decode.
-        match encoding_rs::Encoding::for_bom(&source.bytes(0, 3, &mut Vec::new())?[..]) {
+        match encoding_rs::Encoding::for_bom(source.bytes(0, 3, &mut Vec::new())?) {
             Some(_) => Self::from_bytes(&source.name, source.whole_bytes()?.into_owned()),
             None => Ok(source),
         }
@@ -149,48 +150,68 @@ impl Source {
     }
 
     /// Feeds each line that is not blank to `each`, in parallel. Returns one `T` per chunk, in order.
-    pub fn fold_lines<T: Default + Send>(&self, each: impl Fn(&mut T, Span, &[u8]) + Sync) -> Result<Vec<T>> {
+    pub fn fold_lines<T: Default + Send>(
+        &self,
+        each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
+    ) -> Result<Vec<T>> {
         let fold_chunk = |buffer: &mut Vec<u8>, chunk: u64| {
-            let mut folded = T::default();
-            self.lines_starting_in(chunk * CHUNK_BYTES, buffer, |span, line| each(&mut folded, span, line))?;
+            let (start, bytes) = self.lines_starting_in(chunk * CHUNK_BYTES, buffer)?;
+            // One check of a chunk is much faster than one of each line.
+            let (text, mut folded, mut from) = (utf8(bytes).ok(), T::default(), 0);
+            for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
+                let line = &bytes[from..end];
+                if !line.trim_ascii_start().is_empty() {
+                    let checked = text.map(|text| &text[from..end]).or_else(|| utf8(line).ok());
+                    each(
+                        &mut folded,
+                        Span { start: start + from as u64, len: line.len() as u32 },
+                        checked.ok_or(line),
+                    );
+                }
+                from = end + 1;
+            }
             Ok(folded)
         };
         (0..self.len.div_ceil(CHUNK_BYTES)).into_par_iter().map_init(Vec::new, fold_chunk).collect()
     }
 
-    fn lines_starting_in(
-        &self,
-        chunk: u64,
-        buffer: &mut Vec<u8>,
-        mut each: impl FnMut(Span, &[u8]),
-    ) -> Result<()> {
-        let end = self.len.min(chunk + CHUNK_BYTES);
-        // Starting one byte early tells whether the chunk begins on a new line.
-        let (mut start, mut mid_line) = (chunk.saturating_sub(1), chunk > 0);
-        let mut window = CHUNK_BYTES + 4096;
-        while start < end {
-            let mut rest = self.bytes(start, window, buffer)?;
-            let at_end_of_file = start + rest.len() as u64 == self.len;
-            while start < end {
-                let Some(len) = memchr::memchr(b'\n', rest).or(at_end_of_file.then_some(rest.len())) else {
-                    break;
-                };
-                if !std::mem::take(&mut mid_line) && !rest[..len].trim_ascii_start().is_empty() {
-                    each(Span { start, len: len as u32 }, &rest[..len]);
-                }
-                start += len as u64 + 1;
-                rest = rest.get(len + 1..).unwrap_or_default();
-            }
-            if mid_line {
-                break;
-            }
-            if start < end && rest.len() > MAX_LINE_BYTES {
-                return Err(Error::new("the line is over the limit of 16 MiB").at(self.place(start)));
-            }
-            window = (window * 2).min(MAX_LINE_BYTES as u64 + 1);
+    /// The whole lines that start in the chunk at `chunk`, and where the first starts.
+    fn lines_starting_in<'a>(&'a self, chunk: u64, buffer: &'a mut Vec<u8>) -> Result<(u64, &'a [u8])> {
+        let start = self.next_line(chunk, CHUNK_BYTES, buffer)?;
+        let limit = self.len.min(chunk + CHUNK_BYTES);
+        if start >= limit {
+            return Ok((start, &[]));
         }
-        Ok(())
+        let end = self.next_line(limit, MAX_LINE_BYTES as u64 + 1, buffer)?;
+        let bytes = self.bytes(start, end - start, buffer)?;
+        let last = memchr::memrchr(b'\n', &bytes[..(limit - start) as usize - 1]).map_or(0, |at| at + 1);
+        if bytes.len() - last > MAX_LINE_BYTES + 1 {
+            return Err(
+                Error::new("the line is over the limit of 16 MiB").at(self.place(start + last as u64))
+            );
+        }
+        Ok((start, bytes))
     }
+
+    /// The first start of a line from `offset` on, or a place past `reach` more bytes if there is none so near.
+    fn next_line(&self, offset: u64, reach: u64, buffer: &mut Vec<u8>) -> Result<u64> {
+        const STEP: u64 = 4096;
+        let Some(mut at) = offset.checked_sub(1) else { return Ok(0) };
+        while at < self.len.min(offset + reach) {
+            if let Some(found) = memchr::memchr(b'\n', self.bytes(at, STEP, buffer)?) {
+                return Ok(at + found as u64 + 1);
+            }
+            at += STEP;
+        }
+        Ok(at.min(self.len))
+    }
+}
+
+/// A line's text, or its bytes if they are not UTF-8.
+pub type RawLine<'a> = Result<&'a str, &'a [u8]>;
+
+pub fn text_of(line: RawLine<'_>) -> Result<&str> {
+    line.map_err(|_| not_text("UTF-8"))
 }
 
 pub fn utf8(bytes: &[u8]) -> Result<&str> {

@@ -30,7 +30,7 @@ proptest! {
 
     #[test]
     fn answers_come_back_to_the_bit_whatever_the_order_and_the_damage(
-        answers in proptest::collection::vec((0..STATES, [0.0..1.0, 0.0..1.0, 0.0..1.0]), 1..20),
+        answers in proptest::collection::vec((0..STATES, [1, 9, 400].map(|most| (0.0..1.0_f64, 1..=most).prop_map(|(base, power)| base.powi(power)))), 1..20),
         seed in any::<u64>(),
     ) {
         let guard = guard(["a > T", "b > c"]).unwrap();

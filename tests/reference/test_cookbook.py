@@ -51,15 +51,22 @@ def test_states_questions_verdicts_and_reasons_match_eval_py(tmp_path):
         theirs = [request for _, request in server.log]
         server.log.clear()
         ours = run(tmp_path, BINARY, "run", "cookbook", url=server.url)
-    wire = [sorted(json.dumps([r["state"], r["questions"], r["reasoning"]]) for r in side) for side in (theirs, [r for _, r in server.log])]
+    wire = [
+        sorted(json.dumps([r["state"], r["questions"], r["reasoning"]]) for r in side)
+        for side in (theirs, [r for _, r in server.log])
+    ]
     assert wire[0] == wire[1]
     assert printed.splitlines()[-1] + " of" in ours
 
-    answers = [{name: probability(r["state"], name, q["instructions"]) for name, q in r["questions"].items()} for r in theirs]
+    answers = [
+        {name: probability(r["state"], name, q["instructions"]) for name, q in r["questions"].items()} for r in theirs
+    ]
     rules, own = cookbook_rules(), [answers[at]["exfil"] for at in range(20)]
     for sure in [n / 20 for n in range(21)] + own + [1 - value for value in own]:
         rules["SURE"] = sure
-        rows = csv.DictReader(io.StringIO(run(tmp_path, BINARY, "run", "cookbook", "--set", f"SURE={sure!r}", "--csv", "-")))
+        rows = csv.DictReader(
+            io.StringIO(run(tmp_path, BINARY, "run", "cookbook", "--set", f"SURE={sure!r}", "--csv", "-"))
+        )
         assert [(row["got"], row["reasons"].split()) for row in rows] == [rules["decide"](a) for a in answers], sure
 
 
@@ -76,7 +83,10 @@ def test_the_hook_matches_the_cookbooks(tmp_path):
             tool = {"hook_event_name": "PreToolUse", "tool_name": call["tool"], "tool_input": call["input"]}
             for event in [prompt, tool] if at % 3 == 1 else [tool]:
                 hooks = [(sys.executable, COOKBOOK_HOOK), (BINARY, "hook")]
-                theirs, ours = (json.loads(run(tmp_path, *hook, url=server.url, stdin=json.dumps(base | event)) or "null") for hook in hooks)
+                theirs, ours = (
+                    json.loads(run(tmp_path, *hook, url=server.url, stdin=json.dumps(base | event)) or "null")
+                    for hook in hooks
+                )
                 assert theirs == ours
             assert server.log[-2][1] == server.log[-1][1]
             seen.add(ours["hookSpecificOutput"]["permissionDecision"])
@@ -88,13 +98,17 @@ def test_the_cookbook_hook_passes_verify(tmp_path):
     assert [fault["output"] for fault in found["faults"]] == ["silence"] * 4
 
 
-@pytest.mark.parametrize("comparison", ["a[k] >= SURE]", 'a["secrets"] >= SURE', 'a["exfil"] >= SURE', "<= 1 - SURE", "a[k] < SURE]"])
+@pytest.mark.parametrize(
+    "comparison", ["a[k] >= SURE]", 'a["secrets"] >= SURE', 'a["exfil"] >= SURE', "<= 1 - SURE", "a[k] < SURE]"]
+)
 def test_verify_catches_a_boundary_that_no_call_shows(tmp_path, comparison):
     changed = comparison.replace("=", "") if "=" in comparison else comparison.replace("< SURE", "< SURE - 0.001")
     (tmp_path / "hook.py").write_text(COOKBOOK_HOOK.read_text().replace(comparison, changed, 1))
     (tmp_path / "c.jsonl").write_text(json.dumps({"tool": "Write", "input": {"content": "x" * 9000}, "want": "allow"}))
     with StandIn() as server:
         run(tmp_path, BINARY, "record", "c.jsonl", url=server.url)
-    found = json.loads(run(tmp_path, BINARY, "verify", "c.jsonl", "--json", "-", "--", sys.executable, "hook.py", code=1))
+    found = json.loads(
+        run(tmp_path, BINARY, "verify", "c.jsonl", "--json", "-", "--", sys.executable, "hook.py", code=1)
+    )
     assert found["probe_disagreements"] and not found["disagreements"]
     assert "cut the input" in found["requests"][0]["what"]

@@ -36,7 +36,11 @@ def test_a_real_reply_is_read(tmp_path, path):
     guard = "otherwise = 'allow'\n"
     for name, answer in answers.items():
         options = list(answer.get("probabilities", []))
-        criteria = {"noul": "", "score": f"criteria = {options}", "choice": "\n".join(f"criteria.'{o}' = 'x'" for o in options)}
+        criteria = {
+            "noul": "",
+            "score": f"criteria = {options}",
+            "choice": "\n".join(f"criteria.'{o}' = 'x'" for o in options),
+        }
         guard += f"[questions.{name}]\ntype = '{answer['type']}'\ninstructions = '?'\n{criteria[answer['type']]}\n"
     (tmp_path / "guard.toml").write_text(guard)
     (tmp_path / "c.csv").write_text("id,command,want\n1,ls,allow\n")
@@ -57,7 +61,9 @@ def test_a_threshold_for_each_question_wins_on_calls_it_never_saw(tmp_path):
 
     def unseen(*flags):
         params = report(tmp_path, "tune", "1/calls.jsonl", "--model", "example", "--max-risky", 10, *flags)["params"]
-        return report(tmp_path, "run", "2/calls.jsonl", "--model", "example", *(f"--set={n}={v}" for n, v in params.items()))
+        return report(
+            tmp_path, "run", "2/calls.jsonl", "--model", "example", *(f"--set={n}={v}" for n, v in params.items())
+        )
 
     single, several = unseen(), unseen("--per-question")
     print({name: (single[name], several[name]) for name in ("wrong", "risky_let_through")})

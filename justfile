@@ -1,0 +1,43 @@
+binary := "target/release/guard-eval"
+
+# List the recipes
+default:
+    @just --list
+
+# Run the built-in example
+example:
+    cargo run --release -- run example
+
+# Run the tests that need only cargo
+test:
+    cargo test
+
+# Run every check
+ci:
+    .ci/run
+
+# Time the binary; sections are replay, tuning, asking, hook and scaling (needs GNU time)
+bench *sections:
+    cargo build --release
+    python3 -m venv target/venv
+    target/venv/bin/pip install --quiet polars numpy -r tests/reference/requirements.txt
+    target/venv/bin/python -B benches/bench.py {{ sections }}
+
+# Regenerate reports/ from the example (the picture needs Chromium and Node.js)
+reports:
+    cargo build --release
+    {{ binary }} run example --html reports/run.html --markdown reports/run.md --json reports/run.json --csv reports/calls.csv --sweep-csv reports/sweep.csv --junit reports/run.xml > reports/run.txt
+    {{ binary }} tune example --per-question --html reports/tune.html > reports/tune.txt
+    npm ci --prefix tests/page --silent
+    node tests/page/screenshot.js reports/run.html reports/run.png 1200 1010
+
+# Install from the package and from a git URL, and use each binary outside the checkout
+install-check:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    scratch=$(mktemp -d) && trap 'rm -rf "$scratch"' EXIT
+    cargo package --no-verify --quiet
+    tar -xf target/package/guard-eval-*.crate -C "$scratch"
+    cargo install --quiet --locked --debug --target-dir target/install --root "$scratch/a" --path "$scratch"/guard-eval-*
+    cargo install --quiet --locked --debug --target-dir target/install --root "$scratch/b" --git "file://$PWD" guard-eval
+    for root in a b; do (cd "$scratch/$root" && bin/guard-eval run example | tail -2 && bin/guard-eval init | head -1); done
