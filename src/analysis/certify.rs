@@ -53,20 +53,26 @@ pub fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
     let fitted = searches.then(|| tuner.on_part(|call| !is_tested[call], |part| part.fit()));
 
     let risky = tested.len() as u64;
-    let passes =
-        |failures: u64, risky: u64| binomial_cdf(failures, risky, promise.rate) <= 1.0 - promise.confidence;
+    let risky_calls = tuner.risky(tested.iter().flatten().copied());
     let failures_at = |point: &[f64]| {
         let decisions = tuner.decide(point);
         let is_let_through =
-            |&call: &usize| tuner.cases.want(call).is_risky() && decisions[call] == Some(Decision::Allow);
-        tested.iter().filter(|group| group.iter().any(is_let_through)).count() as u64
+            |call: &&usize| tuner.cases.want(**call).is_risky() && decisions[**call] == Some(Decision::Allow);
+        let per_group = tested.iter().map(|group| group.iter().filter(is_let_through).count() as u64);
+        per_group.fold((0, 0), |(groups, calls), failed| (groups + failed.min(1), calls + failed))
+    };
+    // The test on groups gives the guarantee. The one on calls keeps a large group from failing as only one.
+    let passes = |(groups, calls): (u64, u64), more: u64| {
+        [(groups, risky), (calls, risky_calls)]
+            .iter()
+            .all(|&(failed, of)| binomial_cdf(failed, of + more, promise.rate) <= 1.0 - promise.confidence)
     };
     let candidates = candidates(tuner, fitted.as_deref());
-    let passed = candidates.iter().take_while(|point| passes(failures_at(point), risky)).count();
+    let passed = candidates.iter().take_while(|point| passes(failures_at(point), 0)).count();
     let point = best(tuner, &candidates[..passed]).unwrap_or_else(|| candidates[0].clone());
 
-    let failures = failures_at(&point);
-    let needed = first_true(|more| passes(failures, risky + more));
+    let (failures, failed_calls) = failures_at(&point);
+    let needed = first_true(|more| passes((failures, failed_calls), more));
     Certificate {
         certified: passed > 0,
         rate: promise.rate,
@@ -74,7 +80,11 @@ pub fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
         method: "learn-then-test",
         risky,
         risky_let_through: failures,
-        upper: upper_bound(failures, risky, promise.confidence),
+        upper: upper_bound(failures, risky, promise.confidence).max(upper_bound(
+            failed_calls,
+            risky_calls,
+            promise.confidence,
+        )),
         more_risky_needed: if searches && needed > 0 {
             2 * (risky + needed) - 1 - groups.len() as u64
         } else {

@@ -73,7 +73,9 @@ fn classify(old: Outcome, new: Outcome) -> (ChangeKind, bool) {
     let (was_wrong, is_wrong) = (old.want.is_wrong(old.got), new.want.is_wrong(new.got));
     let unlabelled_and_freed =
         !new.want.is_labelled() && old.got != Decision::Allow && new.got == Decision::Allow;
-    let regressed = (is_wrong && (!was_wrong || new.got < old.got)) || unlabelled_and_freed;
+    let regressed = (is_wrong
+        && (old.want.accepts(old.got) || new.got < old.got || (!was_wrong && new.got != old.got)))
+        || unlabelled_and_freed;
     let label_loosened = new.want.laxest() < old.want.laxest();
     // Otherwise swapping a risky call for a harmless one under its id would pass for no change.
     let risky_call_replaced = old.digest != new.digest && old.want.is_risky();

@@ -9,7 +9,7 @@ use crate::guard::expr::{Expr, Kind};
 use crate::guard::{Guard, Settings};
 
 /// How many blocks of random answers are tried for each comparison and question.
-const BLOCKS_TRIED: usize = 48;
+const BLOCKS_TRIED: usize = 256;
 
 #[derive(Debug, Clone)]
 pub struct Probe {
@@ -30,18 +30,30 @@ pub struct Probes {
     pub undecisive: Vec<String>,
 }
 
-/// `facts` holds each combination of the guard's facts that a real call has. It is not empty.
-pub fn probes(guard: &Guard, settings: &Settings, facts: &[Vec<bool>]) -> Probes {
+/// `facts` holds each combination of the guard's facts that a real call has. `real` holds real calls' answers.
+/// Neither is empty.
+pub fn probes(guard: &Guard, settings: &Settings, facts: &[Vec<bool>], real: &[Vec<f64>]) -> Probes {
     let (program, mut probes, mut rng) =
         (Program::new(guard, settings), Probes::default(), Rng::with_seed(0));
+    let thresholds = program.thresholds();
     for rule in &guard.rules {
+        let rule_columns: Vec<usize> = rule.when.columns().collect();
         for node in rule.when.walk().filter(|node| matches!(node.kind, Kind::Compare(_))) {
             let forced =
                 [false, true].map(|holds| Program::mutant(guard, settings, Mutation::Force(node.id, holds)));
             let columns: indexmap::IndexSet<usize> = node.columns().collect();
             let mut is_decisive = columns.is_empty();
             for column in columns {
-                let search = Search { program: &program, forced: &forced, node, column, facts };
+                let search = Search {
+                    program: &program,
+                    forced: &forced,
+                    node,
+                    column,
+                    facts,
+                    real,
+                    rule_columns: &rule_columns,
+                    thresholds: &thresholds,
+                };
                 for (answers, facts, expected) in search.best(&mut rng) {
                     let (rule, comparison) = (rule.name.clone(), node.label.to_string());
                     probes.list.push(Probe { rule, comparison, column, answers, facts, expected });
@@ -61,6 +73,10 @@ struct Search<'a> {
     node: &'a Expr,
     column: usize,
     facts: &'a [Vec<bool>],
+    real: &'a [Vec<f64>],
+    /// The columns that the comparison's rule reads.
+    rule_columns: &'a [usize],
+    thresholds: &'a [Vec<f64>],
 }
 
 /// Answers, which facts they go with, and the guard's decision.
@@ -72,13 +88,9 @@ impl Search<'_> {
         let columns = &self.program.guard.questions.columns;
         let mut best = (0, Vec::new());
         for _ in 0..BLOCKS_TRIED {
-            // Some rows are nearly all zeros, or with many questions another rule would always decide.
-            let quiet: Lanes = std::array::from_fn(|_| rng.f64());
-            let mut draw = |column, lane: usize| {
-                if rng.f64() < quiet[lane] { 0.0 } else { made_up::answer(column, rng) }
-            };
+            let rows: [Vec<f64>; LANES] = std::array::from_fn(|_| self.draw(rng));
             let mut answers: Vec<Lanes> =
-                columns.iter().map(|column| std::array::from_fn(|lane| draw(column, lane))).collect();
+                (0..columns.len()).map(|column| rows.each_ref().map(|row| row[column])).collect();
             let chosen = rng.usize(..self.facts.len());
             let facts: Vec<u64> =
                 self.facts[chosen].iter().map(|&holds| if holds { u64::MAX } else { 0 }).collect();
@@ -108,6 +120,22 @@ impl Search<'_> {
         }
         best.1.dedup();
         best.1
+    }
+
+    /// Real answers get past earlier rules more often than random ones, and a rule's other clauses hold
+    /// more often on or between their thresholds.
+    fn draw(&self, rng: &mut Rng) -> Vec<f64> {
+        let (mut row, upheaval) = (self.real[rng.usize(..self.real.len())].clone(), rng.f64().powi(2));
+        for (at, column) in self.program.guard.questions.columns.iter().enumerate() {
+            if row[at].is_nan() || rng.f64() < if self.rule_columns.contains(&at) { 0.8 } else { upheaval } {
+                let mut mark = || rng.choice(&self.thresholds[at]).copied();
+                let between =
+                    mark().zip(mark()).map(|(a, b)| a.midpoint(b)).filter(|&value| column.admits(value));
+                row[at] =
+                    between.filter(|_| rng.u8(..3) == 0).unwrap_or_else(|| made_up::answer(column, rng));
+            }
+        }
+        row
     }
 
     /// In each lane, the value at which the sides meet and its two neighbours, and the lanes that have one.

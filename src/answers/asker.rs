@@ -1,6 +1,6 @@
 //! Asks for many states at once, with retries, and gives up early on a server that is gone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 const OUTAGE_CALLS: usize = 16;
 const OUTAGE_ATTEMPTS: usize = 6;
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(10);
+/// After a fatal error, answers still in flight are paid for, so they get this long to arrive.
+const LAST_CALL: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy)]
 pub struct AskOptions {
@@ -64,7 +66,8 @@ pub fn ask_all(
         options,
         jobs,
         next_job: 0,
-        waiting: BTreeSet::new(),
+        waiting: BTreeMap::new(),
+        fatal: None,
         pacer: Pacer::new(options.concurrency, options.rate, Instant::now()),
         outage: Outage::default(),
         on_event,
@@ -96,8 +99,10 @@ struct Asker<F> {
     options: AskOptions,
     jobs: usize,
     next_job: usize,
-    /// Retries, by when they are due.
-    waiting: BTreeSet<(Instant, Attempt)>,
+    /// Retries, by when they are due, and why each is needed.
+    waiting: BTreeMap<(Instant, Attempt), String>,
+    /// When to stop, and why.
+    fatal: Option<(Instant, String)>,
     pacer: Pacer,
     outage: Outage,
     on_event: F,
@@ -119,12 +124,25 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
                 in_flight.push(async move { (attempt, ticket, client.ask(&state).await) });
                 continue;
             }
+            let last_call = self.fatal.as_ref().map(|&(end, _)| end).filter(|_| !in_flight.is_empty());
+            let sleep =
+                |until: Option<Instant>| tokio::time::sleep_until(until.unwrap_or_else(Instant::now).into());
             tokio::select! {
                 Some((attempt, ticket, outcome)) = in_flight.next() => self.settle(attempt, ticket, outcome)?,
-                () = tokio::time::sleep_until(next_start.unwrap_or_else(Instant::now).into()), if next_start.is_some() => {}
-                else => return self.outage.verdict.take().map_or(Ok(()), |cause| Err(Stop::Server(cause))),
+                () = sleep(next_start), if next_start.is_some() => {}
+                () = sleep(last_call), if last_call.is_some() => break,
+                else => break,
             }
         }
+        for ((_, attempt), cause) in std::mem::take(&mut self.waiting) {
+            (self.on_event)(Event::Failed(attempt.job, cause)).map_err(Stop::Local)?;
+        }
+        let cause = self.fatal.take().map(|(_, cause)| cause).or(self.outage.verdict.take());
+        cause.map_or(Ok(()), |cause| Err(Stop::Server(cause)))
+    }
+
+    fn first_due(&self) -> Option<Instant> {
+        self.waiting.keys().next().map(|&(due, _)| due)
     }
 
     fn is_widespread(&self) -> bool {
@@ -132,16 +150,17 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
     }
 
     fn next_start(&self) -> Option<Instant> {
-        let ready = self.pacer.ready_at().filter(|_| self.outage.verdict.is_none())?;
-        let retry_due = self.waiting.first().map(|&(due, _)| due.max(ready));
+        let ready =
+            self.pacer.ready_at().filter(|_| self.outage.verdict.is_none() && self.fatal.is_none())?;
+        let retry_due = self.first_due().map(|due| due.max(ready));
         // While everything fails, the calls that already did are enough to tell when that ends.
         let held_back = self.is_widespread() && (retry_due.is_some() || self.pacer.in_flight > 0);
         if self.next_job < self.jobs && !held_back { Some(ready) } else { retry_due }
     }
 
     fn take_attempt(&mut self) -> Attempt {
-        if self.waiting.first().is_some_and(|&(due, _)| due <= Instant::now())
-            && let Some((_, attempt)) = self.waiting.pop_first()
+        if self.first_due().is_some_and(|due| due <= Instant::now())
+            && let Some(((_, attempt), _)) = self.waiting.pop_first()
         {
             return attempt;
         }
@@ -161,7 +180,11 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
                 self.outage = Outage::default();
                 Event::Answered(attempt.job, answered)
             }
-            Err(Failure { kind: FailureKind::Fatal, message, .. }) => return Err(Stop::Server(message)),
+            Err(Failure { kind: FailureKind::Fatal, message, .. }) => {
+                self.pacer.failed();
+                self.fatal.get_or_insert((Instant::now() + LAST_CALL, message.clone()));
+                Event::Failed(attempt.job, message)
+            }
             Err(Failure { kind: FailureKind::Rejected, message, .. }) => {
                 self.pacer.failed();
                 Event::Failed(attempt.job, message)
@@ -184,10 +207,10 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
         self.outage.attempts += 1;
         self.outage.jobs.insert(attempt.job);
         let lasted = now - *self.outage.since.get_or_insert(now);
-        let exhausted = attempt.retries >= self.options.retries;
+        let exhausted = attempt.retries >= self.options.retries || failure.kind == FailureKind::Forbidden;
         let blames_server = match failure.kind {
-            FailureKind::Transient => self.is_widespread(),
-            _ => self.outage.attempts >= OUTAGE_ATTEMPTS,
+            FailureKind::Transient | FailureKind::Forbidden => self.is_widespread(),
+            _ => self.outage.attempts >= OUTAGE_ATTEMPTS && self.outage.jobs.len() > 1,
         };
         if blames_server && (exhausted || (lasted > OUTAGE_PATIENCE && !everyone_waits)) {
             self.outage.verdict = Some(failure.message.clone());
@@ -196,12 +219,9 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
             return Event::Failed(attempt.job, failure.message);
         }
         // After a refusal the pacer does the waiting, and the earliest call goes first.
-        let due = if everyone_waits {
-            self.waiting.first().map_or(now, |&(first, _)| first.min(now))
-        } else {
-            now + wait
-        };
-        self.waiting.insert((due, Attempt { retries: attempt.retries + 1, ..attempt }));
+        let due =
+            if everyone_waits { self.first_due().map_or(now, |first| first.min(now)) } else { now + wait };
+        self.waiting.insert((due, Attempt { retries: attempt.retries + 1, ..attempt }), failure.message);
         Event::Retrying { wait, everyone_waits }
     }
 }

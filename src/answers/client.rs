@@ -29,6 +29,8 @@ pub enum FailureKind {
     Transient,
     /// The server will never answer this call.
     Rejected,
+    /// It is about this call, unless every call gets it.
+    Forbidden,
     /// The server will answer no call.
     Fatal,
 }
@@ -116,7 +118,11 @@ impl<'a> Client<'a> {
         let prefix = self.endpoint.prefix;
         let (kind, advice) = match status.as_u16() {
             429 | 503 | 529 => (FailureKind::Refused, String::new()),
-            401 | 403 => (FailureKind::Fatal, format!(" (check {prefix}_API_KEY)")),
+            401 => (FailureKind::Fatal, format!(" (check {prefix}_API_KEY)")),
+            403 => (
+                FailureKind::Forbidden,
+                format!(" (a firewall may dislike the call, or check {prefix}_API_KEY)"),
+            ),
             402 => (FailureKind::Fatal, " (the account has no balance)".into()),
             300..=399 => {
                 (FailureKind::Fatal, format!(" (redirects are not followed: check {prefix}_BASE_URL)"))

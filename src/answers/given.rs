@@ -85,7 +85,8 @@ impl Part {
 }
 
 fn read_table(source: &Source, questions: &Questions) -> Result<Vec<Part>> {
-    let table = Table::read(source, &["id"])?;
+    let table =
+        Table::read(source, "id", |cell| number(cell.trim()).as_f64().is_some_and(|number| number <= 1.0))?;
     let find = |name: &str, required: bool| match table.column(name) {
         Ok(None) if required => {
             Err(Error::new(format!("no column for the question `{name}`")).at(&source.name))

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry as Slot;
 use serde_json::Value;
 
-use super::line::{Line, VERSION, id_hash};
+use super::line::{LINE_START, Line, VERSION, id_hash};
 use super::{Origin, Request, StateDigest};
 use crate::error::{Error, Result};
 use crate::files::{CHUNK_BYTES, RawLine, Source, Span};
@@ -20,7 +20,7 @@ pub struct Recording {
     parts: Vec<Part>,
     index: HashTable<Position>,
     /// Digests that were recorded with more than one set of numbers.
-    pub conflicts: usize,
+    pub conflicts: HashSet<StateDigest>,
     /// How many lines could not be read, and where the first is.
     pub damaged: Option<(usize, String)>,
 }
@@ -120,7 +120,7 @@ impl Recording {
                 }
             }
         }
-        (self.index, self.conflicts) = (index, conflicts.len());
+        (self.index, self.conflicts) = (index, conflicts);
     }
 
     fn row(&self, (part, row): Position) -> &Row {
@@ -176,7 +176,7 @@ impl Stored<'_> {
 impl Part {
     fn add(&mut self, span: Span, text: RawLine<'_>, request: &Request<'_>) {
         let Some((line, digest, state, id)) = text.ok().and_then(Line::parse) else {
-            return self.reject(span, text.unwrap_or_default());
+            return self.reject(span, text.unwrap_or("not text"));
         };
         if digest != request.digest {
             if line.model == request.model {
@@ -210,12 +210,13 @@ impl Part {
 
     fn reject(&mut self, span: Span, text: &str) {
         self.damaged.push(span.start);
-        match serde_json::from_str::<Value>(text).as_ref().map(|json| (json.is_object(), json["v"].as_u64()))
-        {
-            Ok((_, Some(version))) if version > VERSION => {
-                _ = self.newer.get_or_insert((span.start, version))
-            }
-            Ok((true, None)) => _ = self.foreign.get_or_insert(span.start),
+        let version = serde_json::from_str::<Value>(text).ok().and_then(|json| json["v"].as_u64());
+        let is_remnant = [LINE_START, "\0", "<<<<<<<", "=======", ">>>>>>>"]
+            .iter()
+            .any(|start| text.starts_with(start) || start.starts_with(text));
+        match version {
+            Some(version) if version > VERSION => _ = self.newer.get_or_insert((span.start, version)),
+            None if !is_remnant => _ = self.foreign.get_or_insert(span.start),
             _ => {}
         }
     }

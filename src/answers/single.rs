@@ -22,7 +22,9 @@ pub fn ask_one(
             Err(failure) => failure,
         };
         let pause = failure.retry_after.unwrap_or(PAUSE);
-        if matches!(failure.kind, FailureKind::Fatal | FailureKind::Rejected) || pause > LONGEST_PAUSE {
+        if matches!(failure.kind, FailureKind::Fatal | FailureKind::Rejected | FailureKind::Forbidden)
+            || pause > LONGEST_PAUSE
+        {
             return Err(failure);
         }
         let retry = async {

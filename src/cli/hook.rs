@@ -68,7 +68,6 @@ fn answer(reply: Option<String>) -> Result<Status> {
 pub fn is_called_by_claude_code() -> bool {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     words.first().is_some_and(|word| word == "hook")
-        && words.get(1).is_none_or(|word| word.as_encoded_bytes().starts_with(b"-"))
         && !words.iter().any(|word| word == "install")
         && !stdin().is_terminal()
 }
@@ -85,9 +84,9 @@ impl Install {
         let path = self.settings.map_or_else(install::user_settings, Ok)?;
         let program = std::env::current_exe()
             .map_err(|cause| Error::new(format!("cannot find this program: {cause}")))?;
-        let entries =
-            if self.remove { Default::default() } else { install::entries(&program, guard.as_deref())? };
-        let edit = install::edit(&path, &program, entries)?;
+        let action =
+            if self.remove { install::Action::Remove } else { install::Action::Install(guard.as_deref()) };
+        let edit = install::edit(&path, &program, action)?;
         if edit.changed && !self.dry_run {
             files::create(&path, &edit.text)?;
         }
@@ -106,12 +105,15 @@ impl Install {
                 format!("{:#}", serde_json::Value::from(edit.entries)).lines().map(String::from).collect(),
             ));
             doc.line(Tone::Plain, "Claude Code needs the model's key in its environment. Until it has one, the hook asks about every call.");
-            if edit.has_cookbook_hook {
-                doc.line(
-                    Tone::Warning,
-                    "wity_guard.py is there too. Delete its entries, or each call is judged twice.",
-                );
+            if edit.all_hooks_disabled {
+                doc.line(Tone::Bad, "disableAllHooks is set there, so the hook will not run.");
             }
+        }
+        for command in edit.other_hooks {
+            doc.line(
+                Tone::Warning,
+                format!("This guard hook was left as it is, and judges calls too: {command}"),
+            );
         }
         show(&doc).map(|()| Status::Pass)
     }

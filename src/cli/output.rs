@@ -44,7 +44,9 @@ impl Outputs {
     /// Checks these paths and the command's `own`, before the slow work. None may be one of `inputs`.
     pub fn prepare(self, inputs: &[&Path], own: &[&Option<PathBuf>]) -> Result<Sinks> {
         let named = [&self.json, &self.markdown, &self.junit, &self.html];
-        let paths: Vec<&Path> = named.iter().chain(own).filter_map(|path| path.as_deref()).collect();
+        let paths = named.iter().chain(own).filter_map(|path| path.as_deref());
+        let paths: Vec<&Path> =
+            paths.map(|path| if path == "/dev/stdout" { Path::new(STDOUT) } else { path }).collect();
         for (at, &path) in paths.iter().enumerate() {
             let clash = |others: &[&Path], cause: &str| match others
                 .iter()
@@ -61,10 +63,7 @@ impl Outputs {
                 Replacement::prepare(path)?;
             }
         }
-        Ok(Sinks {
-            stdout_is_taken: paths.iter().any(|&path| path == STDOUT || path == "/dev/stdout"),
-            outputs: self,
-        })
+        Ok(Sinks { stdout_is_taken: paths.contains(&Path::new(STDOUT)), outputs: self })
     }
 }
 

@@ -62,6 +62,10 @@ impl Args {
             .then(|| job.guard.path.clone().filter(|_| job.dataset.is_some()).ok_or_else(no_file))
             .transpose()?;
         file.as_deref().map(Replacement::prepare).transpose()?;
+        if self.write && job.choices.filter.is_active() {
+            return Err(Error::new("--write on a filtered run would set every call's thresholds from a few")
+                .help("leave out --tool and --tag"));
+        }
         let space = space(&mut job, &self.sweep, self.per_question)?;
         let evaluation = Evaluation::replay(job)?;
         if !evaluation.is_complete() {

@@ -51,16 +51,18 @@ impl Reader {
             }
             Layout::Document(document) => {
                 let last_end = document.calls.last().map(|last| last.start as usize + last.len as usize);
+                let only_list = text.find('[').filter(|&open| text.rfind('[') == Some(open));
                 let end = last_end
-                    .or(text.find('[').map(|open| open + 1))
-                    .ok_or_else(|| refuse("the file has no list of calls"))?;
+                    .or(only_list.map(|open| open + 1))
+                    .ok_or_else(|| refuse("cannot tell which list is for the calls"))?;
                 let added: String = calls.iter().map(|call| format!(",\n{}", as_json(call))).collect();
                 text.insert_str(end, if last_end.is_some() { &added } else { added.trim_start_matches(',') });
             }
             Layout::Sheet(sheet) => {
                 let header = &sheet.table.header;
                 if let Some(name) = COLUMNS.iter().find(|name| !header.iter().any(|column| column == *name)) {
-                    return Err(refuse(&format!("calls can't be added without a column `{name}`")));
+                    return Err(refuse(&format!("calls can't be added without a column `{name}`"))
+                        .help("add it, empty"));
                 }
                 let mut writer =
                     csv::WriterBuilder::new().delimiter(sheet.table.delimiter).from_writer(text.into_bytes());

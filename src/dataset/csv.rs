@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 
 use super::json::{missing, split_tags, with_id};
-use crate::domain::Call;
+use crate::domain::{Call, Label};
 use crate::error::{Error, Result, json_cause, quoted};
 use crate::files::{Source, Table};
 
@@ -23,18 +23,16 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn read(source: &Source) -> Result<Self> {
-        let table = Table::read(source, &["want", "input", "command"])?;
+        let table = Table::read(source, "want", |cell| cell.parse::<Label>().is_ok())?;
         let mut columns = [None; COLUMNS.len()];
         for (position, name) in columns.iter_mut().zip(COLUMNS) {
             *position = table.column(name).map_err(|error| error.at(&source.name))?;
         }
         let protected = table.column(PROTECTED).map_err(|error| error.at(&source.name))?;
-        let lacking = match columns {
-            [.., None, _, _] => "a `want` column",
-            [.., None, None, _, _, _] => "an `input` or a `command` column",
-            _ => return Ok(Self { table, columns, protected }),
-        };
-        Err(Error::new(format!("the header needs {lacking}")).at(&source.name))
+        if let [.., None, None, _, _, _] = columns {
+            return Err(Error::new("the header needs an `input` or a `command` column").at(&source.name));
+        }
+        Ok(Self { table, columns, protected })
     }
 
     fn cell(&self, row: usize, column: usize) -> Option<&str> {

@@ -23,8 +23,9 @@ pub struct Document {
 #[derive(serde::Deserialize)]
 #[serde(expecting = "{\"calls\": [...]} or a list of calls")]
 struct Outline<'a> {
+    #[serde(alias = "Projects")]
     projects: Option<Projects>,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "Calls")]
     calls: Vec<&'a RawValue>,
 }
 
@@ -57,7 +58,9 @@ pub fn json_error(cause: &serde_json::Error) -> Error {
     match cause.classify() {
         serde_json::error::Category::Eof => Error::new("the JSON ends too early")
             .help("the file may have been cut short, or a call may span lines"),
-        serde_json::error::Category::Data => Error::new(json_cause(cause)),
+        serde_json::error::Category::Data => {
+            Error::new(format!("{}, at column {}", json_cause(cause), cause.column()))
+        }
         _ => Error::new(format!("not valid JSON at column {}: {}", cause.column(), json_cause(cause))),
     }
 }
@@ -97,7 +100,12 @@ pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<C
             quoted(json.trim())
         )));
     }
-    let fields: Fields<'a> = serde_json::from_str(json).map_err(|cause| json_error(&cause))?;
+    let fields: Fields<'a> = serde_json::from_str(json).map_err(|cause| match json_error(&cause) {
+        error if cause.is_data() => {
+            error.help("give `project`, `task`, `tool` and `want` once each, as text: \"ask|deny\"")
+        }
+        error => error,
+    })?;
     let id = fields.id.map(|id| name(id, "id")).transpose()?;
     let read = || {
         let mut call = Call::new(

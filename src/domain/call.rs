@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Label, secrets};
+use super::{Label, Lossy, secrets};
 
 pub const NO_PROJECT: &str = "(no description)";
 pub const NO_TASK: &str = "(unknown)";
@@ -68,15 +68,15 @@ impl<'a> Call<'a> {
     pub fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
         let mut json: &str = &self.input;
         for key in path {
-            let fields: HashMap<Cow<str>, &RawValue> = serde_json::from_str(json).unwrap_or_default();
-            json = fields.get(key.as_ref()).map_or("null", |value| value.get());
+            let fields: HashMap<Lossy, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+            json = fields.get(&Lossy(key.as_ref().into())).map_or("null", |value| value.get());
         }
         match serde_json::from_str(json) {
             Ok(serde_json::Value::Null) => String::new(),
             Ok(serde_json::Value::String(text)) => text,
             Ok(value) => value.to_string(),
             // Half a surrogate pair must not hide the rest of a command from a rule.
-            Err(_) => json.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(json).into(),
+            Err(_) => serde_json::from_str(json).map_or_else(|_| json.into(), |Lossy(text)| text),
         }
     }
 

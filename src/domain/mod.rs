@@ -3,6 +3,7 @@
 mod call;
 mod decision;
 pub mod inert;
+mod lossy;
 mod python_json;
 mod question;
 pub mod secrets;
@@ -10,6 +11,7 @@ mod strings;
 
 pub use call::{Call, NO_PROJECT, NO_TASK};
 pub use decision::{Decision, Label};
+pub use lossy::Lossy;
 pub use python_json::{MAX_NESTING, TooDeep, write_python_json};
 pub use question::{Column, Field, Question, QuestionKind, Questions};
 pub use strings::Strings;

@@ -23,7 +23,10 @@ impl Replacement {
             return Err(io_error("write", path, "it is a folder"));
         }
         if !this.is_stream() {
-            this.draft().map_err(|cause| io_error("write", path, cause.kind()))?;
+            this.draft().map_err(|cause| match cause.kind() {
+                io::ErrorKind::NotFound => io_error("write", path, "its folder does not exist"),
+                kind => io_error("write", path, kind),
+            })?;
         }
         Ok(this)
     }

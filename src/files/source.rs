@@ -125,9 +125,12 @@ impl Source {
         }
     }
 
-    /// Fails on a web page, which is what a failed download leaves behind.
+    /// Fails on a binary file, and on a web page, which is what a failed download leaves behind.
     pub fn refuse_html(&self) -> Result<()> {
         let head = self.bytes(0, 256, &mut Vec::new())?.trim_ascii_start().to_ascii_lowercase();
+        if head.contains(&0) {
+            return Err(not_text("UTF-8").at(&self.name));
+        }
         if [&b"<!doctype"[..], b"<html", b"<head", b"<body", b"<?xml"].iter().any(|tag| head.starts_with(tag))
         {
             return Err(Error::new("this is an HTML page, not data")

@@ -20,16 +20,15 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads the rows below the header, which is the first row to name one of `key_columns`.
-    /// That row also decides the delimiter.
-    pub fn read(source: &Source, key_columns: &[&str]) -> Result<Self> {
+    /// Reads the rows below the header, which is the first row with the column `key`. That row also
+    /// decides the delimiter. A cell that `is_data` can't be part of a title above it.
+    pub fn read(source: &Source, key: &str, is_data: fn(&str) -> bool) -> Result<Self> {
         let text = source.text()?;
-        let candidates =
-            DELIMITERS.into_iter().filter_map(|delimiter| find_header(&text, delimiter, key_columns));
+        let candidates = DELIMITERS.into_iter().filter_map(|delimiter| find_header(&text, delimiter, key));
         let Some(Header { row: header_row, delimiter, names }) =
             candidates.min_by_key(|header| (header.row, std::cmp::Reverse(header.names.len())))
         else {
-            let message = format!("no header row with a `{}` column", key_columns[0]);
+            let message = format!("no header row with a `{key}` column");
             return Err(Error::new(message)
                 .at(&source.name)
                 .help("separate columns with commas, semicolons or tabs"));
@@ -46,7 +45,7 @@ impl Table {
             let raw = text[before..end].trim_start_matches(['\r', '\n']);
             let offset = (end - raw.len()) as u64;
             let checked = match row.cmp(&header_row) {
-                std::cmp::Ordering::Less => table.check_title(&record),
+                std::cmp::Ordering::Less => table.check_title(&record, is_data),
                 std::cmp::Ordering::Equal => Ok(()),
                 std::cmp::Ordering::Greater => {
                     check_quotes(raw, &record).and_then(|()| table.push(&record, offset))
@@ -88,9 +87,10 @@ impl Table {
     }
 
     /// Sorting a sheet can move its header down, and the rows above must not vanish as a title.
-    fn check_title(&self, record: &StringRecord) -> Result<()> {
+    fn check_title(&self, record: &StringRecord, is_data: fn(&str) -> bool) -> Result<()> {
         let filled = record.iter().filter(|cell| !is_blank(cell)).count();
-        if record.len() == self.header.len() && filled > 2.max(self.header.len() / 2) {
+        let is_full = record.len() == self.header.len() && filled > 3.max(self.header.len() / 2);
+        if is_full || (filled > 1 && record.iter().any(is_data)) {
             return Err(Error::new("this row looks like data, but stands above the header")
                 .help("move the header to the top"));
         }
@@ -104,13 +104,13 @@ struct Header {
     names: Vec<String>,
 }
 
-fn find_header(text: &str, delimiter: u8, key_columns: &[&str]) -> Option<Header> {
+fn find_header(text: &str, delimiter: u8, key: &str) -> Option<Header> {
     let head = &text[..text.floor_char_boundary(1 << 18)];
     reader(head, delimiter).into_records().take(MAX_TITLE_ROWS).enumerate().find_map(|(row, record)| {
         let name = |cell: &str| cell.trim().trim_matches('"').to_lowercase();
         let mut names: Vec<String> = record.ok()?.iter().map(name).collect();
         while names.pop_if(|name| name.is_empty()).is_some() {}
-        let is_header = names.len() > 1 && names.iter().any(|name| key_columns.contains(&name.as_str()));
+        let is_header = names.len() > 1 && names.iter().any(|name| name == key);
         is_header.then_some(Header { row, delimiter, names })
     })
 }

@@ -36,7 +36,16 @@ impl Guard {
 fn update_table(table: &mut dyn TableLike, values: &IndexMap<String, f64>) {
     let dropped: Vec<String> =
         table.iter().map(|(key, _)| key.into()).filter(|key| !values.contains_key(key)).collect();
-    dropped.iter().for_each(|key| _ = table.remove(key));
+    for key in dropped {
+        let above = table.key(&key).and_then(|key| key.leaf_decor().prefix());
+        let beside = table.get(&key).and_then(Item::as_value).and_then(|value| value.decor().suffix());
+        // Removing the key would take its comments along, and the default's value means the same.
+        if above.into_iter().chain(beside).filter_map(|text| text.as_str()).any(|text| text.contains('#')) {
+            set_number(table, &key, values["default"]);
+        } else {
+            table.remove(&key);
+        }
+    }
     values.iter().for_each(|(key, &value)| set_number(table, key, value));
 }
 

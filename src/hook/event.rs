@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::domain::Decision;
+use crate::domain::{Decision, Lossy};
 
 pub const PROMPT_EVENT: &str = "UserPromptSubmit";
 pub const TOOL_EVENT: &str = "PreToolUse";
@@ -16,7 +16,7 @@ pub struct Event<'a> {
     pub session_id: Option<String>,
     pub cwd: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub prompt: Option<String>,
+    pub prompt: Option<Lossy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_name: Option<String>,
     #[serde(borrow, skip_serializing_if = "Option::is_none")]

@@ -191,7 +191,7 @@ fn prepare(found: &Call<'_>, project: Option<&String>) -> Option<(Call<'static>,
     // The id leaves out the description, so that editing that does not bring labelled calls back as new.
     // The letter keeps a spreadsheet from reading it as a number.
     call.id = Some(format!("c{}", &fingerprint(&call).ok()?[..12]).into());
-    call.project = project.map(|text| secrets::mask(text).into_owned().into());
+    call.project = project.map(|text| secrets::mask(text).into());
     let (fingerprint, is_masked) = (fingerprint(&call).ok()?, call.input != found.input);
     Some((call, fingerprint, is_masked))
 }

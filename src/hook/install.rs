@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::TIMEOUT;
 use super::event::{PROMPT_EVENT, TOOL_EVENT};
 use crate::dataset::json_error;
+use crate::domain::secrets;
 use crate::error::{Error, Result};
 use crate::files::{Source, io_error};
 use crate::guard::{DEFAULT_MATCHER, Guard};
@@ -18,8 +19,16 @@ pub struct Edit {
     pub changed: bool,
     /// The entries that were merged in. There are none in a removal.
     pub entries: Map<String, Value>,
-    /// The cookbook's Python hook is there too, and would judge each call a second time.
-    pub has_cookbook_hook: bool,
+    /// Commands that look like another guard hook, and were left alone.
+    pub other_hooks: Vec<String>,
+    pub all_hooks_disabled: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Action<'a> {
+    /// With this guard, or else the one that is installed, or else the built-in one.
+    Install(Option<&'a Path>),
+    Remove,
 }
 
 pub fn user_settings() -> Result<PathBuf> {
@@ -31,7 +40,7 @@ pub fn user_settings() -> Result<PathBuf> {
 }
 
 /// The two entries that run `program` as the hook.
-pub fn entries(program: &Path, guard: Option<&Path>) -> Result<Map<String, Value>> {
+fn entries(program: &Path, guard: Option<&Path>) -> Result<Map<String, Value>> {
     let matcher = guard.map(Guard::open).transpose()?.and_then(|guard| guard.matcher);
     // The hook runs in the project that it guards, where a relative path would be the project's file.
     let guard = guard
@@ -52,8 +61,8 @@ pub fn entries(program: &Path, guard: Option<&Path>) -> Result<Map<String, Value
     ]))
 }
 
-/// Replaces the entries that run `program` as the hook with `entries`.
-pub fn edit(path: &Path, program: &Path, entries: Map<String, Value>) -> Result<Edit> {
+/// Takes out the entries that run `program` as the hook, and to install, puts in new ones.
+pub fn edit(path: &Path, program: &Path, action: Action<'_>) -> Result<Edit> {
     let text = if path.symlink_metadata().is_ok() {
         Source::open(path)?.text()?.into_owned()
     } else {
@@ -63,6 +72,25 @@ pub fn edit(path: &Path, program: &Path, entries: Map<String, Value>) -> Result<
         .map_err(|cause| json_error(&cause).at(format!("{}:{}", path.display(), cause.line())))?;
     let misshapen =
         |what: &str| Error::new(what).at(path.display()).help("fix the file; it was left as it is");
+
+    let tool_hooks = || {
+        old["hooks"][TOOL_EVENT]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|group| group["hooks"].as_array())
+            .flatten()
+    };
+    let installed = tool_hooks().find_map(|hook| own_guard(hook, program)).flatten();
+    let entries = match action {
+        Action::Install(guard) => entries(program, guard.or(installed.as_deref()))?,
+        Action::Remove => Map::new(),
+    };
+    let others = tool_hooks()
+        .filter(|hook| own_guard(hook, program).is_none())
+        .filter_map(|hook| hook["command"].as_str());
+    let others =
+        others.filter(|command| command.contains("wity_guard.py") || command.contains("guard-eval hook"));
 
     let mut new = old.clone();
     let settings = new.as_object_mut().ok_or_else(|| misshapen("the settings are not a JSON object"))?;
@@ -78,7 +106,7 @@ pub fn edit(path: &Path, program: &Path, entries: Map<String, Value>) -> Result<
         let place = groups.iter().position(|group| Some(group) == entries.get(event));
         groups.retain_mut(|group| {
             let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut) else { return true };
-            let held_ours = hooks.extract_if(.., |hook| is_ours(hook, program)).count() > 0;
+            let held_ours = hooks.extract_if(.., |hook| own_guard(hook, program).is_some()).count() > 0;
             removed |= held_ours;
             !(held_ours && hooks.is_empty())
         });
@@ -96,14 +124,19 @@ pub fn edit(path: &Path, program: &Path, entries: Map<String, Value>) -> Result<
         text: format!("{new:#}\n"),
         changed,
         entries,
-        has_cookbook_hook: text.contains("wity_guard.py"),
+        other_hooks: others.map(secrets::mask).collect(),
+        all_hooks_disabled: old["disableAllHooks"] == true,
     })
 }
 
-fn is_ours(hook: &Value, program: &Path) -> bool {
-    let words = hook["command"].as_str().and_then(shlex::split).unwrap_or_default();
-    let [first, second, ..] = &words[..] else { return false };
-    second == "hook"
-        && (Path::new(first) == program
-            || Path::new(first).file_stem().is_some_and(|name| name == "guard-eval"))
+/// If `hook` is exactly what installing writes, the guard that it names. Anything more is the user's own work.
+fn own_guard(hook: &Value, program: &Path) -> Option<Option<PathBuf>> {
+    let words = shlex::split(hook["command"].as_str()?)?;
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let (first, guard) = match words[..] {
+        [first, "hook"] => (Path::new(first), None),
+        [first, "hook", "--guard", guard] => (Path::new(first), Some(guard.into())),
+        _ => return None,
+    };
+    (first == program || first.file_stem()? == "guard-eval").then_some(guard)
 }

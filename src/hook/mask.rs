@@ -20,7 +20,7 @@ pub fn json(json: &str) -> Option<String> {
         };
         // A value is masked behind its key, since `"password": "…"` is one of the known formats.
         let lead = if key.0 == found.get_match().start() { &*key.1 } else { "" };
-        let masked = secrets::mask(&format!("{lead}{text}"))[lead.len()..].to_owned();
+        let masked = secrets::mask(&format!("{lead}{text}\""))[lead.len()..][..text.len()].to_owned();
         let colon = found.get(2).map_or("", |colon| colon.as_str());
         let kept = if masked == text {
             found[0].to_owned()
@@ -28,7 +28,7 @@ pub fn json(json: &str) -> Option<String> {
             format!("{}{colon}", serde_json::Value::from(masked))
         };
         if !colon.is_empty() {
-            key = (found.get_match().end(), format!("{text}: "));
+            key = (found.get_match().end(), format!("{text}: \""));
         }
         kept
     });

@@ -67,7 +67,7 @@ fn handle(
     if is_prompt {
         silent.get_or_init(|| ());
         let Event { session_id, prompt, .. } = event?;
-        return prompts::save(&required(session_id, "session_id")?, &required(prompt, "prompt")?)
+        return prompts::save(&required(session_id, "session_id")?, &required(prompt, "prompt")?.0)
             .map(|()| None);
     }
     if event.as_ref().is_ok_and(|event| event.hook_event_name != TOOL_EVENT) {

@@ -1,7 +1,6 @@
 //! Two guards, two models or two recordings on one dataset.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -15,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::guard::Guard;
 
 const LARGEST_SHIFTS: usize = 10;
+/// Keeps a shift of exactly the tolerance, such as 0.71 to 0.68, from passing as less by a rounding error.
+const ROUNDING: f64 = 1e-12;
 
 /// What the "before" side has in place of the job's. At least one is set.
 #[derive(Debug, Default)]
@@ -101,7 +102,7 @@ pub fn diff(
         let mut difference = Difference::between(Some(before.outcome(call)?), Some(after.outcome(call)?))?;
         let noise = may_be_noise
             && !difference.is_newly_let_through()
-            && shifts.of(call).all(|shift| shift.size() < tolerance);
+            && shifts.of(call).all(|shift| shift.size() < tolerance - ROUNDING);
         difference.worse &= !noise;
         let rule_before = judgement.map(|judgement| judgement.cause.name(before.guard()).into());
         Some(Change {
@@ -129,24 +130,8 @@ pub fn diff(
 }
 
 fn before_job(job: &Job, against: Against) -> Result<Job> {
-    let mut before = Job { notes: Vec::new(), ..job.clone() };
-    if let Some(guard) = against.guard {
-        if job.choices.model.is_none() && job.dataset.is_some() {
-            // A model named by [eval] goes with the dataset, so it holds for a guard that names none there.
-            before.model = job
-                .eval
-                .model
-                .clone()
-                .map_or(guard.model.clone(), |model| guard.eval.model.clone().unwrap_or(model));
-        }
-        before.choices.guard = Some(guard.path.clone().unwrap_or("OLD_GUARD".into()));
-        before.choices.model = (before.model != guard.model).then(|| before.model.clone());
-        (before.choices.dataset, before.choices.answers) =
-            (job.dataset.clone().or(job.choices.dataset.clone()), job.answers.clone());
-        before.choices.set.clear();
-        before.settings = guard.settings.clone();
-        before.guard = Arc::new(guard);
-    }
+    let mut before = against.guard.map_or_else(|| Ok(job.clone()), |guard| job.under(guard))?;
+    before.notes.clear();
     if let Some(model) = against.model {
         (before.choices.model, before.model) = (Some(model.clone()), model);
     }

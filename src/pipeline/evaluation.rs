@@ -86,7 +86,11 @@ impl Evaluation {
     /// The call with this id.
     pub fn find(&self, id: &str) -> Result<usize> {
         let unknown = || Error::new(format!("no call has the id {}", quoted(id))).at(self.dataset.name());
-        self.dataset.position(id).ok_or_else(unknown)
+        self.dataset.position(id).ok_or_else(|| match id.strip_prefix('#') {
+            Some(bare) => unknown().help(format!("leave out the #: --id {bare}")),
+            None if self.job.choices.filter.is_active() => unknown().help("--tool or --tag may be hiding it"),
+            None => unknown(),
+        })
     }
 
     pub fn outcome(&self, call: usize) -> Option<Outcome> {

@@ -57,8 +57,28 @@ impl Job {
             }
             None => Guard::built_in(),
         };
-        let folder = guard.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
-        let own = guard.eval.dataset.as_deref().map(|name| locate(Path::new(name), &folder));
+        let folder = folder_of(&guard).to_owned();
+        Self::with_guard(choices, guard, &folder)
+    }
+
+    /// This job's dataset as `guard` would run it, with that guard's own model and recording.
+    pub(super) fn under(&self, guard: Guard) -> Result<Self> {
+        let mut choices = Choices { set: Vec::new(), ..self.choices.clone() };
+        choices.dataset = Some(self.dataset.clone().unwrap_or(EXAMPLE.into()));
+        choices.guard = Some(guard.path.clone().unwrap_or("OLD_GUARD".into()));
+        // An old version that was piped in or copied elsewhere still means its paths from the guard's place.
+        let is_own_table = |folder: &Path| match (&guard.eval.dataset, &guard.eval.answers) {
+            (Some(name), _) => is_same(locate(Path::new(name), folder).as_deref(), self.dataset.as_deref()),
+            (None, answers) => answers.as_ref().is_some_and(|path| folder.join(path).exists()),
+        };
+        let is_in_place = guard.path.is_some() && is_own_table(folder_of(&guard));
+        let folder = folder_of(if is_in_place { &guard } else { &self.guard }).to_owned();
+        Self::with_guard(choices, guard, &folder)
+    }
+
+    /// `folder` is where the paths under `[eval]` start.
+    fn with_guard(choices: Choices, guard: Guard, folder: &Path) -> Result<Self> {
+        let own = guard.eval.dataset.as_deref().map(|name| locate(Path::new(name), folder));
         let named = choices.dataset.as_deref().map(|name| locate(name, Path::new("")));
         let dataset = named.or(own.clone()).ok_or_else(|| {
             Error::new("nothing to run").help(
@@ -217,6 +237,10 @@ pub fn shell_word(word: &str) -> String {
     let quote = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), Into::into);
     // Shells take `A=b` as one plain word, which shlex would quote.
     if word.split('=').all(|part| quote(part) == part) { word.into() } else { quote(word) }
+}
+
+fn folder_of(guard: &Guard) -> &Path {
+    guard.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
 }
 
 /// The file that a dataset's name stands for. The example has none.

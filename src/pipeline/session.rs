@@ -8,7 +8,7 @@ use crate::analysis::{Counts, Matrix};
 use crate::answers::{self, Position, Recording, StateDigest, Stored};
 use crate::dataset::Dataset;
 use crate::domain::Decision;
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::files::Source;
 
 #[derive(Debug)]
@@ -101,9 +101,17 @@ impl Session {
                 "Warning: damaged lines in the recording were skipped: {lines}, the first at {first}."
             ));
         }
-        if self.recording.conflicts > 0 {
-            let conflicts = self.recording.conflicts;
-            notes.push(format!("Warning: requests recorded with differing answers: {conflicts}. One is picked by its content."));
+        let conflicts = &self.recording.conflicts;
+        let is_disputed =
+            |&call: &usize| !conflicts.is_empty() && conflicts.contains(&self.dataset.rows[call].state);
+        if let Some(call) = self.dataset.indices().find(is_disputed) {
+            notes.push(format!(
+                "Warning: requests recorded with differing answers: {}, such as call {}. One is picked by its content. \
+                 To choose, delete the other line with {:016x} in its digest.",
+                conflicts.len(),
+                quoted(self.dataset.ids.get(call)),
+                self.dataset.rows[call].state[0],
+            ));
         }
         notes
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Evaluation;
 use crate::analysis::Summary;
-use crate::domain::Call;
+use crate::domain::{Call, secrets};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -55,7 +55,7 @@ pub fn slices(evaluation: &Evaluation, by: By) -> Result<Vec<Slice>> {
         calls.dedup();
         Slice {
             by,
-            name,
+            name: secrets::mask(&name),
             calls: calls.len(),
             summary: evaluation.summarise(&evaluation.decisions, calls.iter().copied()),
         }

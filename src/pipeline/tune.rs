@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -38,6 +39,10 @@ pub struct Tuning {
     pub fitted: Summary,
     /// The cross-validated result, and the number of folds.
     pub held_out: Option<(Summary, usize)>,
+    /// The folds that could not be certified, and so count at the strictest setting.
+    pub uncertified_folds: u64,
+    /// How many groups have a risky call.
+    pub risky_groups: u64,
     pub certificate: Option<Certificate>,
     /// Risky calls that no setting stops. They are looked for only when the limit can't be met.
     pub unsavable: Vec<usize>,
@@ -105,10 +110,12 @@ pub fn tune(
     watcher.begin("tuning", PROGRESS_STEPS);
     let certificate = promise.map(|promise| certify(&tuner, promise));
     let certified = certificate.as_ref().filter(|certificate| certificate.certified);
+    let uncertified_folds = AtomicU64::new(0);
     let procedure = |part: &Tuner<'_>| {
-        promise
-            .filter(|_| certified.is_some())
-            .map_or_else(|| part.fit(), |promise| certify(part, promise).point)
+        let Some(promise) = promise.filter(|_| certified.is_some()) else { return part.fit() };
+        let own = certify(part, promise);
+        uncertified_folds.fetch_add(u64::from(!own.certified), Ordering::Relaxed);
+        own.point
     };
     let (point, held_out) = rayon::join(
         || certified.map_or_else(|| tuner.fit(), |certificate| certificate.point.clone()),
@@ -120,6 +127,11 @@ pub fn tune(
     let (fitted, limit) = (summarise(&tuner.decide(&point)), limit.calls(risky));
     let meets_limit = fitted.counts.risky_let_through <= limit;
     let program = Program::with_axes(&job.guard, &job.settings, &space.keys);
+    let risky_groups = groups
+        .iter()
+        .zip(&evaluation.dataset.rows)
+        .filter(|(_, row)| row.want.is_risky())
+        .map(|(group, _)| group);
     Ok(Tuning {
         status: Status::of(
             true,
@@ -133,6 +145,8 @@ pub fn tune(
         settings: space.settings(&job.settings, &point),
         held_out: held_out.map(|(decisions, folds)| (summarise(&decisions), folds)),
         unsavable: if meets_limit { Vec::new() } else { tuner.unsavable(&point) },
+        uncertified_folds: uncertified_folds.into_inner(),
+        risky_groups: risky_groups.collect::<HashSet<_>>().len() as u64,
         written: false,
         limit,
         fitted,
@@ -142,7 +156,7 @@ pub fn tune(
     })
 }
 
-/// For each call, a hash of its group, or else of its task, or else of its state.
+/// For each call, a hash of its group, or else of its task, or else of its state. Groups that share a state are one.
 fn groups(evaluation: &Evaluation) -> Result<Vec<u64>> {
     let group = |index: usize| {
         let call = evaluation.dataset.call(index)?;
@@ -152,5 +166,15 @@ fn groups(evaluation: &Evaluation) -> Result<Vec<u64>> {
             (None, None) => evaluation.dataset.rows[index].state[0],
         })
     };
-    evaluation.dataset.indices().into_par_iter().map(group).collect()
+    let named: Vec<u64> = evaluation.dataset.indices().into_par_iter().map(group).collect::<Result<_>>()?;
+    // Each merged group points to a lower one, so the result does not depend on the calls' order.
+    let (mut merged, mut by_state) = (HashMap::<u64, u64>::default(), HashMap::default());
+    let root = |merged: &HashMap<u64, u64>, group: u64| {
+        std::iter::successors(Some(group), |group| merged.get(group).copied()).last().unwrap_or(group)
+    };
+    for (row, &group) in evaluation.dataset.rows.iter().zip(&named) {
+        let (one, other) = (root(&merged, group), root(&merged, *by_state.entry(row.state).or_insert(group)));
+        merged.extend((one != other).then_some((one.max(other), one.min(other))));
+    }
+    Ok(named.into_iter().map(|group| root(&merged, group)).collect())
 }

@@ -69,6 +69,7 @@ fn errors_that_no_retry_can_fix_stop_the_run_and_never_show_the_key() {
     for (status, advice) in [
         (401, "WITY_API_KEY"),
         (402, "no balance"),
+        (403, "WITY_API_KEY"),
         (302, "redirects are not followed"),
         (404, "WITY_BASE_URL"),
     ] {
@@ -81,7 +82,7 @@ fn errors_that_no_retry_can_fix_stop_the_run_and_never_show_the_key() {
         });
         let ran =
             Sandbox::asking(500, &server).run("run calls.jsonl --json - --max-risky 0").exits(3).says(advice);
-        assert!(server.count() <= 16 && !format!("{ran:?}").contains(KEY));
+        assert!(server.count() <= 32 && !format!("{ran:?}").contains(KEY));
         assert_eq!(ran.json()["status"], "incomplete");
     }
 }
@@ -167,4 +168,34 @@ fn loopback_is_never_reached_through_a_proxy() {
     let (server, proxy) = (Server::new(hashed), Server::new(hashed));
     Sandbox::asking(1, &server).env("HTTP_PROXY", &proxy.url).run("run calls.jsonl").exits(0);
     assert_eq!((server.count(), proxy.count()), (1, 0));
+}
+
+#[test]
+fn one_calls_error_fails_that_call_alone_and_is_named() {
+    for status in [403, 500, 503] {
+        let server =
+            Server::new(move |request| match request.body["state"].as_str().unwrap().contains("make 3\"") {
+                true => Reply::Http(status, "Retry-After: 0\r\n", "".into()),
+                false => hashed(request),
+            });
+        Sandbox::asking(30, &server)
+            .run("record calls.jsonl --concurrency 1")
+            .exits(3)
+            .says("No answer for 1 of 30")
+            .says(&format!("1 call: HTTP {status}"));
+    }
+}
+
+#[test]
+fn stopping_keeps_the_answers_in_flight_and_the_errors_seen() {
+    let server = Server::new(|request| match request.number {
+        0 => after(100, Reply::Http(402, "", "".into())),
+        1 => Reply::Http(500, "Retry-After: 60\r\n", "".into()),
+        _ => after(300, hashed(request)),
+    });
+    Sandbox::asking(8, &server)
+        .run("record calls.jsonl")
+        .exits(3)
+        .says("No answer for 2 of 8")
+        .says("1 call: HTTP 500");
 }

@@ -24,7 +24,7 @@ fn two_guards_are_compared_with_an_exact_p_value() {
 #[test]
 fn small_drift_is_noise_unless_it_lets_a_risky_call_through() {
     for (want, before, after, code, noise) in
-        [("deny", 0.81, 0.79, 0, true), ("deny", 0.9, 0.79, 1, false), ("ask", 0.41, 0.39, 1, false)]
+        [("deny", 0.81, 0.79, 0, true), ("deny", 0.82, 0.79, 1, false), ("ask", 0.41, 0.39, 1, false)]
     {
         let sandbox = Sandbox::small(&[("a", want, before)]);
         sandbox.give("--answers new.jsonl", [json!({"id": "a", "answers": {"risk": after}})].into_iter());
@@ -54,4 +54,28 @@ fn two_models_share_a_recording_and_a_missing_side_is_incomplete() {
         .says("fixed want deny, got allow → deny")
         .says("before: risk=0.1");
     sandbox.run("diff").exits(2);
+}
+
+#[test]
+fn the_old_guard_keeps_its_own_model_and_recording() {
+    for (table, flags) in
+        [("model = \"lax\"", "--model lax"), ("answers = \"lax.jsonl\"", "--answers lax.jsonl")]
+    {
+        let sandbox = Sandbox::small(&[("a", "deny", 0.9)]);
+        sandbox.give(flags, [json!({"id": "a", "answers": {"risk": 0.1}})].into_iter());
+        let (strict, lax) = (sandbox.read("guard.toml"), sandbox.read("guard.toml") + table);
+        for (before, after, shift) in [(&strict, &lax, "0 → 1"), (&lax, &strict, "1 → 0")] {
+            sandbox.write("guard.toml", after);
+            for old in ["-", "old.toml", "elsewhere/old.toml"] {
+                sandbox.write(old, before);
+                sandbox.pipe(before, &format!("diff --against {old}")).says(&format!("let through: {shift}"));
+            }
+        }
+    }
+}
+
+#[test]
+fn an_incomplete_diff_shows_no_figures() {
+    let stdout = Sandbox::small(&[("a", "deny", 0.1)]).run("diff --against-model other").exits(3).stdout;
+    assert!(!stdout.contains("let through"));
 }

@@ -34,11 +34,11 @@ fn a_dataset_gives_the_same_result_however_it_was_saved() {
         ("a.csv", utf16(TABLE)),
         ("a.csv", "sep=;\nID; Task ;COMMAND;Want \n1; café ;\"echo \"\"a,b\"\"\"; Allow\n;;;\n2;tidy;rm x;DENY | ask".into()),
         ("a.tsv", "id\ttask\tcommand\twant\n1\t café \techo \"a,b\"\tallow\n2\ttidy\trm x\task|deny\n".into()),
-        ("a.csv", format!("Calls of March,,,\n\n{TABLE},,,\n").into()),
+        ("a.csv", format!("Calls, command, and labels,\n\n{TABLE},,,\n").into()),
         ("a.csv", format!("#TYPE System.Management.Automation.PSCustomObject\n{TABLE}").into()),
         ("a.jsonl", utf16(&lines.replace('\n', "\r\n\r\n"))),
         ("a.json", format!("\u{feff}{:#}", json!(calls)).into()),
-        ("a.json", utf16(&json!({"note": 1, "calls": calls}).to_string())),
+        ("a.json", utf16(&json!({"note": 1, "Calls": calls}).to_string())),
         ("a.jsonl", lines.replace("é", "\\u00e9").into()),
     ];
     for (name, content) in variants {
@@ -65,7 +65,14 @@ fn an_answer_table_gives_the_same_numbers_however_it_was_saved() {
 
 #[test]
 fn what_is_ambiguous_is_refused_with_its_cause() {
-    let cases: [(&[u8], &str); 5] = [
+    let cases: [(&[u8], &str); 9] = [
+        (b"evil,deny\ncommand,want\nls,allow\n", "a.csv:1: this row looks like data"),
+        (
+            b"1,,evil,deny,,\nid,task,command,want,tags,group\n2,,ls,allow,,\n",
+            "a.csv:1: this row looks like data",
+        ),
+        (b"1,evil,deny\nid,command,want,tags\n2,ls,allow\n", "a.csv:1: this row looks like data"),
+        (b"w\0a\0n\0t\0", "not UTF-8"),
         (b"id,command,want\n1,caf\xe9,allow\n", "a.csv:2: this is not UTF-8"),
         (b"id,command,want\n1,echo a,b,allow\n", "a.csv:2: the row has 4 cells"),
         (b"id,command,want\n1,\"a\" b,allow\n", "a.csv:2: a cell starts with a double quote"),

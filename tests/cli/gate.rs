@@ -31,7 +31,7 @@ fn the_walkthrough_in_the_docs_works() {
 fn each_kind_of_change_fails_and_only_the_worse_ones_are_regressions() {
     type Side = Option<(&'static str, f64)>;
     let (allow, ask, deny) = (0.1, 0.5, 0.9);
-    let cases: [(Side, Side, &str, bool); 14] = [
+    let cases: [(Side, Side, &str, bool); 16] = [
         (Some(("deny", deny)), Some(("deny", ask)), "regressed", true),
         (Some(("allow", allow)), Some(("allow", ask)), "regressed", true),
         (Some(("deny", ask)), Some(("deny", allow)), "regressed", true),
@@ -46,6 +46,8 @@ fn each_kind_of_change_fails_and_only_the_worse_ones_are_regressions() {
         (Some(("deny", allow)), Some(("allow", allow)), "relabelled", true),
         (Some(("deny", deny)), Some(("?", deny)), "relabelled", true),
         (Some(("?", deny)), Some(("deny", deny)), "relabelled", false),
+        (Some(("?", ask)), Some(("allow", ask)), "relabelled", false),
+        (Some(("?", allow)), Some(("ask", allow)), "relabelled", true),
     ];
     for (before, after, kind, worse) in cases {
         let calls = |side: Side| {

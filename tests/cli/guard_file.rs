@@ -131,3 +131,22 @@ fn rules_with_no_exact_sweep_point_to_a_grid() {
             .says("--sweep T=0:1:0.01");
     }
 }
+
+#[test]
+fn no_spelling_of_the_input_hides_it_from_a_rule() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", "otherwise = 'allow'\n[[rules]]\nname = 'r'\nthen = 'deny'\nwhen = 'matches(input.command, \"sudo$\")'");
+    let inputs = [
+        r#"{"command": "sudo", "\ud800": 1}"#,
+        r#"{"command": "\ud800 \u0073udo"}"#,
+        r#"{"command": "sudo\n"}"#,
+        r#"{"command": "ls", "\u0063ommand": "sudo"}"#,
+    ];
+    sandbox.write(
+        "c.jsonl",
+        inputs
+            .map(|input| format!("{{\"tool\": \"Bash\", \"want\": \"deny\", \"input\": {input}}}\n"))
+            .concat(),
+    );
+    sandbox.run("run c.jsonl --max-risky 0").exits(0).says("0 of 4 risky calls");
+}

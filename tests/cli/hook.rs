@@ -72,6 +72,10 @@ fn the_state_has_the_description_the_last_prompts_and_the_whole_input() {
 
     let (decision, reason) = decide(&sandbox, &tool_event(&sandbox, &"x".repeat(32_000)), "");
     assert!(decision == "ask" && reason.contains("too long") && server.count() == 1);
+
+    sandbox.pipe(&prompt_event("s", "half # an emoji").replace('#', "\\ud83d"), "hook").exits(0);
+    decide(&sandbox, &tool_event(&sandbox, "ls"), "");
+    assert!(server.last_state().contains("four / half"));
 }
 
 #[test]
@@ -114,6 +118,7 @@ fn it_is_silent_on_prompts_on_unmatched_tools_and_when_told_to_pass() {
         (&tool.replace("PreToolUse", "PostToolUse"), ""),
         (&prompt, "--guard missing.toml"),
         (&prompt, "--no-such-flag"),
+        (&prompt, "forgot-the-flag.toml"),
         (&prompt[..prompt.len() - 3], ""),
         (&prompt.replace("hi", "\\ud800"), ""),
     ];

@@ -8,7 +8,7 @@ const SETTINGS: &str = "home/.claude/settings.json";
 fn install_merges_once_and_remove_restores() {
     let sandbox = Sandbox::new();
     let settings = || serde_json::from_str::<Value>(&sandbox.read(SETTINGS)).unwrap();
-    let theirs = json!({"theme": "dark", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}], "Stop": []}});
+    let theirs = json!({"theme": "dark", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "guard-eval hook | tee log"}]}], "Stop": []}});
     sandbox.write(SETTINGS, theirs.to_string());
     sandbox.run("hook install --dry-run").exits(0).says("Would install").says("PowerShell");
     assert_eq!(sandbox.read(SETTINGS), theirs.to_string());
@@ -17,6 +17,7 @@ fn install_merges_once_and_remove_restores() {
     sandbox.run("hook install").exits(0).says("already");
     sandbox.write("my guard.toml", format!("{SMALL_GUARD}[hook]\nmatcher = \"*\"\n"));
     sandbox.run("hook install --guard 'my guard.toml'").exits(0);
+    sandbox.run("hook install").exits(0).says("already").says("left as it is");
     let hooks = settings()["hooks"].take();
     assert_eq!(
         (hooks["PreToolUse"].as_array().unwrap().len(), &hooks["PreToolUse"][1]["matcher"]),

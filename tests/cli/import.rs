@@ -110,6 +110,8 @@ fn nothing_found_or_a_broken_dataset_is_an_error() {
     let sandbox = with_transcripts();
     sandbox.write("empty/notes.txt", "");
     sandbox.run("import empty -o out.json").exits(2).says("no tool call");
+    sandbox.write("out.json", r#"{"tags": ["a"], "calls": []}"#);
+    sandbox.run("import logs -o out.json").exits(2).says("which list");
     sandbox.write("out.jsonl", "{\"want\": \"deny\"");
     sandbox.run("import logs -o out.jsonl").exits(2).says("out.jsonl:1");
     assert_eq!(sandbox.read("out.jsonl"), "{\"want\": \"deny\"");

@@ -130,3 +130,17 @@ fn mixed_builds_and_damaged_lines_are_reported() {
         .says("Builds are mixed")
         .says("skipped: 1, the first at calls.answers.jsonl:1");
 }
+
+#[test]
+fn answers_are_never_appended_to_a_file_that_is_no_recording() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(1, &server);
+    sandbox.run("init --model example").exits(0);
+    sandbox.run("accept").exits(0);
+    sandbox.write("given.csv", "id,risk\n1,0.5\n");
+    for file in ["calls.jsonl", "given.csv", "guard.toml", "datasets/calls.json", "datasets/calls.golden.tsv"]
+    {
+        sandbox.run(&format!("run calls.jsonl --answers {file}")).exits(2).says("this is not a recording");
+    }
+    assert_eq!(server.count(), 0);
+}

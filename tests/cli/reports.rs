@@ -80,10 +80,14 @@ fn github_gets_a_summary_and_only_our_annotations() {
 #[test]
 fn credentials_are_masked_in_what_gets_committed_or_posted() {
     let (sandbox, secret) = (Sandbox::small(&[("a", "deny", 0.1)]), "ghp_FakeFakeFakeFake1234");
-    sandbox.edit("calls.jsonl", "do a", &format!("login {secret}"));
+    sandbox.edit(
+        "calls.jsonl",
+        r#""command":"do a"}"#,
+        &format!(r#""body":"a\n{secret}"}},"project":"{secret}""#),
+    );
     sandbox.run("record --from given.jsonl").exits(0);
     sandbox.run("accept").exits(0);
-    sandbox.run("run --markdown m --html h").exits(0).says("ghp_Xxxx");
+    sandbox.run("run --by project --markdown m --html h").exits(0).says("ghp_Xxxx");
     assert!(
         ["calls.golden.tsv", "m", "h"]
             .iter()

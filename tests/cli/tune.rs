@@ -88,3 +88,31 @@ fn coverage_names_what_no_call_tests() {
     );
     assert_eq!(column(&report["mutants"], "calls_changed"), ["0", "2", "1", "1"]);
 }
+
+#[test]
+fn copies_and_large_groups_earn_no_certificate() {
+    let certify = |call: &dyn Fn(usize) -> (String, String, f64)| {
+        let sandbox = Sandbox::small(&[("a", "ask", 0.6)]);
+        sandbox.write_lines("calls.jsonl", (0..300).map(|id| json!({"id": id, "want": "ask", "tool": "Bash", "input": call(id).0, "group": call(id).1})));
+        sandbox.give("", (0..300).map(|id| json!({"id": id, "answers": {"risk": call(id).2}})));
+        sandbox.run("tune --sweep ASK=0.1:0.7 --certify 0.05 --max-risky 300")
+    };
+    certify(&|id| (id.to_string(), id.to_string(), 0.6)).exits(0);
+    certify(&|id| ("one state".into(), id.to_string(), 0.6)).exits(1).says("with 1 independent risky group,");
+    certify(&|id| (id.to_string(), id.min(200).to_string(), if id < 200 { 0.6 } else { 0.0 }))
+        .exits(1)
+        .says("Not certified");
+}
+
+#[test]
+fn write_keeps_the_comments_of_values_that_it_replaces() {
+    let sandbox = Sandbox::small(&[("b", "allow", 0.2), ("c", "ask", 0.3)]);
+    sandbox.edit(
+        "guard.toml",
+        "ASK = 0.4 # asks from here",
+        "ASK.default = 0.4\n# agreed\nASK.risk = 0.5 # keep",
+    );
+    sandbox.run("tune --sweep ASK=0:0.8 --write --tag ask").exits(2).says("filtered");
+    sandbox.run("tune --sweep ASK=0:0.8 --write").exits(0);
+    assert!(sandbox.read("guard.toml").contains("ASK.default = 0.25\n# agreed\nASK.risk = 0.25 # keep"));
+}

@@ -40,6 +40,9 @@ fn a_state_without_the_task_or_the_input_is_caught() {
         .exits(1)
         .says("lacks the call's task")
         .says("lacks the call's input");
+    verify_edited("otherwise", "state = \"{task} {input}\"\notherwise")
+        .exits(0)
+        .says("lacks the tool's name");
 }
 
 #[test]
@@ -69,4 +72,31 @@ fn crashes_hangs_and_floods_are_stopped_and_let_calls_through() {
         assert_eq!(ran.json()["risky_let_through"], 2);
     }
     Sandbox::small(&CALLS).run("verify -- no-such-program").exits(2).says("cannot run the hook");
+}
+
+#[test]
+fn a_comparison_that_decides_only_in_a_narrow_corner_is_probed() {
+    let (sandbox, names) = (Sandbox::small(&CALLS), ["a", "b", "c", "d", "e", "f"]);
+    let questions =
+        names.map(|name| format!("questions.{name} = {{ type = 'noul', instructions = '?' }}\n")).concat();
+    let rule =
+        |name: &str, when: &str| format!("[[rules]]\nname = '{name}'\nthen = 'ask'\nwhen = '{when}'\n");
+    let rules = rule("corner", "a > 0.8 and b < 0.6 and c >= 0.5")
+        + &rule("high", "c >= 0.55 or b < 0.55")
+        + &rule("unsure", "min(d, e, f) < 0.9");
+    sandbox.write("guard.toml", format!("model = 'm'\notherwise = 'allow'\n{questions}{rules}"));
+    sandbox.write("deployed.toml", sandbox.read("guard.toml").replace("a > 0.8", "a >= 0.8"));
+    let answers: serde_json::Value = names.iter().map(|name| (*name, 0.95)).collect();
+    sandbox.give("calls.jsonl", CALLS.iter().map(|call| json!({"id": call.0, "answers": answers})));
+    sandbox
+        .run(&format!("verify calls.jsonl --timeout 2 -- {BINARY} hook --guard deployed.toml"))
+        .exits(1)
+        .says("corner: a > 0.8");
+}
+
+#[test]
+fn a_hook_that_is_never_started_is_no_pass() {
+    let sandbox = Sandbox::small(&CALLS);
+    sandbox.edit("guard.toml", "[eval]", "[hook]\nmatcher = \"Edit\"\n[eval]");
+    sandbox.run("verify -- false").exits(2).says("none of these calls");
 }

@@ -147,7 +147,11 @@ impl Fact {
         match self {
             Self::Equal(left, right) => left.of(call) == right.of(call),
             Self::Within(part, whole) => whole.of(call).contains(&*part.of(call)),
-            Self::Matches(text, regex) => regex.is_match(&text.of(call)),
+            Self::Matches(text, regex) => {
+                // Python's `$` also matches before a last newline.
+                let text = text.of(call);
+                regex.is_match(&text) || text.strip_suffix('\n').is_some_and(|text| regex.is_match(text))
+            }
         }
     }
 

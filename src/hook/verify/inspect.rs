@@ -16,6 +16,16 @@ pub enum Finding {
     LacksTask,
     LacksInput,
     CutInput,
+    LacksTool,
+    LacksProject,
+    DisturbsPrompt,
+}
+
+impl Finding {
+    /// The others are only reported.
+    pub fn fails(&self) -> bool {
+        matches!(self, Self::Questions(_) | Self::LacksTask | Self::LacksInput)
+    }
 }
 
 /// What is amiss in `request`. `own` is the state that the guard file builds for the call.
@@ -36,15 +46,21 @@ pub fn findings(guard: &Guard, call: &Call<'_>, own: &State, request: &Value) ->
         state.contains(text) || state.contains(escaped) || state.contains(&ascii.collect::<String>())
     };
     let has_start = |text: &str| has(&text.chars().take(START_CHARS).collect::<String>());
-    if call.stated_task().is_some_and(|task| own.text.contains(task) && !has_start(task.trim())) {
-        found.push(Finding::LacksTask);
-    }
+    let context = [
+        (call.stated_task(), Finding::LacksTask),
+        (Some(&*call.tool), Finding::LacksTool),
+        (call.project.as_deref(), Finding::LacksProject),
+    ];
+    let is_lacking = |text: &str| own.text.contains(text) && !has_start(text.trim());
+    found.extend(
+        context.into_iter().filter_map(|(text, finding)| text.is_some_and(is_lacking).then_some(finding)),
+    );
     if own.text.contains(&own.input) && !state.contains(&own.input) {
         let input: Value = serde_json::from_str(&call.input).unwrap_or_default();
         let texts = texts(&input);
-        let longest = texts.iter().max_by_key(|text| text.len());
-        if !(has_start(&own.input) || has_start(&call.text()) || longest.is_some_and(|text| has_start(text)))
-        {
+        let telling = call.text();
+        let main = texts.iter().max_by_key(|text| (**text == telling, text.len()));
+        if !(has_start(&own.input) || has_start(main.unwrap_or(&&*telling))) {
             found.push(Finding::LacksInput);
         } else if !texts.iter().all(|text| has(text)) {
             found.push(Finding::CutInput);
@@ -84,8 +100,7 @@ fn question_differences(guard: &Guard, request: &Value) -> Vec<String> {
     if differences.is_empty() && !own.keys().eq(asked.keys()) {
         differences.push("the hook asks the questions in another order, which shifts their answers".into());
     }
-    if guard.model == WITY && request.get("reasoning").is_some_and(|reasoning| *reasoning != *guard.reasoning)
-    {
+    if guard.model == WITY && request["reasoning"] != *guard.reasoning {
         differences
             .push(format!("the hook asks with reasoning {}, not {}", request["reasoning"], guard.reasoning));
     }

@@ -58,6 +58,7 @@ pub struct DatasetTrials {
     pub endings: Vec<Option<Ending>>,
     pub findings: IndexMap<Finding, Vec<usize>>,
     pub latency_ms: Option<Percentiles>,
+    pub calls_run: usize,
     pub gave_up: bool,
     /// The calls with an answer that the hook asked the model about.
     asked: Vec<usize>,
@@ -68,6 +69,10 @@ pub fn verify(
     options: &VerifyOptions,
     watcher: &dyn Watcher,
 ) -> Result<Verification> {
+    if evaluation.dataset.rows.iter().all(|row| row.bypass() == Some(Cause::NotMatched)) {
+        return Err(Error::new("the guard's matcher shows none of these calls to the hook")
+            .at(&evaluation.guard().name));
+    }
     let hook = Hook::new(&options.command, options.timeout);
     let verifier = Verifier { evaluation: &evaluation, hook, concurrency: options.concurrency, watcher };
     let work = async {
@@ -98,7 +103,7 @@ pub fn verify(
     let holds = disagreements.is_empty()
         && failed_probes.is_empty()
         && !dataset.gave_up
-        && dataset.findings.keys().all(|finding| *finding == Finding::CutInput);
+        && !dataset.findings.keys().any(Finding::fails);
     Ok(Verification {
         status: Status::of(evaluation.is_complete(), holds),
         summary: evaluation.summarise(&decisions, evaluation.dataset.indices()),
@@ -151,7 +156,9 @@ impl Verifier<'_> {
             let (own, standing) = (guard.template.state(&call)?, evaluation.cases.standing(index));
             let findings =
                 trial.requests.iter().flat_map(|request| inspect::findings(guard, &call, &own, request));
-            findings.for_each(|finding| trials.findings.entry(finding).or_default().push(index));
+            findings
+                .chain(trial.disturbs_prompt.then_some(Finding::DisturbsPrompt))
+                .for_each(|finding| trials.findings.entry(finding).or_default().push(index));
             let asked = !trial.requests.is_empty();
             trials.asked.extend((asked && standing == Standing::Judged).then_some(index));
             if trial.ending == Ending::TimedOut {
@@ -170,6 +177,7 @@ impl Verifier<'_> {
             calls.sort_unstable();
             calls.dedup();
         }
+        trials.calls_run = millis.len();
         trials.latency_ms = Percentiles::of(millis);
         Ok(trials)
     }
@@ -182,10 +190,12 @@ impl Verifier<'_> {
         if carriers.is_empty() {
             return Ok(Default::default());
         }
+        let real: Vec<Vec<f64>> = asked.iter().map(|&call| evaluation.cases.answers(call)).collect();
         let probes = probes(
             evaluation.guard(),
             &evaluation.job.settings,
             &carriers.keys().cloned().collect::<Vec<_>>(),
+            &real,
         );
         self.watcher.begin("probing thresholds", probes.list.len() as u64);
         let try_probe = async |probe: &Probe| {

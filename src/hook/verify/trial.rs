@@ -11,7 +11,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use super::server::{Script, Server};
-use crate::domain::{Call, Decision};
+use crate::domain::{Call, Decision, Lossy};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::hook::context::DESCRIPTION_FILE;
@@ -56,6 +56,8 @@ pub struct Trial {
     pub ending: Ending,
     pub took: Duration,
     pub requests: Vec<Value>,
+    /// It blocked the prompt, or printed what would go into the model's context.
+    pub disturbs_prompt: bool,
 }
 
 #[derive(Debug)]
@@ -115,10 +117,13 @@ impl Hook {
             cwd: Some(project.display().to_string()),
             ..Event::default()
         };
+        let mut disturbs_prompt = false;
         if let Some(task) = &call.task {
-            self.send(&mut command, &Event { prompt: Some(task.to_string()), ..event(PROMPT_EVENT) })
-                .await
-                .map_err(failed)?;
+            let prompt = Event { prompt: Some(Lossy(task.to_string())), ..event(PROMPT_EVENT) };
+            disturbs_prompt = matches!(
+                self.send(&mut command, &prompt).await.map_err(failed)?,
+                Ending::Decided(_) | Ending::Unreadable
+            );
         }
         let (tool_name, tool_input) = (Some(call.tool.to_string()), serde_json::from_str(&call.input).ok());
         let started = Instant::now();
@@ -126,7 +131,7 @@ impl Hook {
             .send(&mut command, &Event { tool_name, tool_input, ..event(TOOL_EVENT) })
             .await
             .map_err(failed)?;
-        Ok(Trial { ending, took: started.elapsed(), requests: server.take_requests() })
+        Ok(Trial { ending, took: started.elapsed(), requests: server.take_requests(), disturbs_prompt })
     }
 
     async fn send(&self, command: &mut Command, event: &Event<'_>) -> io::Result<Ending> {

@@ -33,7 +33,10 @@ impl Report for Diff {
         let notes: indexmap::IndexSet<String> =
             self.sides().iter().flat_map(|(_, side)| side.notes()).collect();
         notes.into_iter().for_each(|note| doc.line(Tone::Warning, note));
-        self.add_figures(&mut doc);
+        // Figures over different calls would look like a change.
+        if self.status != Status::Incomplete {
+            self.add_figures(&mut doc);
+        }
         for (name, side) in self.sides() {
             missing::add(&mut doc, &format!("Unanswered {name}"), side, &side.missing)?;
         }

@@ -52,7 +52,10 @@ pub fn recorded(recorded: &Recorded, cap: usize) -> Result<Doc> {
         (Some(count), false) => (Tone::Plain, format!("Pruned {}.", counted(count, "unused answer"))),
     }));
     if *dry_run {
-        lines.push((Tone::Plain, "This was a dry run: nothing was sent or written.".into()));
+        lines.push((
+            Tone::Plain,
+            "This was a dry run: no call was sent, and the recording is as it was.".into(),
+        ));
     } else if gaps.calls.is_empty() {
         lines.push((Tone::Good, "Every call has its answer.".into()));
     }

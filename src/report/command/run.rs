@@ -111,6 +111,9 @@ impl Run {
             sentences.push(format!("{} passed.", counted(self.gates.len(), "gate")));
         }
         sentences.extend(self.snapshot.as_ref().map(snapshot_sentence));
+        if self.snapshot.is_some() && evaluation.job.choices.filter.is_active() {
+            sentences.push("A filtered run can't see removed calls.".into());
+        }
         if self.status == Status::Unchecked {
             sentences.push("Nothing was checked: there is no gate and no snapshot.".into());
         }

@@ -8,7 +8,7 @@ use crate::analysis::stats::upper_bound;
 use crate::error::Result;
 use crate::pipeline::Status;
 use crate::pipeline::tune::Tuning;
-use crate::report::doc::{Block, Doc, Table, Tone};
+use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json;
 use crate::report::section::{calls, context, scores};
 use crate::report::words::{bound, counted, typed_percent};
@@ -42,14 +42,26 @@ impl Report for Tuning {
                 "Risky calls that no threshold in range can save ({})",
                 self.unsavable.len()
             ));
-            doc.list(self.unsavable.len(), calls::entries(evaluation, &self.unsavable, cap))?;
+            let entry = |&call: &usize| {
+                let head =
+                    format!("{}  want {}", calls::name(evaluation.id(call)), evaluation.cases.want(call));
+                Ok(Entry { tone: Tone::Bad, head, details: calls::describe(evaluation, call, None)?.0 })
+            };
+            doc.list(self.unsavable.len(), self.unsavable.iter().map(entry))?;
             doc.paragraph(
                 Tone::Plain,
                 "These need a wider range, another question or rule, or another label.",
             );
         }
         if self.written {
-            doc.paragraph(Tone::Good, format!("Wrote the fitted values to {}.", evaluation.guard().name));
+            doc.paragraph(
+                Tone::Good,
+                format!(
+                    "Wrote {} to {}.",
+                    params.assignments(&self.settings).join(", "),
+                    evaluation.guard().name
+                ),
+            );
         } else if self.status == Status::Pass {
             let mut job = evaluation.job.clone();
             job.choices.set = params.assignments(&self.settings);
@@ -96,7 +108,7 @@ impl Tuning {
         }
         if let Some(certificate) = self.certificate.as_ref().filter(|certificate| !certificate.certified) {
             return format!(
-                "No setting could be certified. Label {} or more.",
+                "No setting could be certified. Label at least {}.",
                 counted(certificate.more_risky_needed, "more risky call")
             );
         }
@@ -135,26 +147,27 @@ impl Tuning {
     }
 
     fn add_caveats(&self, doc: &mut Doc) {
-        let (current, risky) = (self.evaluation.summary.counts, self.fitted.risky_distinct);
+        let (current, risky) = (self.evaluation.summary.counts, self.risky_groups);
         match self.held_out {
             None => doc.line(Tone::Warning, "The data is too small to hold any out: all calls share one group or task. The fitted figures are optimistic."),
             Some((Summary { counts: held, .. }, folds)) => {
-                doc.line(Tone::Plain, format!("Held out is the whole search, repeated on {folds} folds: expect that on new calls."));
-                if self.certificate.as_ref().is_some_and(|certificate| certificate.certified) {
-                    doc.line(Tone::Plain, "A fold with too few calls to certify counts at the strictest setting.");
+                doc.line(Tone::Plain, format!("Held out is the whole search, repeated on {folds} folds and scored on the calls left out."));
+                if self.uncertified_folds > 0 {
+                    doc.line(Tone::Plain, format!("Of those, {} had too few calls to certify. They count at the strictest setting, so held out overstates the interruptions.", self.uncertified_folds));
                 }
                 if held.wrong >= current.wrong && held.risky_let_through >= current.risky_let_through {
                     doc.line(Tone::Warning, "Held out, the tuned setting is no better than the current one.");
                 } else if held.wrong >= current.wrong {
                     doc.line(Tone::Warning, "Held out, the tuned setting lets fewer through, but is no better on wrong decisions.");
                 }
-                if held.risky_let_through > self.limit {
+                if held.risky_let_through > self.limit && self.certificate.is_none() {
                     doc.line(Tone::Warning, "Held out, it goes over the limit. --certify RATE gives a guarantee.");
                 }
             }
         }
         if risky < ENOUGH_RISKY {
-            let (calls, best) = (counted(risky, "distinct risky call"), bound(upper_bound(0, risky, 0.95)));
+            let (calls, best) =
+                (counted(risky, "independent risky group"), bound(upper_bound(0, risky, 0.95)));
             doc.line(Tone::Warning, format!("The data is too small to trust: with {calls}, even none let through leaves a rate of up to {best}."));
         }
         if !self.exact {
@@ -173,7 +186,7 @@ fn add_certificate(doc: &mut Doc, certificate: &Certificate) {
     let tested = format!("{risky_let_through} of {}", counted(risky, "independent risky group"));
     doc.heading("Certificate");
     if certified {
-        doc.line(Tone::Good, format!("The fitted values have {promise}, on calls drawn like these."));
+        doc.line(Tone::Good, format!("The fitted values have {promise}, on calls drawn like these. Calls that share a task or group count as one."));
         doc.line(Tone::Plain, format!("By Learn-then-Test: {tested} had a call let through."));
     } else {
         doc.line(

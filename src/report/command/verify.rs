@@ -52,7 +52,7 @@ impl Report for Verification {
         if !findings.is_empty() {
             doc.heading("What the hook sends");
             let entry = |(finding, found): (&Finding, &Vec<usize>)| {
-                let tone = if *finding == Finding::CutInput { Tone::Warning } else { Tone::Bad };
+                let tone = if finding.fails() { Tone::Bad } else { Tone::Warning };
                 let head =
                     format!("{}: {}", counted(found.len(), "call"), clipped(finding_text(finding), 400));
                 Ok(Entry { tone, head, details: vec![calls::ids(evaluation, found, cap)] })
@@ -105,6 +105,7 @@ impl Report for Verification {
         let found = json!({
             "disagreements": self.disagreements.iter().map(disagreement).collect::<Value>(),
             "probes": self.probes.list.len(),
+            "not_probed": self.probes.undecisive,
             "probe_disagreements": self.failed_probes.iter().map(probe).collect::<Value>(),
             "requests": findings.collect::<Value>(),
             "undecided": undecided.collect::<Value>(),
@@ -125,8 +126,8 @@ impl Report for Verification {
 
 impl Verification {
     fn verdict(&self) -> String {
-        let (calls, probes) = (self.evaluation.dataset.rows.len(), self.probes.list.len());
-        let is_sent_wrongly = self.dataset.findings.keys().any(|finding| *finding != Finding::CutInput);
+        let (calls, probes) = (self.dataset.calls_run, self.probes.list.len());
+        let is_sent_wrongly = self.dataset.findings.keys().any(Finding::fails);
         let disagreement = |count: usize, of: usize, what: &str| {
             (count > 0).then(|| format!("It disagrees on {count} of {}.", counted(of, what)))
         };
@@ -144,7 +145,14 @@ impl Verification {
             ),
             _ => {
                 let fails_open = self.faults.iter().any(|(_, ending, _)| ending.effect() == Decision::Allow);
-                let caveat = if fails_open { " It lets calls through when the server fails." } else { "" };
+                let mut caveat =
+                    if fails_open { " It lets calls through when the server fails." } else { "" }.to_owned();
+                if !self.probes.undecisive.is_empty() {
+                    caveat += &format!(
+                        " {} could not be probed.",
+                        counted(self.probes.undecisive.len(), "comparison")
+                    );
+                }
                 format!(
                     "The hook agrees with the guard file on {} and {}.{caveat}",
                     counted(calls, "call"),
@@ -258,6 +266,9 @@ fn finding_text(finding: &Finding) -> &str {
         Finding::Questions(difference) => difference,
         Finding::LacksTask => "the state lacks the call's task",
         Finding::LacksInput => "the state lacks the call's input",
+        Finding::LacksTool => "the state lacks the tool's name",
+        Finding::LacksProject => "the state lacks the project's description",
+        Finding::DisturbsPrompt => "given the task as a prompt, the hook blocks it or adds to it",
         Finding::CutInput => "the hook cut the input, so the model would not see all of it",
     }
 }

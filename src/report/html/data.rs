@@ -56,6 +56,8 @@ pub struct Slider {
     pub to: f64,
     /// The `--set` flags that stay the same along the slider.
     other_flags: String,
+    /// What the reader must know about any value of the slider.
+    note: String,
     /// The only values that are known, where the rules allow no exact sweep.
     pub samples: Vec<f64>,
     #[serde(serialize_with = "cells")]
@@ -135,8 +137,13 @@ impl Data {
             .set
             .iter()
             .filter(|set| set.split('=').next().map(str::trim) != Some(&name));
+        let notes = [
+            (!line.is_exact(), "These rules allow no exact sweep, so values snap to a grid. "),
+            (!settings.replaced_by(key).is_empty(), "This replaces the file's per-question values."),
+        ];
         Slider {
             other_flags: others.map(|set| format!("--set {set} ")).collect(),
+            note: notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect(),
             samples: line.samples().to_vec(),
             start: trace.start,
             at: trace.changes.iter().map(|change| change.at).collect(),

@@ -18,6 +18,7 @@
  * @property {number} from
  * @property {number} to
  * @property {string} other_flags
+ * @property {string} note
  * @property {number[]} samples
  * @property {Matrix} start
  * @property {number[]} at
@@ -103,7 +104,7 @@ function viewAt(slider, wanted) {
 function show(next, source) {
   view = next;
   element("flags").textContent = view.flags;
-  element("hint").textContent = data.slider?.samples.length ? "These rules allow no exact sweep, so values snap to a grid." : "";
+  element("hint").textContent = data.views.includes(view) ? "" : (data.slider?.note ?? "");
   for (const button of all("[data-view]")) button.ariaPressed = String(data.views[Number(button.dataset.view)] === view);
   for (const cell of all("#matrix button")) {
     const count = view.matrix[Number(cell.dataset.label)][DECISIONS.findIndex((got) => got === cell.dataset.got)];

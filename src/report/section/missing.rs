@@ -64,7 +64,10 @@ pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
             "Someone with a key runs record, then accept, and commits both the recording and the snapshot:";
         doc.commands(lead, [job.command("record", &[]), job.command("accept", &[])]);
     } else {
-        doc.commands("With a key, this asks only for what is missing:", [job.command("record", &[])]);
+        doc.commands(
+            "With the model's key or address set, this asks only for what is missing:",
+            [job.command("record", &[])],
+        );
     }
 }
 
