@@ -61,6 +61,10 @@ pub fn json_error(cause: &serde_json::Error) -> Error {
         serde_json::error::Category::Data => {
             Error::new(format!("{}, at column {}", json_cause(cause), cause.column()))
         }
+        _ if json_cause(cause) == "trailing characters" => {
+            Error::new(format!("not valid JSON at column {}: more follows the value", cause.column()))
+                .help("several objects need a .jsonl file with one on each line, ending in LF or CRLF")
+        }
         _ => Error::new(format!("not valid JSON at column {}: {}", cause.column(), json_cause(cause))),
     }
 }
@@ -98,7 +102,8 @@ pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<C
         return Err(Error::new(format!(
             "expected a call, which is a JSON object, and found {}",
             quoted(json.trim())
-        )));
+        ))
+        .help("a .jsonl file has one call on each line, and a list of calls goes in a .json file"));
     }
     let fields: Fields<'a> = serde_json::from_str(json).map_err(|cause| match json_error(&cause) {
         error if cause.is_data() => {

@@ -80,6 +80,10 @@ fn check_version(line: &str) -> Result<()> {
     let digits =
         line.strip_prefix(VERSION_PREFIX).and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
     match digits.and_then(|digits| digits.parse::<u32>().ok()) {
+        // With other line ends the whole file is one line, and would read as a snapshot of no calls.
+        Some(VERSION) if line.contains('\r') => {
+            Err(Error::new("the lines must end in LF or CRLF").help(RESTORE))
+        }
         Some(VERSION) => Ok(()),
         Some(version) if version > VERSION => {
             Err(Error::new(format!("the snapshot has format version {version}, from a newer guard-eval"))

@@ -59,7 +59,8 @@ impl Table {
     /// The position of the column called `name`, in any letter case.
     pub fn column(&self, name: &str) -> Result<Option<usize>> {
         let name = name.to_lowercase();
-        let mut found = (0..self.header.len()).filter(|&column| self.header[column] == name);
+        let mut found =
+            (0..self.header.len()).filter(|&column| self.header[column].replace(' ', "_") == name);
         match (found.next(), found.next()) {
             (_, Some(_)) => {
                 Err(Error::new(format!("two columns are called `{name}`")).help("rename or delete one"))

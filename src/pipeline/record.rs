@@ -192,7 +192,9 @@ impl Session {
         }
         errors.check(&given.source)?;
         if new.is_empty() && imported.already_there == 0 {
-            return Err(Error::new("no id in this file is a call's id").at(&given.source.name));
+            return Err(Error::new("no id in this file is a call's id")
+                .at(&given.source.name)
+                .help("ids compare as text, so 12.0 is not 12"));
         }
         imported.new = new.len();
         Ok((imported, new))

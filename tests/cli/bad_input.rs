@@ -23,6 +23,8 @@ fn a_bad_dataset_names_its_file_line_and_cause() {
             "did you mean `shop`?",
         ),
         ("a.json", "<!DOCTYPE html>".into(), "a.json: this is an HTML page"),
+        ("a.jsonl", format!("{CALL}\r{CALL}"), "ending in LF or CRLF"),
+        ("a.jsonl", format!("[{CALL}]"), "goes in a .json file"),
         ("a.json", "[]".into(), "no calls"),
         ("a.jsonl", "\n".into(), "no calls"),
         ("a.txt", CALL.into(), "cannot tell the format"),
@@ -52,6 +54,7 @@ fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
             "\n<<<<<<< HEAD\na\t",
             "calls.golden.tsv:2: the snapshot has a merge conflict",
         ),
+        ("calls.golden.tsv", "\n", "\r", "must end in LF or CRLF"),
         ("calls.golden.tsv", "golden v1", "golden v2", "newer guard-eval"),
         (
             "calls.golden.tsv",
