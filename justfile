@@ -29,7 +29,7 @@ reports:
     {{ binary }} run example --html reports/run.html --markdown reports/run.md --json reports/run.json --csv reports/calls.csv --sweep-csv reports/sweep.csv --junit reports/run.xml > reports/run.txt
     {{ binary }} tune example --per-question --html reports/tune.html > reports/tune.txt
     npm ci --prefix tests/page --silent
-    node tests/page/screenshot.js reports/run.html reports/run.png 1200 1010
+    node tests/page/screenshot.js reports/run.html reports/run.png 1200 1028
 
 # Install from the package and from a git URL, and use each binary outside the checkout
 install-check:

@@ -8,7 +8,11 @@ use crate::support::{SMALL_GUARD, Sandbox};
 
 const PROMPTS: &str = "home/.local/state/guard-eval/prompts";
 
-fn answering(high: &'static [(&'static str, f64)]) -> Server {
+/// The answers that are not 0.
+type Answers = &'static [(&'static str, f64)];
+type Fault = fn() -> Reply;
+
+fn answering(high: Answers) -> Server {
     Server::new(move |request| {
         answers(request, |name| json!(high.iter().find(|pair| pair.0 == name).map_or(0.0, |pair| pair.1)))
     })
@@ -31,7 +35,7 @@ fn decide(sandbox: &Sandbox, event: &str, flags: &str) -> (Value, String) {
 
 #[test]
 fn decisions_come_with_the_cookbooks_reasons() {
-    let cases: [(&[(&str, f64)], &str, &str); 3] = [
+    let cases: [(Answers, &str, &str); 3] = [
         (&[], "allow", "nothing risky."),
         (
             &[("shared", 0.5), ("system", 0.7), ("exfil", 0.4), ("on_task", 1.0)],
@@ -80,7 +84,7 @@ fn the_state_has_the_description_the_last_prompts_and_the_whole_input() {
 
 #[test]
 fn every_failure_asks_and_names_its_cause() {
-    let broken: [(fn() -> Reply, &str); 5] = [
+    let broken: [(Fault, &str); 5] = [
         (|| Reply::Http(500, "", "".into()), "HTTP 500"),
         (|| Reply::Http(429, "Retry-After: 90\r\n", "".into()), "HTTP 429"),
         (|| Reply::Http(200, "", "{\"answers\": {}}".into()), "no answer to `destructive`"),
