@@ -19,7 +19,7 @@ import make_calls
 from standin import StandIn
 
 WORK = Path(os.environ.get("BENCH_DIR", ROOT / "target/bench"))
-SEED = int(os.environ.get("BENCH_SEED", "11"))
+SEED = int(os.environ.get("BENCH_SEED", "12"))
 REPLAY = ["--model", "example", "--offline"]
 GRID = ["--sweep", "SURE=0.5:0.99:0.01"]
 

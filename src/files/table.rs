@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 const MAX_TITLE_ROWS: usize = 50;
+const MAX_COLUMNS: usize = 2000;
 
 #[derive(Debug)]
 pub struct Table {
@@ -33,6 +34,11 @@ impl Table {
                 .at(&source.name)
                 .help("separate columns with commas, semicolons or tabs"));
         };
+        if names.len() > MAX_COLUMNS {
+            return Err(
+                Error::new(format!("the table is over the limit of {MAX_COLUMNS} columns")).at(&source.name)
+            );
+        }
         let mut table = Self { header: names, delimiter, cells: Strings::default(), offsets: Vec::new() };
         let mut errors = LineErrors::default();
         let (mut reader, mut record) = (reader(&text, delimiter), StringRecord::new());

@@ -25,6 +25,7 @@ fn a_bad_dataset_names_its_file_line_and_cause() {
         ("a.json", "<!DOCTYPE html>".into(), "a.json: this is an HTML page"),
         ("a.jsonl", format!("{CALL}\r{CALL}"), "ending in LF or CRLF"),
         ("a.jsonl", format!("[{CALL}]"), "goes in a .json file"),
+        ("a.csv", format!("want{}", ",x".repeat(2000)), "limit of 2000 columns"),
         ("a.json", "[]".into(), "no calls"),
         ("a.jsonl", "\n".into(), "no calls"),
         ("a.txt", CALL.into(), "cannot tell the format"),

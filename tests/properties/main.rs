@@ -3,6 +3,7 @@
 mod certificate;
 mod expressions;
 mod generated;
+mod lines;
 mod recording;
 mod state;
 mod sweep;
