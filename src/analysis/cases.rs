@@ -53,7 +53,7 @@ impl Cases {
         let blocks = calls.div_ceil(LANES);
         let mut cases = Self {
             wants: vec![Label::UNLABELLED; calls],
-            columns,
+            columns: guard.questions.columns.len(),
             answers: bytemuck::zeroed_vec(blocks * columns),
             fact_count: guard.facts.len(),
             facts: vec![0; blocks * fact_count],

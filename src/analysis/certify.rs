@@ -9,6 +9,7 @@ use fastrand::Rng;
 use serde::Serialize;
 
 use super::exact::shortest_decimal;
+use super::search::Score;
 use super::stats::{binomial_cdf, upper_bound};
 use super::tune::Tuner;
 use super::{Case, Cases, Standing, made_up, sweep};
@@ -175,8 +176,7 @@ fn best(tuner: &Tuner<'_>, candidates: &[Vec<f64>]) -> Option<Vec<f64>> {
     let program = Program::with_axes(tuner.guard, tuner.base, &tuner.space.keys);
     let score = |(at, matrix): (usize, super::Matrix)| {
         let counts = matrix.counts();
-        let excess = counts.risky_let_through.saturating_sub(tuner.limit.calls(counts.risky));
-        ((excess, counts.wrong, counts.risky_let_through), at)
+        (Score::new(counts.wrong, counts.risky_let_through, tuner.limit.calls(counts.risky)), at)
     };
     let scores: Vec<_> =
         sweep::grid(tuner.cases, &program, candidates).into_iter().enumerate().map(score).collect();

@@ -10,7 +10,7 @@ use crate::guard::eval::{Cause, Flips, Inexact, LANES, Machine, Program, from_or
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.
-const SAMPLED_STEPS: u32 = 200;
+pub const SAMPLED_STEPS: u32 = 200;
 
 /// One axis of a program, over a range.
 #[derive(Debug)]

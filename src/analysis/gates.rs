@@ -20,8 +20,6 @@ pub struct Gate {
     pub limit: f64,
     pub value: f64,
     pub status: GateStatus,
-    #[serde(skip)]
-    pub is_rate: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -71,7 +69,7 @@ impl Gates {
                 (true, true) => GateStatus::Pass,
                 (true, false) => GateStatus::Unknown,
             };
-            Some(Ok(Gate { name, limit, value, status, is_rate }))
+            Some(Ok(Gate { name, limit, value, status }))
         };
         gates.into_iter().filter_map(judge).collect()
     }

@@ -36,10 +36,16 @@ impl Space {
 
 /// Orders points: the nearest to meeting the limit, then the fewest wrong, then the fewest let through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Score {
+pub(super) struct Score {
     excess: u64,
     wrong: u64,
     let_through: u64,
+}
+
+impl Score {
+    pub(super) fn new(wrong: u64, let_through: u64, limit: u64) -> Self {
+        Self { excess: let_through.saturating_sub(limit), wrong, let_through }
+    }
 }
 
 /// A range of one parameter with one score.
@@ -216,7 +222,7 @@ impl Search<'_> {
                 wrong = moved(wrong, &|got| want.is_wrong(got));
                 let_through = moved(let_through, &|got| want.is_let_through(got));
             }
-            let score = Score { excess: let_through.saturating_sub(self.limit), wrong, let_through };
+            let score = Score::new(wrong, let_through, self.limit);
             match plateaus.last_mut() {
                 Some(last) if last.score == score => last.to = to,
                 _ => plateaus.push(Plateau { from, to, score }),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Cases, Counts, Matrix, exact};
-use crate::domain::{Field, Label};
+use crate::domain::Label;
 use crate::error::Result;
 use crate::guard::eval::{Block, LANES, Lanes, Machine, Program, set_lanes};
 use crate::guard::expr::ParamKey;
@@ -143,8 +143,7 @@ pub fn grid(cases: &Cases, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Ma
 /// The risky calls that are stopped now, but allowed if one answer moves by [`ANSWER_NOISE`].
 pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
     let questions = &program.guard.questions;
-    let mut columns = program.guard.columns_read();
-    columns.retain(|&column| questions.columns[column].field != Field::Choice);
+    let columns = program.guard.numeric_columns_read();
     let fragile_lanes = |block: usize, machine: &mut Machine<'_>| {
         let stopped = cases.judged(block) & cases.wanting(block, Label::is_risky) & !machine.run().allow;
         let original = cases.block(block);

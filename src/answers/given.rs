@@ -37,7 +37,7 @@ struct GivenLine<'a> {
 impl Given {
     pub fn read(path: &Path, questions: &Questions) -> Result<Self> {
         let source = Source::open(path)?;
-        source.refuse_html()?;
+        source.refuse_binary_and_html()?;
         let mut parts = match Format::of(path) {
             Ok(Format::Table) => read_table(&source, questions)?,
             _ => source.fold_lines(|part: &mut Part, span, line| {

@@ -104,7 +104,7 @@ impl<'a> Line<'a> {
 
     /// The line with its request digest, state digest and id hash, unless it is damaged.
     pub fn parse(text: &'a str) -> Option<(Self, u64, StateDigest, u32)> {
-        // Most of a line is numbers, which sonic-rs reads twice as fast as serde_json.
+        // Most of a line is numbers, which sonic-rs reads faster than serde_json.
         let line: Self = sonic_rs::from_str(text).ok()?;
         let digest = line.digest.as_bytes();
         if line.v != VERSION || digest.len() != 49 || digest[16] != b'-' || line.call.len() != 8 {

@@ -55,7 +55,7 @@ impl Reader {
     }
 
     pub fn new(source: Source, format: Format) -> Result<Self> {
-        source.refuse_html()?;
+        source.refuse_binary_and_html()?;
         let layout = match format {
             Format::JsonLines => Layout::Lines,
             Format::Json => Layout::Document(Document::split(&source)?),

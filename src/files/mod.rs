@@ -5,9 +5,7 @@ mod source;
 mod table;
 
 pub use replace::{Replacement, replace, replace_private};
-pub use source::{
-    CHUNK_BYTES, LineErrors, MAX_LINE_BYTES, MAX_WHOLE_BYTES, RawLine, Source, Span, text_of, utf8,
-};
+pub use source::{CHUNK_BYTES, LineErrors, MAX_LINE_BYTES, RawLine, Source, Span, text_of, utf8};
 pub use table::Table;
 
 use std::path::Path;

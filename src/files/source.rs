@@ -11,7 +11,7 @@ use crate::error::{Error, MAX_LISTED, Result};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// The limit on a file that must be held in memory.
-pub const MAX_WHOLE_BYTES: u64 = 1 << 30;
+const MAX_WHOLE_BYTES: u64 = 1 << 30;
 /// How much of a file one task reads.
 pub const CHUNK_BYTES: u64 = 512 << 10;
 
@@ -126,7 +126,7 @@ impl Source {
     }
 
     /// Fails on a binary file, and on a web page, which is what a failed download leaves behind.
-    pub fn refuse_html(&self) -> Result<()> {
+    pub fn refuse_binary_and_html(&self) -> Result<()> {
         let head = self.bytes(0, 256, &mut Vec::new())?.trim_ascii_start().to_ascii_lowercase();
         if head.contains(&0) {
             return Err(not_text("UTF-8").at(&self.name));

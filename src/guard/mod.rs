@@ -80,11 +80,8 @@ impl Guard {
 
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.
     pub fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
-        let columns = self.columns_read().into_iter().map(|column| &self.questions.columns[column]);
-        let greatest = columns
-            .filter(|column| column.field != Field::Choice)
-            .map(|column| column.max)
-            .fold(1.0, f64::max);
+        let columns = self.numeric_columns_read().into_iter();
+        let greatest = columns.map(|column| self.questions.columns[column].max).fold(1.0, f64::max);
         let swept =
             self.sweep.axes.iter().find(|axis| axis.key == key).map_or((value, value), |axis| axis.range());
         let reach =
@@ -97,6 +94,13 @@ impl Guard {
         let mut columns: Vec<usize> = self.rules.iter().flat_map(|rule| rule.when.columns()).collect();
         columns.sort_unstable();
         columns.dedup();
+        columns
+    }
+
+    /// Those of them that hold a quantity, not a choice among options.
+    pub fn numeric_columns_read(&self) -> Vec<usize> {
+        let mut columns = self.columns_read();
+        columns.retain(|&column| self.questions.columns[column].field != Field::Choice);
         columns
     }
 }

@@ -61,9 +61,10 @@ fn handle(
     });
     // What is printed on a prompt goes into the model's context, so even a broken one gets silence.
     let names = |name: &str| memchr::memmem::find(&bytes, format!("\"{name}\"").as_bytes()).is_some();
-    let is_prompt = event
-        .as_ref()
-        .map_or(names(PROMPT_EVENT) && !names(TOOL_EVENT), |event| event.hook_event_name == PROMPT_EVENT);
+    let is_prompt = event.as_ref().map_or_else(
+        |_| names(PROMPT_EVENT) && !names(TOOL_EVENT),
+        |event| event.hook_event_name == PROMPT_EVENT,
+    );
     if is_prompt {
         silent.get_or_init(|| ());
         let Event { session_id, prompt, .. } = event?;

@@ -207,8 +207,8 @@ impl Job {
         Reader::open(path)
     }
 
-    /// The command line that does `verb` on this job's calls, with `more` arguments.
-    pub fn command(&self, verb: &str, more: &[&str]) -> String {
+    /// The command line that does `verb` on this job's calls.
+    pub fn command(&self, verb: &str) -> String {
         let Choices { dataset, guard, answers, golden, model, set, filter, .. } = &self.choices;
         let text =
             |path: &Option<PathBuf>| path.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
@@ -224,7 +224,7 @@ impl Job {
         let flags = flags
             .into_iter()
             .flat_map(|(flag, values)| values.into_iter().flat_map(move |value| [flag.into(), value]));
-        let words = text(dataset).into_iter().chain(flags).chain(more.iter().map(|&word| word.into()));
+        let words = text(dataset).into_iter().chain(flags);
         format!(
             "guard-eval {verb}{}",
             words.map(|word| format!(" {}", shell_word(&word))).collect::<String>()

@@ -2,6 +2,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
+use crate::analysis::exact::SAMPLED_STEPS;
 use crate::error::Result;
 use crate::pipeline::Status;
 use crate::pipeline::explain::{Clause, Explanation, Flip, Nearest};
@@ -107,5 +108,6 @@ fn flips(Nearest { param, value, from, to, exact, below, above }: &Nearest) -> S
     let found: Vec<String> = [side(below, "down"), side(above, "up")].into_iter().flatten().collect();
     let found =
         if found.is_empty() { format!("no value from {from} to {to} changes it") } else { found.join("; ") };
-    format!("{param}={value}: {found}{}", if *exact { "" } else { " (on a grid of 200 steps)" })
+    let grid = if *exact { String::new() } else { format!(" (on a grid of {SAMPLED_STEPS} steps)") };
+    format!("{param}={value}: {found}{grid}")
 }

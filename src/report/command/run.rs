@@ -175,7 +175,7 @@ impl Run {
             }
             _ => return,
         };
-        doc.commands(lead, [job.command("accept", &[])]);
+        doc.commands(lead, [job.command("accept")]);
     }
 }
 

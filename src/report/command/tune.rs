@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::analysis::Summary;
 use crate::analysis::certify::Certificate;
+use crate::analysis::exact::SAMPLED_STEPS;
 use crate::analysis::stats::upper_bound;
 use crate::error::Result;
 use crate::pipeline::Status;
@@ -67,7 +68,7 @@ impl Report for Tuning {
             job.choices.set = params.assignments(&self.settings);
             doc.commands(
                 "--write puts these values into the guard file. To try them first:",
-                [job.command("run", &[])],
+                [job.command("run")],
             );
         }
         Ok(doc)
@@ -171,7 +172,7 @@ impl Tuning {
             doc.line(Tone::Warning, format!("The data is too small to trust: with {calls}, even none let through leaves a rate of up to {best}."));
         }
         if !self.exact {
-            doc.line(Tone::Warning, "A rule reads a parameter twice in one comparison, or divides by it, so a grid of 200 steps was searched.");
+            doc.line(Tone::Warning, format!("A rule reads a parameter twice in one comparison, or divides by it, so a grid of {SAMPLED_STEPS} steps was searched."));
         }
     }
 }

@@ -30,11 +30,10 @@ pub fn calls(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
             let cells = [evaluation.id(index), call.want.name(), got, rule, &reasons, &call.tool];
             texts(writer, cells.into_iter().chain([call.text().as_str()]))?;
             for (column, number) in evaluation.cases.answers(index).into_iter().enumerate() {
-                match guard.questions.columns.get(column).map(|_| guard.questions.value(column, number)) {
-                    Some(serde_json::Value::String(option)) => texts(writer, [option.as_str()])?,
-                    Some(serde_json::Value::Null) => writer.write_field("")?,
-                    Some(_) => writer.write_field(zmij::Buffer::new().format(number))?,
-                    None => {}
+                match guard.questions.value(column, number) {
+                    serde_json::Value::String(option) => texts(writer, [option.as_str()])?,
+                    serde_json::Value::Null => writer.write_field("")?,
+                    _ => writer.write_field(zmij::Buffer::new().format(number))?,
                 }
             }
             let source = evaluation.answer(index).map(|answer| answer.origin.to_string());

@@ -5,7 +5,7 @@ use super::subject::Subject;
 use super::text;
 use crate::analysis::exact::spread;
 use crate::analysis::{Counts, blame};
-use crate::domain::{Field, Label};
+use crate::domain::Label;
 use crate::report::words::decimal;
 
 const CURVE_STEPS: u32 = 450;
@@ -151,8 +151,7 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
 pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
     let evaluation = subject.evaluation;
     let (guard, blames) = (evaluation.guard(), blame::of_columns(&evaluation.cases, &evaluation.program()));
-    let mut columns = guard.columns_read();
-    columns.retain(|&column| guard.questions.columns[column].field != Field::Choice);
+    let mut columns = guard.numeric_columns_read();
     columns.sort_by_key(|&column| std::cmp::Reverse(blames[column].total()));
     let labels: Vec<Label> = data.views[0].matrix.labels().collect();
     let figure = |(place, &column): (usize, &usize)| {

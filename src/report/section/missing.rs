@@ -49,10 +49,12 @@ pub fn add(doc: &mut Doc, heading: &str, session: &Session, missing: &Missing) -
 
 /// Says what gets the missing answers.
 pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
+    if missing.calls.is_empty() {
+        return;
+    }
     let job = &session.job;
     let questions_changed = missing.calls.contains_key(&Why::Unrecorded(Gap::QuestionsChanged));
-    if missing.calls.is_empty() {
-    } else if job.dataset.is_none() {
+    if job.dataset.is_none() {
         let lead =
             "The example has answers to the built-in guard's questions only. To ask others, start from:";
         doc.commands(lead, ["guard-eval init".into()]);
@@ -62,11 +64,11 @@ pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
     } else if questions_changed || job.golden.as_ref().is_some_and(|path| path.exists()) {
         let lead =
             "Someone with a key runs record, then accept, and commits both the recording and the snapshot:";
-        doc.commands(lead, [job.command("record", &[]), job.command("accept", &[])]);
+        doc.commands(lead, [job.command("record"), job.command("accept")]);
     } else {
         doc.commands(
             "With the model's key or address set, this asks only for what is missing:",
-            [job.command("record", &[])],
+            [job.command("record")],
         );
     }
 }
