@@ -1,5 +1,7 @@
-use std::io::{IsTerminal, stdin};
+use std::io::{BufRead, IsTerminal, stdin};
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use super::output::{show, to_stderr, to_stdout};
 use crate::error::{Error, Result};
@@ -7,6 +9,9 @@ use crate::files;
 use crate::hook::{self, install};
 use crate::pipeline::Status;
 use crate::report::{Block, Doc, Tone};
+
+/// Claude Code writes its event at once, while a script may hold stdin open and write nothing.
+const EVENT_WAIT: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,12 +69,19 @@ fn answer(reply: Option<String>) -> Result<Status> {
     Ok(Status::Pass)
 }
 
-/// Whether a command line that could not be parsed is the hook's own, not a person's `hook install`.
+/// Whether a command line that could not be parsed is the hook's own, not a person's or a script's.
 pub fn is_called_by_claude_code() -> bool {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     words.first().is_some_and(|word| word == "hook")
         && !words.iter().any(|word| word == "install")
         && !stdin().is_terminal()
+        && has_input()
+}
+
+fn has_input() -> bool {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(stdin().lock().fill_buf().is_ok_and(|bytes| !bytes.is_empty())));
+    receiver.recv_timeout(EVENT_WAIT).unwrap_or(false)
 }
 
 pub fn refuse(error: &clap::Error) -> Result<Status> {

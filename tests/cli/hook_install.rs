@@ -43,3 +43,10 @@ fn settings_that_cannot_be_understood_are_left_alone() {
         assert_eq!(sandbox.read(SETTINGS), text);
     }
 }
+
+#[test]
+fn a_mistyped_command_in_a_script_is_no_success() {
+    for words in ["instal", "uninstall", "remove", "--remove", "--dry-run", "install --remvoe"] {
+        assert_eq!(Sandbox::new().run(&format!("hook {words}")).exits(2).stdout, "");
+    }
+}
