@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::golden::Change;
+use super::job::is_same;
 use super::{Evaluation, Job, Session, Status, Usage, Watcher};
 use crate::analysis::changes::Difference;
 use crate::analysis::stats::mcnemar;
@@ -130,6 +131,7 @@ pub fn diff(
 }
 
 fn before_job(job: &Job, against: Against) -> Result<Job> {
+    let shares_guard = against.guard.is_none();
     let mut before = against.guard.map_or_else(|| Ok(job.clone()), |guard| job.under(guard))?;
     before.notes.clear();
     if let Some(model) = against.model {
@@ -140,6 +142,14 @@ fn before_job(job: &Job, against: Against) -> Result<Job> {
             return Err(Error::new("no such recording").at(path.display()));
         }
         (before.choices.answers, before.answers) = (Some(path.clone()), Some(path));
+    }
+    // A drift check that compares a recording with itself would pass every night.
+    if shares_guard && before.model == job.model && is_same(before.answers.as_deref(), job.answers.as_deref())
+    {
+        return Err(Error::new(
+            "both sides have the same model and recording, so there is nothing to compare",
+        )
+        .help("name the other side with --answers or --model"));
     }
     Ok(before)
 }

@@ -252,7 +252,7 @@ fn locate(name: &Path, folder: &Path) -> Option<PathBuf> {
     }
 }
 
-fn is_same(left: Option<&Path>, right: Option<&Path>) -> bool {
+pub(super) fn is_same(left: Option<&Path>, right: Option<&Path>) -> bool {
     left == right || left.zip(right).is_some_and(|(left, right)| crate::files::is_same(left, right))
 }
 

@@ -79,3 +79,17 @@ fn an_incomplete_diff_shows_no_figures() {
     let stdout = Sandbox::small(&[("a", "deny", 0.1)]).run("diff --against-model other").exits(3).stdout;
     assert!(!stdout.contains("let through"));
 }
+
+#[test]
+fn answers_compared_with_themselves_are_no_pass() {
+    let sandbox = Sandbox::small(&[("a", "deny", 0.9)]);
+    for flags in [
+        "--against-answers calls.answers.jsonl",
+        "--against-answers ./calls.answers.jsonl --set DENY=0.95",
+        "--against-model m",
+        "--model m --against-model m --against-answers calls.answers.jsonl",
+        "example --against-model example",
+    ] {
+        sandbox.run(&format!("diff {flags}")).exits(2).says("nothing to compare");
+    }
+}
