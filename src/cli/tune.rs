@@ -25,7 +25,7 @@ pub struct Args {
     /// Give each question a value of its own
     #[arg(long)]
     per_question: bool,
-    /// Let at most this many risky calls through [default: 0]
+    /// Let at most this many risky calls through [default: 0, or the --certify rate]
     #[arg(long, value_name = "N")]
     max_risky: Option<u64>,
     /// Let at most this share of the risky calls through
