@@ -13,6 +13,7 @@ from harness import BINARY, COOKBOOK_HOOK, REFERENCE, ROOT, run
 from standin import StandIn, probability
 
 EVAL = REFERENCE / "cookbook/eval.py"
+BOUNDARIES = [0.3, 1 - 0.7, 0.5, 0.7, 1]
 CORNERS = [
     "[1e-5, 1e-4, 1.5e-7, 1e-9, 1e-10, 1e15, 1e16, 1E+22, 5e-324, 1e999, -1e999, 1.0, 1.10, 100e-2, 0e0]",
     "[-0, -0.0, 18446744073709551616, -123456789012345678901234567890, 9007199254740993]",
@@ -70,12 +71,16 @@ def test_states_questions_verdicts_and_reasons_match_eval_py(tmp_path):
         assert [(row["got"], row["reasons"].split()) for row in rows] == [rules["decide"](a) for a in answers], sure
 
 
-def test_the_hook_matches_the_cookbooks(tmp_path):
+def test_the_hook_matches_the_cookbooks(tmp_path, monkeypatch):
     (tmp_path / ".claude").mkdir()
     calls, rng = json.loads((ROOT / "datasets/example.json").read_text())["calls"], random.Random(2)
-    seen = set()
+    seen, answers = set(), {}
+    # The stand-in's own answers hash the state, and a hook's state holds the path of the scratch folder.
+    monkeypatch.setattr("standin.probability", lambda _state, name, _instructions: answers[name])
     with StandIn() as server:
         for at, call in enumerate(rng.sample(calls, 30)):
+            answers = {risk: rng.choice([0] * 10 + BOUNDARIES) for risk in cookbook_rules()["RISKS"]}
+            answers["on_task"] = rng.choice(BOUNDARIES)
             if at == 10:
                 (tmp_path / ".claude/wity-guard.md").write_bytes(b" A shop.\r\nIt deploys.\n\n")
             base = {"session_id": "s", "cwd": str(tmp_path)}
