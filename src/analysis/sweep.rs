@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Cases, Counts, Matrix, exact};
 use crate::domain::Label;
 use crate::error::Result;
-use crate::guard::eval::{Block, LANES, Lanes, Machine, Program, set_lanes};
+use crate::guard::eval::{LANES, Machine, Program, set_lanes};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings, Sweep};
 
@@ -146,16 +146,14 @@ pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
     let columns = program.guard.numeric_columns_read();
     let fragile_lanes = |block: usize, machine: &mut Machine<'_>| {
         let stopped = cases.judged(block) & cases.wanting(block, Label::is_risky) & !machine.run().allow;
-        let original = cases.block(block);
-        let mut answers: Vec<Lanes> = original.answers.to_vec();
         let mut allowed = 0;
         for &column in &columns {
+            let (answers, max) = (&cases.block(block).answers[column], questions.columns[column].max);
             for shift in [-ANSWER_NOISE, ANSWER_NOISE] {
-                let max = questions.columns[column].max;
-                answers[column] = original.answers[column].map(|answer| (answer + shift).max(0.0).min(max));
-                allowed |= machine.load(Block { answers: &answers, ..original }).run().allow;
+                let shifted = answers.map(|answer| (answer + shift).clamp(0.0, max));
+                allowed |= machine.replace(column, &shifted).run().allow;
             }
-            answers[column] = original.answers[column];
+            machine.replace(column, answers);
         }
         set_lanes(stopped & allowed).map(move |lane| block * LANES + lane)
     };

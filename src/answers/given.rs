@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::dataset::{Format, json_error, json_name};
 use crate::domain::{Field, Questions, Strings};
 use crate::error::{Error, Result, quoted};
-use crate::files::{LineErrors, Source, Table, text_of};
+use crate::files::{Folded, Source, Table};
 
 #[derive(Debug)]
 pub struct Given {
@@ -23,7 +22,6 @@ struct Part {
     ids: Strings,
     offsets: Vec<u64>,
     values: Vec<f64>,
-    errors: LineErrors,
 }
 
 #[derive(serde::Deserialize)]
@@ -38,19 +36,14 @@ impl Given {
     pub fn read(path: &Path, questions: &Questions) -> Result<Self> {
         let source = Source::open(path)?;
         source.refuse_binary_and_html()?;
-        let mut parts = match Format::of(path) {
+        let (parts, errors) = match Format::of(path) {
             Ok(Format::Table) => read_table(&source, questions)?,
-            _ => source.fold_lines(|part: &mut Part, span, line| {
-                let read = text_of(line)
-                    .and_then(|text| serde_json::from_str(text).map_err(|cause| json_error(&cause)));
-                let added = read.and_then(|GivenLine { id, answers }| {
-                    part.add(span.start, &json_name(id, "id")?, &answers, questions)
-                });
-                added.unwrap_or_else(|error| part.errors.add(span.start, error));
+            _ => source.try_fold_lines(|part: &mut Part, span, line| {
+                let GivenLine { id, answers } =
+                    serde_json::from_str(line).map_err(|cause| json_error(&cause))?;
+                part.add(span.start, &json_name(id.get(), "id")?, &answers, questions)
             })?,
         };
-        let mut errors = LineErrors::default();
-        parts.iter_mut().for_each(|part| errors.append(std::mem::take(&mut part.errors)));
         errors.check(&source)?;
         Ok(Self { source, width: questions.columns.len(), parts })
     }
@@ -84,9 +77,9 @@ impl Part {
     }
 }
 
-fn read_table(source: &Source, questions: &Questions) -> Result<Vec<Part>> {
+fn read_table(source: &Source, questions: &Questions) -> Result<Folded<Part>> {
     let table =
-        Table::read(source, "id", |cell| number(cell.trim()).as_f64().is_some_and(|number| number <= 1.0))?;
+        Table::open(source, "id", |cell| number(cell.trim()).as_f64().is_some_and(|number| number <= 1.0))?;
     let find = |name: &str, required: bool| match table.column(name) {
         Ok(None) if required => {
             Err(Error::new(format!("no column for the question `{name}`")).at(&source.name))
@@ -96,14 +89,11 @@ fn read_table(source: &Source, questions: &Questions) -> Result<Vec<Part>> {
     let id = find("id", true)?;
     let positions: Vec<_> =
         questions.columns.iter().map(|column| find(&column.name, column.is_main())).collect::<Result<_>>()?;
-    let add = |mut part: Part, (row, &offset): (usize, &u64)| {
-        let cells = positions.iter().map(|&position| table.cell(row, position).map(str::trim));
-        let id = table.cell(row, id).map(str::trim).ok_or_else(|| Error::new("`id` is missing"));
-        let added = id.and_then(|id| part.add(offset, id, &as_reply(questions, cells), questions));
-        added.unwrap_or_else(|error| part.errors.add(offset, error));
-        part
-    };
-    Ok(table.offsets.par_iter().enumerate().fold_chunks(2048, Part::default, add).collect())
+    table.fold_rows(|part: &mut Part, span, row| {
+        let cells = positions.iter().map(|&position| row.cell(position).map(str::trim));
+        let id = row.cell(id).map(str::trim).ok_or_else(|| Error::new("`id` is missing"))?;
+        part.add(span.start, id, &as_reply(questions, cells), questions)
+    })
 }
 
 /// A row's cells, one for each column, as the API would have sent them.

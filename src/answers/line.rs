@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use jiter::{Jiter, Peek};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Request, StateDigest};
-use crate::dataset::Text;
 
 pub const VERSION: u64 = 1;
 /// How every line starts.
@@ -48,27 +47,41 @@ pub struct Answered {
     pub millis: Option<u32>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize)]
+struct Written<'a> {
+    v: u64,
+    model: &'a str,
+    digest: String,
+    call: String,
+    answers: &'a [f64],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    imported: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    build: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ms: Option<u32>,
+}
+
+/// A line as it is read, less its answers.
+#[derive(Debug, Default)]
 pub struct Line<'a> {
-    pub v: u64,
-    #[serde(borrow)]
     pub model: Cow<'a, str>,
-    pub digest: &'a str,
+    pub request: u64,
+    pub state: StateDigest,
     /// A hash of the call's id, to tell a changed call from a new one.
-    pub call: &'a str,
-    pub answers: SmallVec<[Option<f64>; 8]>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub imported: bool,
-    #[serde(borrow, skip_serializing_if = "Option::is_none")]
-    pub source: Option<Text<'a>>,
-    #[serde(borrow, skip_serializing_if = "Option::is_none")]
-    pub build: Option<Text<'a>>,
-    #[serde(borrow, skip_serializing_if = "Option::is_none")]
-    pub host: Option<Text<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: u32,
+    imported: bool,
+    source: Option<Cow<'a, str>>,
+    build: Option<Cow<'a, str>>,
+    host: Option<Cow<'a, str>>,
     pub tokens: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ms: Option<u32>,
+    pub millis: Option<u32>,
 }
 
 pub fn id_hash(id: &str) -> u32 {
@@ -85,16 +98,16 @@ impl<'a> Line<'a> {
         answered: &Answered,
     ) {
         let Origin { imported, model, build, host } = &answered.origin;
-        let line = Line {
+        let line = Written {
             v: VERSION,
-            model: request.model.as_str().into(),
-            digest: &format!("{:016x}-{:016x}{:016x}", request.digest, state[0], state[1]),
-            call: &format!("{:08x}", id_hash(id)),
-            answers: answered.values.iter().copied().map(Some).collect(),
+            model: &request.model,
+            digest: format!("{:016x}-{:016x}{:016x}", request.digest, state[0], state[1]),
+            call: format!("{:08x}", id_hash(id)),
+            answers: &answered.values,
             imported: *imported,
-            source: model.as_deref().map(Text::from),
-            build: build.as_deref().map(Text::from),
-            host: host.as_deref().map(Text::from),
+            source: model.as_deref(),
+            build: build.as_deref(),
+            host: host.as_deref(),
             tokens: answered.tokens,
             ms: answered.millis,
         };
@@ -102,44 +115,82 @@ impl<'a> Line<'a> {
         out.push(b'\n');
     }
 
-    /// The line with its request digest, state digest and id hash, unless it is damaged.
-    pub fn parse(text: &'a str) -> Option<(Self, u64, StateDigest, u32)> {
-        // Most of a line is numbers, which sonic-rs reads faster than serde_json.
-        let line: Self = sonic_rs::from_str(text).ok()?;
-        let digest = line.digest.as_bytes();
-        if line.v != VERSION || digest.len() != 49 || digest[16] != b'-' || line.call.len() != 8 {
-            return None;
+    /// Reads a line unless it is damaged, and puts its answers in `answers`, with NaN for a null.
+    /// Walking the tokens is much faster than serde.
+    #[inline]
+    pub fn parse(json: &'a str, answers: &mut Vec<f64>) -> Option<Self> {
+        let (mut parser, mut line) = (Jiter::new(json.as_bytes()), Self::default());
+        let (mut version, mut model, mut digest, mut call, mut has_answers) = Default::default();
+        let mut next_key = parser.next_object_bytes().ok()?;
+        while let Some(key) = next_key {
+            match key {
+                b"v" => version = count(&mut parser)?,
+                b"model" => model = Some(text(&mut parser, json)?),
+                b"digest" => digest = Some(digests(parser.next_bytes().ok()?)?),
+                b"call" => call = Some(u32::from_be_bytes(hex(parser.next_bytes().ok()?)?)),
+                b"answers" => has_answers = numbers(&mut parser, answers).map(|()| true)?,
+                b"imported" => line.imported = parser.next_bool().ok()?,
+                b"source" => line.source = Some(text(&mut parser, json)?),
+                b"build" => line.build = Some(text(&mut parser, json)?),
+                b"host" => line.host = Some(text(&mut parser, json)?),
+                b"tokens" => line.tokens = Some(count(&mut parser)?),
+                b"ms" => line.millis = Some(count(&mut parser)?),
+                _ => parser.next_skip().ok()?,
+            }
+            next_key = parser.next_key_bytes().ok()?;
         }
-        let state = [hex(&digest[17..33])?, hex(&digest[33..])?];
-        let call = hex(line.call.as_bytes())? as u32;
-        Some((line, hex(&digest[..16])?, state, call))
+        parser.finish().ok().filter(|()| u64::from(version) == VERSION && has_answers)?;
+        (line.model, (line.request, line.state), line.call) = (model?, digest?, call?);
+        Some(line)
     }
 
     pub fn is_from(&self, origin: &Origin) -> bool {
-        let same = |text: &Option<Text<'_>>, other: &Option<String>| {
-            text.as_ref().map(|text| &*text.0) == other.as_deref()
-        };
         self.imported == origin.imported
-            && same(&self.source, &origin.model)
-            && same(&self.build, &origin.build)
-            && same(&self.host, &origin.host)
+            && self.source.as_deref() == origin.model.as_deref()
+            && self.build.as_deref() == origin.build.as_deref()
+            && self.host.as_deref() == origin.host.as_deref()
     }
 
     pub fn origin(&self) -> Origin {
-        let owned = |text: &Option<Text<'_>>| text.as_ref().map(|text| text.0.to_string());
-        Origin {
-            imported: self.imported,
-            model: owned(&self.source),
-            build: owned(&self.build),
-            host: owned(&self.host),
-        }
+        let [model, build, host] =
+            [&self.source, &self.build, &self.host].map(|text| text.as_deref().map(String::from));
+        Origin { imported: self.imported, model, build, host }
     }
 }
 
-/// Branch-free, since a digest's digits defeat branch prediction.
-fn hex(digits: &[u8]) -> Option<u64> {
-    let valid = digits.iter().fold(true, |valid, digit| valid & digit.is_ascii_hexdigit());
-    valid.then(|| {
-        digits.iter().fold(0, |number, &digit| number << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6)))
-    })
+/// A string, borrowed from `json` unless it has escapes.
+fn text<'a>(parser: &mut Jiter<'_>, json: &'a str) -> Option<Cow<'a, str>> {
+    let decoded = parser.next_str().ok()?;
+    let start = decoded.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
+    let in_place = json.get(start..).and_then(|rest| rest.get(..decoded.len()));
+    Some(in_place.map_or_else(|| decoded.to_owned().into(), Cow::from))
+}
+
+fn count(parser: &mut Jiter<'_>) -> Option<u32> {
+    str::from_utf8(parser.next_number_bytes().ok()?).ok()?.parse().ok()
+}
+
+fn numbers(parser: &mut Jiter<'_>, numbers: &mut Vec<f64>) -> Option<()> {
+    numbers.clear();
+    let mut next = parser.next_array().ok()?;
+    while let Some(kind) = next {
+        let number = if kind == Peek::Null {
+            parser.known_null().map(|()| f64::NAN)
+        } else {
+            parser.known_float(kind)
+        };
+        numbers.push(number.ok()?);
+        next = parser.array_step().ok()?;
+    }
+    Some(())
+}
+
+fn digests(text: &[u8]) -> Option<(u64, StateDigest)> {
+    let (request, state) = text.split_at_checked(16)?;
+    let state = u128::from_be_bytes(hex(state.strip_prefix(b"-")?)?);
+    Some((u64::from_be_bytes(hex(request)?), [(state >> 64) as u64, state as u64]))
+}
+
+fn hex<const BYTES: usize>(digits: &[u8]) -> Option<[u8; BYTES]> {
+    const_hex::decode_to_array(digits).ok()
 }

@@ -82,11 +82,11 @@ impl Recorder {
         dry_run: bool,
     ) -> Result<usize> {
         let _lock = (!dry_run).then(|| Self::open(path, || ())).transpose()?;
-        let is_unused = |(line, digest, state, _): (Line<'_>, u64, StateDigest, u32)| {
-            line.model == request.model && (digest != request.digest || !used(state))
+        let is_unused = |line: Line<'_>| {
+            line.model == request.model && (line.request != request.digest || !used(line.state))
         };
         let parts = Source::open(path)?.fold_lines(|(kept, removed): &mut (Vec<u8>, usize), _, line| {
-            if line.ok().and_then(Line::parse).is_some_and(is_unused) {
+            if line.ok().and_then(|json| Line::parse(json, &mut Vec::new())).is_some_and(is_unused) {
                 *removed += 1;
             } else {
                 kept.extend(line.map_or_else(|bytes| bytes, str::as_bytes).iter().chain(b"\n"));

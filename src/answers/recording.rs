@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::line::{LINE_START, Line, VERSION, id_hash};
 use super::{Origin, Request, StateDigest};
 use crate::error::{Error, Result};
-use crate::files::{CHUNK_BYTES, RawLine, Source, Span};
+use crate::files::{CHUNK_BYTES, CONFLICT_MARKERS, RawLine, Source, Span};
 
 /// The answers that a recording holds for one [`Request`], and what else is in it.
 #[derive(Debug, Default)]
@@ -32,6 +32,8 @@ pub type Position = (u32, u32);
 struct Part {
     rows: Vec<Row>,
     values: Vec<f64>,
+    /// The numbers of the line being read.
+    last_values: Vec<f64>,
     origins: Vec<Origin>,
     /// States that this model answered for other questions, and the ids that they had.
     other_questions: Vec<(StateDigest, u32)>,
@@ -175,10 +177,11 @@ impl Stored<'_> {
 
 impl Part {
     fn add(&mut self, span: Span, text: RawLine<'_>, request: &Request<'_>) {
-        let Some((line, digest, state, id)) = text.ok().and_then(Line::parse) else {
+        let Some(line) = text.ok().and_then(|json| Line::parse(json, &mut self.last_values)) else {
             return self.reject(span, text.unwrap_or("not text"));
         };
-        if digest != request.digest {
+        let (state, id) = (line.state, line.call);
+        if line.request != request.digest {
             if line.model == request.model {
                 self.other_questions.push((state, id));
             } else if !self.other_models.contains(&*line.model) {
@@ -186,10 +189,9 @@ impl Part {
             }
             return;
         }
-        let (columns, values) =
-            (&request.questions.columns, line.answers.iter().map(|value| value.unwrap_or(f64::NAN)));
+        let (columns, values) = (&request.questions.columns, &self.last_values);
         if columns.len() != values.len()
-            || !columns.iter().zip(values.clone()).all(|(column, value)| column.admits(value))
+            || !columns.iter().zip(values).all(|(column, &value)| column.admits(value))
         {
             return self.damaged.push(span.start);
         }
@@ -204,15 +206,16 @@ impl Part {
             self.origins.push(line.origin());
             self.origins.len() - 1
         });
-        let (tokens, millis) = (line.tokens.unwrap_or(ABSENT), line.ms.unwrap_or(ABSENT));
+        let (tokens, millis) = (line.tokens.unwrap_or(ABSENT), line.millis.unwrap_or(ABSENT));
         self.rows.push(Row { state, id, origin: origin as u32, tokens, millis });
     }
 
     fn reject(&mut self, span: Span, text: &str) {
         self.damaged.push(span.start);
         let version = serde_json::from_str::<Value>(text).ok().and_then(|json| json["v"].as_u64());
-        let is_remnant = [LINE_START, "\0", "<<<<<<<", "=======", ">>>>>>>"]
+        let is_remnant = [LINE_START, "\0"]
             .iter()
+            .chain(&CONFLICT_MARKERS)
             .any(|start| text.starts_with(start) || start.starts_with(text));
         match version {
             Some(version) if version > VERSION => _ = self.newer.get_or_insert((span.start, version)),

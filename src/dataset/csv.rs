@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
-use super::json::{missing, split_tags, with_id};
+use super::json::{in_call, missing, split_tags};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, json_cause, quoted};
-use crate::files::{Source, Table};
+use crate::files::{Row, Source, Table};
 
 /// The column that names a row's cells whose leading apostrophe only keeps them from being formulas.
 pub const PROTECTED: &str = "protected";
@@ -22,8 +22,8 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn read(source: &Source) -> Result<Self> {
-        let table = Table::read(source, "want", |cell| cell.parse::<Label>().is_ok())?;
+    pub fn open(source: &Source) -> Result<Self> {
+        let table = Table::open(source, "want", |cell| cell.parse::<Label>().is_ok())?;
         let mut columns = [None; COLUMNS.len()];
         for (position, name) in columns.iter_mut().zip(COLUMNS) {
             *position = table.column(name).map_err(|error| error.at(&source.name))?;
@@ -35,19 +35,18 @@ impl Sheet {
         Ok(Self { table, columns, protected })
     }
 
-    fn cell(&self, row: usize, column: usize) -> Option<&str> {
-        let cell = self.table.cell(row, self.columns[column])?;
+    fn cell<'a>(&self, row: Row<'a>, column: usize) -> Option<&'a str> {
+        let cell = row.cell(self.columns[column])?;
         let is_protected = || {
-            self.table
-                .cell(row, self.protected)
-                .is_some_and(|names| names.split(' ').any(|name| name == COLUMNS[column]))
+            row.cell(self.protected).is_some_and(|names| names.split(' ').any(|name| name == COLUMNS[column]))
         };
         Some(cell.strip_prefix('\'').filter(|_| is_protected()).unwrap_or(cell))
     }
 
-    pub fn call(&self, row: usize) -> Result<Call<'_>> {
+    pub fn call<'a>(&self, row: Row<'a>) -> Result<Call<'a>> {
         let [id, project, task, tool, input, command, want, tags, group] =
             std::array::from_fn(|column| self.cell(row, column));
+        let [id, group] = [id, group].map(|name| name.map(str::trim).filter(|name| !name.is_empty()));
         let read = || {
             let mut call = match (input, command) {
                 (Some(input), None) => Call::new(tool.ok_or_else(|| missing("tool"))?, checked_json(input)?),
@@ -67,10 +66,10 @@ impl Sheet {
             call.want = want.ok_or_else(|| missing("want"))?.parse()?;
             (call.project, call.task) = (project.map(Cow::from), task.map(Cow::from));
             call.tags = tags.into_iter().flat_map(split_tags).map(Cow::from).collect();
-            call.group = group.map(str::trim).filter(|group| !group.is_empty()).map(Cow::from);
+            (call.id, call.group) = (id.map(Cow::from), group.map(Cow::from));
             Ok(call)
         };
-        with_id(read(), id.map(|id| id.trim().into()))
+        read().map_err(|error| in_call(id, error))
     }
 }
 

@@ -1,12 +1,11 @@
 //! Calls in JSON: one object, and the document that lists them.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use indexmap::IndexMap;
-use serde::de::{self, Deserialize, Deserializer, Visitor};
 use serde_json::value::RawValue;
 
+use super::fields::Fields;
 use crate::domain::Call;
 use crate::error::{Error, Result, json_cause, quoted};
 use crate::files::{MAX_LINE_BYTES, Source, Span};
@@ -69,31 +68,6 @@ pub fn json_error(cause: &serde_json::Error) -> Error {
     }
 }
 
-/// The aliases are how PowerShell and .NET spell fields.
-#[derive(serde::Deserialize)]
-struct Fields<'a> {
-    #[serde(borrow, alias = "Id", alias = "ID")]
-    id: Option<&'a RawValue>,
-    #[serde(borrow, alias = "Project")]
-    project: Option<Text<'a>>,
-    #[serde(borrow, alias = "Task")]
-    task: Option<Text<'a>>,
-    #[serde(borrow, alias = "Tool")]
-    tool: Option<Text<'a>>,
-    #[serde(borrow, default, alias = "Input", deserialize_with = "even_if_null")]
-    input: Option<&'a RawValue>,
-    #[serde(borrow, alias = "Want")]
-    want: Option<Text<'a>>,
-    #[serde(borrow, alias = "Tags")]
-    tags: Option<&'a RawValue>,
-    #[serde(borrow, alias = "Group")]
-    group: Option<&'a RawValue>,
-}
-
-fn even_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
-    Deserialize::deserialize(deserializer).map(Some)
-}
-
 pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<Call<'a>> {
     if json.len() > MAX_LINE_BYTES {
         return Err(Error::new("the call is over the limit of 16 MiB"));
@@ -105,44 +79,40 @@ pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<C
         ))
         .help("a .jsonl file has one call on each line, and a list of calls goes in a .json file"));
     }
-    let fields: Fields<'a> = serde_json::from_str(json).map_err(|cause| match json_error(&cause) {
-        error if cause.is_data() => {
-            error.help("give `project`, `task`, `tool` and `want` once each, as text: \"ask|deny\"")
-        }
-        error => error,
-    })?;
-    let id = fields.id.map(|id| name(id, "id")).transpose()?;
+    let fields = Fields::of(json)?;
+    let given = |field: Option<&'a str>| field.filter(|&value| value != "null");
+    let id = given(fields.id).map(|id| name(id, "id")).transpose()?.filter(|id| !id.is_empty());
+    let optional = |field, name| given(field).map(|value| text(value, name)).transpose();
+    let required = |field, name| optional(field, name)?.ok_or_else(|| missing(name));
     let read = || {
-        let mut call = Call::new(
-            fields.tool.ok_or_else(|| missing("tool"))?.0,
-            fields.input.ok_or_else(|| missing("input"))?.get(),
-        );
-        call.want = fields.want.ok_or_else(|| missing("want"))?.0.parse()?;
-        call.task = fields.task.map(|task| task.0);
-        call.group = fields.group.map(|group| name(group, "group")).transpose()?;
-        call.tags = fields.tags.map(tags).transpose()?.unwrap_or_default();
-        call.project = fields.project.map(|project| project.0);
-        if let (Some(projects), Some(key)) = (projects, &call.project) {
-            let unknown =
-                || Error::new(format!("unknown project {}", quoted(key))).suggest(key, projects.keys());
-            let text = projects.get(&**key).ok_or_else(unknown)?;
-            call.project_key = call.project.replace(text.into());
-        }
-        Ok(call)
+        let (project_key, project) = match (projects, optional(fields.project, "project")?) {
+            (Some(projects), Some(key)) => {
+                let unknown =
+                    || Error::new(format!("unknown project {}", quoted(&key))).suggest(&key, projects.keys());
+                let text = projects.get(&*key).ok_or_else(unknown)?;
+                (Some(key), Some(text.into()))
+            }
+            (_, text) => (None, text),
+        };
+        Ok(Call {
+            id: id.clone(),
+            project_key,
+            project,
+            tool: required(fields.tool, "tool")?,
+            input: fields.input.ok_or_else(|| missing("input"))?.into(),
+            want: required(fields.want, "want")?.parse()?,
+            task: optional(fields.task, "task")?,
+            group: given(fields.group).map(|group| name(group, "group")).transpose()?,
+            tags: given(fields.tags).map(tags).transpose()?.unwrap_or_default(),
+        })
     };
-    with_id(read(), id)
+    read().map_err(|error| in_call(id.as_deref(), error))
 }
 
-/// Gives a call its id, or names the id in the call's error.
-pub fn with_id<'a>(call: Result<Call<'a>>, id: Option<Cow<'a, str>>) -> Result<Call<'a>> {
-    match (call, id.filter(|id| !id.is_empty())) {
-        (Ok(call), id) => Ok(Call { id, ..call }),
-        (Err(mut error), id) => {
-            id.iter()
-                .for_each(|id| error.problems[0].message.insert_str(0, &format!("call {}: ", quoted(id))));
-            Err(error)
-        }
-    }
+/// Names the call in its error.
+pub fn in_call(id: Option<&str>, mut error: Error) -> Error {
+    id.iter().for_each(|id| error.problems[0].message.insert_str(0, &format!("call {}: ", quoted(id))));
+    error
 }
 
 pub fn missing(field: &str) -> Error {
@@ -153,55 +123,37 @@ pub fn missing(field: &str) -> Error {
     }
 }
 
-/// An id or a group: text, or a number as it was written.
-pub fn name<'a>(value: &'a RawValue, field: &str) -> Result<Cow<'a, str>> {
-    if value.get().starts_with(|c: char| c.is_ascii_digit() || c == '-') {
-        return Ok(value.get().into());
+/// The text that the valid JSON `value` holds.
+fn text<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
+    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(plain.into()),
+        Some(_) => serde_json::from_str(value).map_err(|_| {
+            Error::new(format!("`{field}` has half a surrogate pair")).help("delete that \\u escape")
+        }),
+        None => Err(Error::new(format!("`{field}` must be text, and is {}", quoted(value)))
+            .help("put it in double quotes, as in \"want\": \"ask|deny\"")),
     }
-    let text = serde_json::from_str::<Text<'a>>(value.get());
-    text.map(|text| text.0).map_err(|_| Error::new(format!("`{field}` must be text or a number")))
 }
 
-fn tags(value: &RawValue) -> Result<Vec<Cow<'_, str>>> {
-    let list = serde_json::from_str::<Vec<Text<'_>>>(value.get())
-        .map(|list| list.into_iter().map(|tag| tag.0).collect());
-    let joined = |text: String| split_tags(&text).map(|tag| tag.to_owned().into()).collect();
-    list.or_else(|_| serde_json::from_str(value.get()).map(joined))
-        .map_err(|_| Error::new("`tags` must be a list of texts"))
+/// An id or a group: text, or a number as it was written.
+pub fn name<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
+    match value.bytes().next() {
+        Some(b'0'..=b'9' | b'-') => Ok(value.into()),
+        Some(b'"') => text(value, field),
+        _ => Err(Error::new(format!("`{field}` must be text or a number"))),
+    }
+}
+
+fn tags(value: &str) -> Result<Vec<Cow<'_, str>>> {
+    let tags = match serde_json::from_str::<Vec<&RawValue>>(value) {
+        Ok(list) => list.into_iter().map(|tag| text(tag.get(), "tags")).collect(),
+        Err(_) => {
+            text(value, "tags").map(|joined| split_tags(&joined).map(|tag| tag.to_owned().into()).collect())
+        }
+    };
+    tags.map_err(|_| Error::new("`tags` must be a list of texts"))
 }
 
 pub fn split_tags(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim).filter(|tag| !tag.is_empty())
-}
-
-/// A string that is borrowed unless it has escapes. Serde borrows a `Cow` only as a direct field.
-#[derive(Debug, serde::Serialize)]
-pub struct Text<'a>(pub Cow<'a, str>);
-
-impl<'a> From<&'a str> for Text<'a> {
-    fn from(text: &'a str) -> Self {
-        Self(text.into())
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct TextVisitor;
-        impl<'de> Visitor<'de> for TextVisitor {
-            type Value = Text<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("text")
-            }
-
-            fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Self::Value, E> {
-                Ok(Text(text.into()))
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(Text(text.to_owned().into()))
-            }
-        }
-        deserializer.deserialize_str(TextVisitor)
-    }
 }

@@ -2,6 +2,7 @@
 
 mod append;
 mod csv;
+mod fields;
 mod json;
 mod reader;
 mod scan;
@@ -10,7 +11,7 @@ pub mod transcript;
 
 use std::ops::Range;
 
-pub use json::{Text, json_error, name as json_name};
+pub use json::{json_error, name as json_name};
 pub use reader::{Format, Reader};
 pub use scan::Filter;
 

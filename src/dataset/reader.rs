@@ -9,9 +9,9 @@ use super::csv::Sheet;
 use super::json::{self, Document};
 use crate::domain::Call;
 use crate::error::{Error, Result};
-use crate::files::{Source, Span, text_of, utf8};
+use crate::files::{CHUNKS_PER_TASK, Folded, Source, Span, Tally, utf8};
 
-/// Calls per unit of parallel work, for formats that are split up front.
+/// Calls per unit of parallel work, in a JSON document.
 const BATCH: usize = 2048;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,8 +44,7 @@ pub struct Reader {
 pub(super) enum Layout {
     Lines,
     Document(Document),
-    /// Here a [`Span`] has the row's offset and, in place of a length, its number.
-    Sheet(Sheet),
+    Sheet(Box<Sheet>),
 }
 
 impl Reader {
@@ -59,60 +58,60 @@ impl Reader {
         let layout = match format {
             Format::JsonLines => Layout::Lines,
             Format::Json => Layout::Document(Document::split(&source)?),
-            Format::Table => Layout::Sheet(Sheet::read(&source)?),
+            Format::Table => Layout::Sheet(Sheet::open(&source)?.into()),
         };
         Ok(Self { source, layout: Arc::new(layout) })
     }
 
-    /// Feeds every call to `each`, in parallel. Returns one `T` per batch, in order.
+    /// Feeds every call to `each`, in parallel.
     pub fn fold<T: Default + Send>(
         &self,
-        each: impl Fn(&mut T, Span, Result<Call<'_>>) + Sync,
-    ) -> Result<Vec<T>> {
+        each: impl Fn(&mut T, Span, &Call<'_>) -> Result<()> + Sync,
+    ) -> Result<Folded<T>> {
+        let feed = |folded: &mut T, span, call: Result<Call<'_>>| match call {
+            Ok(ref call) => each(folded, span, call),
+            Err(error) => Err(error),
+        };
         match &*self.layout {
-            Layout::Lines => self.source.fold_lines(|folded, span, line| {
-                each(folded, span, text_of(line).and_then(|text| self.parse(text)))
-            }),
+            Layout::Lines => {
+                self.source.try_fold_lines(|folded, span, line| feed(folded, span, self.parse(line)))
+            }
+            Layout::Sheet(sheet) => {
+                sheet.table.fold_rows(|folded, span, row| feed(folded, span, sheet.call(row)))
+            }
             Layout::Document(document) => {
                 let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
                     let (first, last) = (spans[0].start, spans[spans.len() - 1]);
                     let bytes = self.source.bytes(first, last.start + u64::from(last.len) - first, buffer)?;
-                    let (text, mut folded) = (utf8(bytes)?, T::default());
+                    let (text, mut tally) = (utf8(bytes)?, Tally::default());
                     for &span in spans {
                         let from = (span.start - first) as usize;
-                        each(
-                            &mut folded,
-                            span,
-                            text.get(from..from + span.len as usize)
-                                .ok_or_else(|| self.changed())
-                                .and_then(|text| self.parse(text)),
-                        );
+                        let json = text.get(from..from + span.len as usize).ok_or_else(|| self.changed())?;
+                        tally.attempt(span.start, |folded| feed(folded, span, self.parse(json)));
                     }
-                    Ok(folded)
+                    Ok(tally)
                 };
-                document.calls.par_chunks(BATCH).map_init(Vec::new, fold_batch).collect()
-            }
-            Layout::Sheet(sheet) => {
-                let add = |mut folded: T, (row, &start): (usize, &u64)| {
-                    each(&mut folded, Span { start, len: row as u32 }, sheet.call(row));
-                    folded
-                };
-                Ok(sheet.table.offsets.par_iter().enumerate().fold_chunks(BATCH, T::default, add).collect())
+                let tallies = document
+                    .calls
+                    .par_chunks(BATCH)
+                    .with_max_len(CHUNKS_PER_TASK)
+                    .map_init(Vec::new, fold_batch);
+                tallies.collect::<Result<Vec<_>>>().map(Tally::join)
             }
         }
     }
 
     /// The call that [`Self::fold`] gave with `span`.
     pub fn call(&self, span: Span) -> Result<Call<'static>> {
-        let mut buffer = Vec::new();
         let call = match &*self.layout {
-            Layout::Sheet(sheet) => sheet.call(span.len as usize),
-            _ => self
-                .source
-                .bytes(span.start, span.len.into(), &mut buffer)
-                .and_then(|bytes| self.parse(utf8(bytes)?)),
+            Layout::Sheet(sheet) => {
+                sheet.table.map_row(span, |row| sheet.call(row).ok().map(Call::into_owned))
+            }
+            _ => (self.source.bytes(span.start, span.len.into(), &mut Vec::new()))
+                .and_then(|bytes| self.parse(utf8(bytes)?).map(Call::into_owned))
+                .ok(),
         };
-        call.map(Call::into_owned).map_err(|_| self.changed())
+        call.ok_or_else(|| self.changed())
     }
 
     pub fn changed(&self) -> Error {

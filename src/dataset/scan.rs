@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Bypass, Dataset, Reader, Row, state_digest};
@@ -54,7 +53,6 @@ struct Part {
     /// The tools and tags met, when there is a filter.
     tools: BTreeSet<String>,
     tags: BTreeSet<String>,
-    errors: LineErrors,
     scratch: Scratch,
 }
 
@@ -73,29 +71,28 @@ struct Scan<'a> {
 impl Dataset {
     pub fn load(reader: Reader, guard: &Guard, filter: &Filter) -> Result<Self> {
         let scan = Scan { guard, filter, matcher: guard.matcher.clone().unwrap_or_default() };
-        let mut parts = reader.fold(|part: &mut Part, span, call| {
-            call.and_then(|call| scan.add(part, span, &call))
-                .unwrap_or_else(|error| part.errors.add(span.start, error));
-        })?;
-
-        let mut errors = LineErrors::default();
-        let mut id_hashes = Vec::with_capacity(parts.iter().map(|part| part.id_hashes.len()).sum());
-        for part in &mut parts {
-            errors.append(std::mem::take(&mut part.errors));
-            id_hashes.extend(std::mem::take(&mut part.id_hashes));
-        }
-        let calls = id_hashes.len();
-        find_duplicates(&reader, guard, id_hashes, &mut errors)?;
+        let (mut parts, mut errors) = reader.fold(|part, span, call| scan.add(part, span, call))?;
+        let id_hashes: Vec<Vec<u64>> =
+            parts.iter_mut().map(|part| std::mem::take(&mut part.id_hashes)).collect();
+        let (calls, filter_is_known) = (id_hashes.iter().map(Vec::len).sum(), filter.check_known(&parts));
+        let (searched, dataset) = rayon::join(
+            || find_duplicates(&reader, id_hashes, &mut errors),
+            || Self::from_parts(reader.clone(), parts, calls),
+        );
+        searched?;
         errors.check(&reader.source)?;
         if calls == 0 {
             return Err(Error::new("the dataset has no calls").at(&reader.source.name));
         }
-        filter.check_known(&parts)?;
-
-        let kept: usize = parts.iter().map(|part| part.rows.len()).sum();
-        if kept == 0 {
+        filter_is_known?;
+        if dataset.rows.is_empty() {
             return Err(Error::new("no call has both that tool and that tag").at(&reader.source.name));
         }
+        Ok(dataset)
+    }
+
+    fn from_parts(reader: Reader, parts: Vec<Part>, calls: usize) -> Self {
+        let kept: usize = parts.iter().map(|part| part.rows.len()).sum();
         let (rows, ids) = (Vec::with_capacity(kept), Strings::default());
         let mut dataset = Self { reader, rows, ids, facts: Vec::new(), filtered_out: calls - kept };
         for part in parts {
@@ -103,7 +100,7 @@ impl Dataset {
             dataset.ids.append(&part.ids);
             dataset.facts.extend(part.facts);
         }
-        Ok(dataset)
+        dataset
     }
 }
 
@@ -150,27 +147,19 @@ fn id_of<'a>(call: &'a Call<'_>, fingerprint: u64) -> Cow<'a, str> {
 }
 
 /// Equal hashes are rare, so only then is the file read again to see where they are.
-fn find_duplicates(
-    reader: &Reader,
-    guard: &Guard,
-    mut hashes: Vec<u64>,
-    errors: &mut LineErrors,
-) -> Result<()> {
-    hashes.par_sort_unstable();
+fn find_duplicates(reader: &Reader, hashes: Vec<Vec<u64>>, errors: &mut LineErrors) -> Result<()> {
+    let mut hashes = hashes.concat();
+    hashes.sort_unstable();
     let repeated: HashSet<u64> =
         hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
     if repeated.is_empty() {
         return Ok(());
     }
-    let suspects = reader.fold(|suspects: &mut Vec<(String, bool, u64)>, span, call| {
-        if let Ok((state, call)) = call.and_then(|call| Ok((guard.template.state(&call)?, call))) {
-            let id = id_of(&call, call.fingerprint(&state.input));
-            suspects.extend(
-                repeated
-                    .contains(&xxh3_64(id.as_bytes()))
-                    .then(|| (id.into(), call.id.is_some(), span.start)),
-            );
-        }
+    let (suspects, _) = reader.fold(|suspects: &mut Vec<(String, bool, u64)>, span, call| {
+        let id = id_of(call, call.fingerprint(&call.printed_input()?));
+        let is_suspect = repeated.contains(&xxh3_64(id.as_bytes()));
+        suspects.extend(is_suspect.then(|| (id.into(), call.id.is_some(), span.start)));
+        Ok(())
     })?;
     let mut first_use: HashMap<&str, u64> = HashMap::default();
     for (id, is_given, offset) in suspects.iter().flatten() {

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use crate::domain::{Decision, Label, inert};
 use crate::error::{Error, Result, quoted};
-use crate::files::{LineErrors, Source};
+use crate::files::{CONFLICT_MARKERS, LineErrors, Source};
 
 const VERSION_PREFIX: &str = "# guard-eval golden v";
 const VERSION: u32 = 1;
@@ -52,8 +52,7 @@ pub fn render(mut entries: Vec<Entry<'_>>) -> String {
 pub fn parse<'a>(source: &Source, text: &'a str) -> Result<Vec<Entry<'a>>> {
     let offset = |line: &str| (line.as_ptr().addr() - text.as_ptr().addr()) as u64;
     let lines = || text.lines().filter(|line| !line.trim_start().is_empty());
-    if let Some(marker) =
-        lines().find(|line| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)))
+    if let Some(marker) = lines().find(|line| CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker)))
     {
         return Err(Error::new("the snapshot has a merge conflict")
             .at(source.place(offset(marker)))

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Label, Lossy, secrets};
+use super::{Label, Lossy, secrets, write_python_json};
+use crate::error::Result;
 
 pub const NO_PROJECT: &str = "(no description)";
 pub const NO_TASK: &str = "(unknown)";
@@ -55,6 +56,12 @@ impl<'a> Call<'a> {
     /// The task, unless it is absent, blank or the placeholder.
     pub fn stated_task(&self) -> Option<&str> {
         self.task.as_deref().filter(|task| !task.trim_start().is_empty() && *task != NO_TASK)
+    }
+
+    /// The input as a state shows it.
+    pub fn printed_input(&self) -> Result<String> {
+        let mut printed = String::with_capacity(self.input.len());
+        write_python_json(&self.input, &mut printed).map(|()| printed)
     }
 
     /// Identifies the call's content. Snapshots and derived ids store it, so it must never change.

@@ -12,6 +12,6 @@ mod strings;
 pub use call::{Call, NO_PROJECT, NO_TASK};
 pub use decision::{Decision, Label};
 pub use lossy::Lossy;
-pub use python_json::{MAX_NESTING, TooDeep, write_python_json};
+pub use python_json::{past_limit, without_surrogates, write_python_json};
 pub use question::{Column, Field, Question, QuestionKind, Questions};
 pub use strings::Strings;

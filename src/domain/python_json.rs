@@ -4,82 +4,117 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use indexmap::IndexMap;
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-pub const MAX_NESTING: usize = 128;
+use crate::error::{Error, Result};
 
-/// The input nests deeper than [`MAX_NESTING`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct TooDeep;
+const MAX_NESTING: usize = 128;
 
 /// Appends `json`, which must be valid, to `out` as Python would print it.
-pub fn write_python_json(json: &str, out: &mut String) -> Result<(), TooDeep> {
-    Printer { rest: json, out }.value(0)
+pub fn write_python_json(json: &str, out: &mut String) -> Result<()> {
+    // Folded, not searched, so that it is vectorised.
+    let pairs = json.as_bytes().iter().zip(json.as_bytes().get(1..).unwrap_or_default());
+    let may_respell =
+        pairs.fold(false, |found, (&a, &b)| found | ((a == b'\\') & ((b == b'u') | (b == b'/'))));
+    let twin = may_respell.then(|| without_surrogates(json));
+    let parsed = twin.as_deref().unwrap_or(json).as_bytes();
+    let (parser, base) = (Jiter::new(parsed), parsed.as_ptr().addr());
+    Printer { json, parser, base, may_respell, out }.value(0).map_err(|cause| past_limit(&cause))
 }
 
+/// Python reads half a surrogate pair, and transcripts hold some. jiter does not, so it is shown this
+/// twin, in which every token has the place that it has in `json`.
+pub fn without_surrogates(json: &str) -> String {
+    json.replace("\\ud", "\\u0").replace("\\uD", "\\u0")
+}
+
+/// Why valid JSON was refused.
+pub fn past_limit(cause: &JiterError) -> Error {
+    Error::new(match cause.error_type {
+        TOO_DEEP => format!("the call's JSON nests deeper than the limit of {MAX_NESTING}"),
+        _ => "a number in the call is over the limit of 4300 digits".into(),
+    })
+}
+
+const TOO_DEEP: JiterErrorType = JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded);
+
 struct Printer<'a> {
-    rest: &'a str,
+    json: &'a str,
+    parser: Jiter<'a>,
+    /// The address of the text that the parser reads.
+    base: usize,
+    may_respell: bool,
     out: &'a mut String,
 }
 
-impl<'a> Printer<'a> {
-    /// The first byte of the next token. The text is valid, so separators need no checking.
-    fn peek(&mut self) -> Option<u8> {
-        let is_filler = |byte: u8| matches!(byte, b' ' | b'\t' | b'\n' | b'\r' | b',' | b':');
-        let start = self.rest.bytes().position(|byte| !is_filler(byte))?;
-        self.rest = &self.rest[start..];
-        self.rest.bytes().next()
-    }
-
-    fn take(&mut self, length: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at_checked(length).unwrap_or((self.rest, ""));
-        self.rest = rest;
-        taken
-    }
-
-    fn copy(&mut self, length: usize) {
-        let taken = self.take(length);
-        self.out.push_str(taken);
-    }
-
-    fn value(&mut self, depth: usize) -> Result<(), TooDeep> {
-        match self.peek() {
-            Some(b'{' | b'[') if depth == MAX_NESTING => return Err(TooDeep),
-            Some(open @ (b'{' | b'[')) => self.container(open == b'{', depth)?,
-            Some(b'"') => self.string(),
-            _ => self.scalar(),
+impl Printer<'_> {
+    fn value(&mut self, depth: usize) -> Result<(), JiterError> {
+        let (kind, start) = (self.parser.peek()?, self.parser.current_index());
+        match kind {
+            Peek::Object | Peek::Array if depth == MAX_NESTING => {
+                return Err(JiterError { error_type: TOO_DEEP, index: start });
+            }
+            Peek::Object => self.object(depth)?,
+            Peek::Array => self.array(depth)?,
+            Peek::String => {
+                self.parser.known_bytes()?;
+                self.string(start..self.parser.current_index());
+            }
+            _ => {
+                self.parser.known_skip(kind)?;
+                write_scalar(&self.json[start..self.parser.current_index()], self.out);
+            }
         }
         Ok(())
     }
 
     fn start_line(&mut self, comma: bool, depth: usize) {
-        self.out.push_str(if comma { ",\n" } else { "\n" });
-        self.out.extend(std::iter::repeat_n(' ', depth));
+        if comma {
+            self.out.push(',');
+        }
+        self.out.push('\n');
+        (0..depth).for_each(|_| self.out.push(' '));
     }
 
-    fn container(&mut self, is_object: bool, depth: usize) -> Result<(), TooDeep> {
-        self.copy(1);
-        let start = self.out.len();
-        let mut members = Members::new();
-        while !matches!(self.peek(), None | Some(b'}' | b']')) {
+    fn close(&mut self, bracket: char, start: usize, depth: usize) {
+        if self.out.len() > start {
+            self.start_line(false, depth);
+        }
+        self.out.push(bracket);
+    }
+
+    fn array(&mut self, depth: usize) -> Result<(), JiterError> {
+        self.out.push('[');
+        let (start, mut next) = (self.out.len(), self.parser.known_array()?);
+        while next.is_some() {
+            self.start_line(self.out.len() > start, depth + 1);
+            self.value(depth + 1)?;
+            next = self.parser.array_step()?;
+        }
+        self.close(']', start, depth);
+        Ok(())
+    }
+
+    fn object(&mut self, depth: usize) -> Result<(), JiterError> {
+        self.out.push('{');
+        let (start, base, mut members) = (self.out.len(), self.base, Members::new());
+        let with_quotes =
+            |key: &[u8]| key.as_ptr().addr() - base - 1..key.as_ptr_range().end.addr() - base + 1;
+        let mut next = self.parser.next_object_bytes()?.map(with_quotes);
+        while let Some(written_key) = next {
             self.start_line(self.out.len() > start, depth + 1);
             let key_start = self.out.len();
-            if is_object {
-                self.string();
-                self.out.push_str(": ");
-            }
+            self.string(written_key);
+            self.out.push_str(": ");
             let key = key_start..self.out.len();
             self.value(depth + 1)?;
-            if is_object {
-                members.push(Member { key, end: self.out.len() });
-            }
+            members.push(Member { key, end: self.out.len() });
+            next = self.parser.next_key_bytes()?.map(with_quotes);
         }
         if self.may_repeat_a_key(&members) {
             self.merge_repeated_keys(&members, start, depth);
         }
-        if self.out.len() > start {
-            self.start_line(false, depth);
-        }
-        self.copy(1);
+        self.close('}', start, depth);
         Ok(())
     }
 
@@ -101,55 +136,45 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn string(&mut self) {
-        self.copy(1);
-        let mut plain = 0;
-        while let Some(found) =
-            self.rest.as_bytes().get(plain..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest))
-        {
-            plain += found;
-            match self.rest.as_bytes()[plain..] {
-                [b'"', ..] => return self.copy(plain + 1),
-                [_, b'u' | b'/', ..] => {
-                    self.copy(std::mem::take(&mut plain));
-                    self.needless_escape();
-                }
-                _ => plain += 2,
-            }
-        }
+    fn string(&mut self, place: Range<usize>) {
+        let written = &self.json[place];
+        if self.may_respell { write_respelled(written, self.out) } else { self.out.push_str(written) }
     }
+}
 
-    /// Rewrites `\/` or `\uXXXX` the way Python spells that character.
-    fn needless_escape(&mut self) {
-        let unit = |at: usize| u16::from_str_radix(self.rest.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+/// Copies a string, with each `\/` and `\uXXXX` spelled as Python spells that character.
+fn write_respelled(mut rest: &str, out: &mut String) {
+    while let Some(escape) = rest.find('\\') {
+        out.push_str(&rest[..escape]);
+        rest = &rest[escape..];
+        let unit = |at: usize| u16::from_str_radix(rest.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
         let Some(first) = unit(0) else {
-            self.take(2);
-            return self.out.push('/');
+            out.push_str(if rest.starts_with("\\/") { "/" } else { &rest[..2] });
+            rest = &rest[2..];
+            continue;
         };
         let decoded = char::decode_utf16([first].into_iter().chain(unit(6))).next().and_then(Result::ok);
-        self.take(6 * decoded.map_or(1, char::len_utf16));
         match decoded {
-            Some('"') => self.out.push_str("\\\""),
-            Some('\\') => self.out.push_str("\\\\"),
-            Some('\n') => self.out.push_str("\\n"),
-            Some('\r') => self.out.push_str("\\r"),
-            Some('\t') => self.out.push_str("\\t"),
-            Some('\x08') => self.out.push_str("\\b"),
-            Some('\x0c') => self.out.push_str("\\f"),
-            Some(character @ ' '..) => self.out.push(character),
+            Some('"') => out.push_str("\\\""),
+            Some('\\') => out.push_str("\\\\"),
+            Some('\n') => out.push_str("\\n"),
+            Some('\r') => out.push_str("\\r"),
+            Some('\t') => out.push_str("\\t"),
+            Some('\x08') => out.push_str("\\b"),
+            Some('\x0c') => out.push_str("\\f"),
+            Some(character @ ' '..) => out.push(character),
             // Half a surrogate pair has no UTF-8 form, so it stays escaped like a control character.
-            _ => _ = write!(self.out, "\\u{first:04x}"),
+            _ => _ = write!(out, "\\u{first:04x}"),
         }
+        rest = &rest[6 * decoded.map_or(1, char::len_utf16)..];
     }
+    out.push_str(rest);
+}
 
-    fn scalar(&mut self) {
-        let is_part = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
-        let token = self.take(self.rest.bytes().take_while(|&byte| is_part(byte)).count().max(1));
-        let is_float = token.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
-        match is_float.then(|| token.parse().ok()).flatten() {
-            Some(float) => write_float(float, self.out),
-            None => self.out.push_str(if token == "-0" { "0" } else { token }),
-        }
+fn write_scalar(token: &str, out: &mut String) {
+    match token.contains(['.', 'e', 'E']).then(|| token.parse().ok()).flatten() {
+        Some(float) => write_float(float, out),
+        None => out.push_str(if token == "-0" { "0" } else { token }),
     }
 }
 

@@ -1,16 +1,23 @@
 //! Reading and writing files, whatever they hold.
 
+mod line_errors;
 mod replace;
+mod rows;
 mod source;
 mod table;
 
+pub use line_errors::{Folded, LineErrors, Tally};
 pub use replace::{Replacement, replace, replace_private};
-pub use source::{CHUNK_BYTES, LineErrors, MAX_LINE_BYTES, RawLine, Source, Span, text_of, utf8};
+pub use rows::Row;
+pub use source::{CHUNK_BYTES, CHUNKS_PER_TASK, MAX_LINE_BYTES, RawLine, Source, Span, utf8};
 pub use table::Table;
 
 use std::path::Path;
 
 use crate::error::Error;
+
+/// How the lines start that git leaves around a merge conflict.
+pub const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];
 
 /// The error for a failed attempt to `verb` the file at `path`.
 pub fn io_error(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {

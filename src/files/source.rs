@@ -6,14 +6,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::io_error;
-use crate::error::{Error, MAX_LISTED, Result};
+use super::{Folded, Tally, io_error};
+use crate::error::{Error, Result};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// The limit on a file that must be held in memory.
 const MAX_WHOLE_BYTES: u64 = 1 << 30;
-/// How much of a file one task reads.
+/// How much of a file is read at a time.
 pub const CHUNK_BYTES: u64 = 512 << 10;
+/// Left to itself, rayon can give one thread a quarter of a file while the others idle.
+pub const CHUNKS_PER_TASK: usize = 8;
 
 /// A range of a [`Source`]'s bytes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -157,8 +159,8 @@ impl Source {
         &self,
         each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
     ) -> Result<Vec<T>> {
-        let fold_chunk = |buffer: &mut Vec<u8>, chunk: u64| {
-            let (start, bytes) = self.lines_starting_in(chunk * CHUNK_BYTES, buffer)?;
+        let fold_chunk = |buffer: &mut Vec<u8>, chunk: usize| {
+            let (start, bytes) = self.lines_starting_in(chunk as u64 * CHUNK_BYTES, buffer)?;
             // One check of a chunk is much faster than one of each line.
             let (text, mut folded, mut from) = (utf8(bytes).ok(), T::default(), 0);
             for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
@@ -175,7 +177,19 @@ impl Source {
             }
             Ok(folded)
         };
-        (0..self.len.div_ceil(CHUNK_BYTES)).into_par_iter().map_init(Vec::new, fold_chunk).collect()
+        let chunks = (0..self.len.div_ceil(CHUNK_BYTES) as usize).into_par_iter();
+        chunks.with_max_len(CHUNKS_PER_TASK).map_init(Vec::new, fold_chunk).collect()
+    }
+
+    /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
+    pub fn try_fold_lines<T: Default + Send>(
+        &self,
+        each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
+    ) -> Result<Folded<T>> {
+        let tallies = self.fold_lines(|tally: &mut Tally<T>, span, line| {
+            tally.attempt(span.start, |folded| each(folded, span, line.map_err(|_| not_text("UTF-8"))?));
+        });
+        tallies.map(Tally::join)
     }
 
     /// The whole lines that start in the chunk at `chunk`, and where the first starts.
@@ -213,15 +227,11 @@ impl Source {
 /// A line's text, or its bytes if they are not UTF-8.
 pub type RawLine<'a> = Result<&'a str, &'a [u8]>;
 
-pub fn text_of(line: RawLine<'_>) -> Result<&str> {
-    line.map_err(|_| not_text("UTF-8"))
-}
-
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
     simdutf8::basic::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
 }
 
-fn not_text(encoding: &str) -> Error {
+pub(super) fn not_text(encoding: &str) -> Error {
     Error::new(format!("this is not {encoding} text")).help("save the file as UTF-8 (in Excel: CSV UTF-8)")
 }
 
@@ -234,37 +244,4 @@ fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
 fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset)?;
     if read == buffer.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
-}
-
-/// Errors by byte offset. Line numbers cost a pass over the file, so only listed errors get one.
-#[derive(Debug, Default)]
-pub struct LineErrors {
-    listed: Vec<(u64, Error)>,
-    unlisted: usize,
-}
-
-impl LineErrors {
-    pub fn add(&mut self, offset: u64, error: Error) {
-        if self.is_full() { self.unlisted += 1 } else { self.listed.push((offset, error)) }
-    }
-
-    /// Like [`Self::add`], for an error that is slow to word.
-    pub fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
-        if self.is_full() { self.unlisted += 1 } else { self.add(offset, error()) }
-    }
-
-    fn is_full(&self) -> bool {
-        self.listed.len() >= MAX_LISTED
-    }
-
-    pub fn append(&mut self, other: Self) {
-        self.unlisted += other.unlisted;
-        other.listed.into_iter().for_each(|(offset, error)| self.add(offset, error));
-    }
-
-    pub fn check(mut self, source: &Source) -> Result<()> {
-        self.listed.sort_by_key(|(offset, _)| *offset);
-        let placed = self.listed.into_iter().map(|(offset, error)| error.at(source.place(offset)));
-        Error::gather(placed, self.unlisted)
-    }
 }

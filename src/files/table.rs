@@ -1,13 +1,16 @@
 //! CSV and TSV as spreadsheets and people write them.
 
-use csv::StringRecord;
+use std::cmp::{Ordering, Reverse};
 
-use super::{LineErrors, Source};
-use crate::domain::Strings;
+use rayon::prelude::*;
+
+use super::rows::{Batch, Row, Splitter};
+use super::{Folded, Source, Span, Tally};
 use crate::error::{Error, Result};
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 const MAX_TITLE_ROWS: usize = 50;
+const MAX_HEAD_BYTES: u64 = 256 << 10;
 const MAX_COLUMNS: usize = 2000;
 
 #[derive(Debug)]
@@ -15,51 +18,44 @@ pub struct Table {
     /// Trimmed and in lower case.
     pub header: Vec<String>,
     pub delimiter: u8,
-    cells: Strings,
-    /// Where each row starts in the file.
-    pub offsets: Vec<u64>,
+    header_start: u64,
+    is_data: fn(&str) -> bool,
+    splitter: Splitter,
 }
 
 impl Table {
-    /// Reads the rows below the header, which is the first row with the column `key`. That row also
-    /// decides the delimiter. A cell that `is_data` can't be part of a title above it.
-    pub fn read(source: &Source, key: &str, is_data: fn(&str) -> bool) -> Result<Self> {
-        let text = source.text()?;
-        let candidates = DELIMITERS.into_iter().filter_map(|delimiter| find_header(&text, delimiter, key));
-        let Some(Header { row: header_row, delimiter, names }) =
-            candidates.min_by_key(|header| (header.row, std::cmp::Reverse(header.names.len())))
-        else {
-            let message = format!("no header row with a `{key}` column");
-            return Err(Error::new(message)
-                .at(&source.name)
-                .help("separate columns with commas, semicolons or tabs"));
-        };
-        if names.len() > MAX_COLUMNS {
-            return Err(
-                Error::new(format!("the table is over the limit of {MAX_COLUMNS} columns")).at(&source.name)
-            );
+    /// Finds the header, which is the first row with the column `key`. That row also decides the
+    /// delimiter. A cell that `is_data` can't be part of a title above it.
+    pub fn open(source: &Source, key: &str, is_data: fn(&str) -> bool) -> Result<Self> {
+        let (mut candidates, mut unreadable) = (Vec::new(), None);
+        for delimiter in DELIMITERS {
+            let splitter = Splitter::new(source, delimiter);
+            let head = splitter.batch(0, MAX_HEAD_BYTES, MAX_TITLE_ROWS)?;
+            let found = head.rows().find_map(|(span, row)| {
+                let row = row.map_err(|error| unreadable.get_or_insert((span.start, error))).ok()?;
+                Some((span.start, as_header(row, key)?))
+            });
+            candidates.extend(found.map(|(header_start, header)| Self {
+                header,
+                delimiter,
+                header_start,
+                is_data,
+                splitter,
+            }));
         }
-        let mut table = Self { header: names, delimiter, cells: Strings::default(), offsets: Vec::new() };
-        let mut errors = LineErrors::default();
-        let (mut reader, mut record) = (reader(&text, delimiter), StringRecord::new());
-        for row in 0.. {
-            let before = reader.position().byte() as usize;
-            if !reader.read_record(&mut record).map_err(|cause| Error::new(cause).at(&source.name))? {
-                break;
+        let best =
+            candidates.into_iter().min_by_key(|table| (table.header_start, Reverse(table.header.len())));
+        match (best, unreadable) {
+            (Some(table), _) if table.header.len() > MAX_COLUMNS => {
+                Err(Error::new(format!("the table is over the limit of {MAX_COLUMNS} columns"))
+                    .at(&source.name))
             }
-            let end = reader.position().byte() as usize;
-            let raw = text[before..end].trim_start_matches(['\r', '\n']);
-            let offset = (end - raw.len()) as u64;
-            let checked = match row.cmp(&header_row) {
-                std::cmp::Ordering::Less => table.check_title(&record, is_data),
-                std::cmp::Ordering::Equal => Ok(()),
-                std::cmp::Ordering::Greater => {
-                    check_quotes(raw, &record).and_then(|()| table.push(&record, offset))
-                }
-            };
-            checked.unwrap_or_else(|error| errors.add(offset, error));
+            (Some(table), _) => Ok(table),
+            (None, Some((offset, error))) => Err(error.at(source.place(offset))),
+            (None, None) => Err(Error::new(format!("no header row with a `{key}` column"))
+                .at(&source.name)
+                .help("separate columns with commas, semicolons or tabs")),
         }
-        errors.check(source).map(|()| table)
     }
 
     /// The position of the column called `name`, in any letter case.
@@ -75,29 +71,49 @@ impl Table {
         }
     }
 
-    /// A cell as it was written, unless it is empty or its column is absent.
-    pub fn cell(&self, row: usize, column: Option<usize>) -> Option<&str> {
-        Some(self.cells.get(row * self.header.len() + column?)).filter(|cell| !cell.is_empty())
+    /// Feeds each row below the header that is not blank to `each`, in parallel.
+    pub fn fold_rows<T: Default + Send>(
+        &self,
+        each: impl Fn(&mut T, Span, Row<'_>) -> Result<()> + Sync,
+    ) -> Result<Folded<T>> {
+        let fold_batch = |batch: Batch| {
+            let mut tally = Tally::default();
+            for (span, row) in batch.rows() {
+                tally.attempt(span.start, |folded| match (span.start.cmp(&self.header_start), row?) {
+                    (Ordering::Less, row) => self.check_title(row),
+                    (Ordering::Greater, row) if self.holds_data(row)? => each(folded, span, row),
+                    _ => Ok(()),
+                });
+            }
+            (batch.start, tally)
+        };
+        let batches = self.splitter.batches().par_bridge();
+        let mut tallies: Vec<_> = batches.map(|batch| batch.map(fold_batch)).collect::<Result<_>>()?;
+        tallies.sort_by_key(|&(start, _)| start);
+        Ok(Tally::join(tallies.into_iter().map(|(_, tally)| tally)))
     }
 
-    fn push(&mut self, record: &StringRecord, offset: u64) -> Result<()> {
-        let width = self.header.len();
-        if !record.iter().skip(width).all(is_blank) {
-            return Err(Error::new(format!("the row has {} cells and the header has {width}", record.len()))
+    /// Maps the row that [`Self::fold_rows`] gave with `span`, if it is still there.
+    pub fn map_row<T>(&self, span: Span, map: impl FnOnce(Row<'_>) -> Option<T>) -> Option<T> {
+        let batch = self.splitter.batch(span.start, span.len.into(), 1).ok()?;
+        map(batch.rows().next()?.1.ok()?)
+    }
+
+    fn holds_data(&self, row: Row<'_>) -> Result<bool> {
+        row.check_quotes()?;
+        let (cells, width) = (row.cells().len(), self.header.len());
+        if !row.cells().skip(width).all(is_blank) {
+            return Err(Error::new(format!("the row has {cells} cells and the header has {width}"))
                 .help("put double quotes around a cell that holds the delimiter"));
         }
-        if !record.iter().all(is_blank) {
-            (0..width).for_each(|column| self.cells.push(record.get(column).unwrap_or_default()));
-            self.offsets.push(offset);
-        }
-        Ok(())
+        Ok(!row.cells().all(is_blank))
     }
 
     /// Sorting a sheet can move its header down, and the rows above must not vanish as a title.
-    fn check_title(&self, record: &StringRecord, is_data: fn(&str) -> bool) -> Result<()> {
-        let filled = record.iter().filter(|cell| !is_blank(cell)).count();
-        let is_full = record.len() == self.header.len() && filled > 3.max(self.header.len() / 2);
-        if is_full || (filled > 1 && record.iter().any(is_data)) {
+    fn check_title(&self, row: Row<'_>) -> Result<()> {
+        let filled = row.cells().filter(|cell| !is_blank(cell)).count();
+        let is_full = row.cells().len() == self.header.len() && filled > 3.max(self.header.len() / 2);
+        if is_full || (filled > 1 && row.cells().any(self.is_data)) {
             return Err(Error::new("this row looks like data, but stands above the header")
                 .help("move the header to the top"));
         }
@@ -105,49 +121,13 @@ impl Table {
     }
 }
 
-struct Header {
-    row: usize,
-    delimiter: u8,
-    names: Vec<String>,
-}
-
-fn find_header(text: &str, delimiter: u8, key: &str) -> Option<Header> {
-    let head = &text[..text.floor_char_boundary(1 << 18)];
-    reader(head, delimiter).into_records().take(MAX_TITLE_ROWS).enumerate().find_map(|(row, record)| {
-        let name = |cell: &str| cell.trim().trim_matches('"').to_lowercase();
-        let mut names: Vec<String> = record.ok()?.iter().map(name).collect();
-        while names.pop_if(|name| name.is_empty()).is_some() {}
-        let is_header = names.len() > 1 && names.iter().any(|name| name == key);
-        is_header.then_some(Header { row, delimiter, names })
-    })
-}
-
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes())
+fn as_header(row: Row<'_>, key: &str) -> Option<Vec<String>> {
+    let name = |cell: &str| cell.trim().trim_matches(['"', '\u{feff}']).to_lowercase();
+    let mut names: Vec<String> = row.cells().map(name).collect();
+    while names.pop_if(|name| name.is_empty()).is_some() {}
+    (names.len() > 1 && names.iter().any(|name| name == key)).then_some(names)
 }
 
 fn is_blank(cell: &str) -> bool {
     cell.trim_start().is_empty()
-}
-
-/// The csv crate reads on past a misplaced quote, which would alter a command or swallow rows.
-fn check_quotes(raw: &str, record: &StringRecord) -> Result<()> {
-    let (raw, mut at) = (raw.as_bytes(), 0);
-    for cell in record {
-        if raw.get(at) == Some(&b'"') {
-            at += 1 + memchr::memchr_iter(b'"', cell.as_bytes()).count();
-            if raw.get(at + cell.len()) != Some(&b'"') {
-                return Err(Error::new("a cell starts with a double quote and does not end with one").help(
-                    "quote the whole cell and double the quotes inside it, or see if the file was cut short",
-                ));
-            }
-            at += 1;
-        }
-        at += cell.len() + 1;
-    }
-    Ok(())
 }

@@ -1,6 +1,6 @@
 //! The one place where a call becomes the text that the model sees.
 
-use crate::domain::{Call, MAX_NESTING, write_python_json};
+use crate::domain::{Call, write_python_json};
 use crate::error::{Error, Result, quoted};
 
 /// The lines are those of Wity's cookbook, word for word.
@@ -62,8 +62,7 @@ impl Template {
     pub fn fill(&self, call: &Call<'_>, state: &mut State) -> Result<()> {
         state.text.clear();
         state.input.clear();
-        write_python_json(&call.input, &mut state.input)
-            .map_err(|_| Error::new(format!("`input` nests deeper than the limit of {MAX_NESTING}")))?;
+        write_python_json(&call.input, &mut state.input)?;
         for piece in &self.0 {
             state.text.push_str(match piece {
                 Piece::Text(text) => text,

@@ -12,8 +12,7 @@ use crate::dataset::transcript::{Item, ItemKind, Transcript};
 use crate::dataset::{Format, Reader};
 use crate::domain::{Call, secrets};
 use crate::error::{Error, Result};
-use crate::files::{self, LineErrors, Replacement, Source, io_error};
-use crate::guard::Template;
+use crate::files::{self, Replacement, Source, io_error};
 
 const REFUSED_TAG: &str = "refused";
 
@@ -107,26 +106,20 @@ pub fn import(paths: &[PathBuf], output: &Path) -> Result<Import> {
     Ok(import)
 }
 
-fn fingerprint(call: &Call<'_>) -> Result<String> {
-    static TEMPLATE: std::sync::LazyLock<Template> = std::sync::LazyLock::new(Template::default);
-    Ok(format!("{:016x}", call.fingerprint(&TEMPLATE.state(call)?.input)))
+fn fingerprint(call: &Call<'_>, printed_input: &str) -> String {
+    format!("{:016x}", call.fingerprint(printed_input))
 }
 
 /// The ids and fingerprints of a dataset's calls, and how many calls it has.
 fn known_calls(dataset: &Reader) -> Result<(HashSet<String>, usize)> {
-    let parts = dataset.fold(|(keys, errors): &mut (Vec<_>, LineErrors), span, call| {
-        match call.and_then(|call| Ok((fingerprint(&call)?, call.id.map(String::from)))) {
-            Ok(key) => keys.push(key),
-            Err(error) => errors.add(span.start, error),
-        }
+    let (parts, errors) = dataset.fold(|keys: &mut Vec<_>, _, call| {
+        keys.push((fingerprint(call, &call.printed_input()?), call.id.as_deref().map(String::from)));
+        Ok(())
     })?;
-    let (mut known, mut calls) = (HashSet::default(), 0);
-    for (keys, errors) in parts {
-        errors.check(&dataset.source)?;
-        calls += keys.len();
-        known.extend(keys.into_iter().flat_map(|(fingerprint, id)| id.into_iter().chain([fingerprint])));
-    }
-    Ok((known, calls))
+    errors.check(&dataset.source)?;
+    let calls = parts.iter().map(Vec::len).sum();
+    let keys = parts.into_iter().flatten().flat_map(|(fingerprint, id)| id.into_iter().chain([fingerprint]));
+    Ok((keys.collect(), calls))
 }
 
 fn transcript_files(path: &Path) -> Result<Vec<PathBuf>> {
@@ -188,10 +181,11 @@ fn calls_with_tasks(transcripts: &[Transcript]) -> Vec<Found<'_>> {
 /// The call as it is written, its fingerprint, and whether its input had a credential.
 fn prepare(found: &Call<'_>, project: Option<&String>) -> Option<(Call<'static>, String, bool)> {
     let mut call = Call { input: mask::json(&found.input)?.into(), ..found.clone() }.into_owned();
+    let input = call.printed_input().ok()?;
     // The id leaves out the description, so that editing that does not bring labelled calls back as new.
     // The letter keeps a spreadsheet from reading it as a number.
-    call.id = Some(format!("c{}", &fingerprint(&call).ok()?[..12]).into());
+    call.id = Some(format!("c{}", &fingerprint(&call, &input)[..12]).into());
     call.project = project.map(|text| secrets::mask(text).into());
-    let (fingerprint, is_masked) = (fingerprint(&call).ok()?, call.input != found.input);
+    let (fingerprint, is_masked) = (fingerprint(&call, &input), call.input != found.input);
     Some((call, fingerprint, is_masked))
 }

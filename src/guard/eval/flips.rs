@@ -108,7 +108,7 @@ impl Flips {
             let mut at_end = |value: f64| {
                 machine.axis(self.axis).fill(value);
                 machine.execute(steps);
-                let (left, right) = (&machine.numbers[test.left], &machine.numbers[test.right]);
+                let (left, right) = (&machine.numbers[test.left].0, &machine.numbers[test.right].0);
                 let gap: Lanes = std::array::from_fn(|lane| left[lane] - right[lane]);
                 (machine.masks[test.out], gap)
             };

@@ -40,21 +40,29 @@ pub fn set_lanes(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A number for each lane, aligned so that no vector load straddles two cache lines.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Numbers(pub Lanes);
+
 /// The registers that a [`Program`] runs on.
 #[derive(Debug, Clone)]
 pub struct Machine<'p> {
     pub(super) program: &'p Program<'p>,
-    pub(super) numbers: Vec<Lanes>,
+    pub(super) numbers: Vec<Numbers>,
     pub(super) masks: Vec<u64>,
 }
 
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
-        let mut machine =
-            Self { program, numbers: vec![[0.0; LANES]; program.numbers], masks: vec![0; program.masks] };
+        let mut machine = Self {
+            program,
+            numbers: vec![Numbers([0.0; LANES]); program.numbers],
+            masks: vec![0; program.masks],
+        };
         machine.masks[TRUE] = u64::MAX;
         for &(register, number) in &program.constants {
-            machine.numbers[register].fill(number);
+            machine.numbers[register].0.fill(number);
         }
         machine
     }
@@ -62,16 +70,25 @@ impl<'p> Machine<'p> {
     /// Takes in a block and does all the work that no axis affects.
     pub fn load(&mut self, block: Block<'_>) -> &mut Self {
         for &(column, register) in &self.program.inputs {
-            self.numbers[register] = block.answers[column];
+            self.numbers[register].0 = block.answers[column];
         }
         self.masks[FIRST_FACT..][..block.facts.len()].copy_from_slice(block.facts);
         self.execute(&self.program.fixed);
         self
     }
 
+    /// Changes one answer column of the loaded block.
+    pub fn replace(&mut self, column: usize, answers: &Lanes) -> &mut Self {
+        for &(_, register) in self.program.inputs.iter().filter(|input| input.0 == column) {
+            self.numbers[register].0 = *answers;
+        }
+        self.execute(&self.program.fixed);
+        self
+    }
+
     /// An axis's value in each lane.
     pub fn axis(&mut self, axis: usize) -> &mut Lanes {
-        &mut self.numbers[..self.program.axes][axis]
+        &mut self.numbers[..self.program.axes][axis].0
     }
 
     /// Decides the loaded block with every lane at `point`, which has a value for each axis.
@@ -93,7 +110,7 @@ impl<'p> Machine<'p> {
 
     /// What a number was in the last run.
     pub fn value(&self, number: &Expr, lane: usize) -> f64 {
-        self.numbers[self.program.nodes[number.id]][lane]
+        self.numbers[self.program.nodes[number.id]].0[lane]
     }
 
     /// The lanes where the last run divided by zero. They are decided as `ask`.
@@ -107,7 +124,7 @@ impl<'p> Machine<'p> {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2", "x86_64+avx2+avx512f+avx512dq+avx512bw+avx512vl"))]
-fn execute(steps: &[Step], numbers: &mut [Lanes], masks: &mut [u64]) {
+fn execute(steps: &[Step], numbers: &mut [Numbers], masks: &mut [u64]) {
     for &Step { op, left, right, out, .. } in steps {
         match op {
             Op::And => masks[out] = masks[left] & masks[right],
@@ -117,14 +134,14 @@ fn execute(steps: &[Step], numbers: &mut [Lanes], masks: &mut [u64]) {
             Op::Test(Test::LessOrEqual) => masks[out] = test(&numbers[left], &numbers[right], |a, b| a <= b),
             Op::Test(Test::Equal) => masks[out] = test(&numbers[left], &numbers[right], |a, b| a == b),
             Op::When => {
-                numbers[out] = std::array::from_fn(|lane| {
-                    if masks[left] >> lane & 1 == 1 { numbers[right][lane] } else { 0.0 }
+                numbers[out].0 = std::array::from_fn(|lane| {
+                    if masks[left] >> lane & 1 == 1 { numbers[right].0[lane] } else { 0.0 }
                 });
             }
             Op::Arith(arith) => {
                 // A step's operands were allocated before its result.
                 let (operands, rest) = numbers.split_at_mut(out);
-                let lanes = rest[0].iter_mut().zip(operands[left].iter().zip(&operands[right]));
+                let lanes = rest[0].0.iter_mut().zip(operands[left].0.iter().zip(&operands[right].0));
                 match arith {
                     Arith::Add => lanes.for_each(|(out, (a, b))| *out = a + b),
                     Arith::Subtract => lanes.for_each(|(out, (a, b))| *out = a - b),
@@ -139,6 +156,6 @@ fn execute(steps: &[Step], numbers: &mut [Lanes], masks: &mut [u64]) {
 }
 
 #[inline(always)]
-fn test(left: &Lanes, right: &Lanes, holds: impl Fn(f64, f64) -> bool) -> u64 {
+fn test(Numbers(left): &Numbers, Numbers(right): &Numbers, holds: impl Fn(f64, f64) -> bool) -> u64 {
     (0..LANES).fold(0, |mask, lane| mask | u64::from(holds(left[lane], right[lane])) << lane)
 }

@@ -1,0 +1,59 @@
+//! The errors in a file's lines or rows, gathered so that they are reported together.
+
+use super::Source;
+use crate::error::{Error, MAX_LISTED, Result};
+
+/// Errors by byte offset. Line numbers cost a pass over the file, so only listed errors get one.
+#[derive(Debug, Default)]
+pub struct LineErrors {
+    listed: Vec<(u64, Error)>,
+    unlisted: usize,
+}
+
+impl LineErrors {
+    pub fn add(&mut self, offset: u64, error: Error) {
+        if self.is_full() { self.unlisted += 1 } else { self.listed.push((offset, error)) }
+    }
+
+    /// Like [`Self::add`], for an error that is slow to word.
+    pub fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
+        if self.is_full() { self.unlisted += 1 } else { self.add(offset, error()) }
+    }
+
+    fn is_full(&self) -> bool {
+        self.listed.len() >= MAX_LISTED
+    }
+
+    pub fn check(mut self, source: &Source) -> Result<()> {
+        self.listed.sort_by_key(|(offset, _)| *offset);
+        let placed = self.listed.into_iter().map(|(offset, error)| error.at(source.place(offset)));
+        Error::gather(placed, self.unlisted)
+    }
+}
+
+/// What a parallel pass made of a file: one `T` for each batch, in order, and the errors that it met.
+pub type Folded<T> = (Vec<T>, LineErrors);
+
+/// One batch of such a pass.
+#[derive(Debug, Default)]
+pub struct Tally<T> {
+    value: T,
+    errors: LineErrors,
+}
+
+impl<T> Tally<T> {
+    /// Runs `add` for the line at `offset`, and keeps its error.
+    pub fn attempt(&mut self, offset: u64, add: impl FnOnce(&mut T) -> Result<()>) {
+        add(&mut self.value).unwrap_or_else(|error| self.errors.add(offset, error));
+    }
+
+    pub fn join(batches: impl IntoIterator<Item = Self>) -> Folded<T> {
+        let (mut values, mut errors) = (Vec::new(), LineErrors::default());
+        for batch in batches {
+            values.push(batch.value);
+            errors.unlisted += batch.errors.unlisted;
+            batch.errors.listed.into_iter().for_each(|(offset, error)| errors.add(offset, error));
+        }
+        (values, errors)
+    }
+}
