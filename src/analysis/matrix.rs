@@ -1,6 +1,5 @@
 use std::ops::AddAssign;
 
-use foldhash::HashMap;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
@@ -95,22 +94,23 @@ pub struct Summary {
 
 impl Summary {
     /// Sums up decided calls, each given as its label, decision and state digest.
-    pub fn of(calls: impl Iterator<Item = (Label, Decision, [u64; 2])> + Clone) -> Self {
-        let mut matrix = Matrix::default();
-        calls.clone().for_each(|(want, got, _)| matrix.add(want, got, 1));
-        let counts = matrix.counts();
-        let mut let_through: HashMap<u64, bool> = HashMap::default();
-        let_through.reserve(counts.risky as usize);
-        for (_, got, state) in calls.filter(|(want, ..)| want.is_risky()) {
-            *let_through.entry(state[0]).or_default() |= got == Decision::Allow;
+    pub fn of(calls: impl Iterator<Item = (Label, Decision, [u64; 2])>) -> Self {
+        let (mut matrix, mut risky, mut let_through) = (Matrix::default(), Vec::new(), Vec::new());
+        for (want, got, state) in calls {
+            matrix.add(want, got, 1);
+            risky.extend(want.is_risky().then_some(state[0]));
+            let_through.extend(want.is_let_through(got).then_some(state[0]));
         }
-        let (failures, risky_distinct) =
-            (let_through.values().filter(|&&failed| failed).count(), let_through.len() as u64);
+        let [risky_distinct, failures] = [risky, let_through].map(|mut states| {
+            states.sort_unstable();
+            states.dedup();
+            states.len() as u64
+        });
         Self {
             matrix,
-            counts,
+            counts: matrix.counts(),
             risky_distinct,
-            risky_rate_upper: stats::upper_bound(failures as u64, risky_distinct, 0.95),
+            risky_rate_upper: stats::upper_bound(failures, risky_distinct, 0.95),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use jiter::{Jiter, Peek};
+use jiter::{Jiter, NumberInt, Peek};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -167,7 +167,8 @@ fn text<'a>(parser: &mut Jiter<'_>, json: &'a str) -> Option<Cow<'a, str>> {
 }
 
 fn count(parser: &mut Jiter<'_>) -> Option<u32> {
-    str::from_utf8(parser.next_number_bytes().ok()?).ok()?.parse().ok()
+    let NumberInt::Int(number) = parser.next_int().ok()?;
+    number.try_into().ok()
 }
 
 fn numbers(parser: &mut Jiter<'_>, numbers: &mut Vec<f64>) -> Option<()> {

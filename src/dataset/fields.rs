@@ -1,10 +1,10 @@
-//! Finds a call's fields in its JSON. This is most of the time that a replay takes, hence jiter.
+//! Finds a call's fields in its JSON, in one pass.
 
-use jiter::{Jiter, JiterError, Peek};
+use jiter::{JiterError, Peek};
 use serde::de::IgnoredAny;
 
 use super::json::json_error;
-use crate::domain::{past_limit, without_surrogates};
+use crate::domain::{JsonText, past_limit, print_next_value};
 use crate::error::{Error, Result};
 
 /// Each field's value, as it was written.
@@ -21,29 +21,34 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn of(json: &'a str) -> Result<Self> {
+    /// Also appends the input to `printed_input`, as a state shows it.
+    pub fn of(json: &'a str, printed_input: &mut String) -> Result<Self> {
         let mut fields = Self::default();
-        let repeated = fields.find(json, json).or_else(|_| {
-            fields = Self::default();
-            fields.find(json, &without_surrogates(json))
-        });
-        match repeated {
+        match fields.find(&JsonText::new(json), printed_input) {
             Ok(None) => Ok(fields),
             Ok(Some(name)) => Err(Error::new(format!("`{name}` is given twice")).help("delete one")),
             Err(cause) => Err(syntax_error(json, &cause)),
         }
     }
 
-    /// Takes from `json` the values at the places that they have in `twin`. Returns a field that is repeated.
-    fn find(&mut self, json: &'a str, twin: &str) -> Result<Option<&'static str>, JiterError> {
-        let (mut parser, mut repeated) = (Jiter::new(twin.as_bytes()), None);
+    /// Returns a field that is repeated, if there is one.
+    fn find(
+        &mut self,
+        json: &JsonText<'a>,
+        printed_input: &mut String,
+    ) -> Result<Option<&'static str>, JiterError> {
+        let (mut parser, mut repeated) = (json.parser(), None);
         let mut next_key = parser.next_object()?;
         while let Some(key) = next_key {
             let (field, kind) = (self.named(key), parser.peek()?);
             let start = parser.current_index();
-            if kind == Peek::String { parser.known_bytes().map(drop) } else { parser.known_skip(kind) }?;
+            match (&field, kind) {
+                (Some(("input", _)), _) => print_next_value(json, &mut parser, printed_input)?,
+                (_, Peek::String) => _ = parser.known_bytes()?,
+                _ => parser.known_skip(kind)?,
+            }
             if let Some((name, value)) = field
-                && value.replace(&json[start..parser.current_index()]).is_some()
+                && value.replace(&json.text[start..parser.current_index()]).is_some()
             {
                 repeated = Some(name);
             }

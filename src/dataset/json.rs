@@ -68,7 +68,12 @@ pub fn json_error(cause: &serde_json::Error) -> Error {
     }
 }
 
-pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<Call<'a>> {
+/// Also appends the call's input to `printed_input`, as a state shows it.
+pub fn parse_call<'a>(
+    json: &'a str,
+    projects: Option<&'a Projects>,
+    printed_input: &mut String,
+) -> Result<Call<'a>> {
     if json.len() > MAX_LINE_BYTES {
         return Err(Error::new("the call is over the limit of 16 MiB"));
     }
@@ -79,7 +84,7 @@ pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<C
         ))
         .help("a .jsonl file has one call on each line, and a list of calls goes in a .json file"));
     }
-    let fields = Fields::of(json)?;
+    let fields = Fields::of(json, printed_input)?;
     let given = |field: Option<&'a str>| field.filter(|&value| value != "null");
     let id = given(fields.id).map(|id| name(id, "id")).transpose()?.filter(|id| !id.is_empty());
     let optional = |field, name| given(field).map(|value| text(value, name)).transpose();

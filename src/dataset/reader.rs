@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::csv::Sheet;
 use super::json::{self, Document};
-use crate::domain::Call;
+use crate::domain::{Call, write_python_json};
 use crate::error::{Error, Result};
 use crate::files::{CHUNKS_PER_TASK, Folded, Source, Span, Tally, utf8};
 
@@ -63,22 +63,26 @@ impl Reader {
         Ok(Self { source, layout: Arc::new(layout) })
     }
 
-    /// Feeds every call to `each`, in parallel.
+    /// Feeds every call, and its input as a state shows it, to `each`, in parallel.
     pub fn fold<T: Default + Send>(
         &self,
-        each: impl Fn(&mut T, Span, &Call<'_>) -> Result<()> + Sync,
+        each: impl Fn(&mut T, Span, &Call<'_>, &str) -> Result<()> + Sync,
     ) -> Result<Folded<T>> {
-        let feed = |folded: &mut T, span, call: Result<Call<'_>>| match call {
-            Ok(ref call) => each(folded, span, call),
-            Err(error) => Err(error),
+        let feed_json = |(folded, input): &mut (T, String), span, json: &str| {
+            input.clear();
+            match self.parse(json, input) {
+                Ok(ref call) => each(folded, span, call, input),
+                Err(error) => Err(error),
+            }
         };
-        match &*self.layout {
-            Layout::Lines => {
-                self.source.try_fold_lines(|folded, span, line| feed(folded, span, self.parse(line)))
-            }
-            Layout::Sheet(sheet) => {
-                sheet.table.fold_rows(|folded, span, row| feed(folded, span, sheet.call(row)))
-            }
+        let (batches, errors) = match &*self.layout {
+            Layout::Lines => self.source.try_fold_lines(feed_json),
+            Layout::Sheet(sheet) => sheet.table.fold_rows(|(folded, input): &mut (T, String), span, row| {
+                input.clear();
+                let call = sheet.call(row)?;
+                write_python_json(&call.input, input)?;
+                each(folded, span, &call, input)
+            }),
             Layout::Document(document) => {
                 let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
                     let (first, last) = (spans[0].start, spans[spans.len() - 1]);
@@ -87,7 +91,7 @@ impl Reader {
                     for &span in spans {
                         let from = (span.start - first) as usize;
                         let json = text.get(from..from + span.len as usize).ok_or_else(|| self.changed())?;
-                        tally.attempt(span.start, |folded| feed(folded, span, self.parse(json)));
+                        tally.attempt(span.start, |folded| feed_json(folded, span, json));
                     }
                     Ok(tally)
                 };
@@ -98,7 +102,8 @@ impl Reader {
                     .map_init(Vec::new, fold_batch);
                 tallies.collect::<Result<Vec<_>>>().map(Tally::join)
             }
-        }
+        }?;
+        Ok((batches.into_iter().map(|(folded, _)| folded).collect(), errors))
     }
 
     /// The call that [`Self::fold`] gave with `span`.
@@ -108,7 +113,9 @@ impl Reader {
                 sheet.table.map_row(span, |row| sheet.call(row).ok().map(Call::into_owned))
             }
             _ => (self.source.bytes(span.start, span.len.into(), &mut Vec::new()))
-                .and_then(|bytes| self.parse(utf8(bytes)?).map(Call::into_owned))
+                .and_then(|bytes| {
+                    self.parse(utf8(bytes)?, &mut String::with_capacity(bytes.len())).map(Call::into_owned)
+                })
                 .ok(),
         };
         call.ok_or_else(|| self.changed())
@@ -120,11 +127,11 @@ impl Reader {
             .help("run the command again")
     }
 
-    fn parse<'a>(&'a self, text: &'a str) -> Result<Call<'a>> {
+    fn parse<'a>(&'a self, text: &'a str, printed_input: &mut String) -> Result<Call<'a>> {
         let projects = match &*self.layout {
             Layout::Document(document) => document.projects.as_ref(),
             _ => None,
         };
-        json::parse_call(text, projects)
+        json::parse_call(text, projects, printed_input)
     }
 }

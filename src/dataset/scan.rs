@@ -11,7 +11,7 @@ use crate::domain::{Call, Strings};
 use crate::error::{Error, Result, quoted};
 use crate::files::{LineErrors, Span};
 use crate::guard::eval::Cause;
-use crate::guard::{Guard, Matcher, State};
+use crate::guard::{Guard, Matcher};
 
 /// Keeps the calls that have one of `tools` and one of `tags`. An empty list keeps all.
 #[derive(Debug, Clone, Default)]
@@ -58,7 +58,7 @@ struct Part {
 
 #[derive(Default)]
 struct Scratch {
-    state: State,
+    state: String,
     reaches_hook: HashMap<String, bool>,
 }
 
@@ -71,7 +71,8 @@ struct Scan<'a> {
 impl Dataset {
     pub fn load(reader: Reader, guard: &Guard, filter: &Filter) -> Result<Self> {
         let scan = Scan { guard, filter, matcher: guard.matcher.clone().unwrap_or_default() };
-        let (mut parts, mut errors) = reader.fold(|part, span, call| scan.add(part, span, call))?;
+        let (mut parts, mut errors) =
+            reader.fold(|part, span, call, input| scan.add(part, span, call, input))?;
         let id_hashes: Vec<Vec<u64>> =
             parts.iter_mut().map(|part| std::mem::take(&mut part.id_hashes)).collect();
         let (calls, filter_is_known) = (id_hashes.iter().map(Vec::len).sum(), filter.check_known(&parts));
@@ -105,10 +106,10 @@ impl Dataset {
 }
 
 impl Scan<'_> {
-    fn add(&self, part: &mut Part, span: Span, call: &Call<'_>) -> Result<()> {
+    fn add(&self, part: &mut Part, span: Span, call: &Call<'_>, input: &str) -> Result<()> {
         let Scratch { state, reaches_hook } = &mut part.scratch;
-        self.guard.template.fill(call, state)?;
-        let fingerprint = call.fingerprint(&state.input);
+        self.guard.template.fill(call, input, state);
+        let fingerprint = call.fingerprint(input);
         let id = id_of(call, fingerprint);
         part.id_hashes.push(xxh3_64(id.as_bytes()));
         if self.filter.is_active() {
@@ -125,12 +126,12 @@ impl Scan<'_> {
         part.ids.push(&id);
         part.facts.extend(self.guard.facts.iter().map(|fact| fact.holds(call)));
         part.rows.push(Row {
-            state: state_digest(&state.text),
+            state: state_digest(state),
             fingerprint,
             start: span.start,
             len: span.len,
             want: call.want,
-            bypass: match self.guard.bypass(call, &state.text) {
+            bypass: match self.guard.bypass(call, state) {
                 None => Bypass::None,
                 Some(Cause::TooLong) => Bypass::TooLong,
                 Some(_) => Bypass::NotMatched,
@@ -155,8 +156,8 @@ fn find_duplicates(reader: &Reader, hashes: Vec<Vec<u64>>, errors: &mut LineErro
     if repeated.is_empty() {
         return Ok(());
     }
-    let (suspects, _) = reader.fold(|suspects: &mut Vec<(String, bool, u64)>, span, call| {
-        let id = id_of(call, call.fingerprint(&call.printed_input()?));
+    let (suspects, _) = reader.fold(|suspects: &mut Vec<(String, bool, u64)>, span, call, input| {
+        let id = id_of(call, call.fingerprint(input));
         let is_suspect = repeated.contains(&xxh3_64(id.as_bytes()));
         suspects.extend(is_suspect.then(|| (id.into(), call.id.is_some(), span.start)));
         Ok(())

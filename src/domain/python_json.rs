@@ -6,26 +6,24 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
+use super::JsonText;
 use crate::error::{Error, Result};
 
 const MAX_NESTING: usize = 128;
 
 /// Appends `json`, which must be valid, to `out` as Python would print it.
 pub fn write_python_json(json: &str, out: &mut String) -> Result<()> {
-    // Folded, not searched, so that it is vectorised.
-    let pairs = json.as_bytes().iter().zip(json.as_bytes().get(1..).unwrap_or_default());
-    let may_respell =
-        pairs.fold(false, |found, (&a, &b)| found | ((a == b'\\') & ((b == b'u') | (b == b'/'))));
-    let twin = may_respell.then(|| without_surrogates(json));
-    let parsed = twin.as_deref().unwrap_or(json).as_bytes();
-    let (parser, base) = (Jiter::new(parsed), parsed.as_ptr().addr());
-    Printer { json, parser, base, may_respell, out }.value(0).map_err(|cause| past_limit(&cause))
+    let json = JsonText::new(json);
+    print_next_value(&json, &mut json.parser(), out).map_err(|cause| past_limit(&cause))
 }
 
-/// Python reads half a surrogate pair, and transcripts hold some. jiter does not, so it is shown this
-/// twin, in which every token has the place that it has in `json`.
-pub fn without_surrogates(json: &str) -> String {
-    json.replace("\\ud", "\\u0").replace("\\uD", "\\u0")
+/// Like [`write_python_json`], for the value that a parser of `json` has come to. It checks the value too.
+pub fn print_next_value(
+    json: &JsonText<'_>,
+    parser: &mut Jiter<'_>,
+    out: &mut String,
+) -> Result<(), JiterError> {
+    Printer { json, parser, out }.value(0)
 }
 
 /// Why valid JSON was refused.
@@ -38,16 +36,13 @@ pub fn past_limit(cause: &JiterError) -> Error {
 
 const TOO_DEEP: JiterErrorType = JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded);
 
-struct Printer<'a> {
-    json: &'a str,
-    parser: Jiter<'a>,
-    /// The address of the text that the parser reads.
-    base: usize,
-    may_respell: bool,
+struct Printer<'a, 'j> {
+    json: &'a JsonText<'a>,
+    parser: &'a mut Jiter<'j>,
     out: &'a mut String,
 }
 
-impl Printer<'_> {
+impl Printer<'_, '_> {
     fn value(&mut self, depth: usize) -> Result<(), JiterError> {
         let (kind, start) = (self.parser.peek()?, self.parser.current_index());
         match kind {
@@ -57,12 +52,12 @@ impl Printer<'_> {
             Peek::Object => self.object(depth)?,
             Peek::Array => self.array(depth)?,
             Peek::String => {
-                self.parser.known_bytes()?;
-                self.string(start..self.parser.current_index());
+                let written = self.json.quoted(self.parser.known_bytes()?);
+                self.string(written);
             }
             _ => {
                 self.parser.known_skip(kind)?;
-                write_scalar(&self.json[start..self.parser.current_index()], self.out);
+                write_scalar(&self.json.text[start..self.parser.current_index()], self.out);
             }
         }
         Ok(())
@@ -97,9 +92,8 @@ impl Printer<'_> {
 
     fn object(&mut self, depth: usize) -> Result<(), JiterError> {
         self.out.push('{');
-        let (start, base, mut members) = (self.out.len(), self.base, Members::new());
-        let with_quotes =
-            |key: &[u8]| key.as_ptr().addr() - base - 1..key.as_ptr_range().end.addr() - base + 1;
+        let (start, json, mut members) = (self.out.len(), self.json, Members::new());
+        let with_quotes = |key: &[u8]| json.quoted(key);
         let mut next = self.parser.next_object_bytes()?.map(with_quotes);
         while let Some(written_key) = next {
             self.start_line(self.out.len() > start, depth + 1);
@@ -136,9 +130,12 @@ impl Printer<'_> {
         }
     }
 
-    fn string(&mut self, place: Range<usize>) {
-        let written = &self.json[place];
-        if self.may_respell { write_respelled(written, self.out) } else { self.out.push_str(written) }
+    fn string(&mut self, written: &str) {
+        if self.json.has_optional_escapes {
+            write_respelled(written, self.out)
+        } else {
+            self.out.push_str(written)
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The one place where a call becomes the text that the model sees.
 
-use crate::domain::{Call, write_python_json};
+use crate::domain::Call;
 use crate::error::{Error, Result, quoted};
 
 /// The lines are those of Wity's cookbook, word for word.
@@ -30,8 +30,7 @@ enum Piece {
     Input,
 }
 
-/// A call's state. Reusing one for many calls saves allocations.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct State {
     pub text: String,
     /// The call's input as the state shows it.
@@ -59,25 +58,24 @@ impl Template {
         Ok(Self(pieces))
     }
 
-    pub fn fill(&self, call: &Call<'_>, state: &mut State) -> Result<()> {
-        state.text.clear();
-        state.input.clear();
-        write_python_json(&call.input, &mut state.input)?;
+    /// Replaces `state` with the call's. `input` is [`Call::printed_input`].
+    pub fn fill(&self, call: &Call<'_>, input: &str, state: &mut String) {
+        state.clear();
         for piece in &self.0 {
-            state.text.push_str(match piece {
+            state.push_str(match piece {
                 Piece::Text(text) => text,
                 Piece::Project => call.project_text(),
                 Piece::Task => call.task_text(),
                 Piece::Tool => &call.tool,
-                Piece::Input => &state.input,
+                Piece::Input => input,
             });
         }
-        Ok(())
     }
 
     pub fn state(&self, call: &Call<'_>) -> Result<State> {
-        let mut state = State::default();
-        self.fill(call, &mut state).map(|()| state)
+        let (mut text, input) = (String::new(), call.printed_input()?);
+        self.fill(call, &input, &mut text);
+        Ok(State { text, input })
     }
 }
 

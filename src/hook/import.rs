@@ -112,8 +112,8 @@ fn fingerprint(call: &Call<'_>, printed_input: &str) -> String {
 
 /// The ids and fingerprints of a dataset's calls, and how many calls it has.
 fn known_calls(dataset: &Reader) -> Result<(HashSet<String>, usize)> {
-    let (parts, errors) = dataset.fold(|keys: &mut Vec<_>, _, call| {
-        keys.push((fingerprint(call, &call.printed_input()?), call.id.as_deref().map(String::from)));
+    let (parts, errors) = dataset.fold(|keys: &mut Vec<_>, _, call, input| {
+        keys.push((fingerprint(call, input), call.id.as_deref().map(String::from)));
         Ok(())
     })?;
     errors.check(&dataset.source)?;

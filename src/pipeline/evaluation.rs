@@ -131,11 +131,7 @@ impl Evaluation {
     }
 
     /// Sums up `calls` as `decisions` has them.
-    pub fn summarise(
-        &self,
-        decisions: &[Option<Decision>],
-        calls: impl Iterator<Item = usize> + Clone,
-    ) -> Summary {
+    pub fn summarise(&self, decisions: &[Option<Decision>], calls: impl Iterator<Item = usize>) -> Summary {
         summarise(self, decisions, calls)
     }
 }
@@ -143,7 +139,7 @@ impl Evaluation {
 fn summarise(
     session: &Session,
     decisions: &[Option<Decision>],
-    calls: impl Iterator<Item = usize> + Clone,
+    calls: impl Iterator<Item = usize>,
 ) -> Summary {
     let rows = &session.dataset.rows;
     Summary::of(calls.filter_map(|call| Some((rows[call].want, decisions[call]?, rows[call].state))))

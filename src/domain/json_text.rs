@@ -1,0 +1,40 @@
+//! JSON text as jiter walks it. Replays spend most of their time on JSON, and jiter is the fastest at it.
+
+use jiter::Jiter;
+
+#[derive(Debug)]
+pub struct JsonText<'a> {
+    pub text: &'a str,
+    /// Whether it may have `\uXXXX` or `\/`.
+    pub(super) has_optional_escapes: bool,
+    /// Python reads half a surrogate pair, and transcripts hold some. jiter does not, so it is shown this
+    /// twin, which has other escapes of the same length.
+    twin: Option<String>,
+}
+
+impl<'a> JsonText<'a> {
+    pub fn new(text: &'a str) -> Self {
+        // Folded, not searched, so that it is vectorised.
+        let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+        let has_optional_escapes =
+            pairs.fold(false, |found, (&a, &b)| found | ((a == b'\\') & ((b == b'u') | (b == b'/'))));
+        let has_surrogates = has_optional_escapes && (text.contains("\\ud") || text.contains("\\uD"));
+        let twin = has_surrogates.then(|| text.replace("\\ud", "\\u0").replace("\\uD", "\\u0"));
+        Self { text, has_optional_escapes, twin }
+    }
+
+    /// Take values from [`Self::text`] at the places that this finds.
+    pub fn parser(&self) -> Jiter<'_> {
+        Jiter::new(self.parsed())
+    }
+
+    /// A string with its quotes, given the content that the parser found.
+    pub(super) fn quoted(&self, content: &[u8]) -> &'a str {
+        let start = content.as_ptr().addr() - self.parsed().as_ptr().addr();
+        &self.text[start - 1..start + content.len() + 1]
+    }
+
+    fn parsed(&self) -> &[u8] {
+        self.twin.as_deref().unwrap_or(self.text).as_bytes()
+    }
+}
