@@ -151,7 +151,7 @@ pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
             let (answers, max) = (&cases.block(block).answers[column], questions.columns[column].max);
             for shift in [-ANSWER_NOISE, ANSWER_NOISE] {
                 let shifted = answers.map(|answer| (answer + shift).clamp(0.0, max));
-                allowed |= machine.replace(column, &shifted).run().allow;
+                allowed |= machine.replace(column, &shifted).rerun().allow;
             }
             machine.replace(column, answers);
         }

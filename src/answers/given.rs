@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::dataset::{Format, json_error, json_name};
 use crate::domain::{Field, Questions, Strings};
 use crate::error::{Error, Result, quoted};
-use crate::files::{Folded, Source, Table};
+use crate::files::{LineErrors, Row, Source, Span, Table};
 
 #[derive(Debug)]
 pub struct Given {
@@ -36,13 +36,14 @@ impl Given {
     pub fn read(path: &Path, questions: &Questions) -> Result<Self> {
         let source = Source::open(path)?;
         source.refuse_binary_and_html()?;
-        let (parts, errors) = match Format::of(path) {
-            Ok(Format::Table) => read_table(&source, questions)?,
-            _ => source.try_fold_lines(|part: &mut Part, span, line| {
-                let GivenLine { id, answers } =
-                    serde_json::from_str(line).map_err(|cause| json_error(&cause))?;
-                part.add(span.start, &json_name(id.get(), "id")?, &answers, questions)
-            })?,
+        let add_line = |part: &mut Part, span: Span, line: &str| {
+            let GivenLine { id, answers } = serde_json::from_str(line).map_err(|cause| json_error(&cause))?;
+            part.add(span.start, &json_name(id.get(), "id")?, &answers, questions)
+        };
+        let mut parts = Vec::new();
+        let errors = match Format::of(path) {
+            Ok(Format::Table) => read_table(&source, questions, &mut parts)?,
+            _ => source.try_fold_lines(add_line, |part| parts.push(part))?,
         };
         errors.check(&source)?;
         Ok(Self { source, width: questions.columns.len(), parts })
@@ -77,7 +78,7 @@ impl Part {
     }
 }
 
-fn read_table(source: &Source, questions: &Questions) -> Result<Folded<Part>> {
+fn read_table(source: &Source, questions: &Questions, parts: &mut Vec<Part>) -> Result<LineErrors> {
     let table =
         Table::open(source, "id", |cell| number(cell.trim()).as_f64().is_some_and(|number| number <= 1.0))?;
     let find = |name: &str, required: bool| match table.column(name) {
@@ -89,11 +90,12 @@ fn read_table(source: &Source, questions: &Questions) -> Result<Folded<Part>> {
     let id = find("id", true)?;
     let positions: Vec<_> =
         questions.columns.iter().map(|column| find(&column.name, column.is_main())).collect::<Result<_>>()?;
-    table.fold_rows(|part: &mut Part, span, row| {
+    let add_row = |part: &mut Part, span: Span, row: Row<'_>| {
         let cells = positions.iter().map(|&position| row.cell(position).map(str::trim));
         let id = row.cell(id).map(str::trim).ok_or_else(|| Error::new("`id` is missing"))?;
         part.add(span.start, id, &as_reply(questions, cells), questions)
-    })
+    };
+    table.fold_rows(add_row, |part| parts.push(part))
 }
 
 /// A row's cells, one for each column, as the API would have sent them.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::line::{LINE_START, Line};
 use super::{Answered, Request, StateDigest};
 use crate::error::Result;
-use crate::files::{MAX_LINE_BYTES, Replacement, Source, io_error};
+use crate::files::{MAX_LINE_BYTES, RawLine, Replacement, Source, io_error};
 
 #[derive(Debug)]
 pub struct Recorder {
@@ -85,13 +85,15 @@ impl Recorder {
         let is_unused = |line: Line<'_>| {
             line.model == request.model && (line.request != request.digest || !used(line.state))
         };
-        let parts = Source::open(path)?.fold_lines(|(kept, removed): &mut (Vec<u8>, usize), _, line| {
+        let sift = |(kept, removed): &mut (Vec<u8>, usize), _, line: RawLine<'_>| {
             if line.ok().and_then(|json| Line::parse(json, &mut Vec::new())).is_some_and(is_unused) {
                 *removed += 1;
             } else {
                 kept.extend(line.map_or_else(|bytes| bytes, str::as_bytes).iter().chain(b"\n"));
             }
-        })?;
+        };
+        let mut parts = Vec::new();
+        Source::open(path)?.fold_lines(sift, |part| parts.push(part))?;
         let removed = parts.iter().map(|(_, removed)| removed).sum();
         if removed > 0 && !dry_run {
             Replacement::prepare(path)?

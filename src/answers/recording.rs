@@ -74,7 +74,11 @@ pub enum Gap {
 
 impl Recording {
     pub fn read(source: &Source, request: &Request<'_>) -> Result<Self> {
-        let parts = source.fold_lines(|part: &mut Part, span, line| part.add(span, line, request))?;
+        let mut parts = Vec::new();
+        source.fold_lines(
+            |part: &mut Part, span, line| part.add(span, line, request),
+            |part| parts.push(part),
+        )?;
         let mut recording = Self { width: request.questions.columns.len(), parts, ..Self::default() };
         recording.check(source)?;
         recording.build_index();

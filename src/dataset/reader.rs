@@ -3,13 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::csv::Sheet;
 use super::json::{self, Document};
 use crate::domain::{Call, write_python_json};
 use crate::error::{Error, Result};
-use crate::files::{CHUNKS_PER_TASK, Folded, Source, Span, Tally, utf8};
+use crate::files::{LineErrors, Row, Source, Span, Tally, map_in_order, utf8};
 
 /// Calls per unit of parallel work, in a JSON document.
 const BATCH: usize = 2048;
@@ -63,11 +61,13 @@ impl Reader {
         Ok(Self { source, layout: Arc::new(layout) })
     }
 
-    /// Feeds every call, and its input as a state shows it, to `each`, in parallel.
+    /// Feeds every call, and its input as a state shows it, to `each`, in parallel. `take` gets each
+    /// batch's `T`, in order.
     pub fn fold<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, &Call<'_>, &str) -> Result<()> + Sync,
-    ) -> Result<Folded<T>> {
+        mut take: impl FnMut(T) + Send,
+    ) -> Result<LineErrors> {
         let feed_json = |(folded, input): &mut (T, String), span, json: &str| {
             input.clear();
             match self.parse(json, input) {
@@ -75,14 +75,18 @@ impl Reader {
                 Err(error) => Err(error),
             }
         };
-        let (batches, errors) = match &*self.layout {
-            Layout::Lines => self.source.try_fold_lines(feed_json),
-            Layout::Sheet(sheet) => sheet.table.fold_rows(|(folded, input): &mut (T, String), span, row| {
-                input.clear();
-                let call = sheet.call(row)?;
-                write_python_json(&call.input, input)?;
-                each(folded, span, &call, input)
-            }),
+        let feed_row = |sheet: &Sheet, (folded, input): &mut (T, String), span, row: Row<'_>| {
+            input.clear();
+            let call = sheet.call(row)?;
+            write_python_json(&call.input, input)?;
+            each(folded, span, &call, input)
+        };
+        let mut take = |(folded, _): (T, String)| take(folded);
+        match &*self.layout {
+            Layout::Lines => self.source.try_fold_lines(feed_json, take),
+            Layout::Sheet(sheet) => {
+                sheet.table.fold_rows(|batch, span, row| feed_row(sheet, batch, span, row), take)
+            }
             Layout::Document(document) => {
                 let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
                     let (first, last) = (spans[0].start, spans[spans.len() - 1]);
@@ -95,15 +99,13 @@ impl Reader {
                     }
                     Ok(tally)
                 };
-                let tallies = document
-                    .calls
-                    .par_chunks(BATCH)
-                    .with_max_len(CHUNKS_PER_TASK)
-                    .map_init(Vec::new, fold_batch);
-                tallies.collect::<Result<Vec<_>>>().map(Tally::join)
+                let mut errors = LineErrors::default();
+                map_in_order(document.calls.chunks(BATCH), fold_batch, |tally| {
+                    take(tally.settle(&mut errors))
+                })?;
+                Ok(errors)
             }
-        }?;
-        Ok((batches.into_iter().map(|(folded, _)| folded).collect(), errors))
+        }
     }
 
     /// The call that [`Self::fold`] gave with `span`.

@@ -32,13 +32,15 @@ impl Filter {
     }
 
     /// A misspelt value beside a right one would silently check fewer calls.
-    fn check_known(&self, parts: &[Part]) -> Result<()> {
-        let tools: BTreeSet<&String> = parts.iter().flat_map(|part| &part.tools).collect();
-        let tags: BTreeSet<&String> = parts.iter().flat_map(|part| &part.tags).collect();
-        let errors = [("tool", &self.tools, tools), ("tag", &self.tags, tags)].map(|(what, typed, known)| {
-            let unknown = typed.iter().find(|typed| !known.contains(typed))?;
-            Some(Error::new(format!("no call has the {what} {}", quoted(unknown))).suggest(unknown, known))
-        });
+    fn check_known(&self, met: &Part) -> Result<()> {
+        let errors = [("tool", &self.tools, &met.tools), ("tag", &self.tags, &met.tags)].map(
+            |(what, typed, known)| {
+                let unknown = typed.iter().find(|typed| !known.contains(*typed))?;
+                Some(
+                    Error::new(format!("no call has the {what} {}", quoted(unknown))).suggest(unknown, known),
+                )
+            },
+        );
         Error::gather(errors.into_iter().flatten(), 0)
     }
 }
@@ -71,37 +73,32 @@ struct Scan<'a> {
 impl Dataset {
     pub fn load(reader: Reader, guard: &Guard, filter: &Filter) -> Result<Self> {
         let scan = Scan { guard, filter, matcher: guard.matcher.clone().unwrap_or_default() };
-        let (mut parts, mut errors) =
-            reader.fold(|part, span, call, input| scan.add(part, span, call, input))?;
-        let id_hashes: Vec<Vec<u64>> =
-            parts.iter_mut().map(|part| std::mem::take(&mut part.id_hashes)).collect();
-        let (calls, filter_is_known) = (id_hashes.iter().map(Vec::len).sum(), filter.check_known(&parts));
-        let (searched, dataset) = rayon::join(
-            || find_duplicates(&reader, id_hashes, &mut errors),
-            || Self::from_parts(reader.clone(), parts, calls),
-        );
-        searched?;
+        let mut whole = Part::default();
+        let mut errors = reader
+            .fold(|part, span, call, input| scan.add(part, span, call, input), |part| whole.append(part))?;
+        let calls = whole.id_hashes.len();
+        find_duplicates(&reader, std::mem::take(&mut whole.id_hashes), &mut errors)?;
         errors.check(&reader.source)?;
         if calls == 0 {
             return Err(Error::new("the dataset has no calls").at(&reader.source.name));
         }
-        filter_is_known?;
-        if dataset.rows.is_empty() {
+        filter.check_known(&whole)?;
+        let Part { rows, ids, facts, .. } = whole;
+        if rows.is_empty() {
             return Err(Error::new("no call has both that tool and that tag").at(&reader.source.name));
         }
-        Ok(dataset)
+        Ok(Self { reader, filtered_out: calls - rows.len(), rows, ids, facts })
     }
+}
 
-    fn from_parts(reader: Reader, parts: Vec<Part>, calls: usize) -> Self {
-        let kept: usize = parts.iter().map(|part| part.rows.len()).sum();
-        let (rows, ids) = (Vec::with_capacity(kept), Strings::default());
-        let mut dataset = Self { reader, rows, ids, facts: Vec::new(), filtered_out: calls - kept };
-        for part in parts {
-            dataset.rows.extend(part.rows);
-            dataset.ids.append(&part.ids);
-            dataset.facts.extend(part.facts);
-        }
-        dataset
+impl Part {
+    fn append(&mut self, other: Self) {
+        self.rows.extend(other.rows);
+        self.ids.append(&other.ids);
+        self.facts.extend(other.facts);
+        self.id_hashes.extend(other.id_hashes);
+        self.tools.extend(other.tools);
+        self.tags.extend(other.tags);
     }
 }
 
@@ -148,22 +145,23 @@ fn id_of<'a>(call: &'a Call<'_>, fingerprint: u64) -> Cow<'a, str> {
 }
 
 /// Equal hashes are rare, so only then is the file read again to see where they are.
-fn find_duplicates(reader: &Reader, hashes: Vec<Vec<u64>>, errors: &mut LineErrors) -> Result<()> {
-    let mut hashes = hashes.concat();
+fn find_duplicates(reader: &Reader, mut hashes: Vec<u64>, errors: &mut LineErrors) -> Result<()> {
     hashes.sort_unstable();
     let repeated: HashSet<u64> =
         hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
     if repeated.is_empty() {
         return Ok(());
     }
-    let (suspects, _) = reader.fold(|suspects: &mut Vec<(String, bool, u64)>, span, call, input| {
+    let note = |suspects: &mut Vec<(String, bool, u64)>, span: Span, call: &Call<'_>, input: &str| {
         let id = id_of(call, call.fingerprint(input));
         let is_suspect = repeated.contains(&xxh3_64(id.as_bytes()));
         suspects.extend(is_suspect.then(|| (id.into(), call.id.is_some(), span.start)));
         Ok(())
-    })?;
+    };
+    let mut suspects = Vec::new();
+    reader.fold(note, |batch| suspects.extend(batch))?;
     let mut first_use: HashMap<&str, u64> = HashMap::default();
-    for (id, is_given, offset) in suspects.iter().flatten() {
+    for (id, is_given, offset) in &suspects {
         let first = *first_use.entry(id).or_insert(*offset);
         if first != *offset {
             errors.add_with(*offset, || match (is_given, reader.source.place(first)) {

@@ -89,16 +89,19 @@ fn blocks(content: Option<&RawValue>) -> serde_json::Result<Vec<Part<'_>>> {
 
 impl Transcript {
     pub fn read(source: &Source) -> Result<Self> {
-        let parts = source.fold_lines(|part: &mut Self, _, line| {
-            part.unreadable_rows += usize::from(!line.is_ok_and(|text| part.add(text).is_ok()))
-        })?;
-        Ok(parts.into_iter().fold(Self::default(), |mut whole, part| {
-            whole.items.extend(part.items);
-            whole.refused.extend(part.refused);
-            whole.unreadable_rows += part.unreadable_rows;
-            whole.other_rows += part.other_rows;
-            whole
-        }))
+        let mut whole = Self::default();
+        source.fold_lines(
+            |part: &mut Self, _, line| {
+                part.unreadable_rows += usize::from(!line.is_ok_and(|text| part.add(text).is_ok()))
+            },
+            |part| {
+                whole.items.extend(part.items);
+                whole.refused.extend(part.refused);
+                whole.unreadable_rows += part.unreadable_rows;
+                whole.other_rows += part.other_rows;
+            },
+        )?;
+        Ok(whole)
     }
 
     fn add(&mut self, line: &str) -> serde_json::Result<()> {

@@ -31,10 +31,7 @@ impl LineErrors {
     }
 }
 
-/// What a parallel pass made of a file: one `T` for each batch, in order, and the errors that it met.
-pub type Folded<T> = (Vec<T>, LineErrors);
-
-/// One batch of such a pass.
+/// What was made of one batch of lines, and its errors.
 #[derive(Debug, Default)]
 pub struct Tally<T> {
     value: T,
@@ -47,13 +44,10 @@ impl<T> Tally<T> {
         add(&mut self.value).unwrap_or_else(|error| self.errors.add(offset, error));
     }
 
-    pub fn join(batches: impl IntoIterator<Item = Self>) -> Folded<T> {
-        let (mut values, mut errors) = (Vec::new(), LineErrors::default());
-        for batch in batches {
-            values.push(batch.value);
-            errors.unlisted += batch.errors.unlisted;
-            batch.errors.listed.into_iter().for_each(|(offset, error)| errors.add(offset, error));
-        }
-        (values, errors)
+    /// Moves the batch's errors to the file's.
+    pub fn settle(self, errors: &mut LineErrors) -> T {
+        errors.unlisted += self.errors.unlisted;
+        self.errors.listed.into_iter().for_each(|(offset, error)| errors.add(offset, error));
+        self.value
     }
 }

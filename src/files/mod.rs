@@ -1,15 +1,17 @@
 //! Reading and writing files, whatever they hold.
 
+mod in_order;
 mod line_errors;
 mod replace;
 mod rows;
 mod source;
 mod table;
 
-pub use line_errors::{Folded, LineErrors, Tally};
+pub use in_order::map_in_order;
+pub use line_errors::{LineErrors, Tally};
 pub use replace::{Replacement, replace, replace_private};
 pub use rows::Row;
-pub use source::{CHUNK_BYTES, CHUNKS_PER_TASK, MAX_LINE_BYTES, RawLine, Source, Span, utf8};
+pub use source::{CHUNK_BYTES, MAX_LINE_BYTES, RawLine, Source, Span, utf8};
 pub use table::Table;
 
 use std::path::Path;

@@ -18,7 +18,7 @@ pub struct Splitter {
 /// Whole rows that follow each other in the file.
 #[derive(Debug, Default)]
 pub struct Batch {
-    pub start: u64,
+    start: u64,
     raw: Vec<u8>,
     /// Every cell, unquoted, with nothing between them.
     cells: Vec<u8>,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Folded, Tally, io_error};
+use super::{LineErrors, Tally, io_error, map_in_order};
 use crate::error::{Error, Result};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -14,8 +14,6 @@ pub const MAX_LINE_BYTES: usize = 16 << 20;
 const MAX_WHOLE_BYTES: u64 = 1 << 30;
 /// How much of a file is read at a time.
 pub const CHUNK_BYTES: u64 = 512 << 10;
-/// Left to itself, rayon can give one thread a quarter of a file while the others idle.
-pub const CHUNKS_PER_TASK: usize = 8;
 
 /// A range of a [`Source`]'s bytes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -154,13 +152,14 @@ impl Source {
         format!("{}:{}", self.name, before + 1)
     }
 
-    /// Feeds each line that is not blank to `each`, in parallel. Returns one `T` per chunk, in order.
+    /// Feeds each line that is not blank to `each`, in parallel. `take` gets each chunk's `T`, in order.
     pub fn fold_lines<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
-    ) -> Result<Vec<T>> {
-        let fold_chunk = |buffer: &mut Vec<u8>, chunk: usize| {
-            let (start, bytes) = self.lines_starting_in(chunk as u64 * CHUNK_BYTES, buffer)?;
+        take: impl FnMut(T) + Send,
+    ) -> Result<()> {
+        let fold_chunk = |buffer: &mut Vec<u8>, chunk: u64| {
+            let (start, bytes) = self.lines_starting_in(chunk * CHUNK_BYTES, buffer)?;
             // One check of a chunk is much faster than one of each line.
             let (text, mut folded, mut from) = (utf8(bytes).ok(), T::default(), 0);
             for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
@@ -177,19 +176,20 @@ impl Source {
             }
             Ok(folded)
         };
-        let chunks = (0..self.len.div_ceil(CHUNK_BYTES) as usize).into_par_iter();
-        chunks.with_max_len(CHUNKS_PER_TASK).map_init(Vec::new, fold_chunk).collect()
+        map_in_order(0..self.len.div_ceil(CHUNK_BYTES), fold_chunk, take)
     }
 
     /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
     pub fn try_fold_lines<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
-    ) -> Result<Folded<T>> {
-        let tallies = self.fold_lines(|tally: &mut Tally<T>, span, line| {
+        mut take: impl FnMut(T) + Send,
+    ) -> Result<LineErrors> {
+        let attempt = |tally: &mut Tally<T>, span: Span, line: RawLine<'_>| {
             tally.attempt(span.start, |folded| each(folded, span, line.map_err(|_| not_text("UTF-8"))?));
-        });
-        tallies.map(Tally::join)
+        };
+        let mut errors = LineErrors::default();
+        self.fold_lines(attempt, |tally| take(tally.settle(&mut errors))).map(|()| errors)
     }
 
     /// The whole lines that start in the chunk at `chunk`, and where the first starts.

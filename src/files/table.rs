@@ -2,10 +2,8 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use rayon::prelude::*;
-
 use super::rows::{Batch, Row, Splitter};
-use super::{Folded, Source, Span, Tally};
+use super::{LineErrors, Source, Span, Tally, map_in_order};
 use crate::error::{Error, Result};
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
@@ -71,13 +69,14 @@ impl Table {
         }
     }
 
-    /// Feeds each row below the header that is not blank to `each`, in parallel.
+    /// Feeds each row below the header that is not blank to `each`, as [`Source::try_fold_lines`] does.
     pub fn fold_rows<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, Row<'_>) -> Result<()> + Sync,
-    ) -> Result<Folded<T>> {
-        let fold_batch = |batch: Batch| {
-            let mut tally = Tally::default();
+        mut take: impl FnMut(T) + Send,
+    ) -> Result<LineErrors> {
+        let fold_batch = |_: &mut Vec<u8>, batch: Result<Batch>| {
+            let (batch, mut tally) = (batch?, Tally::default());
             for (span, row) in batch.rows() {
                 tally.attempt(span.start, |folded| match (span.start.cmp(&self.header_start), row?) {
                     (Ordering::Less, row) => self.check_title(row),
@@ -85,12 +84,11 @@ impl Table {
                     _ => Ok(()),
                 });
             }
-            (batch.start, tally)
+            Ok(tally)
         };
-        let batches = self.splitter.batches().par_bridge();
-        let mut tallies: Vec<_> = batches.map(|batch| batch.map(fold_batch)).collect::<Result<_>>()?;
-        tallies.sort_by_key(|&(start, _)| start);
-        Ok(Tally::join(tallies.into_iter().map(|(_, tally)| tally)))
+        let mut errors = LineErrors::default();
+        map_in_order(self.splitter.batches(), fold_batch, |tally| take(tally.settle(&mut errors)))
+            .map(|()| errors)
     }
 
     /// Maps the row that [`Self::fold_rows`] gave with `span`, if it is still there.

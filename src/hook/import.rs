@@ -112,14 +112,19 @@ fn fingerprint(call: &Call<'_>, printed_input: &str) -> String {
 
 /// The ids and fingerprints of a dataset's calls, and how many calls it has.
 fn known_calls(dataset: &Reader) -> Result<(HashSet<String>, usize)> {
-    let (parts, errors) = dataset.fold(|keys: &mut Vec<_>, _, call, input| {
-        keys.push((fingerprint(call, input), call.id.as_deref().map(String::from)));
-        Ok(())
-    })?;
-    errors.check(&dataset.source)?;
-    let calls = parts.iter().map(Vec::len).sum();
-    let keys = parts.into_iter().flatten().flat_map(|(fingerprint, id)| id.into_iter().chain([fingerprint]));
-    Ok((keys.collect(), calls))
+    let (mut known, mut calls) = (HashSet::default(), 0);
+    let errors = dataset.fold(
+        |(keys, calls): &mut (Vec<String>, usize), _, call, input| {
+            keys.extend(call.id.as_deref().map(String::from).into_iter().chain([fingerprint(call, input)]));
+            *calls += 1;
+            Ok(())
+        },
+        |(keys, more_calls)| {
+            known.extend(keys);
+            calls += more_calls;
+        },
+    )?;
+    errors.check(&dataset.source).map(|()| (known, calls))
 }
 
 fn transcript_files(path: &Path) -> Result<Vec<PathBuf>> {

@@ -11,8 +11,9 @@ proptest! {
     ) {
         let line = |&(chunks, extra): &(usize, usize)| "x".repeat((chunks * CHUNK_BYTES as usize + extra).saturating_sub(2));
         let text = lengths.iter().map(line).collect::<Vec<_>>().join("\n") + if ends_in_newline { "\n" } else { "" };
-        let read = Source::from_text("lines", &*text).fold_lines(|lines: &mut Vec<_>, span, line| lines.push((span.start as usize, line.unwrap().len())));
+        let mut read = Vec::new();
+        Source::from_text("lines", &*text).fold_lines(|lines: &mut Vec<_>, span, line| lines.push((span.start as usize, line.unwrap().len())), |lines| read.extend(lines)).unwrap();
         let expected = text.split('\n').filter(|line| !line.is_empty()).map(|line| (line.as_ptr().addr() - text.as_ptr().addr(), line.len()));
-        prop_assert_eq!(read.unwrap().concat(), expected.collect::<Vec<_>>());
+        prop_assert_eq!(read, expected.collect::<Vec<_>>());
     }
 }

@@ -77,13 +77,18 @@ impl<'p> Machine<'p> {
         self
     }
 
-    /// Changes one answer column of the loaded block.
+    /// Changes one answer column of the loaded block, from the next [`Self::rerun`] on.
     pub fn replace(&mut self, column: usize, answers: &Lanes) -> &mut Self {
         for &(_, register) in self.program.inputs.iter().filter(|input| input.0 == column) {
             self.numbers[register].0 = *answers;
         }
-        self.execute(&self.program.fixed);
         self
+    }
+
+    /// Decides the loaded block from its answers up.
+    pub fn rerun(&mut self) -> Verdicts {
+        self.execute(&self.program.fixed);
+        self.run()
     }
 
     /// An axis's value in each lane.
