@@ -147,6 +147,22 @@ impl Recording {
         self.index.find(state[1], |&at| self.row(at).state == state).copied()
     }
 
+    /// Like [`Self::find`], for calls taken in order. Answers often stand in that order too, and then
+    /// the row after the last one found saves a cache miss in the index.
+    pub fn finder(&self) -> impl FnMut(StateDigest) -> Option<Position> {
+        let is_one_row_each =
+            self.index.len() == self.parts.iter().map(|part| part.rows.len()).sum::<usize>();
+        let mut last: Option<Position> = None;
+        move |state| {
+            let next = last.map(|(part, row)| (part, row + 1)).filter(|&(part, row)| {
+                is_one_row_each
+                    && self.parts[part as usize].rows.get(row as usize).is_some_and(|row| row.state == state)
+            });
+            last = next.or_else(|| self.find(state));
+            last
+        }
+    }
+
     /// The other models that the file has answers from.
     pub fn other_models(&self) -> BTreeSet<String> {
         self.parts.iter().flat_map(|part| part.other_models.iter().cloned()).collect()

@@ -129,6 +129,7 @@ pub fn missing(field: &str) -> Error {
 }
 
 /// The text that the valid JSON `value` holds.
+#[inline(always)]
 fn text<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
     match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(plain.into()),

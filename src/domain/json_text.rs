@@ -14,10 +14,7 @@ pub struct JsonText<'a> {
 
 impl<'a> JsonText<'a> {
     pub fn new(text: &'a str) -> Self {
-        // Folded, not searched, so that it is vectorised.
-        let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
-        let has_optional_escapes =
-            pairs.fold(false, |found, (&a, &b)| found | ((a == b'\\') & ((b == b'u') | (b == b'/'))));
+        let has_optional_escapes = has_optional_escapes(text.as_bytes());
         let has_surrogates = has_optional_escapes && (text.contains("\\ud") || text.contains("\\uD"));
         let twin = has_surrogates.then(|| text.replace("\\ud", "\\u0").replace("\\uD", "\\u0"));
         Self { text, has_optional_escapes, twin }
@@ -37,4 +34,21 @@ impl<'a> JsonText<'a> {
     fn parsed(&self) -> &[u8] {
         self.twin.as_deref().unwrap_or(self.text).as_bytes()
     }
+}
+
+/// Folded, not searched, so that it is vectorised.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn has_optional_escapes(text: &[u8]) -> bool {
+    const BLOCK: usize = 32;
+    #[inline(always)]
+    fn within(bytes: &[u8]) -> bool {
+        let is_one = |at: usize| (bytes[at - 1] == b'\\') & ((bytes[at] == b'u') | (bytes[at] == b'/'));
+        (1..bytes.len()).fold(false, |found, at| found | is_one(at))
+    }
+    let Some(last) = text.len().checked_sub(BLOCK + 1) else { return within(text) };
+    let mut found = within(&text[last..][..BLOCK + 1]);
+    for block in 0..last.div_ceil(BLOCK) {
+        found |= within(&text[block * BLOCK..][..BLOCK + 1]);
+    }
+    found
 }

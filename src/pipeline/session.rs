@@ -56,8 +56,12 @@ impl Session {
 
     fn join(&mut self) {
         let rows = self.dataset.rows.par_iter().with_min_len(4096);
-        self.found =
-            rows.map(|row| self.recording.find(row.state).filter(|_| row.bypass().is_none())).collect();
+        self.found = rows
+            .map_init(
+                || self.recording.finder(),
+                |find, row| find(row.state).filter(|_| row.bypass().is_none()),
+            )
+            .collect();
     }
 
     pub fn answer(&self, call: usize) -> Option<Stored<'_>> {

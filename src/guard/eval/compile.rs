@@ -61,6 +61,12 @@ impl<'g, 'a> Compiler<'g, 'a> {
             varying_masks: HashSet::new(),
         };
         compiler.rules(guard);
+        for steps in [&mut compiler.program.fixed, &mut compiler.program.varying] {
+            // Tests overlap in the processor when no logic waits between them. Only `When` needs logic first.
+            if steps.iter().all(|step| step.op != Op::When) {
+                steps.sort_by_key(|step| matches!(step.op, Op::And | Op::AndNot | Op::Or));
+            }
+        }
         compiler.program
     }
 
