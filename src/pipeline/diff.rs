@@ -99,23 +99,28 @@ pub fn diff(
     let shifts = Shifts::new(&before, &after);
     let changed: Vec<usize> =
         after.dataset.indices().filter(|&call| before.decisions[call] != after.decisions[call]).collect();
-    let changes = before.map_judgements(changed, |call, judgement| {
-        let mut difference = Difference::between(Some(before.outcome(call)?), Some(after.outcome(call)?))?;
-        let noise = may_be_noise
-            && !difference.is_newly_let_through()
-            && shifts.of(call).all(|shift| shift.size() < tolerance - ROUNDING);
-        difference.worse &= !noise;
-        let rule_before = judgement.map(|judgement| judgement.cause.name(before.guard()).into());
-        Some(Change {
-            id: after.id(call).into(),
-            call: Some(call),
-            difference,
-            rule_before,
-            preview_before: None,
-            noise,
-        })
-    });
-    let mut changes: Vec<Change> = changes.into_iter().flatten().collect();
+    let causes =
+        |side: &Evaluation| side.map_judgements(changed.clone(), |_, judgement| Some(judgement?.cause));
+    let changes =
+        changed.iter().zip(causes(&before)).zip(causes(&after)).map(|((&call, cause_before), cause)| {
+            let mut difference =
+                Difference::between(Some(before.outcome(call)?), Some(after.outcome(call)?))?;
+            let noise = may_be_noise
+                && !difference.is_newly_let_through()
+                && shifts.of(call).all(|shift| shift.size() < tolerance - ROUNDING);
+            difference.worse &= !noise;
+            let rule_before = cause_before.map(|cause| cause.name(before.guard()).into());
+            Some(Change {
+                id: after.id(call).into(),
+                call: Some(call),
+                difference,
+                cause,
+                rule_before,
+                preview_before: None,
+                noise,
+            })
+        });
+    let mut changes: Vec<Change> = changes.flatten().collect();
     changes.sort_by_key(|change| (change.noise, change.difference.urgency()));
 
     let answers = answers_differ.then(|| AnswerComparison {

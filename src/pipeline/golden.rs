@@ -10,6 +10,7 @@ use crate::dataset::snapshot::{self, Entry};
 use crate::error::Result;
 use crate::files::Source;
 use crate::guard::FailOn;
+use crate::guard::eval::Cause;
 
 /// One call's difference from the snapshot, or between the two sides of a `diff`.
 #[derive(Debug, Clone)]
@@ -18,6 +19,8 @@ pub struct Change {
     /// Where the call is in the dataset, unless it was removed.
     pub call: Option<usize>,
     pub difference: Difference,
+    /// What decides the call now.
+    pub cause: Option<Cause>,
     pub rule_before: Option<String>,
     /// The snapshot's preview of a call that was removed or edited.
     pub preview_before: Option<String>,
@@ -76,12 +79,12 @@ pub(super) fn compare(evaluation: &Evaluation, entries: &[Entry<'_>]) -> (Vec<Ch
     let guard = evaluation.guard();
     let matched = evaluation.map_judgements(evaluation.dataset.indices(), |call, judgement| {
         let at = positions.get(evaluation.id(call)).copied();
-        let is_rerouted = at.zip(judgement).is_some_and(|(at, judgement)| {
+        let is_rerouted = at.zip(judgement.as_ref()).is_some_and(|(at, judgement)| {
             let Entry { rule, reasons, .. } = &entries[at];
             rule != judgement.cause.name(guard)
                 || !reasons.split_whitespace().eq(judgement.reason_names(guard))
         });
-        (at, is_rerouted)
+        (at, is_rerouted, judgement.map(|judgement| judgement.cause))
     });
 
     let change = |id: &str, call: Option<usize>, entry: Option<&Entry<'_>>, after: Option<Outcome>| {
@@ -94,13 +97,14 @@ pub(super) fn compare(evaluation: &Evaluation, entries: &[Entry<'_>]) -> (Vec<Ch
             id: id.into(),
             call,
             difference,
+            cause: call.and_then(|call| matched[call].2),
             rule_before: entry.map(|entry| entry.rule.to_string()),
             preview_before,
             noise: false,
         })
     };
     let (mut changes, mut rerouted, mut is_present) = (Vec::new(), Vec::new(), vec![false; entries.len()]);
-    for (call, (at, is_rerouted)) in matched.into_iter().enumerate() {
+    for (call, &(at, is_rerouted, _)) in matched.iter().enumerate() {
         at.into_iter().for_each(|at| is_present[at] = true);
         let Some(after) = evaluation.outcome(call) else { continue };
         match change(evaluation.id(call), Some(call), at.map(|at| &entries[at]), Some(after)) {

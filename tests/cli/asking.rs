@@ -188,10 +188,14 @@ fn one_calls_error_fails_that_call_alone_and_is_named() {
 
 #[test]
 fn stopping_keeps_the_answers_in_flight_and_the_errors_seen() {
-    let server = Server::new(|request| match request.number {
-        0 => after(100, Reply::Http(402, "", "".into())),
-        1 => Reply::Http(500, "Retry-After: 60\r\n", "".into()),
-        _ => after(300, hashed(request)),
+    let all_in_flight = std::sync::Barrier::new(8);
+    let server = Server::new(move |request| {
+        all_in_flight.wait();
+        match request.number {
+            0 => Reply::Http(402, "", "".into()),
+            1 => Reply::Http(500, "Retry-After: 60\r\n", "".into()),
+            _ => after(200, hashed(request)),
+        }
     });
     Sandbox::asking(8, &server)
         .run("record calls.jsonl")

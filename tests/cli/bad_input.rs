@@ -30,6 +30,15 @@ fn a_bad_dataset_names_its_file_line_and_cause() {
         ("a.jsonl", "\n".into(), "no calls"),
         ("a.txt", CALL.into(), "cannot tell the format"),
         ("a.jsonl", CALL.replace("{}", &("[".repeat(100_000) + &"]".repeat(100_000))), "limit of 128"),
+        ("a.jsonl", CALL.replace("{}", &"9".repeat(5000)), "limit of 4300 digits"),
+        ("a.jsonl", CALL.replace("\"id\": 1", "\"Want\": \"deny\""), "`want` is given twice"),
+        ("a.jsonl", CALL.replace("\"allow\"", "[\"ask\"]"), "call `1`: `want` must be text"),
+        ("a.jsonl", CALL.replace("Bash", "\\ud83d"), "`tool` has half a surrogate pair"),
+        (
+            "a.csv",
+            format!("command,want\n\"ls{}", ",ask\n".repeat(4 << 20)),
+            "a.csv:2: the row is over the limit",
+        ),
         ("a.jsonl", "x".repeat(17 << 20), "a.jsonl:1: the line is over the limit of 16 MiB"),
     ];
     for (name, content, message) in cases {

@@ -37,6 +37,41 @@ fn a_stale_recording_is_incomplete_and_says_why() {
 }
 
 #[test]
+fn trying_another_model_suggests_no_accept() {
+    let sandbox = Sandbox::small(&CALLS);
+    sandbox.run("accept").exits(0);
+    let ran = sandbox.run("run --model other").exits(3).says("guard-eval record --model other");
+    assert!(!ran.stdout.contains("accept"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_recording_that_another_program_rewrote_reads_the_same() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(5, &server);
+    sandbox.run("run calls.jsonl").exits(0);
+    let clean = sandbox.run("run calls.jsonl --json -").stdout;
+    let rewrite = |line: &str| {
+        let mut line: serde_json::Value = serde_json::from_str(line).unwrap();
+        line["note"] = json!({"answers": [1]});
+        line.sort_all_objects();
+        format!("{line:#}").replace('\n', " ").replace("test-model", "test\\u002dmodel") + "\r\n"
+    };
+    sandbox.write(RECORDING, sandbox.read(RECORDING).lines().rev().map(rewrite).collect::<String>());
+    assert_eq!(sandbox.run("run calls.jsonl --json -").stdout, clean);
+}
+
+#[test]
+fn a_line_without_one_of_its_parts_is_damaged() {
+    for part in ["v", "model", "digest", "call", "answers"] {
+        let sandbox = Sandbox::small(&CALLS);
+        let whole = sandbox.read(RECORDING);
+        let (before, after) = whole.rsplit_once(&format!("\"{part}\":")).unwrap();
+        sandbox.write(RECORDING, format!("{before}\"x\":{after}"));
+        sandbox.run("run").exits(3).says("No answer for 1 of 3").says("skipped: 1");
+    }
+}
+
+#[test]
 fn a_line_torn_anywhere_heals_and_costs_one_request() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(4, &server);
@@ -57,7 +92,9 @@ fn a_full_disk_loses_only_what_could_not_be_written() {
     let limited = format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec {BINARY} run calls.jsonl --concurrency 1'");
     crate::support::Ran::of(sandbox.command("sh", &limited), "").exits(3).says("cannot write");
     sandbox.run("run calls.jsonl").exits(0);
-    assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (41, 40));
+    // The limit may cut off just a newline, which costs no request.
+    assert!(server.count() <= 41);
+    assert_eq!(sandbox.read(RECORDING).lines().count(), 40);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Seeded property tests: the library against slow, plain models of what it should do.
 
+mod calls;
 mod certificate;
 mod expressions;
 mod generated;
@@ -7,6 +8,7 @@ mod lines;
 mod recording;
 mod state;
 mod sweep;
+mod table;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -20,6 +20,8 @@ fn write(request: &Request<'_>, answers: &[(u64, [f64; 3])]) -> Vec<String> {
 
 fn read(request: &Request<'_>, lines: &[String]) -> Vec<Option<Vec<f64>>> {
     let recording = Recording::read(&Source::from_text("recording", lines.join("\n")), request).unwrap();
+    let mut find_in_order = recording.finder();
+    (0..STATES).for_each(|state| assert_eq!(find_in_order([state; 2]), recording.find([state; 2])));
     (0..STATES)
         .map(|state| recording.find([state; 2]).map(|at| recording.stored(at).values.to_vec()))
         .collect()

@@ -63,3 +63,20 @@ fn the_corners_are_pythons() {
     ];
     cases.into_iter().for_each(|(json, expected)| assert_eq!(python(json), expected));
 }
+
+#[test]
+fn an_optional_escape_is_found_wherever_it_stands() {
+    let escapes = [
+        ("\\/", "/"),
+        ("\\u00e9", "é"),
+        ("\\uD83D\\ude00", "😀"),
+        ("\\uDE00", "\\ude00"),
+        ("\\\\ud", "\\\\ud"),
+    ];
+    for (written, printed) in escapes {
+        for (before, after) in (0..70).flat_map(|before| (0..70).map(move |after| (before, after))) {
+            let string = |escape| format!("\"{}{escape}{}\"", "x".repeat(before), "x".repeat(after));
+            assert_eq!(python(&string(written)), string(printed));
+        }
+    }
+}

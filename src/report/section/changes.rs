@@ -54,9 +54,7 @@ pub fn entry(evaluation: &Evaluation, change: &Change) -> Result<Entry> {
     let mut details = Vec::new();
     if let Some(call) = change.call {
         // What a change lost shows in the answers that are no longer reasons, so all are given.
-        let judgement = evaluation
-            .judgement(call)
-            .map(|judged| Judgement::without_reasons(judged.cause, evaluation.guard()));
+        let judgement = change.cause.map(|cause| Judgement::without_reasons(cause, evaluation.guard()));
         let (described, rule) = calls::describe(evaluation, call, judgement.as_ref())?;
         details = described;
         let before = change.rule_before.as_ref().filter(|before| **before != rule);

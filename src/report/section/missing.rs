@@ -54,6 +54,11 @@ pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
     }
     let job = &session.job;
     let questions_changed = missing.calls.contains_key(&Why::Unrecorded(Gap::QuestionsChanged));
+    // The snapshot holds the decisions of the model in use, and one that is only being tried must not replace them.
+    let is_trial = job.choices.model.is_some()
+        && !questions_changed
+        && !missing.other_models.is_empty()
+        && session.dataset.indices().all(|call| session.answer(call).is_none());
     if job.dataset.is_none() {
         let lead =
             "The example has answers to the built-in guard's questions only. To ask others, start from:";
@@ -61,7 +66,7 @@ pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
     } else if missing.calls.keys().all(|why| matches!(why, Why::Lacks(_))) {
         let lead = "Record whole answers into a new file, or drop what the rule reads:";
         doc.commands(lead, ["guard-eval record --answers NEW_FILE".into()]);
-    } else if questions_changed || job.golden.as_ref().is_some_and(|path| path.exists()) {
+    } else if questions_changed || (!is_trial && job.golden.as_ref().is_some_and(|path| path.exists())) {
         let lead =
             "Someone with a key runs record, then accept, and commits both the recording and the snapshot:";
         doc.commands(lead, [job.command("record"), job.command("accept")]);
