@@ -119,28 +119,33 @@ impl<'a> Line<'a> {
     /// Walking the tokens is much faster than serde.
     #[inline]
     pub fn parse(json: &'a str, answers: &mut Vec<f64>) -> Option<Self> {
-        let (mut parser, mut line) = (Jiter::new(json.as_bytes()), Self::default());
-        let (mut version, mut model, mut digest, mut call, mut has_answers) = Default::default();
+        let (parser, mut line) = (&mut Jiter::new(json.as_bytes()), Self::default());
+        let [mut version, mut call] = [None; 2];
+        let (mut model, mut digest, mut has_answers, mut imported) = (None, None, None, None);
+        let text = |parser: &mut Jiter<'_>| text(parser, json);
         let mut next_key = parser.next_object_bytes().ok()?;
         while let Some(key) = next_key {
             match key {
-                b"v" => version = count(&mut parser)?,
-                b"model" => model = Some(text(&mut parser, json)?),
-                b"digest" => digest = Some(digests(parser.next_bytes().ok()?)?),
-                b"call" => call = Some(u32::from_be_bytes(hex(parser.next_bytes().ok()?)?)),
-                b"answers" => has_answers = numbers(&mut parser, answers).map(|()| true)?,
-                b"imported" => line.imported = parser.next_bool().ok()?,
-                b"source" => line.source = Some(text(&mut parser, json)?),
-                b"build" => line.build = Some(text(&mut parser, json)?),
-                b"host" => line.host = Some(text(&mut parser, json)?),
-                b"tokens" => line.tokens = Some(count(&mut parser)?),
-                b"ms" => line.millis = Some(count(&mut parser)?),
-                _ => parser.next_skip().ok()?,
-            }
+                b"v" => fill(&mut version, parser, count),
+                b"model" => fill(&mut model, parser, text),
+                b"digest" => fill(&mut digest, parser, digests),
+                b"call" => {
+                    fill(&mut call, parser, |parser| hex(parser.next_bytes().ok()?).map(u32::from_be_bytes))
+                }
+                b"answers" => fill(&mut has_answers, parser, |parser| numbers(parser, answers)),
+                b"imported" => fill(&mut imported, parser, |parser| parser.next_bool().ok()),
+                b"source" => fill(&mut line.source, parser, text),
+                b"build" => fill(&mut line.build, parser, text),
+                b"host" => fill(&mut line.host, parser, text),
+                b"tokens" => fill(&mut line.tokens, parser, count),
+                b"ms" => fill(&mut line.millis, parser, count),
+                _ => parser.next_skip().ok(),
+            }?;
             next_key = parser.next_key_bytes().ok()?;
         }
-        parser.finish().ok().filter(|()| u64::from(version) == VERSION && has_answers)?;
+        parser.finish().ok().and(has_answers).filter(|()| version.map(u64::from) == Some(VERSION))?;
         (line.model, (line.request, line.state), line.call) = (model?, digest?, call?);
+        line.imported = imported.unwrap_or(false);
         Some(line)
     }
 
@@ -156,6 +161,19 @@ impl<'a> Line<'a> {
             [&self.source, &self.build, &self.host].map(|text| text.as_deref().map(String::from));
         Origin { imported: self.imported, model, build, host }
     }
+}
+
+/// Reads a field, unless it is null. A field that comes twice is damage: two lines have run together.
+#[inline(always)]
+fn fill<T>(
+    field: &mut Option<T>,
+    parser: &mut Jiter<'_>,
+    read: impl FnOnce(&mut Jiter<'_>) -> Option<T>,
+) -> Option<()> {
+    if parser.peek().ok()? == Peek::Null {
+        return parser.known_null().ok();
+    }
+    field.replace(read(parser)?).is_none().then_some(())
 }
 
 /// A string, borrowed from `json` unless it has escapes.
@@ -186,8 +204,8 @@ fn numbers(parser: &mut Jiter<'_>, numbers: &mut Vec<f64>) -> Option<()> {
     Some(())
 }
 
-fn digests(text: &[u8]) -> Option<(u64, StateDigest)> {
-    let (request, state) = text.split_at_checked(16)?;
+fn digests(parser: &mut Jiter<'_>) -> Option<(u64, StateDigest)> {
+    let (request, state) = parser.next_bytes().ok()?.split_at_checked(16)?;
     let state = u128::from_be_bytes(hex(state.strip_prefix(b"-")?)?);
     Some((u64::from_be_bytes(hex(request)?), [(state >> 64) as u64, state as u64]))
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 
 use super::json::{in_call, missing, split_tags};
-use crate::domain::{Call, Label};
+use crate::domain::{Call, Label, write_python_json};
 use crate::error::{Error, Result, json_cause, quoted};
 use crate::files::{Row, Source, Table};
 
@@ -43,11 +43,12 @@ impl Sheet {
         Some(cell.strip_prefix('\'').filter(|_| is_protected()).unwrap_or(cell))
     }
 
-    pub fn call<'a>(&self, row: Row<'a>) -> Result<Call<'a>> {
+    /// Also appends the call's input to `printed_input`, as a state shows it.
+    pub fn call<'a>(&self, row: Row<'a>, printed_input: &mut String) -> Result<Call<'a>> {
         let [id, project, task, tool, input, command, want, tags, group] =
             std::array::from_fn(|column| self.cell(row, column));
         let [id, group] = [id, group].map(|name| name.map(str::trim).filter(|name| !name.is_empty()));
-        let read = || {
+        let mut read = || {
             let mut call = match (input, command) {
                 (Some(input), None) => Call::new(tool.ok_or_else(|| missing("tool"))?, checked_json(input)?),
                 (None, Some(command)) => {
@@ -67,7 +68,7 @@ impl Sheet {
             (call.project, call.task) = (project.map(Cow::from), task.map(Cow::from));
             call.tags = tags.into_iter().flat_map(split_tags).map(Cow::from).collect();
             (call.id, call.group) = (id.map(Cow::from), group.map(Cow::from));
-            Ok(call)
+            write_python_json(&call.input, printed_input).map(|()| call)
         };
         read().map_err(|error| in_call(id, error))
     }

@@ -83,7 +83,7 @@ impl Dataset {
 
     /// Reads a call's text again.
     pub fn call(&self, index: usize) -> Result<Call<'static>> {
-        self.reader.call(self.rows[index].span())
+        self.reader.call(self.rows[index].span(), self.rows[index].fingerprint)
     }
 
     pub fn facts(&self, index: usize) -> &[bool] {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::csv::Sheet;
 use super::json::{self, Document};
-use crate::domain::{Call, write_python_json};
+use crate::domain::Call;
 use crate::error::{Error, Result};
 use crate::files::{LineErrors, Row, Source, Span, Tally, map_in_order, utf8};
 
 /// Calls per unit of parallel work, in a JSON document.
 const BATCH: usize = 2048;
+/// A dataset up to this size is held in memory, so that it can be labelled while its answers are recorded.
+const MAX_HELD_BYTES: u64 = 8 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -48,7 +50,7 @@ pub(super) enum Layout {
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let source = Source::open(path)?;
-        Self::new(source, Format::of(path)?)
+        Self::new(if source.size() <= MAX_HELD_BYTES { source.held()? } else { source }, Format::of(path)?)
     }
 
     pub fn new(source: Source, format: Format) -> Result<Self> {
@@ -77,8 +79,7 @@ impl Reader {
         };
         let feed_row = |sheet: &Sheet, (folded, input): &mut (T, String), span, row: Row<'_>| {
             input.clear();
-            let call = sheet.call(row)?;
-            write_python_json(&call.input, input)?;
+            let call = sheet.call(row, input)?;
             each(folded, span, &call, input)
         };
         let mut take = |(folded, _): (T, String)| take(folded);
@@ -108,19 +109,18 @@ impl Reader {
         }
     }
 
-    /// The call that [`Self::fold`] gave with `span`.
-    pub fn call(&self, span: Span) -> Result<Call<'static>> {
+    /// The call that [`Self::fold`] gave with `span`, if it still has that `fingerprint`.
+    pub(super) fn call(&self, span: Span, fingerprint: u64) -> Result<Call<'static>> {
+        let mut input = String::with_capacity(span.len as usize);
         let call = match &*self.layout {
             Layout::Sheet(sheet) => {
-                sheet.table.map_row(span, |row| sheet.call(row).ok().map(Call::into_owned))
+                sheet.table.map_row(span, |row| sheet.call(row, &mut input).ok().map(Call::into_owned))
             }
             _ => (self.source.bytes(span.start, span.len.into(), &mut Vec::new()))
-                .and_then(|bytes| {
-                    self.parse(utf8(bytes)?, &mut String::with_capacity(bytes.len())).map(Call::into_owned)
-                })
+                .and_then(|bytes| self.parse(utf8(bytes)?, &mut input).map(Call::into_owned))
                 .ok(),
         };
-        call.ok_or_else(|| self.changed())
+        call.filter(|call| call.fingerprint(&input) == fingerprint).ok_or_else(|| self.changed())
     }
 
     pub fn changed(&self) -> Error {

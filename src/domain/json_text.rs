@@ -8,7 +8,7 @@ pub struct JsonText<'a> {
     /// Whether it may have `\uXXXX` or `\/`.
     pub(super) has_optional_escapes: bool,
     /// Python reads half a surrogate pair, and transcripts hold some. jiter does not, so it is shown this
-    /// twin, which has other escapes of the same length.
+    /// twin, which has private-use characters in their place.
     twin: Option<String>,
 }
 
@@ -16,7 +16,7 @@ impl<'a> JsonText<'a> {
     pub fn new(text: &'a str) -> Self {
         let has_optional_escapes = has_optional_escapes(text.as_bytes());
         let has_surrogates = has_optional_escapes && (text.contains("\\ud") || text.contains("\\uD"));
-        let twin = has_surrogates.then(|| text.replace("\\ud", "\\u0").replace("\\uD", "\\u0"));
+        let twin = has_surrogates.then(|| text.replace("\\ud", "\\ue").replace("\\uD", "\\ue"));
         Self { text, has_optional_escapes, twin }
     }
 

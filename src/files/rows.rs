@@ -86,16 +86,25 @@ impl Splitter {
 
     /// At least one row, unless the file has no more.
     fn next_batch(&self, start: u64) -> Result<Batch> {
-        for len in [CHUNK_BYTES, MAX_LINE_BYTES as u64 + 2] {
-            let batch = self.batch(start, len, usize::MAX)?;
-            if !batch.row_ends.is_empty() || start + len >= self.source.size() {
-                return Ok(batch);
-            }
+        let is_enough = |batch: &Batch| {
+            !batch.row_ends.is_empty() || start + batch.raw.len() as u64 >= self.source.size()
+        };
+        let mut batch = self.batch(start, CHUNK_BYTES, usize::MAX)?;
+        if !is_enough(&batch) {
+            batch = self.batch(start, MAX_LINE_BYTES as u64 + 2, usize::MAX)?;
+        }
+        if is_enough(&batch) {
+            return Ok(batch);
         }
         Err(Error::new("the row is over the limit of 16 MiB")
-            .at(self.source.place(start + 1))
+            .at(self.source.place(start + leading_breaks(&batch.raw) as u64))
             .help("see if a double quote was left open"))
     }
+}
+
+/// The parser counts blank lines, and the end of a CRLF, to the row after them.
+fn leading_breaks(raw: &[u8]) -> usize {
+    raw.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()
 }
 
 impl Batch {
@@ -103,8 +112,8 @@ impl Batch {
     pub fn rows(&self) -> impl Iterator<Item = (Span, Result<Row<'_>>)> {
         let starts = [Position::default()].into_iter().chain(self.row_ends.iter().copied());
         starts.zip(&self.row_ends).map(|(from, to)| {
-            let breaks = self.raw[from.raw..to.raw].iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
-            let raw = &self.raw[from.raw + breaks.count()..to.raw];
+            let raw = &self.raw[from.raw..to.raw];
+            let raw = &raw[leading_breaks(raw)..];
             let ends = &self.cell_ends[from.cell_ends..to.cell_ends];
             let row = utf8(&self.cells[from.cells..to.cells]).and_then(|text| {
                 let is_text = ends.iter().all(|&end| text.is_char_boundary(end));

@@ -74,6 +74,12 @@ impl Source {
         Self { name: name.into(), len: bytes.len() as u64, body: Arc::new(Body::Memory(bytes)) }
     }
 
+    /// The same text, in memory, where saving the file again can't change it.
+    pub fn held(self) -> Result<Self> {
+        let body = Arc::new(Body::Memory(self.whole_bytes()?.into_owned()));
+        Ok(Self { body, ..self })
+    }
+
     /// The size in bytes.
     pub fn size(&self) -> u64 {
         self.len
@@ -97,7 +103,7 @@ impl Source {
         if self.len > MAX_WHOLE_BYTES {
             return Err(Error::new("the file is over the limit of 1 GiB")
                 .at(&self.name)
-                .help("JSON Lines in plain UTF-8 has no limit on size"));
+                .help("JSON Lines and CSV in plain UTF-8 have no limit on size"));
         }
         match &*self.body {
             Body::Memory(bytes) => Ok(Cow::Borrowed(bytes)),

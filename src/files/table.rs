@@ -78,10 +78,9 @@ impl Table {
         let fold_batch = |_: &mut Vec<u8>, batch: Result<Batch>| {
             let (batch, mut tally) = (batch?, Tally::default());
             for (span, row) in batch.rows() {
-                tally.attempt(span.start, |folded| match (span.start.cmp(&self.header_start), row?) {
-                    (Ordering::Less, row) => self.check_title(row),
-                    (Ordering::Greater, row) if self.holds_data(row)? => each(folded, span, row),
-                    _ => Ok(()),
+                tally.attempt(span.start, |folded| {
+                    let row = row?;
+                    if self.holds_data(span, row)? { each(folded, span, row) } else { Ok(()) }
                 });
             }
             Ok(tally)
@@ -97,8 +96,17 @@ impl Table {
         map(batch.rows().next()?.1.ok()?)
     }
 
-    fn holds_data(&self, row: Row<'_>) -> Result<bool> {
-        row.check_quotes()?;
+    fn holds_data(&self, span: Span, row: Row<'_>) -> Result<bool> {
+        let place = span.start.cmp(&self.header_start);
+        // A stray quote in a title or the header does harm only if it swallows lines.
+        if place.is_gt() || row.cells().any(|cell| cell.contains(['\r', '\n'])) {
+            row.check_quotes()?;
+        }
+        match place {
+            Ordering::Less => return self.check_title(row).map(|()| false),
+            Ordering::Equal => return Ok(false),
+            Ordering::Greater => {}
+        }
         let (cells, width) = (row.cells().len(), self.header.len());
         if !row.cells().skip(width).all(is_blank) {
             return Err(Error::new(format!("the row has {cells} cells and the header has {width}"))

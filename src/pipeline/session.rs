@@ -85,9 +85,7 @@ impl Session {
 
     /// Rebuilds a call's state.
     pub fn state(&self, call: usize) -> Result<String> {
-        let state = self.job.guard.template.state(&self.dataset.call(call)?)?.text;
-        let is_as_scanned = crate::dataset::state_digest(&state) == self.dataset.rows[call].state;
-        if is_as_scanned { Ok(state) } else { Err(self.dataset.reader.changed()) }
+        Ok(self.job.guard.template.state(&self.dataset.call(call)?)?.text)
     }
 
     /// How many calls are labelled, risky and harmless, answered or not.

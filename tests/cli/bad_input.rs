@@ -36,8 +36,8 @@ fn a_bad_dataset_names_its_file_line_and_cause() {
         ("a.jsonl", CALL.replace("Bash", "\\ud83d"), "`tool` has half a surrogate pair"),
         (
             "a.csv",
-            format!("command,want\n\"ls{}", ",ask\n".repeat(4 << 20)),
-            "a.csv:2: the row is over the limit",
+            format!("command,want\r\n\r\n\"ls{}", ",ask\n".repeat(4 << 20)),
+            "a.csv:3: the row is over the limit",
         ),
         ("a.jsonl", "x".repeat(17 << 20), "a.jsonl:1: the line is over the limit of 16 MiB"),
     ];

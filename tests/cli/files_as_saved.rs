@@ -28,7 +28,8 @@ fn a_dataset_gives_the_same_result_however_it_was_saved() {
     let (sandbox, calls) = recorded();
     let clean = sandbox.run("run --csv -").exits(0).stdout;
     let lines = sandbox.read("calls.jsonl");
-    let variants: [(&str, Vec<u8>); 11] = [
+    let variants: [(&str, Vec<u8>); 12] = [
+("a.csv", format!("\"Best\" calls\n{}", TABLE.replace("want", "want,\"my\nnotes\"")).into()),
         ("a.csv", TABLE.into()),
         ("a.CSV", format!("\u{feff}{}", TABLE.replace('\n', "\r\n")).into()),
         ("a.csv", utf16(TABLE)),
@@ -65,7 +66,15 @@ fn an_answer_table_gives_the_same_numbers_however_it_was_saved() {
 
 #[test]
 fn what_is_ambiguous_is_refused_with_its_cause() {
-    let cases: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 11] = [
+        (
+            b"command,want,\"notes\nevil,deny,x\nls,allow,\"y\"\npwd,allow,z\n",
+            "a.csv:1: a cell starts with a double quote",
+        ),
+        (
+            b"\"Calls\nevil,deny\nsay \"x,ask\ncommand,want\nls,allow\n",
+            "a.csv:1: a cell starts with a double quote",
+        ),
         (b"evil,deny\ncommand,want\nls,allow\n", "a.csv:1: this row looks like data"),
         (
             b"1,,evil,deny,,\nid,task,command,want,tags,group\n2,,ls,allow,,\n",

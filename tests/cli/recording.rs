@@ -53,6 +53,7 @@ fn a_recording_that_another_program_rewrote_reads_the_same() {
     let rewrite = |line: &str| {
         let mut line: serde_json::Value = serde_json::from_str(line).unwrap();
         line["note"] = json!({"answers": [1]});
+        line["imported"] = json!(null);
         line.sort_all_objects();
         format!("{line:#}").replace('\n', " ").replace("test-model", "test\\u002dmodel") + "\r\n"
     };
@@ -61,13 +62,39 @@ fn a_recording_that_another_program_rewrote_reads_the_same() {
 }
 
 #[test]
-fn a_line_without_one_of_its_parts_is_damaged() {
+fn a_line_that_lacks_or_repeats_a_part_is_damaged() {
     for part in ["v", "model", "digest", "call", "answers"] {
         let sandbox = Sandbox::small(&CALLS);
         let whole = sandbox.read(RECORDING);
+        let value = &serde_json::from_str::<serde_json::Value>(whole.lines().last().unwrap()).unwrap()[part];
         let (before, after) = whole.rsplit_once(&format!("\"{part}\":")).unwrap();
-        sandbox.write(RECORDING, format!("{before}\"x\":{after}"));
-        sandbox.run("run").exits(3).says("No answer for 1 of 3").says("skipped: 1");
+        for damage in ["\"x\":".to_owned(), format!("\"{part}\":{value},\"{part}\":")] {
+            sandbox.write(RECORDING, format!("{before}{damage}{after}"));
+            sandbox.run("run").exits(3).says("No answer for 1 of 3").says("skipped: 1");
+        }
+    }
+}
+
+#[test]
+fn a_dataset_saved_during_a_run_never_changes_what_is_reported() {
+    let datasets = [
+        ("a.csv", "id,command,want\n1,rm aa,deny\n"),
+        ("a.jsonl", r#"{"id": 1, "tool": "Bash", "input": {"command": "rm aa"}, "want": "deny"}"#),
+    ];
+    // A small file is held in memory. A large one is read again, and the change is noticed.
+    for (padding, code, words) in [(0, 0, "rm aa"), (9 << 10, 2, "the file changed")] {
+        for (name, text) in datasets {
+            let (sandbox, text) =
+                (Sandbox::new(), text.to_owned() + &(" ".repeat(1024) + "\n").repeat(padding));
+            sandbox.write(name, &text);
+            let path = sandbox.path(name);
+            let server = Server::new(move |request| {
+                std::fs::write(&path, text.replace("aa", "bb")).unwrap();
+                hashed(request)
+            });
+            let ran = sandbox.served_by(&server).run(&format!("run {name} --csv -")).exits(code).says(words);
+            assert!(!format!("{ran:?}").contains("rm bb"));
+        }
     }
 }
 

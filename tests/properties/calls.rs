@@ -45,6 +45,6 @@ proptest! {
 
 #[test]
 fn half_a_surrogate_pair_is_kept_in_the_input_and_skipped_in_other_fields() {
-    let (call, input) = read(r#"{"note": "\ud83d", "task": "\ud83d\ude00", "tool": "T", "input": {"\uDE00": "a\ud83d"}, "want": "?"}"#).unwrap();
+    let (call, input) = read(r#"{"\ud074ask": "\ud83d", "task": "\ud83d\ude00", "tool": "T", "input": {"\uDE00": "a\ud83d"}, "want": "?"}"#).unwrap();
     assert_eq!((call.task.as_deref(), &*input), (Some("😀"), "{\n \"\\ude00\": \"a\\ud83d\"\n}"));
 }
