@@ -110,3 +110,22 @@ fn judge(guard: &Guard, event: Event<'_>) -> Result<Judgement> {
     }
     Ok(Program::new(guard, &guard.settings).run_one(&call, &answers).judgement(0))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_asks() {
+        let event = br#"{"hook_event_name": "PreToolUse"}"#;
+        let asked = reply(Decision::Ask, &reason::of_failure("guard-eval crashed"));
+        assert_eq!(respond_with(&event[..], || panic!("a bug")), Some(asked));
+    }
+
+    /// Tests always unwind, so the one above can't notice a release build that aborts.
+    #[test]
+    fn the_release_build_survives_a_crash() {
+        let manifest: toml::Table = include_str!("../../Cargo.toml").parse().unwrap();
+        assert_eq!(manifest["profile"]["release"]["panic"].as_str(), Some("unwind"));
+    }
+}
