@@ -1,4 +1,4 @@
-//! JSON text as jiter walks it. Replays spend most of their time on JSON, and jiter is the fastest at it.
+//! JSON text as jiter walks it. Replays spend half their time on JSON, and jiter is faster than serde_json.
 
 use jiter::Jiter;
 

@@ -125,7 +125,7 @@ impl Batch {
 }
 
 impl<'a> Row<'a> {
-    pub fn cells(self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
+    pub fn cells(self) -> impl ExactSizeIterator<Item = &'a str> {
         (0..self.ends.len()).map(move |column| self.text_of(column))
     }
 

@@ -83,6 +83,10 @@ impl Evaluation {
         self.dataset.ids.get(call)
     }
 
+    pub fn ids(&self, calls: &[usize]) -> Vec<&str> {
+        calls.iter().map(|&call| self.id(call)).collect()
+    }
+
     /// The call with this id.
     pub fn find(&self, id: &str) -> Result<usize> {
         let unknown = || Error::new(format!("no call has the id {}", quoted(id))).at(self.dataset.name());

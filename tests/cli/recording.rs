@@ -118,10 +118,10 @@ fn a_full_disk_loses_only_what_could_not_be_written() {
     let sandbox = Sandbox::asking(40, &server);
     let limited = format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec {BINARY} run calls.jsonl --concurrency 1'");
     crate::support::Ran::of(sandbox.command("sh", &limited), "").exits(3).says("cannot write");
-    sandbox.run("run calls.jsonl").exits(0);
     // The limit may cut off just a newline, which costs no request.
-    assert!(server.count() <= 41);
-    assert_eq!(sandbox.read(RECORDING).lines().count(), 40);
+    let lost = usize::from(!sandbox.read(RECORDING).ends_with('}'));
+    sandbox.run("run calls.jsonl").exits(0);
+    assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (40 + lost, 40));
 }
 
 #[test]

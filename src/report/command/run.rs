@@ -49,14 +49,13 @@ impl Report for Run {
             changes: C,
         }
         let evaluation = &self.evaluation;
-        let ids = |calls: &[usize]| calls.iter().map(|&call| evaluation.id(call)).collect::<Vec<_>>();
-        let snapshot = |found: &Comparison| json!({"path": found.path.display().to_string(), "exists": found.exists, "holds": found.holds(), "rerouted": ids(&found.rerouted)});
+        let snapshot = |found: &Comparison| json!({"path": found.path.display().to_string(), "exists": found.exists, "holds": found.holds(), "rerouted": evaluation.ids(&found.rerouted)});
         let checks = json!({
             "gates": self.gates,
             "snapshot": self.snapshot.as_ref().map(snapshot),
             "fragile": self.fragile.len(),
-            "fragile_ids": ids(&self.fragile),
-            "risky_not_matched": ids(&self.unseen()),
+            "fragile_ids": evaluation.ids(&self.fragile),
+            "risky_not_matched": evaluation.ids(&self.unseen()),
             "prompts_per_100": scores::prompts_per_100(&evaluation.summary.matrix),
             "slices": self.slices,
         });

@@ -86,7 +86,7 @@ impl Report for Tuning {
             "held_out": self.held_out.map(|(summary, _)| summary),
             "folds": self.held_out.map(|(_, folds)| folds),
             "certificate": self.certificate,
-            "unsavable": self.unsavable.iter().map(|&call| evaluation.id(call)).collect::<Vec<_>>(),
+            "unsavable": evaluation.ids(&self.unsavable),
             "written": self.written,
         });
         json::report(self.status, json::Joined { first: body, second: results }, out)

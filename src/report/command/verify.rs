@@ -81,7 +81,6 @@ impl Report for Verification {
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
         let evaluation = &self.evaluation;
-        let ids = |calls: &[usize]| calls.iter().map(|&call| evaluation.id(call)).collect::<Value>();
         let disagreement = |&call: &usize| {
             let ending = self.dataset.endings[call].as_ref();
             json!({"id": evaluation.id(call), "guard": evaluation.decisions[call], "hook": ending.map(Ending::effect), "output": ending.map(Ending::name)})
@@ -97,11 +96,11 @@ impl Report for Verification {
             .dataset
             .findings
             .iter()
-            .map(|(finding, calls)| json!({"what": finding_text(finding), "ids": ids(calls)}));
+            .map(|(finding, calls)| json!({"what": finding_text(finding), "ids": evaluation.ids(calls)}));
         let undecided = self
             .undecided()
             .into_iter()
-            .map(|(ending, calls)| json!({"what": describe(ending), "ids": ids(&calls)}));
+            .map(|(ending, calls)| json!({"what": describe(ending), "ids": evaluation.ids(&calls)}));
         let found = json!({
             "disagreements": self.disagreements.iter().map(disagreement).collect::<Value>(),
             "probes": self.probes.list.len(),

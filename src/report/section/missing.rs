@@ -79,6 +79,6 @@ pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
 }
 
 pub fn json(evaluation: &Evaluation) -> Value {
-    let group = |(why, calls): (&Why, &Vec<usize>)| json!({"why": cause(why), "ids": calls.iter().map(|&call| evaluation.id(call)).collect::<Vec<_>>()});
+    let group = |(why, calls): (&Why, &Vec<usize>)| json!({"why": cause(why), "ids": evaluation.ids(calls)});
     evaluation.missing.calls.iter().map(group).collect()
 }
