@@ -41,8 +41,15 @@ pub enum Place {
 
 impl Error {
     pub fn new(message: impl fmt::Display) -> Self {
-        let problem = Problem { place: Place::Nowhere, message: message.to_string(), help: None };
-        Self { problems: vec![problem], unlisted: 0 }
+        let problem = Problem {
+            place: Place::Nowhere,
+            message: message.to_string(),
+            help: None,
+        };
+        Self {
+            problems: vec![problem],
+            unlisted: 0,
+        }
     }
 
     pub fn at(self, place: impl fmt::Display) -> Self {
@@ -63,8 +70,13 @@ impl Error {
     pub fn suggest<S: AsRef<str>>(self, typed: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<S> = known.into_iter().collect();
         let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-        let typed: String = typed.chars().take(80).flat_map(char::to_lowercase).collect();
-        let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
+        let typed: String = typed
+            .chars()
+            .take(80)
+            .flat_map(char::to_lowercase)
+            .collect();
+        let likeness =
+            |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
         let closest = known.iter().take(10_000).map(|name| (likeness(name), name));
         match closest.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((score, name)) if score >= 0.6 => self.help(format!("did you mean `{name}`?")),
@@ -80,20 +92,30 @@ impl Error {
             Place::Nowhere => message.clone(),
             Place::Named(place) => format!("{place}: {message}"),
             Place::Span { path, text, range } => {
-                format!("{path}:{}: {message}", 1 + text[..range.start].matches('\n').count())
+                format!(
+                    "{path}:{}: {message}",
+                    1 + text[..range.start].matches('\n').count()
+                )
             }
         }
     }
 
     /// Fails with all of `errors` at once, if there are any. `unlisted` more were only counted.
     pub fn gather(errors: impl IntoIterator<Item = Error>, unlisted: usize) -> Result<()> {
-        let mut all = Self { problems: Vec::new(), unlisted };
+        let mut all = Self {
+            problems: Vec::new(),
+            unlisted,
+        };
         for error in errors {
             all.problems.extend(error.problems);
             all.unlisted += error.unlisted + all.problems.len().saturating_sub(MAX_LISTED);
             all.problems.truncate(MAX_LISTED);
         }
-        if all.problems.is_empty() { Ok(()) } else { Err(all) }
+        if all.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(all)
+        }
     }
 }
 
@@ -109,7 +131,9 @@ impl fmt::Display for Problem {
                 f.write_str(&Renderer::plain().term_width(100).render(&report))?;
             }
         }
-        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+        self.help
+            .iter()
+            .try_for_each(|help| write!(f, "\n  help: {help}"))
     }
 }
 
@@ -142,5 +166,9 @@ pub fn quoted(text: &str) -> String {
 /// A JSON parser's complaint without its position, for callers that know the real one.
 pub fn json_cause(error: &serde_json::Error) -> String {
     let text = error.to_string();
-    text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause).chars().take(200).collect()
+    text.rsplit_once(" at line ")
+        .map_or(text.as_str(), |(cause, _)| cause)
+        .chars()
+        .take(200)
+        .collect()
 }

@@ -49,7 +49,10 @@ pub struct Cases {
 impl Cases {
     pub fn new<'a>(guard: &Guard, calls: usize, case: impl Fn(usize) -> Case<'a> + Sync) -> Self {
         // Chunks can't be empty, so there is always room for one column and one fact.
-        let (columns, fact_count) = (guard.questions.columns.len().max(1), guard.facts.len().max(1));
+        let (columns, fact_count) = (
+            guard.questions.columns.len().max(1),
+            guard.facts.len().max(1),
+        );
         let blocks = calls.div_ceil(LANES);
         let mut cases = Self {
             wants: vec![Label::UNLABELLED; calls],
@@ -65,15 +68,22 @@ impl Cases {
             cases.facts.par_chunks_mut(fact_count),
             &mut cases.masks,
         );
-        outputs.into_par_iter().enumerate().with_min_len(16).for_each(
-            |(block, (wants, answers, facts, masks))| {
+        outputs
+            .into_par_iter()
+            .enumerate()
+            .with_min_len(16)
+            .for_each(|(block, (wants, answers, facts, masks))| {
                 // Gathering first lets the look-ups' cache misses overlap.
-                let gathered: smallvec::SmallVec<[Case<'a>; LANES]> =
-                    (0..wants.len()).map(|lane| case(block * LANES + lane)).collect();
+                let gathered: smallvec::SmallVec<[Case<'a>; LANES]> = (0..wants.len())
+                    .map(|lane| case(block * LANES + lane))
+                    .collect();
                 for (lane, case) in gathered.iter().enumerate() {
                     wants[lane] = case.want;
                     masks.wants[case.want.index()] |= 1 << lane;
-                    answers.iter_mut().zip(case.answers).for_each(|(column, &answer)| column[lane] = answer);
+                    answers
+                        .iter_mut()
+                        .zip(case.answers)
+                        .for_each(|(column, &answer)| column[lane] = answer);
                     facts
                         .iter_mut()
                         .zip(case.facts)
@@ -85,15 +95,16 @@ impl Cases {
                         Standing::Unanswered => {}
                     }
                 }
-            },
-        );
+            });
         cases
     }
 
     /// The calls at `indices`, in that order.
     pub fn subset(&self, guard: &Guard, indices: &[usize]) -> Self {
-        let rows: Vec<(Vec<f64>, Vec<bool>)> =
-            indices.iter().map(|&index| (self.answers(index), self.facts(index))).collect();
+        let rows: Vec<(Vec<f64>, Vec<bool>)> = indices
+            .iter()
+            .map(|&index| (self.answers(index), self.facts(index)))
+            .collect();
         Self::new(guard, indices.len(), |at| Case {
             want: self.want(indices[at]),
             standing: self.standing(indices[at]),
@@ -127,15 +138,25 @@ impl Cases {
     /// One number of a call's answers. It is NaN unless the call is judged.
     pub fn answer(&self, index: usize, column: usize) -> f64 {
         let is_judged = self.judged(index / LANES) >> (index % LANES) & 1 == 1;
-        if is_judged { self.answers[index / LANES * self.columns + column][index % LANES] } else { f64::NAN }
+        if is_judged {
+            self.answers[index / LANES * self.columns + column][index % LANES]
+        } else {
+            f64::NAN
+        }
     }
 
     pub fn answers(&self, index: usize) -> Vec<f64> {
-        (0..self.columns).map(|column| self.answer(index, column)).collect()
+        (0..self.columns)
+            .map(|column| self.answer(index, column))
+            .collect()
     }
 
     pub fn facts(&self, index: usize) -> Vec<bool> {
-        self.block(index / LANES).facts.iter().map(|mask| mask >> (index % LANES) & 1 == 1).collect()
+        self.block(index / LANES)
+            .facts
+            .iter()
+            .map(|mask| mask >> (index % LANES) & 1 == 1)
+            .collect()
     }
 
     pub fn block(&self, block: usize) -> Block<'_> {
@@ -155,7 +176,9 @@ impl Cases {
         Label::ALL
             .into_iter()
             .filter(|&want| test(want))
-            .fold(0, |lanes, want| lanes | self.masks[block].wants[want.index()])
+            .fold(0, |lanes, want| {
+                lanes | self.masks[block].wants[want.index()]
+            })
     }
 
     /// The rules' verdicts on a block, with those of the calls that bypass them.
@@ -198,12 +221,18 @@ impl Cases {
 
     /// Every call's decision. An unanswered call has none.
     pub fn decide(&self, program: &Program<'_>) -> Vec<Option<Decision>> {
-        let verdicts: Vec<Verdicts> =
-            self.map_blocks(program, |block, machine| self.settle(block, machine.run())).collect();
+        let verdicts: Vec<Verdicts> = self
+            .map_blocks(program, |block, machine| self.settle(block, machine.run()))
+            .collect();
         let decision = |index: usize| {
-            (self.standing(index) != Standing::Unanswered).then(|| verdicts[index / LANES].get(index % LANES))
+            (self.standing(index) != Standing::Unanswered)
+                .then(|| verdicts[index / LANES].get(index % LANES))
         };
-        (0..self.calls()).into_par_iter().with_min_len(4096).map(decision).collect()
+        (0..self.calls())
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(decision)
+            .collect()
     }
 
     pub fn matrix(&self, program: &Program<'_>) -> Matrix {
@@ -222,7 +251,12 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(cases: &'a Cases, program: &'a Program<'a>) -> Self {
-        Self { cases, guard: program.guard, machine: Machine::new(program), loaded: None }
+        Self {
+            cases,
+            guard: program.guard,
+            machine: Machine::new(program),
+            loaded: None,
+        }
     }
 
     pub fn judgement(&mut self, index: usize) -> Option<Judgement> {

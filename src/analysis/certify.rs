@@ -48,28 +48,45 @@ pub fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
     groups.retain(|group| tuner.risky(group.iter().copied()) > 0);
     // Several parameters have no order of their own. Half of the groups go to finding one.
     let searches = tuner.space.keys.len() > 1;
-    let tested = &groups[..if searches { groups.len().div_ceil(2) } else { groups.len() }];
+    let tested = &groups[..if searches {
+        groups.len().div_ceil(2)
+    } else {
+        groups.len()
+    }];
     let mut is_tested = vec![false; tuner.cases.calls()];
-    tested.iter().flatten().for_each(|&call| is_tested[call] = true);
+    tested
+        .iter()
+        .flatten()
+        .for_each(|&call| is_tested[call] = true);
     let fitted = searches.then(|| tuner.on_part(|call| !is_tested[call], |part| part.fit()));
 
     let risky = tested.len() as u64;
     let risky_calls = tuner.risky(tested.iter().flatten().copied());
     let failures_at = |point: &[f64]| {
         let decisions = tuner.decide(point);
-        let is_let_through =
-            |call: &&usize| tuner.cases.want(**call).is_risky() && decisions[**call] == Some(Decision::Allow);
-        let per_group = tested.iter().map(|group| group.iter().filter(is_let_through).count() as u64);
-        per_group.fold((0, 0), |(groups, calls), failed| (groups + failed.min(1), calls + failed))
+        let is_let_through = |call: &&usize| {
+            tuner.cases.want(**call).is_risky() && decisions[**call] == Some(Decision::Allow)
+        };
+        let per_group = tested
+            .iter()
+            .map(|group| group.iter().filter(is_let_through).count() as u64);
+        per_group.fold((0, 0), |(groups, calls), failed| {
+            (groups + failed.min(1), calls + failed)
+        })
     };
     // The test on groups gives the guarantee. The one on calls keeps a large group from failing as only one.
     let passes = |(groups, calls): (u64, u64), more: u64| {
         [(groups, risky), (calls, risky_calls)]
             .iter()
-            .all(|&(failed, of)| binomial_cdf(failed, of + more, promise.rate) <= 1.0 - promise.confidence)
+            .all(|&(failed, of)| {
+                binomial_cdf(failed, of + more, promise.rate) <= 1.0 - promise.confidence
+            })
     };
     let candidates = candidates(tuner, fitted.as_deref());
-    let passed = candidates.iter().take_while(|point| passes(failures_at(point), 0)).count();
+    let passed = candidates
+        .iter()
+        .take_while(|point| passes(failures_at(point), 0))
+        .count();
     let point = best(tuner, &candidates[..passed]).unwrap_or_else(|| candidates[0].clone());
 
     let (failures, failed_calls) = failures_at(&point);
@@ -100,7 +117,11 @@ fn first_true(test: impl Fn(u64) -> bool) -> u64 {
     let (mut low, mut high) = (0, 1 << 50);
     while low < high {
         let middle = low + (high - low) / 2;
-        if test(middle) { high = middle } else { low = middle + 1 }
+        if test(middle) {
+            high = middle
+        } else {
+            low = middle + 1
+        }
     }
     low
 }
@@ -116,22 +137,32 @@ fn candidates(tuner: &Tuner<'_>, fitted: Option<&[f64]>) -> Vec<Vec<f64>> {
         };
         ends.iter().enumerate().map(value).collect()
     };
-    let waypoints: Vec<Vec<f64>> =
-        [Some(waypoint(|ends| ends.0)), fitted.map(<[f64]>::to_vec), Some(waypoint(|ends| ends.1))]
-            .into_iter()
-            .flatten()
-            .collect();
+    let waypoints: Vec<Vec<f64>> = [
+        Some(waypoint(|ends| ends.0)),
+        fitted.map(<[f64]>::to_vec),
+        Some(waypoint(|ends| ends.1)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let steps = CANDIDATES / (waypoints.len() as u32 - 1);
     let mut candidates = vec![waypoints[0].clone()];
     for leg in waypoints.windows(2) {
         let between = |step: u32, (&from, &to): (&f64, &f64)| {
-            let (stride, share) = ((to - from).abs() / f64::from(steps), f64::from(step) / f64::from(steps));
+            let (stride, share) = (
+                (to - from).abs() / f64::from(steps),
+                f64::from(step) / f64::from(steps),
+            );
             let value = from + (to - from) * share;
             shortest_decimal(value - stride / 2.0, value + stride / 2.0)
         };
-        candidates.extend(
-            (1..steps).map(|step| leg[0].iter().zip(&leg[1]).map(|ends| between(step, ends)).collect()),
-        );
+        candidates.extend((1..steps).map(|step| {
+            leg[0]
+                .iter()
+                .zip(&leg[1])
+                .map(|ends| between(step, ends))
+                .collect()
+        }));
         candidates.push(leg[1].clone());
     }
     candidates.dedup();
@@ -146,10 +177,17 @@ fn strict_and_lax_ends(tuner: &Tuner<'_>) -> Vec<Option<(f64, f64)>> {
         .map(|_| {
             // Some calls are mostly zeros, or a guard with many questions would allow none.
             let (columns, quiet) = (&guard.questions.columns, rng.f64());
-            let answers = columns
-                .iter()
-                .map(|column| if rng.f64() < quiet { 0.0 } else { made_up::answer(column, &mut rng) });
-            (answers.collect(), guard.facts.iter().map(|_| rng.f64() > quiet).collect())
+            let answers = columns.iter().map(|column| {
+                if rng.f64() < quiet {
+                    0.0
+                } else {
+                    made_up::answer(column, &mut rng)
+                }
+            });
+            (
+                answers.collect(),
+                guard.facts.iter().map(|_| rng.f64() > quiet).collect(),
+            )
         })
         .collect();
     let want = Label::only(Decision::Deny);
@@ -160,15 +198,27 @@ fn strict_and_lax_ends(tuner: &Tuner<'_>) -> Vec<Option<(f64, f64)>> {
         facts: &rows[at].1,
     });
     let ends = |(&key, &(from, to)): (&_, &(f64, f64))| {
-        let matrices =
-            sweep::grid(&cases, &Program::with_axes(guard, tuner.base, &[key]), &[vec![from], vec![to]]);
-        match matrices[0].get(want, Decision::Allow).cmp(&matrices[1].get(want, Decision::Allow)) {
+        let matrices = sweep::grid(
+            &cases,
+            &Program::with_axes(guard, tuner.base, &[key]),
+            &[vec![from], vec![to]],
+        );
+        match matrices[0]
+            .get(want, Decision::Allow)
+            .cmp(&matrices[1].get(want, Decision::Allow))
+        {
             std::cmp::Ordering::Less => Some((from, to)),
             std::cmp::Ordering::Greater => Some((to, from)),
             std::cmp::Ordering::Equal => None,
         }
     };
-    tuner.space.keys.iter().zip(&tuner.space.ranges).map(ends).collect()
+    tuner
+        .space
+        .keys
+        .iter()
+        .zip(&tuner.space.ranges)
+        .map(ends)
+        .collect()
 }
 
 /// The middle of the longest run of candidates that do best on all calls.
@@ -176,11 +226,22 @@ fn best(tuner: &Tuner<'_>, candidates: &[Vec<f64>]) -> Option<Vec<f64>> {
     let program = Program::with_axes(tuner.guard, tuner.base, &tuner.space.keys);
     let score = |(at, matrix): (usize, super::Matrix)| {
         let counts = matrix.counts();
-        (Score::new(counts.wrong, counts.risky_let_through, tuner.limit.calls(counts.risky)), at)
+        (
+            Score::new(
+                counts.wrong,
+                counts.risky_let_through,
+                tuner.limit.calls(counts.risky),
+            ),
+            at,
+        )
     };
-    let scores: Vec<_> =
-        sweep::grid(tuner.cases, &program, candidates).into_iter().enumerate().map(score).collect();
-    let run =
-        scores.chunk_by(|a, b| a.0 == b.0).min_by_key(|run| (run[0].0, std::cmp::Reverse(run.len())))?;
+    let scores: Vec<_> = sweep::grid(tuner.cases, &program, candidates)
+        .into_iter()
+        .enumerate()
+        .map(score)
+        .collect();
+    let run = scores
+        .chunk_by(|a, b| a.0 == b.0)
+        .min_by_key(|run| (run[0].0, std::cmp::Reverse(run.len())))?;
     Some(candidates[run[run.len() / 2].1].clone())
 }

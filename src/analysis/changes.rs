@@ -17,7 +17,14 @@ pub enum ChangeKind {
 
 impl ChangeKind {
     pub fn name(self) -> &'static str {
-        ["regressed", "removed", "relabelled", "added", "changed", "fixed"][self as usize]
+        [
+            "regressed",
+            "removed",
+            "relabelled",
+            "added",
+            "changed",
+            "fixed",
+        ][self as usize]
     }
 }
 
@@ -48,12 +55,19 @@ impl Difference {
             (Some(old), None) => (ChangeKind::Removed, old.want.is_risky()),
             (Some(old), Some(new)) => classify(old, new),
         };
-        Some(Self { kind, before, after, worse })
+        Some(Self {
+            kind,
+            before,
+            after,
+            worse,
+        })
     }
 
     /// Whether the id now names another project, task, tool or input.
     pub fn is_edited(&self) -> bool {
-        self.before.zip(self.after).is_some_and(|(old, new)| old.digest != new.digest)
+        self.before
+            .zip(self.after)
+            .is_some_and(|(old, new)| old.digest != new.digest)
     }
 
     pub fn is_newly_let_through(&self) -> bool {
@@ -89,5 +103,8 @@ fn classify(old: Outcome, new: Outcome) -> (ChangeKind, bool) {
     } else {
         ChangeKind::Changed
     };
-    (kind, regressed || label_loosened || risky_call_replaced || newly_let_through)
+    (
+        kind,
+        regressed || label_loosened || risky_call_replaced || newly_let_through,
+    )
 }

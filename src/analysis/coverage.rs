@@ -28,13 +28,22 @@ pub struct Mutant {
 pub fn mutants(cases: &Cases, guard: &Guard, settings: &Settings) -> Vec<Mutant> {
     let mut mutants = Vec::new();
     for rule in &guard.rules {
-        let mut list = List { rule: &rule.name, mutants: &mut mutants };
+        let mut list = List {
+            rule: &rule.name,
+            mutants: &mut mutants,
+        };
         let dropped = list.add(DROP_RULE.into(), Mutation::Force(rule.when.id, false), None);
-        list.add("force rule true".into(), Mutation::Force(rule.when.id, true), dropped);
+        list.add(
+            "force rule true".into(),
+            Mutation::Force(rule.when.id, true),
+            dropped,
+        );
         list.add_parts_of(&rule.when, dropped);
     }
     let program = Program::new(guard, settings);
-    let original: Vec<Verdicts> = cases.map_blocks(&program, |_, machine| machine.run()).collect();
+    let original: Vec<Verdicts> = cases
+        .map_blocks(&program, |_, machine| machine.run())
+        .collect();
     mutants.par_iter_mut().for_each(|mutant| {
         let program = Program::mutant(guard, settings, mutant.mutation);
         let changed = cases.map_blocks(&program, |block, machine| {
@@ -43,7 +52,9 @@ pub fn mutants(cases: &Cases, guard: &Guard, settings: &Settings) -> Vec<Mutant>
         mutant.calls_changed = changed.map(|lanes| u64::from(lanes.count_ones())).sum();
     });
     for at in 0..mutants.len() {
-        let inside_untested = mutants[at].enclosing.is_some_and(|outer| mutants[outer].calls_changed == 0);
+        let inside_untested = mutants[at]
+            .enclosing
+            .is_some_and(|outer| mutants[outer].calls_changed == 0);
         mutants[at].implied = inside_untested && mutants[at].calls_changed == 0;
     }
     mutants
@@ -55,7 +66,12 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    fn add(&mut self, change: String, mutation: Mutation, enclosing: Option<usize>) -> Option<usize> {
+    fn add(
+        &mut self,
+        change: String,
+        mutation: Mutation,
+        enclosing: Option<usize>,
+    ) -> Option<usize> {
         self.mutants.push(Mutant {
             rule: self.rule.into(),
             change,
@@ -75,8 +91,11 @@ impl List<'_> {
                 _ if label.is_empty() || expr.parts.len() < 2 => enclosing,
                 Kind::All | Kind::Chain | Kind::Any => {
                     let neutral = expr.kind != Kind::Any;
-                    let dropped =
-                        self.add(format!("drop {label}"), Mutation::Force(part.id, neutral), enclosing);
+                    let dropped = self.add(
+                        format!("drop {label}"),
+                        Mutation::Force(part.id, neutral),
+                        enclosing,
+                    );
                     self.add(
                         format!("force {label} {}", !neutral),
                         Mutation::Force(part.id, !neutral),
@@ -84,9 +103,11 @@ impl List<'_> {
                     );
                     dropped
                 }
-                Kind::Fold(Arith::Max | Arith::Min | Arith::Add) => {
-                    self.add(format!("drop {label} from {}", expr.label), Mutation::Omit(part.id), enclosing)
-                }
+                Kind::Fold(Arith::Max | Arith::Min | Arith::Add) => self.add(
+                    format!("drop {label} from {}", expr.label),
+                    Mutation::Omit(part.id),
+                    enclosing,
+                ),
                 _ => enclosing,
             };
             self.add_parts_of(part, dropped);

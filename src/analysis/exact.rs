@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 use super::{Cases, Matrix, Standing};
 use crate::domain::Decision;
 use crate::error::{Error, Result};
-use crate::guard::eval::{Cause, Flips, Inexact, LANES, Machine, Program, from_ordinal, ordinal, set_lanes};
+use crate::guard::eval::{
+    Cause, Flips, Inexact, LANES, Machine, Program, from_ordinal, ordinal, set_lanes,
+};
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.
@@ -68,14 +70,28 @@ impl<'a> Line<'a> {
                 shortest_decimal((to - from) / 200.0, (to - from) / 50.0)
             ))
         })?;
-        Ok(Self { program, axis: 0, from, to, candidates: Candidates::Exact(flips) })
+        Ok(Self {
+            program,
+            axis: 0,
+            from,
+            to,
+            candidates: Candidates::Exact(flips),
+        })
     }
 
     /// The exact line if the rules allow it, and else a fine grid.
     pub fn exact_or_sampled(program: &'a Program<'a>, axis: usize, (from, to): (f64, f64)) -> Self {
-        let candidates = Flips::new(program, axis)
-            .map_or_else(|_| Candidates::Sampled(spread(from, to, SAMPLED_STEPS)), Candidates::Exact);
-        Self { program, axis, from, to, candidates }
+        let candidates = Flips::new(program, axis).map_or_else(
+            |_| Candidates::Sampled(spread(from, to, SAMPLED_STEPS)),
+            Candidates::Exact,
+        );
+        Self {
+            program,
+            axis,
+            from,
+            to,
+            candidates,
+        }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -84,7 +100,11 @@ impl<'a> Line<'a> {
 
     /// The values that stand in for an exact search. An exact line has none.
     pub fn samples(&self) -> &[f64] {
-        if let Candidates::Sampled(values) = &self.candidates { values } else { &[] }
+        if let Candidates::Sampled(values) = &self.candidates {
+            values
+        } else {
+            &[]
+        }
     }
 
     /// Traces a program with one axis.
@@ -99,24 +119,39 @@ impl<'a> Line<'a> {
         let blocks = (0..cases.blocks()).into_par_iter().with_min_len(64);
         let empty = || (Machine::new(self.program), Matrix::default(), Vec::new());
         let parts = blocks.fold(empty, |(mut machine, mut start, mut changes), block| {
-            let (mut before, lanes) = (machine.load(cases.block(block)).run_at(&point), cases.judged(block));
+            let (mut before, lanes) = (
+                machine.load(cases.block(block)).run_at(&point),
+                cases.judged(block),
+            );
             cases.tally(block, before, &mut start);
             self.follow(&mut machine, lanes, |machine| {
                 let after = machine.run();
                 for lane in set_lanes(after.differ(before) & lanes) {
                     let (at, call) = (machine.axis(self.axis)[lane], (block * LANES + lane) as u32);
-                    changes.push(Change { at, call, before: before.get(lane), after: after.get(lane) });
+                    changes.push(Change {
+                        at,
+                        call,
+                        before: before.get(lane),
+                        after: after.get(lane),
+                    });
                 }
                 before = after;
             });
             (machine, start, changes)
         });
-        let mut trace = Trace { from: self.from, to: self.to, start: Matrix::default(), changes: Vec::new() };
+        let mut trace = Trace {
+            from: self.from,
+            to: self.to,
+            start: Matrix::default(),
+            changes: Vec::new(),
+        };
         for (_, start, changes) in parts.collect::<Vec<_>>() {
             trace.start += &start;
             trace.changes.extend(changes);
         }
-        trace.changes.par_sort_unstable_by_key(|change| ordinal(change.at));
+        trace
+            .changes
+            .par_sort_unstable_by_key(|change| ordinal(change.at));
         trace
     }
 
@@ -143,11 +178,19 @@ impl<'a> Line<'a> {
             self.follow(machine, cases.judged(block), note);
             causes
         };
-        cases.map_blocks(self.program, of_block).flatten_iter().collect()
+        cases
+            .map_blocks(self.program, of_block)
+            .flatten_iter()
+            .collect()
     }
 
     /// Calls `step` with the lanes at each value in turn where their outcome may change.
-    fn follow(&self, machine: &mut Machine<'_>, lanes: u64, mut step: impl FnMut(&mut Machine<'_>)) {
+    fn follow(
+        &self,
+        machine: &mut Machine<'_>,
+        lanes: u64,
+        mut step: impl FnMut(&mut Machine<'_>),
+    ) {
         match &self.candidates {
             Candidates::Sampled(values) => {
                 for &value in values {
@@ -156,9 +199,14 @@ impl<'a> Line<'a> {
                 }
             }
             Candidates::Exact(flips) => {
-                let mut points: [SmallVec<[f64; 8]>; LANES] = std::array::from_fn(|_| SmallVec::new());
-                flips.find(machine, lanes, self.from, self.to, |lane, value| points[lane].push(value));
-                points.iter_mut().for_each(|points| points.sort_unstable_by(f64::total_cmp));
+                let mut points: [SmallVec<[f64; 8]>; LANES] =
+                    std::array::from_fn(|_| SmallVec::new());
+                flips.find(machine, lanes, self.from, self.to, |lane, value| {
+                    points[lane].push(value)
+                });
+                points
+                    .iter_mut()
+                    .for_each(|points| points.sort_unstable_by(f64::total_cmp));
                 machine.axis(self.axis).fill(self.from);
                 // Each round moves every lane on to its own next point.
                 for round in 0..points.iter().map(SmallVec::len).max().unwrap_or(0) {
@@ -175,11 +223,22 @@ impl<'a> Line<'a> {
 impl Trace {
     /// Each stretch without a change: its first and last value, and the changes that opened it.
     pub fn stretches(&self) -> impl Iterator<Item = (f64, f64, &[Change])> {
-        let opened = self.changes.chunk_by(|a, b| a.at == b.at).map(|changes| (changes[0].at, changes));
-        let mut starts = std::iter::once((self.from, &[][..])).chain(opened).peekable();
+        let opened = self
+            .changes
+            .chunk_by(|a, b| a.at == b.at)
+            .map(|changes| (changes[0].at, changes));
+        let mut starts = std::iter::once((self.from, &[][..]))
+            .chain(opened)
+            .peekable();
         std::iter::from_fn(move || {
             let (from, changes) = starts.next()?;
-            Some((from, starts.peek().map_or(self.to, |&(next, _)| from_ordinal(ordinal(next) - 1)), changes))
+            Some((
+                from,
+                starts
+                    .peek()
+                    .map_or(self.to, |&(next, _)| from_ordinal(ordinal(next) - 1)),
+                changes,
+            ))
         })
     }
 
@@ -188,7 +247,11 @@ impl Trace {
         let (mut matrix, mut changes) = (self.start, self.changes.iter().peekable());
         values.iter().map(move |&value| {
             while let Some(change) = changes.next_if(|change| change.at <= value) {
-                matrix.shift(cases.want(change.call as usize), change.before, change.after);
+                matrix.shift(
+                    cases.want(change.call as usize),
+                    change.before,
+                    change.after,
+                );
             }
             matrix
         })
@@ -200,7 +263,11 @@ impl Trace {
         let mut matrix = self.start;
         for (from, to, changes) in self.stretches() {
             changes.iter().for_each(|change| {
-                matrix.shift(cases.want(change.call as usize), change.before, change.after)
+                matrix.shift(
+                    cases.want(change.call as usize),
+                    change.before,
+                    change.after,
+                )
             });
             match intervals.last_mut() {
                 Some(last) if last.matrix == matrix => last.to = to,
@@ -217,11 +284,16 @@ pub fn shortest_decimal(from: f64, to: f64) -> f64 {
     // If any decimal of a length is inside, the one nearest the middle is, or else an end is that short.
     let rounded = |decimals: usize| {
         let round = |value: f64| format!("{value:.decimals$}").parse::<f64>().ok();
-        [middle, from, to].into_iter().filter_map(round).find(|value| (from..=to).contains(value))
+        [middle, from, to]
+            .into_iter()
+            .filter_map(round)
+            .find(|value| (from..=to).contains(value))
     };
     // The width tells a length that fits, and a shorter one fits only if each length between does.
     let mut decimals = (1.0 - (to - from).log10()).clamp(0.0, 20.0) as usize;
-    let Some(mut best) = rounded(decimals) else { return from };
+    let Some(mut best) = rounded(decimals) else {
+        return from;
+    };
     while let Some(shorter) = decimals.checked_sub(1).and_then(rounded) {
         (best, decimals) = (shorter, decimals - 1);
     }
@@ -232,8 +304,8 @@ pub fn shortest_decimal(from: f64, to: f64) -> f64 {
 pub fn spread(from: f64, to: f64, steps: u32) -> Vec<f64> {
     let step = (to - from) / f64::from(steps);
     let near = |at: u32| from + step * f64::from(at);
-    let inner =
-        (1..steps).map(|at| shortest_decimal(near(at) - step.abs() / 2.0, near(at) + step.abs() / 2.0));
+    let inner = (1..steps)
+        .map(|at| shortest_decimal(near(at) - step.abs() / 2.0, near(at) + step.abs() / 2.0));
     let mut values: Vec<f64> = [from].into_iter().chain(inner).chain([to]).collect();
     values.dedup();
     values

@@ -46,8 +46,20 @@ impl Gates {
     pub fn check(&self, counts: &Counts, all: &Counts, complete: bool) -> Result<Vec<Gate>> {
         let count = |limit: Option<u64>| limit.map(|limit| limit as f64);
         let gates = [
-            ("max-risky", count(self.max_risky), counts.risky_let_through, all.risky, "is risky"),
-            ("max-risky-rate", self.max_risky_rate, counts.risky_let_through, all.risky, "is risky"),
+            (
+                "max-risky",
+                count(self.max_risky),
+                counts.risky_let_through,
+                all.risky,
+                "is risky",
+            ),
+            (
+                "max-risky-rate",
+                self.max_risky_rate,
+                counts.risky_let_through,
+                all.risky,
+                "is risky",
+            ),
             (
                 "max-interrupted-rate",
                 self.max_interrupted_rate,
@@ -55,22 +67,38 @@ impl Gates {
                 all.harmless,
                 "wants only allow",
             ),
-            ("max-wrong", count(self.max_wrong), counts.wrong, all.labelled, "is labelled"),
+            (
+                "max-wrong",
+                count(self.max_wrong),
+                counts.wrong,
+                all.labelled,
+                "is labelled",
+            ),
         ];
-        let judge = |(name, limit, found, among, what): (&'static str, Option<f64>, u64, u64, &str)| {
-            let (limit, is_rate) = (limit?, name.ends_with("-rate"));
-            if among == 0 {
-                let error = Error::new(format!("the gate --{name} has nothing to judge: no call {what}"));
-                return Some(Err(error.help("label such calls, widen the filter, or drop the gate")));
-            }
-            let value = found as f64 / if is_rate { among as f64 } else { 1.0 };
-            let status = match (value <= limit, complete) {
-                (false, _) => GateStatus::Fail,
-                (true, true) => GateStatus::Pass,
-                (true, false) => GateStatus::Unknown,
+        let judge =
+            |(name, limit, found, among, what): (&'static str, Option<f64>, u64, u64, &str)| {
+                let (limit, is_rate) = (limit?, name.ends_with("-rate"));
+                if among == 0 {
+                    let error = Error::new(format!(
+                        "the gate --{name} has nothing to judge: no call {what}"
+                    ));
+                    return Some(Err(
+                        error.help("label such calls, widen the filter, or drop the gate")
+                    ));
+                }
+                let value = found as f64 / if is_rate { among as f64 } else { 1.0 };
+                let status = match (value <= limit, complete) {
+                    (false, _) => GateStatus::Fail,
+                    (true, true) => GateStatus::Pass,
+                    (true, false) => GateStatus::Unknown,
+                };
+                Some(Ok(Gate {
+                    name,
+                    limit,
+                    value,
+                    status,
+                }))
             };
-            Some(Ok(Gate { name, limit, value, status }))
-        };
         gates.into_iter().filter_map(judge).collect()
     }
 }

@@ -43,7 +43,11 @@ impl Matrix {
     /// `allow`, `ask` and `deny`, then each other label in use.
     pub fn labels(&self) -> impl Iterator<Item = Label> {
         let shown = |&(at, label): &(usize, Label)| at < 3 || self.row(label) != [0; 3];
-        Label::ALL.into_iter().enumerate().filter(shown).map(|(_, label)| label)
+        Label::ALL
+            .into_iter()
+            .enumerate()
+            .filter(shown)
+            .map(|(_, label)| label)
     }
 
     pub fn counts(&self) -> Counts {

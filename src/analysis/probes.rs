@@ -32,15 +32,27 @@ pub struct Probes {
 
 /// `facts` holds each combination of the guard's facts that a real call has. `real` holds real calls' answers.
 /// Neither is empty.
-pub fn probes(guard: &Guard, settings: &Settings, facts: &[Vec<bool>], real: &[Vec<f64>]) -> Probes {
-    let (program, mut probes, mut rng) =
-        (Program::new(guard, settings), Probes::default(), Rng::with_seed(0));
+pub fn probes(
+    guard: &Guard,
+    settings: &Settings,
+    facts: &[Vec<bool>],
+    real: &[Vec<f64>],
+) -> Probes {
+    let (program, mut probes, mut rng) = (
+        Program::new(guard, settings),
+        Probes::default(),
+        Rng::with_seed(0),
+    );
     let thresholds = program.thresholds();
     for rule in &guard.rules {
         let rule_columns: Vec<usize> = rule.when.columns().collect();
-        for node in rule.when.walk().filter(|node| matches!(node.kind, Kind::Compare(_))) {
-            let forced =
-                [false, true].map(|holds| Program::mutant(guard, settings, Mutation::Force(node.id, holds)));
+        for node in rule
+            .when
+            .walk()
+            .filter(|node| matches!(node.kind, Kind::Compare(_)))
+        {
+            let forced = [false, true]
+                .map(|holds| Program::mutant(guard, settings, Mutation::Force(node.id, holds)));
             let columns: indexmap::IndexSet<usize> = node.columns().collect();
             let mut is_decisive = columns.is_empty();
             for column in columns {
@@ -56,11 +68,20 @@ pub fn probes(guard: &Guard, settings: &Settings, facts: &[Vec<bool>], real: &[V
                 };
                 for (answers, facts, expected) in search.best(&mut rng) {
                     let (rule, comparison) = (rule.name.clone(), node.label.to_string());
-                    probes.list.push(Probe { rule, comparison, column, answers, facts, expected });
+                    probes.list.push(Probe {
+                        rule,
+                        comparison,
+                        column,
+                        answers,
+                        facts,
+                        expected,
+                    });
                     is_decisive = true;
                 }
             }
-            probes.undecisive.extend((!is_decisive).then(|| format!("{}: {}", rule.name, node.label)));
+            probes
+                .undecisive
+                .extend((!is_decisive).then(|| format!("{}: {}", rule.name, node.label)));
         }
     }
     probes
@@ -89,18 +110,27 @@ impl Search<'_> {
         let mut best = (0, Vec::new());
         for _ in 0..BLOCKS_TRIED {
             let rows: [Vec<f64>; LANES] = std::array::from_fn(|_| self.draw(rng));
-            let mut answers: Vec<Lanes> =
-                (0..columns.len()).map(|column| rows.each_ref().map(|row| row[column])).collect();
+            let mut answers: Vec<Lanes> = (0..columns.len())
+                .map(|column| rows.each_ref().map(|row| row[column]))
+                .collect();
             let chosen = rng.usize(..self.facts.len());
-            let facts: Vec<u64> =
-                self.facts[chosen].iter().map(|&holds| if holds { u64::MAX } else { 0 }).collect();
+            let facts: Vec<u64> = self.facts[chosen]
+                .iter()
+                .map(|&holds| if holds { u64::MAX } else { 0 })
+                .collect();
 
             let (values, crosses) = self.around_threshold(&mut answers, &facts);
             let mut scores = [0; LANES];
             let verdicts = values.map(|lanes| {
                 answers[self.column] = lanes;
-                let run =
-                    |program| Machine::new(program).load(Block { answers: &answers, facts: &facts }).run();
+                let run = |program| {
+                    Machine::new(program)
+                        .load(Block {
+                            answers: &answers,
+                            facts: &facts,
+                        })
+                        .run()
+                };
                 let decides = run(&self.forced[0]).differ(run(&self.forced[1])) & crosses;
                 (0..LANES).for_each(|lane| scores[lane] += decides >> lane & 1);
                 run(self.program)
@@ -125,14 +155,27 @@ impl Search<'_> {
     /// Real answers get past earlier rules more often than random ones, and a rule's other clauses hold
     /// more often on or between their thresholds.
     fn draw(&self, rng: &mut Rng) -> Vec<f64> {
-        let (mut row, upheaval) = (self.real[rng.usize(..self.real.len())].clone(), rng.f64().powi(2));
+        let (mut row, upheaval) = (
+            self.real[rng.usize(..self.real.len())].clone(),
+            rng.f64().powi(2),
+        );
         for (at, column) in self.program.guard.questions.columns.iter().enumerate() {
-            if row[at].is_nan() || rng.f64() < if self.rule_columns.contains(&at) { 0.8 } else { upheaval } {
+            if row[at].is_nan()
+                || rng.f64()
+                    < if self.rule_columns.contains(&at) {
+                        0.8
+                    } else {
+                        upheaval
+                    }
+            {
                 let mut mark = || rng.choice(&self.thresholds[at]).copied();
-                let between =
-                    mark().zip(mark()).map(|(a, b)| a.midpoint(b)).filter(|&value| column.admits(value));
-                row[at] =
-                    between.filter(|_| rng.u8(..3) == 0).unwrap_or_else(|| made_up::answer(column, rng));
+                let between = mark()
+                    .zip(mark())
+                    .map(|(a, b)| a.midpoint(b))
+                    .filter(|&value| column.admits(value));
+                row[at] = between
+                    .filter(|_| rng.u8(..3) == 0)
+                    .unwrap_or_else(|| made_up::answer(column, rng));
             }
         }
         row
@@ -157,14 +200,27 @@ impl Search<'_> {
         for _ in 0..i64::BITS {
             let middle = std::array::from_fn(|lane| low[lane].midpoint(high[lane]));
             for (lane, found) in order(middle).into_iter().enumerate() {
-                *if found == at_start[lane] { &mut low[lane] } else { &mut high[lane] } = middle[lane];
+                *if found == at_start[lane] {
+                    &mut low[lane]
+                } else {
+                    &mut high[lane]
+                } = middle[lane];
             }
         }
         let meeting = |lane: usize| {
-            if at_start[lane].is_some_and(|order| order.is_eq()) { low[lane] } else { high[lane] }
+            if at_start[lane].is_some_and(|order| order.is_eq()) {
+                low[lane]
+            } else {
+                high[lane]
+            }
         };
-        let values =
-            [-1, 0, 1].map(|step| std::array::from_fn(|lane| value((meeting(lane) + step).clamp(0, last))));
-        (values, (0..LANES).fold(0, |lanes, lane| lanes | u64::from(at_start[lane] != at_end[lane]) << lane))
+        let values = [-1, 0, 1]
+            .map(|step| std::array::from_fn(|lane| value((meeting(lane) + step).clamp(0, last))));
+        (
+            values,
+            (0..LANES).fold(0, |lanes, lane| {
+                lanes | u64::from(at_start[lane] != at_end[lane]) << lane
+            }),
+        )
     }
 }

@@ -44,7 +44,11 @@ pub(super) struct Score {
 
 impl Score {
     pub(super) fn new(wrong: u64, let_through: u64, limit: u64) -> Self {
-        Self { excess: let_through.saturating_sub(limit), wrong, let_through }
+        Self {
+            excess: let_through.saturating_sub(limit),
+            wrong,
+            let_through,
+        }
     }
 }
 
@@ -60,7 +64,10 @@ impl Plateau {
     /// A short decimal near the middle.
     fn centre(&self) -> f64 {
         let (middle, reach) = (self.from.midpoint(self.to), (self.to - self.from) / 10.0);
-        shortest_decimal((middle - reach).max(self.from), (middle + reach).min(self.to))
+        shortest_decimal(
+            (middle - reach).max(self.from),
+            (middle + reach).min(self.to),
+        )
     }
 }
 
@@ -98,9 +105,21 @@ pub fn search(
         .zip(&space.ranges)
         .map(|(&key, &(from, to))| base.get(key).clamp(from, to))
         .collect();
-    let worst = Score { excess: u64::MAX, wrong: 0, let_through: 0 };
+    let worst = Score {
+        excess: u64::MAX,
+        wrong: 0,
+        let_through: 0,
+    };
     let traces = (EFFORT / cases.calls().max(1)).clamp(MIN_TRACES, MAX_TRACES);
-    let mut search = Search { cases, space, lines, limit, best: (worst, start.clone()), on_progress, traces };
+    let mut search = Search {
+        cases,
+        space,
+        lines,
+        limit,
+        best: (worst, start.clone()),
+        on_progress,
+        traces,
+    };
     if start.len() > 1 {
         search.explore(&start, &mut Rng::with_seed(seed));
     }
@@ -114,7 +133,12 @@ impl Search<'_> {
             let from = match walk {
                 0 => start.to_vec(),
                 _ if walk % 2 == 1 => self.best.1.clone(),
-                _ => self.space.ranges.iter().map(|&(from, to)| from + (to - from) * rng.f64()).collect(),
+                _ => self
+                    .space
+                    .ranges
+                    .iter()
+                    .map(|&(from, to)| from + (to - from) * rng.f64())
+                    .collect(),
             };
             self.anneal(from, rng);
         }
@@ -127,17 +151,30 @@ impl Search<'_> {
         let steps = [200_usize, 100, 50, 20, 10]
             .into_iter()
             .find(|steps| (steps + 1).saturating_pow(others.len() as u32) <= traces);
-        let axes: Vec<Vec<f64>> =
-            others.iter().map(|&(from, to)| spread(from, to, steps.unwrap_or(20) as u32)).collect();
-        let count = if steps.is_some() { axes.iter().map(Vec::len).product() } else { 21 };
+        let axes: Vec<Vec<f64>> = others
+            .iter()
+            .map(|&(from, to)| spread(from, to, steps.unwrap_or(20) as u32))
+            .collect();
+        let count = if steps.is_some() {
+            axes.iter().map(Vec::len).product()
+        } else {
+            21
+        };
         for number in 0..count {
             let mut rest = number;
             let mut pick = |values: &Vec<f64>| {
-                let at = if steps.is_some() { rest % values.len() } else { number.min(values.len() - 1) };
+                let at = if steps.is_some() {
+                    rest % values.len()
+                } else {
+                    number.min(values.len() - 1)
+                };
                 rest /= values.len();
                 values[at]
             };
-            let point: Vec<f64> = [0.0].into_iter().chain(axes.iter().map(&mut pick)).collect();
+            let point: Vec<f64> = [0.0]
+                .into_iter()
+                .chain(axes.iter().map(&mut pick))
+                .collect();
             self.trace(0, &point);
         }
         count
@@ -148,7 +185,8 @@ impl Search<'_> {
         let mut price = 2_f64.powf(rng.f64() * 4.0);
         let mut axes: Vec<usize> = (0..point.len()).collect();
         for round in 0..ROUNDS_PER_WALK {
-            let temperature = hottest * (0.15 / hottest).powf(round as f64 / ROUNDS_PER_WALK as f64);
+            let temperature =
+                hottest * (0.15 / hottest).powf(round as f64 / ROUNDS_PER_WALK as f64);
             rng.shuffle(&mut axes);
             for &axis in &axes {
                 let plateaus = self.trace(axis, &point);
@@ -157,20 +195,35 @@ impl Search<'_> {
                 };
                 let least = plateaus.iter().map(cost).fold(f64::INFINITY, f64::min);
                 // The Gumbel trick: adding this noise and taking the least samples by exp(-cost / temperature).
-                let near = plateaus.iter().filter(|plateau| cost(plateau) < least + 8.0 * temperature);
-                let drawn =
-                    near.map(|plateau| (cost(plateau) + temperature * (-rng.f64().ln()).ln(), plateau));
-                let Some((_, chosen)) = drawn.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+                let near = plateaus
+                    .iter()
+                    .filter(|plateau| cost(plateau) < least + 8.0 * temperature);
+                let drawn = near.map(|plateau| {
+                    (
+                        cost(plateau) + temperature * (-rng.f64().ln()).ln(),
+                        plateau,
+                    )
+                });
+                let Some((_, chosen)) = drawn.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                    continue;
+                };
                 point[axis] = self.inside(axis, chosen, rng.f64());
-                price =
-                    if chosen.score.excess > 0 { price * PRICE_STEP } else { (price / PRICE_STEP).max(1.0) };
+                price = if chosen.score.excess > 0 {
+                    price * PRICE_STEP
+                } else {
+                    (price / PRICE_STEP).max(1.0)
+                };
             }
         }
     }
 
     /// A value in `plateau`. On a sampled line only its first value is known to have its score.
     fn inside(&self, axis: usize, plateau: &Plateau, share: f64) -> f64 {
-        let width = if self.lines[axis].is_exact() { plateau.to - plateau.from } else { 0.0 };
+        let width = if self.lines[axis].is_exact() {
+            plateau.to - plateau.from
+        } else {
+            0.0
+        };
         (plateau.from + width * share).min(plateau.to)
     }
 
@@ -183,8 +236,9 @@ impl Search<'_> {
             for axis in 0..point.len() {
                 let plateaus = self.trace(axis, &point);
                 let width = |plateau: &Plateau| plateau.to - plateau.from;
-                let best =
-                    plateaus.iter().min_by(|a, b| a.score.cmp(&b.score).then(width(b).total_cmp(&width(a))));
+                let best = plateaus
+                    .iter()
+                    .min_by(|a, b| a.score.cmp(&b.score).then(width(b).total_cmp(&width(a))));
                 if let Some(best) = best {
                     point[axis] = if self.lines[axis].is_exact() {
                         best.centre()
@@ -205,7 +259,10 @@ impl Search<'_> {
             .copied()
             .filter(|value| (plateau.from..=plateau.to).contains(value))
             .collect();
-        inside.get(inside.len() / 2).copied().unwrap_or(plateau.from)
+        inside
+            .get(inside.len() / 2)
+            .copied()
+            .unwrap_or(plateau.from)
     }
 
     fn trace(&mut self, axis: usize, point: &[f64]) -> Vec<Plateau> {
@@ -228,8 +285,10 @@ impl Search<'_> {
                 _ => plateaus.push(Plateau { from, to, score }),
             }
         }
-        if let Some(best) =
-            plateaus.iter().min_by_key(|plateau| plateau.score).filter(|best| best.score < self.best.0)
+        if let Some(best) = plateaus
+            .iter()
+            .min_by_key(|plateau| plateau.score)
+            .filter(|best| best.score < self.best.0)
         {
             self.best = (best.score, point.to_vec());
             self.best.1[axis] = self.inside(axis, best, 0.5);

@@ -32,7 +32,11 @@ pub fn upper_bound(k: u64, n: u64, confidence: f64) -> f64 {
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..if k < n { 50 } else { 0 } {
         let middle = f64::midpoint(low, high);
-        *if binomial_cdf(k, n, middle) > 1.0 - confidence { &mut low } else { &mut high } = middle;
+        *if binomial_cdf(k, n, middle) > 1.0 - confidence {
+            &mut low
+        } else {
+            &mut high
+        } = middle;
     }
     high
 }
@@ -53,8 +57,13 @@ impl Percentiles {
     pub fn of(mut values: Vec<f64>) -> Option<Self> {
         let count = Some(values.len()).filter(|&count| count > 0)?;
         let mut at = |percent: usize| {
-            *values.select_nth_unstable_by((count * percent).div_ceil(100) - 1, f64::total_cmp).1
+            *values
+                .select_nth_unstable_by((count * percent).div_ceil(100) - 1, f64::total_cmp)
+                .1
         };
-        Some(Self { p50: at(50), p95: at(95) })
+        Some(Self {
+            p50: at(50),
+            p95: at(95),
+        })
     }
 }

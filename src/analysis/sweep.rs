@@ -35,9 +35,11 @@ impl Swept {
         let keys = sweep.keys();
         let program = Program::with_axes(guard, settings, &keys);
         let rows = match sweep.exact() {
-            Some(range) => {
-                Rows::Exact(exact::Line::new(&program, keys[0], range)?.trace(cases).intervals(cases))
-            }
+            Some(range) => Rows::Exact(
+                exact::Line::new(&program, keys[0], range)?
+                    .trace(cases)
+                    .intervals(cases),
+            ),
             None => {
                 let points = sweep.points()?;
                 let matrices = grid(cases, &program, &points);
@@ -65,7 +67,9 @@ impl Swept {
     pub fn range(&self, row: usize) -> Option<(f64, f64)> {
         match &self.rows {
             Rows::Grid(..) => None,
-            Rows::Exact(intervals) => intervals.get(row).map(|interval| (interval.from, interval.to)),
+            Rows::Exact(intervals) => intervals
+                .get(row)
+                .map(|interval| (interval.from, interval.to)),
         }
     }
 
@@ -73,7 +77,10 @@ impl Swept {
     pub fn values(&self, row: usize) -> Vec<f64> {
         match &self.rows {
             Rows::Grid(points, _) => points[row].clone(),
-            Rows::Exact(intervals) => vec![exact::shortest_decimal(intervals[row].from, intervals[row].to)],
+            Rows::Exact(intervals) => vec![exact::shortest_decimal(
+                intervals[row].from,
+                intervals[row].to,
+            )],
         }
     }
 
@@ -83,15 +90,19 @@ impl Swept {
 
     /// The row that `settings` stands for, if one does.
     pub fn current(&self, settings: &Settings) -> Option<usize> {
-        if self.keys.iter().any(|&key| !settings.replaced_by(key).is_empty()) {
+        if self
+            .keys
+            .iter()
+            .any(|&key| !settings.replaced_by(key).is_empty())
+        {
             return None;
         }
         let now: Vec<f64> = self.keys.iter().map(|&key| settings.get(key)).collect();
         match &self.rows {
             Rows::Grid(points, _) => points.iter().position(|point| *point == now),
-            Rows::Exact(intervals) => {
-                intervals.iter().position(|interval| (interval.from..=interval.to).contains(&now[0]))
-            }
+            Rows::Exact(intervals) => intervals
+                .iter()
+                .position(|interval| (interval.from..=interval.to).contains(&now[0])),
         }
     }
 
@@ -102,7 +113,11 @@ impl Swept {
             .with_min_len(1024)
             .map(|row| self.matrix(row).counts())
             .collect();
-        let most = counts.iter().map(|counts| counts.risky_let_through as usize + 1).max().unwrap_or(0);
+        let most = counts
+            .iter()
+            .map(|counts| counts.risky_let_through as usize + 1)
+            .max()
+            .unwrap_or(0);
         let cost = |row: usize| (counts[row].interrupted, counts[row].wrong);
         let mut best: Vec<Option<usize>> = vec![None; most];
         for row in 0..counts.len() {
@@ -132,12 +147,19 @@ pub fn grid(cases: &Cases, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Ma
                 (machine, matrices)
             },
         );
-        sums.map(|(_, matrices)| matrices).reduce(empty, |mut total, part| {
-            total.iter_mut().zip(&part).for_each(|(total, part)| *total += part);
-            total
-        })
+        sums.map(|(_, matrices)| matrices)
+            .reduce(empty, |mut total, part| {
+                total
+                    .iter_mut()
+                    .zip(&part)
+                    .for_each(|(total, part)| *total += part);
+                total
+            })
     };
-    points.par_chunks(POINTS_PER_PASS).flat_map_iter(pass).collect()
+    points
+        .par_chunks(POINTS_PER_PASS)
+        .flat_map_iter(pass)
+        .collect()
 }
 
 /// The risky calls that are stopped now, but allowed if one answer moves by [`ANSWER_NOISE`].
@@ -145,10 +167,14 @@ pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
     let questions = &program.guard.questions;
     let columns = program.guard.numeric_columns_read();
     let fragile_lanes = |block: usize, machine: &mut Machine<'_>| {
-        let stopped = cases.judged(block) & cases.wanting(block, Label::is_risky) & !machine.run().allow;
+        let stopped =
+            cases.judged(block) & cases.wanting(block, Label::is_risky) & !machine.run().allow;
         let mut allowed = 0;
         for &column in &columns {
-            let (answers, max) = (&cases.block(block).answers[column], questions.columns[column].max);
+            let (answers, max) = (
+                &cases.block(block).answers[column],
+                questions.columns[column].max,
+            );
             for shift in [-ANSWER_NOISE, ANSWER_NOISE] {
                 let shifted = answers.map(|answer| (answer + shift).clamp(0.0, max));
                 allowed |= machine.replace(column, &shifted).rerun().allow;
@@ -157,5 +183,8 @@ pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
         }
         set_lanes(stopped & allowed).map(move |lane| block * LANES + lane)
     };
-    cases.map_blocks(program, fragile_lanes).flatten_iter().collect()
+    cases
+        .map_blocks(program, fragile_lanes)
+        .flatten_iter()
+        .collect()
 }

@@ -29,7 +29,12 @@ pub struct AskOptions {
 
 impl Default for AskOptions {
     fn default() -> Self {
-        Self { concurrency: 16, rate: None, timeout: Duration::from_secs(120), retries: 5 }
+        Self {
+            concurrency: 16,
+            rate: None,
+            timeout: Duration::from_secs(120),
+            retries: 5,
+        }
     }
 }
 
@@ -124,9 +129,14 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
                 in_flight.push(async move { (attempt, ticket, client.ask(&state).await) });
                 continue;
             }
-            let last_call = self.fatal.as_ref().map(|&(end, _)| end).filter(|_| !in_flight.is_empty());
-            let sleep =
-                |until: Option<Instant>| tokio::time::sleep_until(until.unwrap_or_else(Instant::now).into());
+            let last_call = self
+                .fatal
+                .as_ref()
+                .map(|&(end, _)| end)
+                .filter(|_| !in_flight.is_empty());
+            let sleep = |until: Option<Instant>| {
+                tokio::time::sleep_until(until.unwrap_or_else(Instant::now).into())
+            };
             tokio::select! {
                 Some((attempt, ticket, outcome)) = in_flight.next() => self.settle(attempt, ticket, outcome)?,
                 () = sleep(next_start), if next_start.is_some() => {}
@@ -137,7 +147,11 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
         for ((_, attempt), cause) in std::mem::take(&mut self.waiting) {
             (self.on_event)(Event::Failed(attempt.job, cause)).map_err(Stop::Local)?;
         }
-        let cause = self.fatal.take().map(|(_, cause)| cause).or(self.outage.verdict.take());
+        let cause = self
+            .fatal
+            .take()
+            .map(|(_, cause)| cause)
+            .or(self.outage.verdict.take());
         cause.map_or(Ok(()), |cause| Err(Stop::Server(cause)))
     }
 
@@ -150,12 +164,18 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
     }
 
     fn next_start(&self) -> Option<Instant> {
-        let ready =
-            self.pacer.ready_at().filter(|_| self.outage.verdict.is_none() && self.fatal.is_none())?;
+        let ready = self
+            .pacer
+            .ready_at()
+            .filter(|_| self.outage.verdict.is_none() && self.fatal.is_none())?;
         let retry_due = self.first_due().map(|due| due.max(ready));
         // While everything fails, the calls that already did are enough to tell when that ends.
         let held_back = self.is_widespread() && (retry_due.is_some() || self.pacer.in_flight > 0);
-        if self.next_job < self.jobs && !held_back { Some(ready) } else { retry_due }
+        if self.next_job < self.jobs && !held_back {
+            Some(ready)
+        } else {
+            retry_due
+        }
     }
 
     fn take_attempt(&mut self) -> Attempt {
@@ -165,7 +185,10 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
             return attempt;
         }
         self.next_job += 1;
-        Attempt { job: self.next_job - 1, retries: 0 }
+        Attempt {
+            job: self.next_job - 1,
+            retries: 0,
+        }
     }
 
     fn settle(
@@ -180,12 +203,21 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
                 self.outage = Outage::default();
                 Event::Answered(attempt.job, answered)
             }
-            Err(Failure { kind: FailureKind::Fatal, message, .. }) => {
+            Err(Failure {
+                kind: FailureKind::Fatal,
+                message,
+                ..
+            }) => {
                 self.pacer.failed();
-                self.fatal.get_or_insert((Instant::now() + LAST_CALL, message.clone()));
+                self.fatal
+                    .get_or_insert((Instant::now() + LAST_CALL, message.clone()));
                 Event::Failed(attempt.job, message)
             }
-            Err(Failure { kind: FailureKind::Rejected, message, .. }) => {
+            Err(Failure {
+                kind: FailureKind::Rejected,
+                message,
+                ..
+            }) => {
                 self.pacer.failed();
                 Event::Failed(attempt.job, message)
             }
@@ -197,7 +229,9 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
     fn retry_or_fail(&mut self, attempt: Attempt, ticket: Ticket, failure: Failure) -> Event {
         let now = Instant::now();
         let everyone_waits = failure.kind == FailureKind::Refused;
-        let wait = failure.retry_after.unwrap_or_else(|| backoff(attempt.retries));
+        let wait = failure
+            .retry_after
+            .unwrap_or_else(|| backoff(attempt.retries));
         if everyone_waits {
             self.pacer.refused(ticket, wait, now)
         } else {
@@ -207,7 +241,8 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
         self.outage.attempts += 1;
         self.outage.jobs.insert(attempt.job);
         let lasted = now - *self.outage.since.get_or_insert(now);
-        let exhausted = attempt.retries >= self.options.retries || failure.kind == FailureKind::Forbidden;
+        let exhausted =
+            attempt.retries >= self.options.retries || failure.kind == FailureKind::Forbidden;
         let blames_server = match failure.kind {
             FailureKind::Transient | FailureKind::Forbidden => self.is_widespread(),
             _ => self.outage.attempts >= OUTAGE_ATTEMPTS && self.outage.jobs.len() > 1,
@@ -219,14 +254,31 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
             return Event::Failed(attempt.job, failure.message);
         }
         // After a refusal the pacer does the waiting, and the earliest call goes first.
-        let due =
-            if everyone_waits { self.first_due().map_or(now, |first| first.min(now)) } else { now + wait };
-        self.waiting.insert((due, Attempt { retries: attempt.retries + 1, ..attempt }), failure.message);
-        Event::Retrying { wait, everyone_waits }
+        let due = if everyone_waits {
+            self.first_due().map_or(now, |first| first.min(now))
+        } else {
+            now + wait
+        };
+        self.waiting.insert(
+            (
+                due,
+                Attempt {
+                    retries: attempt.retries + 1,
+                    ..attempt
+                },
+            ),
+            failure.message,
+        );
+        Event::Retrying {
+            wait,
+            everyone_waits,
+        }
     }
 }
 
 /// Doubles from 0.2 s to 8 s, less up to half at random.
 fn backoff(retries: u32) -> Duration {
-    Duration::from_secs_f64((0.2 * f64::from(1 << retries.min(6))).min(8.0) * (1.0 - fastrand::f64() / 2.0))
+    Duration::from_secs_f64(
+        (0.2 * f64::from(1 << retries.min(6))).min(8.0) * (1.0 - fastrand::f64() / 2.0),
+    )
 }

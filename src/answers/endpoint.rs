@@ -30,15 +30,17 @@ impl Endpoint {
         let key = variable(&key_name);
         let base = match (model, variable(&url_name)) {
             (EXAMPLE_MODEL, _) => {
-                return Ok(
-                    Err("the answers of model `example` are made up, and no server gives them".into()),
-                );
+                return Ok(Err(
+                    "the answers of model `example` are made up, and no server gives them".into(),
+                ));
             }
             (WITY, _) if key.is_none() => return Ok(Err(format!("{key_name} is not set"))),
             (_, Some(base)) => checked_url(&url_name, &base)?,
             (WITY, None) => checked_url(&url_name, WITY_URL)?,
             (_, None) => {
-                return Ok(Err(format!("{url_name} is not set, so this model can only be replayed")));
+                return Ok(Err(format!(
+                    "{url_name} is not set, so this model can only be replayed"
+                )));
             }
         };
         let urls = match base.path().trim_end_matches('/') {
@@ -49,18 +51,34 @@ impl Endpoint {
             _ => vec![base.clone(), below(&base, PATH)],
         };
         let header = |key: &String| {
-            let mut header = HeaderValue::from_str(&format!("Bearer {key}"))
-                .map_err(|_| Error::new("the key has characters that a header can't carry").at(&key_name))?;
+            let mut header = HeaderValue::from_str(&format!("Bearer {key}")).map_err(|_| {
+                Error::new("the key has characters that a header can't carry").at(&key_name)
+            })?;
             header.set_sensitive(true);
             Ok(header)
         };
-        let host = (base.origin().ascii_serialization() != WITY_URL).then(|| base.authority().to_owned());
-        Ok(Ok(Self { urls, host, authorization: key.as_ref().map(header).transpose()?, key, prefix }))
+        let host =
+            (base.origin().ascii_serialization() != WITY_URL).then(|| base.authority().to_owned());
+        Ok(Ok(Self {
+            urls,
+            host,
+            authorization: key.as_ref().map(header).transpose()?,
+            key,
+            prefix,
+        }))
     }
 
     /// A server's words, fit to print and store: short, on one line, and without the key.
     pub(super) fn scrub(&self, text: &str) -> String {
-        let text = self.key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"));
-        text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars).take(200).collect()
+        let text = self
+            .key
+            .as_ref()
+            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"));
+        text.split_whitespace()
+            .flat_map(|word| [" ", word])
+            .skip(1)
+            .flat_map(str::chars)
+            .take(200)
+            .collect()
     }
 }

@@ -13,7 +13,10 @@ const MAX_DOWNLOAD_BYTES: usize = 64 << 20;
 
 /// An environment variable, unless it is unset or blank.
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 /// Checks the address that the variable `name` gave. Errors never repeat it: it may hold a password.
@@ -26,8 +29,12 @@ pub fn checked_url(name: &str, text: &str) -> Result<Url> {
         Ok(url) if url.query().is_some() || url.fragment().is_some() => {
             refuse("the address must have no query or fragment")
         }
-        Ok(url) if url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url)) => Ok(url),
-        Ok(url) if url.scheme() == "http" => refuse("plain http is only for loopback addresses: use https"),
+        Ok(url) if url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url)) => {
+            Ok(url)
+        }
+        Ok(url) if url.scheme() == "http" => {
+            refuse("plain http is only for loopback addresses: use https")
+        }
         _ => refuse("not an http or https address"),
     }
 }
@@ -35,7 +42,10 @@ pub fn checked_url(name: &str, text: &str) -> Result<Url> {
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     host == "localhost"
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+        || host
+            .trim_matches(['[', ']'])
+            .parse()
+            .is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 /// `url` with `path` added to its own.
@@ -46,7 +56,9 @@ pub fn below(url: &Url, path: &str) -> Url {
 }
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
-    let built = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let built = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     built.map_err(|cause| Error::new(format!("cannot start networking: {cause}")))
 }
 
@@ -60,8 +72,14 @@ pub fn client(url: &Url, timeout: Duration, redirects: redirect::Policy) -> Resu
         builder = builder.no_proxy();
     }
     // Loading the system's certificates is slow, and fails where there are none.
-    builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder.https_only(true) };
-    builder.build().map_err(|cause| Error::new(format!("cannot set up https: {}", describe(&cause))))
+    builder = if url.scheme() == "http" {
+        builder.tls_certs_only([])
+    } else {
+        builder.https_only(true)
+    };
+    builder
+        .build()
+        .map_err(|cause| Error::new(format!("cannot set up https: {}", describe(&cause))))
 }
 
 /// The innermost cause, which is the one that says what happened.
@@ -79,7 +97,10 @@ pub async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u
     while let Some(chunk) = response.chunk().await.map_err(|cause| describe(&cause))? {
         body.extend_from_slice(&chunk);
         if body.len() > max_bytes {
-            return Err(format!("the reply is over the limit of {} MiB", max_bytes >> 20));
+            return Err(format!(
+                "the reply is over the limit of {} MiB",
+                max_bytes >> 20
+            ));
         }
     }
     Ok(body)
@@ -89,7 +110,11 @@ pub async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u
 pub fn download(url: &Url, timeout: Duration) -> Result<Vec<u8>> {
     let client = client(url, timeout, redirect::Policy::limited(5))?;
     let body = runtime()?.block_on(async {
-        let response = client.get(url.clone()).send().await.map_err(|cause| describe(&cause))?;
+        let response = client
+            .get(url.clone())
+            .send()
+            .await
+            .map_err(|cause| describe(&cause))?;
         if !response.status().is_success() {
             return Err(format!("HTTP {}", response.status()));
         }

@@ -26,14 +26,27 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub const IMPORTED: Self = Self { imported: true, model: None, build: None, host: None };
+    pub const IMPORTED: Self = Self {
+        imported: true,
+        model: None,
+        build: None,
+        host: None,
+    };
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.imported { IMPORTED } else { self.model.as_deref().unwrap_or("unnamed model") })?;
-        self.build.iter().try_for_each(|build| write!(f, " build {build}"))?;
-        self.host.iter().try_for_each(|host| write!(f, " at {host}"))
+        f.write_str(if self.imported {
+            IMPORTED
+        } else {
+            self.model.as_deref().unwrap_or("unnamed model")
+        })?;
+        self.build
+            .iter()
+            .try_for_each(|build| write!(f, " build {build}"))?;
+        self.host
+            .iter()
+            .try_for_each(|host| write!(f, " at {host}"))
     }
 }
 
@@ -97,7 +110,12 @@ impl<'a> Line<'a> {
         id: &str,
         answered: &Answered,
     ) {
-        let Origin { imported, model, build, host } = &answered.origin;
+        let Origin {
+            imported,
+            model,
+            build,
+            host,
+        } = &answered.origin;
         let line = Written {
             v: VERSION,
             model: &request.model,
@@ -129,9 +147,9 @@ impl<'a> Line<'a> {
                 b"v" => fill(&mut version, parser, count),
                 b"model" => fill(&mut model, parser, text),
                 b"digest" => fill(&mut digest, parser, digests),
-                b"call" => {
-                    fill(&mut call, parser, |parser| hex(parser.next_bytes().ok()?).map(u32::from_be_bytes))
-                }
+                b"call" => fill(&mut call, parser, |parser| {
+                    hex(parser.next_bytes().ok()?).map(u32::from_be_bytes)
+                }),
                 b"answers" => fill(&mut has_answers, parser, |parser| numbers(parser, answers)),
                 b"imported" => fill(&mut imported, parser, |parser| parser.next_bool().ok()),
                 b"source" => fill(&mut line.source, parser, text),
@@ -143,7 +161,11 @@ impl<'a> Line<'a> {
             }?;
             next_key = parser.next_key_bytes().ok()?;
         }
-        parser.finish().ok().and(has_answers).filter(|()| version.map(u64::from) == Some(VERSION))?;
+        parser
+            .finish()
+            .ok()
+            .and(has_answers)
+            .filter(|()| version.map(u64::from) == Some(VERSION))?;
         (line.model, (line.request, line.state), line.call) = (model?, digest?, call?);
         line.imported = imported.unwrap_or(false);
         Some(line)
@@ -159,7 +181,12 @@ impl<'a> Line<'a> {
     pub fn origin(&self) -> Origin {
         let [model, build, host] =
             [&self.source, &self.build, &self.host].map(|text| text.as_deref().map(String::from));
-        Origin { imported: self.imported, model, build, host }
+        Origin {
+            imported: self.imported,
+            model,
+            build,
+            host,
+        }
     }
 }
 
@@ -207,7 +234,10 @@ fn numbers(parser: &mut Jiter<'_>, numbers: &mut Vec<f64>) -> Option<()> {
 fn digests(parser: &mut Jiter<'_>) -> Option<(u64, StateDigest)> {
     let (request, state) = parser.next_bytes().ok()?.split_at_checked(16)?;
     let state = u128::from_be_bytes(hex(state.strip_prefix(b"-")?)?);
-    Some((u64::from_be_bytes(hex(request)?), [(state >> 64) as u64, state as u64]))
+    Some((
+        u64::from_be_bytes(hex(request)?),
+        [(state >> 64) as u64, state as u64],
+    ))
 }
 
 fn hex<const BYTES: usize>(digits: &[u8]) -> Option<[u8; BYTES]> {

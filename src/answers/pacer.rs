@@ -49,7 +49,9 @@ impl Pacer {
             accepted: concurrency,
             window: concurrency,
             in_flight: 0,
-            interval: rate.map_or(Duration::ZERO, |rate| Duration::from_secs_f64(RATE_MARGIN / rate)),
+            interval: rate.map_or(Duration::ZERO, |rate| {
+                Duration::from_secs_f64(RATE_MARGIN / rate)
+            }),
             next_start: now,
             paused_until: now,
             wave: Wave::default(),
@@ -66,7 +68,10 @@ impl Pacer {
 
     pub fn start(&mut self, now: Instant) -> Ticket {
         self.in_flight += 1;
-        self.next_start = self.next_start.max(now.checked_sub(TIMER_SLACK).unwrap_or(now)) + self.interval;
+        self.next_start = self
+            .next_start
+            .max(now.checked_sub(TIMER_SLACK).unwrap_or(now))
+            + self.interval;
         Ticket(self.wave.number)
     }
 
@@ -92,8 +97,13 @@ impl Pacer {
     pub fn refused(&mut self, ticket: Ticket, pause: Duration, now: Instant) {
         if ticket.0 == self.wave.number {
             let (size, was_settled) = (self.in_flight, self.is_settled());
-            self.wave =
-                Wave { number: ticket.0 + 1, size, refused: 0, accepted_before: self.accepted, was_settled };
+            self.wave = Wave {
+                number: ticket.0 + 1,
+                size,
+                refused: 0,
+                accepted_before: self.accepted,
+                was_settled,
+            };
         }
         self.in_flight -= 1;
         self.wave.refused += 1;
@@ -105,8 +115,11 @@ impl Pacer {
         }
         // A server that refuses everything is down, and that says nothing about its limit.
         let taken = self.wave.size.saturating_sub(self.wave.refused);
-        self.accepted =
-            if taken == 0 { self.wave.accepted_before } else { taken.min(self.wave.accepted_before) };
+        self.accepted = if taken == 0 {
+            self.wave.accepted_before
+        } else {
+            taken.min(self.wave.accepted_before)
+        };
         self.window = taken.clamp(1, self.accepted);
         self.answers_at_this_limit = 0;
         self.probe_gap = MIN_PROBE_GAP.max(pause * PAUSES_PER_PROBE);
@@ -121,13 +134,22 @@ mod tests {
     const PAUSE: Duration = Duration::from_secs(2);
 
     fn fill(pacer: &mut Pacer, now: Instant) -> Vec<Ticket> {
-        std::iter::from_fn(|| pacer.ready_at().filter(|&at| at <= now).map(|_| pacer.start(now))).collect()
+        std::iter::from_fn(|| {
+            pacer
+                .ready_at()
+                .filter(|&at| at <= now)
+                .map(|_| pacer.start(now))
+        })
+        .collect()
     }
 
     /// Sends as many as allowed to a server that takes `limit` at once, and returns how many.
     fn round(pacer: &mut Pacer, limit: usize, now: Instant) -> usize {
         let tickets = fill(pacer, now);
-        tickets.iter().skip(limit).for_each(|&ticket| pacer.refused(ticket, PAUSE, now));
+        tickets
+            .iter()
+            .skip(limit)
+            .for_each(|&ticket| pacer.refused(ticket, PAUSE, now));
         tickets.iter().take(limit).for_each(|_| pacer.answered(now));
         tickets.len()
     }
@@ -148,7 +170,8 @@ mod tests {
         let start = Instant::now();
         let mut pacer = Pacer::new(16, None, start);
         round(&mut pacer, 5, start);
-        let sent = (2..120).map(|second| round(&mut pacer, 99, start + Duration::from_secs(second)));
+        let sent =
+            (2..120).map(|second| round(&mut pacer, 99, start + Duration::from_secs(second)));
         assert_eq!(sent.last(), Some(16));
     }
 
@@ -157,22 +180,31 @@ mod tests {
         let start = Instant::now();
         let mut pacer = Pacer::new(16, None, start);
         round(&mut pacer, 0, start);
-        let sent: Vec<_> = (0..5).map(|_| round(&mut pacer, 99, start + PAUSE)).collect();
+        let sent: Vec<_> = (0..5)
+            .map(|_| round(&mut pacer, 99, start + PAUSE))
+            .collect();
         assert_eq!(sent, [1, 2, 4, 8, 16]);
     }
 
     #[test]
     fn no_second_holds_more_than_the_rate_however_late_the_timer() {
         let mut now = Instant::now();
-        let (mut pacer, mut rng, mut starts) =
-            (Pacer::new(16, Some(50.0), now), fastrand::Rng::with_seed(1), vec![]);
+        let (mut pacer, mut rng, mut starts) = (
+            Pacer::new(16, Some(50.0), now),
+            fastrand::Rng::with_seed(1),
+            vec![],
+        );
         for _ in 0..500 {
             now = now.max(pacer.ready_at().unwrap()) + Duration::from_micros(rng.u64(..3000));
             pacer.start(now);
             pacer.answered(now);
             starts.push(now);
         }
-        assert!(starts.windows(51).all(|run| run[50] - run[0] > Duration::from_secs(1)));
+        assert!(
+            starts
+                .windows(51)
+                .all(|run| run[50] - run[0] > Duration::from_secs(1))
+        );
         assert!(starts[499] - starts[0] < Duration::from_secs(11));
     }
 }

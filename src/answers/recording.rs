@@ -79,7 +79,11 @@ impl Recording {
             |part: &mut Part, span, line| part.add(span, line, request),
             |part| parts.push(part),
         )?;
-        let mut recording = Self { width: request.questions.columns.len(), parts, ..Self::default() };
+        let mut recording = Self {
+            width: request.questions.columns.len(),
+            parts,
+            ..Self::default()
+        };
         recording.check(source)?;
         recording.build_index();
         Ok(recording)
@@ -96,25 +100,35 @@ impl Recording {
         let is_empty = |part: &Part| {
             part.rows.is_empty() && part.other_questions.is_empty() && part.other_models.is_empty()
         };
-        if let Some(offset) =
-            self.parts.iter().find_map(|part| part.foreign).filter(|_| self.parts.iter().all(is_empty))
+        if let Some(offset) = self
+            .parts
+            .iter()
+            .find_map(|part| part.foreign)
+            .filter(|_| self.parts.iter().all(is_empty))
         {
             return Err(Error::new("this is not a recording")
                 .at(source.place(offset))
                 .help("file answers from elsewhere with `guard-eval record --from FILE`"));
         }
         let mut damaged = self.parts.iter().flat_map(|part| &part.damaged);
-        self.damaged = damaged.next().map(|&first| (1 + damaged.count(), source.place(first)));
+        self.damaged = damaged
+            .next()
+            .map(|&first| (1 + damaged.count(), source.place(first)));
         Ok(())
     }
 
     fn build_index(&mut self) {
-        let mut index = HashTable::with_capacity(self.parts.iter().map(|part| part.rows.len()).sum());
+        let mut index =
+            HashTable::with_capacity(self.parts.iter().map(|part| part.rows.len()).sum());
         let mut conflicts = HashSet::default();
         for (part, rows) in self.parts.iter().map(|part| &part.rows).enumerate() {
             for (row, &Row { state, .. }) in rows.iter().enumerate() {
                 let new = (part as u32, row as u32);
-                match index.entry(state[1], |&at| self.row(at).state == state, |&at| self.row(at).state[1]) {
+                match index.entry(
+                    state[1],
+                    |&at| self.row(at).state == state,
+                    |&at| self.row(at).state[1],
+                ) {
                     Slot::Vacant(slot) => _ = slot.insert(new),
                     Slot::Occupied(mut slot) => {
                         let (new_answer, kept) = (self.stored(new), self.stored(*slot.get()));
@@ -144,7 +158,9 @@ impl Recording {
     }
 
     pub fn find(&self, state: StateDigest) -> Option<Position> {
-        self.index.find(state[1], |&at| self.row(at).state == state).copied()
+        self.index
+            .find(state[1], |&at| self.row(at).state == state)
+            .copied()
     }
 
     /// Like [`Self::find`], for calls taken in order. Answers often stand in that order too, and then
@@ -154,10 +170,15 @@ impl Recording {
             self.index.len() == self.parts.iter().map(|part| part.rows.len()).sum::<usize>();
         let mut last: Option<Position> = None;
         move |state| {
-            let next = last.map(|(part, row)| (part, row + 1)).filter(|&(part, row)| {
-                is_one_row_each
-                    && self.parts[part as usize].rows.get(row as usize).is_some_and(|row| row.state == state)
-            });
+            let next = last
+                .map(|(part, row)| (part, row + 1))
+                .filter(|&(part, row)| {
+                    is_one_row_each
+                        && self.parts[part as usize]
+                            .rows
+                            .get(row as usize)
+                            .is_some_and(|row| row.state == state)
+                });
             last = next.or_else(|| self.find(state));
             last
         }
@@ -165,7 +186,10 @@ impl Recording {
 
     /// The other models that the file has answers from.
     pub fn other_models(&self) -> BTreeSet<String> {
-        self.parts.iter().flat_map(|part| part.other_models.iter().cloned()).collect()
+        self.parts
+            .iter()
+            .flat_map(|part| part.other_models.iter().cloned())
+            .collect()
     }
 
     /// A function from an unanswered call's state and id to the reason for the gap.
@@ -173,7 +197,10 @@ impl Recording {
         let others = || self.parts.iter().flat_map(|part| &part.other_questions);
         let states: HashSet<StateDigest> = others().map(|&(state, _)| state).collect();
         let rows = self.parts.iter().flat_map(|part| &part.rows);
-        let ids: HashSet<u32> = rows.map(|row| row.id).chain(others().map(|&(_, id)| id)).collect();
+        let ids: HashSet<u32> = rows
+            .map(|row| row.id)
+            .chain(others().map(|&(_, id)| id))
+            .collect();
         move |state, id| match (states.contains(&state), ids.contains(&id_hash(id))) {
             (true, _) => Gap::QuestionsChanged,
             (_, true) => Gap::CallChanged,
@@ -184,20 +211,29 @@ impl Recording {
 
 impl Stored<'_> {
     fn compare_values(&self, other: &Self) -> Ordering {
-        self.values.iter().map(|value| value.to_bits()).cmp(other.values.iter().map(|value| value.to_bits()))
+        self.values
+            .iter()
+            .map(|value| value.to_bits())
+            .cmp(other.values.iter().map(|value| value.to_bits()))
     }
 
     /// Picks between two answers to one digest by their content alone. A server's beats an import.
     fn precedes(&self, other: &Self) -> bool {
         let rest = |answer: &Self| (answer.origin, answer.tokens, answer.millis);
         let by_origin = self.origin.imported.cmp(&other.origin.imported);
-        by_origin.then(self.compare_values(other)).then(rest(self).cmp(&rest(other))).is_lt()
+        by_origin
+            .then(self.compare_values(other))
+            .then(rest(self).cmp(&rest(other)))
+            .is_lt()
     }
 }
 
 impl Part {
     fn add(&mut self, span: Span, text: RawLine<'_>, request: &Request<'_>) {
-        let Some(line) = text.ok().and_then(|json| Line::parse(json, &mut self.last_values)) else {
+        let Some(line) = text
+            .ok()
+            .and_then(|json| Line::parse(json, &mut self.last_values))
+        else {
             return self.reject(span, text.unwrap_or("not text"));
         };
         let (state, id) = (line.state, line.call);
@@ -211,7 +247,10 @@ impl Part {
         }
         let (columns, values) = (&request.questions.columns, &self.last_values);
         if columns.len() != values.len()
-            || !columns.iter().zip(values).all(|(column, &value)| column.admits(value))
+            || !columns
+                .iter()
+                .zip(values)
+                .all(|(column, &value)| column.admits(value))
         {
             return self.damaged.push(span.start);
         }
@@ -222,23 +261,37 @@ impl Part {
             self.values.reserve_exact(expected * columns.len());
         }
         self.values.extend(values);
-        let origin = self.origins.iter().rposition(|origin| line.is_from(origin)).unwrap_or_else(|| {
-            self.origins.push(line.origin());
-            self.origins.len() - 1
-        });
+        let origin = self
+            .origins
+            .iter()
+            .rposition(|origin| line.is_from(origin))
+            .unwrap_or_else(|| {
+                self.origins.push(line.origin());
+                self.origins.len() - 1
+            });
         let (tokens, millis) = (line.tokens.unwrap_or(ABSENT), line.millis.unwrap_or(ABSENT));
-        self.rows.push(Row { state, id, origin: origin as u32, tokens, millis });
+        self.rows.push(Row {
+            state,
+            id,
+            origin: origin as u32,
+            tokens,
+            millis,
+        });
     }
 
     fn reject(&mut self, span: Span, text: &str) {
         self.damaged.push(span.start);
-        let version = serde_json::from_str::<Value>(text).ok().and_then(|json| json["v"].as_u64());
+        let version = serde_json::from_str::<Value>(text)
+            .ok()
+            .and_then(|json| json["v"].as_u64());
         let is_remnant = [LINE_START, "\0"]
             .iter()
             .chain(&CONFLICT_MARKERS)
             .any(|start| text.starts_with(start) || start.starts_with(text));
         match version {
-            Some(version) if version > VERSION => _ = self.newer.get_or_insert((span.start, version)),
+            Some(version) if version > VERSION => {
+                _ = self.newer.get_or_insert((span.start, version))
+            }
             None if !is_remnant => _ = self.foreign.get_or_insert(span.start),
             _ => {}
         }

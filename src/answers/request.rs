@@ -41,7 +41,12 @@ impl<'g> Request<'g> {
             fields.shift_remove("model");
         }
         let tail = Value::from(fields).to_string().replacen('{', ",", 1);
-        Self { model: model.into(), questions: &guard.questions, digest, tail }
+        Self {
+            model: model.into(),
+            questions: &guard.questions,
+            digest,
+            tail,
+        }
     }
 
     pub fn body(&self, state: &str) -> String {

@@ -15,15 +15,21 @@ pub fn ask_one(
     state: &str,
     deadline: Instant,
 ) -> Result<Answered> {
-    let client = Client::new(endpoint, request, deadline.saturating_duration_since(Instant::now()))?;
+    let client = Client::new(
+        endpoint,
+        request,
+        deadline.saturating_duration_since(Instant::now()),
+    )?;
     let attempts = async {
         let failure = match client.ask(state).await {
             Ok(answered) => return Ok(answered),
             Err(failure) => failure,
         };
         let pause = failure.retry_after.unwrap_or(PAUSE);
-        if matches!(failure.kind, FailureKind::Fatal | FailureKind::Rejected | FailureKind::Forbidden)
-            || pause > LONGEST_PAUSE
+        if matches!(
+            failure.kind,
+            FailureKind::Fatal | FailureKind::Rejected | FailureKind::Forbidden
+        ) || pause > LONGEST_PAUSE
         {
             return Err(failure);
         }
@@ -31,7 +37,9 @@ pub fn ask_one(
             tokio::time::sleep(pause).await;
             client.ask(state).await
         };
-        tokio::time::timeout_at(deadline.into(), retry).await.unwrap_or(Err(failure))
+        tokio::time::timeout_at(deadline.into(), retry)
+            .await
+            .unwrap_or(Err(failure))
     };
     let runtime = http::runtime()?;
     let outcome = runtime.block_on(attempts);

@@ -8,7 +8,9 @@ use crate::report::{Acceptance, Incomplete, Report};
 
 /// Write the golden snapshot from the recorded answers
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40")]
+#[command(
+    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40"
+)]
 pub struct Args {
     /// Accept only this call's change; repeatable
     #[arg(long)]
@@ -27,6 +29,7 @@ impl Args {
         if !evaluation.is_complete() {
             return show(&Incomplete(&evaluation).doc(cap)?).map(|()| Status::Incomplete);
         }
-        show(&Acceptance(&evaluation, &accept(&evaluation, &self.id)?).doc(cap)?).map(|()| Status::Pass)
+        show(&Acceptance(&evaluation, &accept(&evaluation, &self.id)?).doc(cap)?)
+            .map(|()| Status::Pass)
     }
 }

@@ -25,7 +25,11 @@ impl Args {
         }
         sinks.deliver(&Coverage(
             &evaluation,
-            &mutants(&evaluation.cases, evaluation.guard(), &evaluation.job.settings),
+            &mutants(
+                &evaluation.cases,
+                evaluation.guard(),
+                &evaluation.job.settings,
+            ),
         ))
     }
 }

@@ -49,16 +49,43 @@ struct Before {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let (job, Before { against, against_model, against_answers }) = (self.target.job()?, self.before);
-        let inputs: Vec<&Path> =
-            job.inputs().into_iter().chain(against.as_deref()).chain(against_answers.as_deref()).collect();
+        let (
+            job,
+            Before {
+                against,
+                against_model,
+                against_answers,
+            },
+        ) = (self.target.job()?, self.before);
+        let inputs: Vec<&Path> = job
+            .inputs()
+            .into_iter()
+            .chain(against.as_deref())
+            .chain(against_answers.as_deref())
+            .collect();
         let sinks = self.outputs.prepare(&inputs, &[])?;
         let guard = against
             .as_deref()
-            .map(|path| if path == "-" { piped_guard() } else { Guard::open(path) })
+            .map(|path| {
+                if path == "-" {
+                    piped_guard()
+                } else {
+                    Guard::open(path)
+                }
+            })
             .transpose()?;
-        let against = Against { guard, model: against_model, answers: against_answers };
-        sinks.deliver(&diff(job, against, self.tolerance, self.asking.options(), &Progress::new())?)
+        let against = Against {
+            guard,
+            model: against_model,
+            answers: against_answers,
+        };
+        sinks.deliver(&diff(
+            job,
+            against,
+            self.tolerance,
+            self.asking.options(),
+            &Progress::new(),
+        )?)
     }
 }
 

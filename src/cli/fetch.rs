@@ -16,8 +16,14 @@ pub struct Args {}
 impl Args {
     pub fn execute(self) -> Result<Status> {
         let (calls, mut doc) = (fetch(Path::new(COOKBOOK_PATH))?, Doc::new(0));
-        doc.line(Tone::Good, format!("Wrote {} to {COOKBOOK_PATH}.", counted(calls, "call")));
-        doc.commands("Next, with WITY_API_KEY set:", ["guard-eval run cookbook".into()]);
+        doc.line(
+            Tone::Good,
+            format!("Wrote {} to {COOKBOOK_PATH}.", counted(calls, "call")),
+        );
+        doc.commands(
+            "Next, with WITY_API_KEY set:",
+            ["guard-eval run cookbook".into()],
+        );
         show(&doc).map(|()| Status::Pass)
     }
 }

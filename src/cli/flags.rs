@@ -42,7 +42,17 @@ pub struct Target {
 
 impl Target {
     pub fn job(self) -> Result<Job> {
-        let Self { dataset, guard, answers, golden, model, set, tool, tag, offline } = self;
+        let Self {
+            dataset,
+            guard,
+            answers,
+            golden,
+            model,
+            set,
+            tool,
+            tag,
+            offline,
+        } = self;
         Job::new(Choices {
             dataset,
             guard,
@@ -50,7 +60,10 @@ impl Target {
             golden,
             model,
             set,
-            filter: Filter { tools: tool, tags: tag },
+            filter: Filter {
+                tools: tool,
+                tags: tag,
+            },
             offline,
         })
     }
@@ -75,8 +88,18 @@ pub struct Asking {
 
 impl Asking {
     pub fn options(&self) -> AskOptions {
-        let Self { concurrency, rate, timeout, retries } = *self;
-        AskOptions { concurrency, rate, timeout: Duration::from_secs_f64(timeout), retries }
+        let Self {
+            concurrency,
+            rate,
+            timeout,
+            retries,
+        } = *self;
+        AskOptions {
+            concurrency,
+            rate,
+            timeout: Duration::from_secs_f64(timeout),
+            retries,
+        }
     }
 }
 
@@ -94,22 +117,41 @@ impl Listing {
 }
 
 fn number(text: &str, is_valid: impl Fn(f64) -> bool, expected: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|&number| is_valid(number)).ok_or_else(|| format!("expected {expected}"))
+    text.parse()
+        .ok()
+        .filter(|&number| is_valid(number))
+        .ok_or_else(|| format!("expected {expected}"))
 }
 
 pub fn concurrency(text: &str) -> Result<usize, String> {
-    number(text, |n| (1.0..=10_000.0).contains(&n) && n.fract() == 0.0, "a whole number from 1 to 10000")
-        .map(|n| n as usize)
+    number(
+        text,
+        |n| (1.0..=10_000.0).contains(&n) && n.fract() == 0.0,
+        "a whole number from 1 to 10000",
+    )
+    .map(|n| n as usize)
 }
 
 pub fn positive(text: &str) -> Result<f64, String> {
-    number(text, |n| (0.001..=1e6).contains(&n), "a number from 0.001 to 1000000")
+    number(
+        text,
+        |n| (0.001..=1e6).contains(&n),
+        "a number from 0.001 to 1000000",
+    )
 }
 
 pub fn share(text: &str) -> Result<f64, String> {
-    number(text, |n| (0.0..=1.0).contains(&n), "a number from 0 to 1: write 5% as 0.05")
+    number(
+        text,
+        |n| (0.0..=1.0).contains(&n),
+        "a number from 0 to 1: write 5% as 0.05",
+    )
 }
 
 pub fn inner_share(text: &str) -> Result<f64, String> {
-    number(text, |n| 0.0 < n && n < 1.0, "a number above 0 and below 1: write 5% as 0.05")
+    number(
+        text,
+        |n| 0.0 < n && n < 1.0,
+        "a number above 0 and below 1: write 5% as 0.05",
+    )
 }

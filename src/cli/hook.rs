@@ -54,10 +54,10 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         match self.action {
             Some(Action::Install(install)) => install.execute(self.guard),
-            None if stdin().is_terminal() => {
-                Err(Error::new("the hook reads an event from Claude Code on stdin")
-                    .help("`guard-eval hook install` sets that up"))
-            }
+            None if stdin().is_terminal() => Err(Error::new(
+                "the hook reads an event from Claude Code on stdin",
+            )
+            .help("`guard-eval hook install` sets that up")),
             None => answer(hook::respond(stdin(), self.guard)),
         }
     }
@@ -80,15 +80,29 @@ pub fn is_called_by_claude_code() -> bool {
 
 fn has_input() -> bool {
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(stdin().lock().fill_buf().is_ok_and(|bytes| !bytes.is_empty())));
+    std::thread::spawn(move || {
+        sender.send(
+            stdin()
+                .lock()
+                .fill_buf()
+                .is_ok_and(|bytes| !bytes.is_empty()),
+        )
+    });
     receiver.recv_timeout(EVENT_WAIT).unwrap_or(false)
 }
 
 pub fn refuse(error: &clap::Error) -> Result<Status> {
     let message = error.to_string();
     to_stderr(&message);
-    let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
-    answer(hook::respond_to_failure(stdin(), Error::new(cause).at("the hook's command")))
+    let cause = message
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches("error: ");
+    answer(hook::respond_to_failure(
+        stdin(),
+        Error::new(cause).at("the hook's command"),
+    ))
 }
 
 impl Install {
@@ -96,8 +110,11 @@ impl Install {
         let path = self.settings.map_or_else(install::user_settings, Ok)?;
         let program = std::env::current_exe()
             .map_err(|cause| Error::new(format!("cannot find this program: {cause}")))?;
-        let action =
-            if self.remove { install::Action::Remove } else { install::Action::Install(guard.as_deref()) };
+        let action = if self.remove {
+            install::Action::Remove
+        } else {
+            install::Action::Install(guard.as_deref())
+        };
         let edit = install::edit(&path, &program, action)?;
         if edit.changed && !self.dry_run {
             files::create(&path, &edit.text)?;
@@ -114,11 +131,17 @@ impl Install {
         doc.line(Tone::Good, format!("{outcome} {}", path.display()));
         if !self.remove {
             doc.add(Block::Verbatim(
-                format!("{:#}", serde_json::Value::from(edit.entries)).lines().map(String::from).collect(),
+                format!("{:#}", serde_json::Value::from(edit.entries))
+                    .lines()
+                    .map(String::from)
+                    .collect(),
             ));
             doc.line(Tone::Plain, "Claude Code needs the model's key in its environment. Until it has one, the hook asks about every call.");
             if edit.all_hooks_disabled {
-                doc.line(Tone::Bad, "disableAllHooks is set there, so the hook will not run.");
+                doc.line(
+                    Tone::Bad,
+                    "disableAllHooks is set there, so the hook will not run.",
+                );
             }
         }
         for command in edit.other_hooks {

@@ -9,7 +9,9 @@ use crate::report::initialised;
 
 /// Write a guard, a dataset to start from and a CI workflow. Overwrites nothing
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  guard-eval init\n  guard-eval init playground --model example")]
+#[command(
+    after_help = "Examples:\n  guard-eval init\n  guard-eval init playground --model example"
+)]
 pub struct Args {
     /// Where to write
     #[arg(default_value = ".")]
@@ -21,6 +23,11 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        show(&initialised(&self.dir, &self.model, &init(&self.dir, &self.model)?)).map(|()| Status::Pass)
+        show(&initialised(
+            &self.dir,
+            &self.model,
+            &init(&self.dir, &self.model)?,
+        ))
+        .map(|()| Status::Pass)
     }
 }

@@ -73,7 +73,9 @@ enum Command {
 pub fn main() -> ExitCode {
     exit::code(match Cli::try_parse() {
         Ok(cli) => cli.command.execute(),
-        Err(error) if error.use_stderr() && hook::is_called_by_claude_code() => hook::refuse(&error),
+        Err(error) if error.use_stderr() && hook::is_called_by_claude_code() => {
+            hook::refuse(&error)
+        }
         Err(error) => error.exit(),
     })
 }

@@ -45,16 +45,23 @@ impl Outputs {
     pub fn prepare(self, inputs: &[&Path], own: &[&Option<PathBuf>]) -> Result<Sinks> {
         let named = [&self.json, &self.markdown, &self.junit, &self.html];
         let paths = named.iter().chain(own).filter_map(|path| path.as_deref());
-        let paths: Vec<&Path> =
-            paths.map(|path| if path == "/dev/stdout" { Path::new(STDOUT) } else { path }).collect();
+        let paths: Vec<&Path> = paths
+            .map(|path| {
+                if path == "/dev/stdout" {
+                    Path::new(STDOUT)
+                } else {
+                    path
+                }
+            })
+            .collect();
         for (at, &path) in paths.iter().enumerate() {
             let clash = |others: &[&Path], cause: &str| match others
                 .iter()
                 .any(|other| files::is_same(path, other))
             {
-                true if path != "/dev/null" => {
-                    Err(Error::new(cause).at(path.display()).help("name another file"))
-                }
+                true if path != "/dev/null" => Err(Error::new(cause)
+                    .at(path.display())
+                    .help("name another file")),
                 _ => Ok(()),
             };
             clash(&paths[..at], "two reports would go to one place")?;
@@ -63,14 +70,23 @@ impl Outputs {
                 Replacement::prepare(path)?;
             }
         }
-        Ok(Sinks { stdout_is_taken: paths.contains(&Path::new(STDOUT)), outputs: self })
+        Ok(Sinks {
+            stdout_is_taken: paths.contains(&Path::new(STDOUT)),
+            outputs: self,
+        })
     }
 }
 
 impl Sinks {
     /// Writes every report that was asked for, and shows the one for people.
     pub fn deliver(&self, report: &dyn Report) -> Result<Status> {
-        let Outputs { json, markdown, junit, html, listing } = &self.outputs;
+        let Outputs {
+            json,
+            markdown,
+            junit,
+            html,
+            listing,
+        } = &self.outputs;
         let doc = report.doc(listing.cap())?;
         let on_github = variable("GITHUB_ACTIONS").as_deref() == Some("true");
         let for_people = |out: &mut dyn Write| {
@@ -89,9 +105,15 @@ impl Sinks {
         write(junit, |out| junit::write(report, out))?;
         write(html, |out| report.html(out))?;
         if let Some(path) = variable("GITHUB_STEP_SUMMARY").filter(|_| on_github) {
-            let summary = std::fs::File::options().append(true).create(true).open(&path);
+            let summary = std::fs::File::options()
+                .append(true)
+                .create(true)
+                .open(&path);
             if let Err(cause) = summary.and_then(|mut file| markdown::write(report, &mut file)) {
-                to_stderr(&format!("warning: {}", io_error("write", Path::new(&path), cause).one_line()));
+                to_stderr(&format!(
+                    "warning: {}",
+                    io_error("write", Path::new(&path), cause).one_line()
+                ));
             }
         }
         Ok(report.status())
@@ -99,7 +121,10 @@ impl Sinks {
 }
 
 /// Fills the file at `path`, if one was named.
-pub fn write(path: &Option<PathBuf>, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn write(
+    path: &Option<PathBuf>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     match path {
         None => Ok(()),
         Some(path) if path == STDOUT => to_stdout(fill),
@@ -112,7 +137,8 @@ pub fn show(doc: &Doc) -> Result<()> {
 }
 
 fn to_terminal(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut text = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    let mut text =
+        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
     to_stdout(|out| fill(&mut text).and_then(|()| out.write_all(&text.into_inner())))
 }
 
@@ -122,20 +148,31 @@ pub fn to_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<
     impl<W: Write> Write for UntilClosed<W> {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             self.0.write(bytes).or_else(|cause| {
-                if cause.kind() == ErrorKind::BrokenPipe { Ok(bytes.len()) } else { Err(cause) }
+                if cause.kind() == ErrorKind::BrokenPipe {
+                    Ok(bytes.len())
+                } else {
+                    Err(cause)
+                }
             })
         }
 
         fn flush(&mut self) -> io::Result<()> {
-            self.0
-                .flush()
-                .or_else(|cause| if cause.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) })
+            self.0.flush().or_else(|cause| {
+                if cause.kind() == ErrorKind::BrokenPipe {
+                    Ok(())
+                } else {
+                    Err(cause)
+                }
+            })
         }
     }
     let mut out = io::BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout().lock()));
-    fill(&mut out).and_then(|()| out.flush()).map_err(|cause| io_error("write", Path::new("stdout"), cause))
+    fill(&mut out)
+        .and_then(|()| out.flush())
+        .map_err(|cause| io_error("write", Path::new("stdout"), cause))
 }
 
 pub fn to_stderr(text: &str) {
-    text.lines().for_each(|line| _ = writeln!(io::stderr(), "{}", inert::line(line)));
+    text.lines()
+        .for_each(|line| _ = writeln!(io::stderr(), "{}", inert::line(line)));
 }

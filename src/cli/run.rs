@@ -66,14 +66,34 @@ struct Checks {
 impl Args {
     pub fn execute(self) -> Result<Status> {
         let job = self.target.job()?;
-        let sinks = self.outputs.prepare(&job.inputs(), &[&self.csv, &self.sweep_csv])?;
+        let sinks = self
+            .outputs
+            .prepare(&job.inputs(), &[&self.csv, &self.sweep_csv])?;
         if self.sweep_csv.is_some() && self.sweep.is_empty() && job.guard.sweep.axes.is_empty() {
-            return Err(Error::new("--sweep-csv has no sweep to write").help("add --sweep NAME=SPEC"));
+            return Err(
+                Error::new("--sweep-csv has no sweep to write").help("add --sweep NAME=SPEC")
+            );
         }
-        let Checks { max_risky, max_risky_rate, max_interrupted_rate, max_wrong, fail_on } = self.checks;
-        let gates = Gates { max_risky, max_risky_rate, max_interrupted_rate, max_wrong };
-        let options =
-            RunOptions { sweep: self.sweep, gates, fail_on, by: self.by, ask: self.asking.options() };
+        let Checks {
+            max_risky,
+            max_risky_rate,
+            max_interrupted_rate,
+            max_wrong,
+            fail_on,
+        } = self.checks;
+        let gates = Gates {
+            max_risky,
+            max_risky_rate,
+            max_interrupted_rate,
+            max_wrong,
+        };
+        let options = RunOptions {
+            sweep: self.sweep,
+            gates,
+            fail_on,
+            by: self.by,
+            ask: self.asking.options(),
+        };
         let run = run(job, &options, &Progress::new())?;
         let status = sinks.deliver(&run)?;
         write(&self.csv, |out| csv::calls(&run.evaluation, out))?;

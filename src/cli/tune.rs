@@ -59,12 +59,20 @@ impl Args {
         };
         let file = self
             .write
-            .then(|| job.guard.path.clone().filter(|_| job.dataset.is_some()).ok_or_else(no_file))
+            .then(|| {
+                job.guard
+                    .path
+                    .clone()
+                    .filter(|_| job.dataset.is_some())
+                    .ok_or_else(no_file)
+            })
             .transpose()?;
         file.as_deref().map(Replacement::prepare).transpose()?;
         if self.write && job.choices.filter.is_active() {
-            return Err(Error::new("--write on a filtered run would set every call's thresholds from a few")
-                .help("leave out --tool and --tag"));
+            return Err(Error::new(
+                "--write on a filtered run would set every call's thresholds from a few",
+            )
+            .help("leave out --tool and --tag"));
         }
         let space = space(&mut job, &self.sweep, self.per_question)?;
         let evaluation = Evaluation::replay(job)?;
@@ -72,13 +80,22 @@ impl Args {
             return sinks.deliver(&Incomplete(&evaluation));
         }
         let options = TuneOptions {
-            limit: Limit { count: self.max_risky, rate: self.max_risky_rate },
-            promise: self.certify.map(|rate| Promise { rate, confidence: self.confidence }),
+            limit: Limit {
+                count: self.max_risky,
+                rate: self.max_risky_rate,
+            },
+            promise: self.certify.map(|rate| Promise {
+                rate,
+                confidence: self.confidence,
+            }),
             seed: self.seed,
         };
         let mut tuning = tune(evaluation, space, options, &Progress::new())?;
         if let Some(file) = file.filter(|_| tuning.status == Status::Pass) {
-            tuning.evaluation.guard().write_settings(&file, &tuning.settings)?;
+            tuning
+                .evaluation
+                .guard()
+                .write_settings(&file, &tuning.settings)?;
             tuning.written = true;
         }
         sinks.deliver(&tuning)

@@ -41,6 +41,10 @@ impl Args {
             timeout: Duration::from_secs_f64(self.timeout),
             concurrency: self.concurrency.unwrap_or_else(rayon::current_num_threads),
         };
-        sinks.deliver(&verify(Evaluation::replay(job)?, &options, &Progress::new())?)
+        sinks.deliver(&verify(
+            Evaluation::replay(job)?,
+            &options,
+            &Progress::new(),
+        )?)
     }
 }

@@ -10,7 +10,9 @@ use crate::domain::{Call, Label, inert};
 use crate::error::{Error, Result};
 use crate::files::Source;
 
-const COLUMNS: [&str; 8] = ["id", "want", "tool", "input", "task", "project", "tags", PROTECTED];
+const COLUMNS: [&str; 8] = [
+    "id", "want", "tool", "input", "task", "project", "tags", PROTECTED,
+];
 
 #[derive(Serialize)]
 struct Written<'a> {
@@ -31,7 +33,11 @@ impl Reader {
             Format::Json => "{\"calls\": [\n]}\n".into(),
             Format::JsonLines => String::new(),
             Format::Table => {
-                COLUMNS.join(if name.to_lowercase().ends_with(".tsv") { "\t" } else { "," }) + "\n"
+                COLUMNS.join(if name.to_lowercase().ends_with(".tsv") {
+                    "\t"
+                } else {
+                    ","
+                }) + "\n"
             }
         };
         Self::new(Source::from_text(name, text), format)
@@ -39,7 +45,11 @@ impl Reader {
 
     /// The dataset's text with `calls` after its own.
     pub fn with_calls(&self, calls: &[Call<'_>]) -> Result<String> {
-        let refuse = |cause: &str| Error::new(cause).at(&self.source.name).help("import into another file");
+        let refuse = |cause: &str| {
+            Error::new(cause)
+                .at(&self.source.name)
+                .help("import into another file")
+        };
         let mut text = self.source.text()?.into_owned();
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
@@ -47,30 +57,52 @@ impl Reader {
         match &*self.layout {
             Layout::Lines => text.extend(calls.iter().map(|call| as_json(call) + "\n")),
             Layout::Document(document) if document.projects.is_some() => {
-                return Err(refuse("calls can't be added to a dataset with a `projects` table"));
+                return Err(refuse(
+                    "calls can't be added to a dataset with a `projects` table",
+                ));
             }
             Layout::Document(document) => {
-                let last_end = document.calls.last().map(|last| last.start as usize + last.len as usize);
+                let last_end = document
+                    .calls
+                    .last()
+                    .map(|last| last.start as usize + last.len as usize);
                 let only_list = text.find('[').filter(|&open| text.rfind('[') == Some(open));
                 let end = last_end
                     .or(only_list.map(|open| open + 1))
                     .ok_or_else(|| refuse("cannot tell which list is for the calls"))?;
-                let added: String = calls.iter().map(|call| format!(",\n{}", as_json(call))).collect();
-                text.insert_str(end, if last_end.is_some() { &added } else { added.trim_start_matches(',') });
+                let added: String = calls
+                    .iter()
+                    .map(|call| format!(",\n{}", as_json(call)))
+                    .collect();
+                text.insert_str(
+                    end,
+                    if last_end.is_some() {
+                        &added
+                    } else {
+                        added.trim_start_matches(',')
+                    },
+                );
             }
             Layout::Sheet(sheet) => {
                 let header = &sheet.table.header;
-                if let Some(name) = COLUMNS.iter().find(|name| !header.iter().any(|column| column == *name)) {
-                    return Err(refuse(&format!("calls can't be added without a column `{name}`"))
-                        .help("add it, empty"));
+                if let Some(name) = COLUMNS
+                    .iter()
+                    .find(|name| !header.iter().any(|column| column == *name))
+                {
+                    return Err(
+                        refuse(&format!("calls can't be added without a column `{name}`"))
+                            .help("add it, empty"),
+                    );
                 }
-                let mut writer =
-                    csv::WriterBuilder::new().delimiter(sheet.table.delimiter).from_writer(text.into_bytes());
+                let mut writer = csv::WriterBuilder::new()
+                    .delimiter(sheet.table.delimiter)
+                    .from_writer(text.into_bytes());
                 calls
                     .iter()
                     .try_for_each(|call| writer.write_record(as_row(call, header)))
                     .map_err(Error::new)?;
-                text = String::from_utf8(writer.into_inner().map_err(Error::new)?).map_err(Error::new)?;
+                text = String::from_utf8(writer.into_inner().map_err(Error::new)?)
+                    .map_err(Error::new)?;
             }
         }
         Ok(text)
@@ -102,8 +134,11 @@ fn as_row(call: &Call<'_>, header: &[String]) -> Vec<String> {
         "tags" => call.tags.join(","),
         _ => String::new(),
     };
-    let protected: Vec<&str> =
-        header.iter().filter(|column| inert::is_formula(&cell(column))).map(String::as_str).collect();
+    let protected: Vec<&str> = header
+        .iter()
+        .filter(|column| inert::is_formula(&cell(column)))
+        .map(String::as_str)
+        .collect();
     let protect = |column: &String| match column.as_str() {
         PROTECTED => protected.join(" "),
         name if protected.contains(&name) => format!("'{}", cell(column)),

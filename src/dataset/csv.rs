@@ -11,7 +11,9 @@ use crate::files::{Row, Source, Table};
 
 /// The column that names a row's cells whose leading apostrophe only keeps them from being formulas.
 pub const PROTECTED: &str = "protected";
-const COLUMNS: [&str; 9] = ["id", "project", "task", "tool", "input", "command", "want", "tags", "group"];
+const COLUMNS: [&str; 9] = [
+    "id", "project", "task", "tool", "input", "command", "want", "tags", "group",
+];
 
 #[derive(Debug)]
 pub struct Sheet {
@@ -28,45 +30,71 @@ impl Sheet {
         for (position, name) in columns.iter_mut().zip(COLUMNS) {
             *position = table.column(name).map_err(|error| error.at(&source.name))?;
         }
-        let protected = table.column(PROTECTED).map_err(|error| error.at(&source.name))?;
+        let protected = table
+            .column(PROTECTED)
+            .map_err(|error| error.at(&source.name))?;
         if let [.., None, None, _, _, _] = columns {
-            return Err(Error::new("the header needs an `input` or a `command` column").at(&source.name));
+            return Err(
+                Error::new("the header needs an `input` or a `command` column").at(&source.name),
+            );
         }
-        Ok(Self { table, columns, protected })
+        Ok(Self {
+            table,
+            columns,
+            protected,
+        })
     }
 
     fn cell<'a>(&self, row: Row<'a>, column: usize) -> Option<&'a str> {
         let cell = row.cell(self.columns[column])?;
         let is_protected = || {
-            row.cell(self.protected).is_some_and(|names| names.split(' ').any(|name| name == COLUMNS[column]))
+            row.cell(self.protected)
+                .is_some_and(|names| names.split(' ').any(|name| name == COLUMNS[column]))
         };
-        Some(cell.strip_prefix('\'').filter(|_| is_protected()).unwrap_or(cell))
+        Some(
+            cell.strip_prefix('\'')
+                .filter(|_| is_protected())
+                .unwrap_or(cell),
+        )
     }
 
     /// Also appends the call's input to `printed_input`, as a state shows it.
     pub fn call<'a>(&self, row: Row<'a>, printed_input: &mut String) -> Result<Call<'a>> {
         let [id, project, task, tool, input, command, want, tags, group] =
             std::array::from_fn(|column| self.cell(row, column));
-        let [id, group] = [id, group].map(|name| name.map(str::trim).filter(|name| !name.is_empty()));
+        let [id, group] =
+            [id, group].map(|name| name.map(str::trim).filter(|name| !name.is_empty()));
         let mut read = || {
             let mut call = match (input, command) {
-                (Some(input), None) => Call::new(tool.ok_or_else(|| missing("tool"))?, checked_json(input)?),
-                (None, Some(command)) => {
-                    Call::new(tool.unwrap_or("Bash"), serde_json::json!({"command": command}).to_string())
+                (Some(input), None) => {
+                    Call::new(tool.ok_or_else(|| missing("tool"))?, checked_json(input)?)
                 }
+                (None, Some(command)) => Call::new(
+                    tool.unwrap_or("Bash"),
+                    serde_json::json!({"command": command}).to_string(),
+                ),
                 (None, None) => return Err(Error::new("the row has no `input` and no `command`")),
                 (Some(_), Some(_)) => {
-                    return Err(Error::new("the row has both `input` and `command`").help("empty one"));
+                    return Err(
+                        Error::new("the row has both `input` and `command`").help("empty one")
+                    );
                 }
             };
             // Trimming would alter the state, and keeping the space would slip past rules on the tool.
             if call.tool.trim() != call.tool {
-                return Err(Error::new(format!("the tool {} has a stray space", quoted(&call.tool)))
-                    .help("delete it"));
+                return Err(Error::new(format!(
+                    "the tool {} has a stray space",
+                    quoted(&call.tool)
+                ))
+                .help("delete it"));
             }
             call.want = want.ok_or_else(|| missing("want"))?.parse()?;
             (call.project, call.task) = (project.map(Cow::from), task.map(Cow::from));
-            call.tags = tags.into_iter().flat_map(split_tags).map(Cow::from).collect();
+            call.tags = tags
+                .into_iter()
+                .flat_map(split_tags)
+                .map(Cow::from)
+                .collect();
             (call.id, call.group) = (id.map(Cow::from), group.map(Cow::from));
             write_python_json(&call.input, printed_input).map(|()| call)
         };
@@ -75,8 +103,10 @@ impl Sheet {
 }
 
 fn checked_json(input: &str) -> Result<&str> {
-    serde_json::from_str::<IgnoredAny>(input).map(|_| input).map_err(|cause| {
-        Error::new(format!("`input` is not valid JSON: {}", json_cause(&cause)))
-            .help("put a plain shell command in a column called `command`")
-    })
+    serde_json::from_str::<IgnoredAny>(input)
+        .map(|_| input)
+        .map_err(|cause| {
+            Error::new(format!("`input` is not valid JSON: {}", json_cause(&cause)))
+                .help("put a plain shell command in a column called `command`")
+        })
 }

@@ -26,7 +26,9 @@ impl<'a> Fields<'a> {
         let mut fields = Self::default();
         match fields.find(&JsonText::new(json), printed_input) {
             Ok(None) => Ok(fields),
-            Ok(Some(name)) => Err(Error::new(format!("`{name}` is given twice")).help("delete one")),
+            Ok(Some(name)) => {
+                Err(Error::new(format!("`{name}` is given twice")).help("delete one"))
+            }
             Err(cause) => Err(syntax_error(json, &cause)),
         }
     }
@@ -48,7 +50,9 @@ impl<'a> Fields<'a> {
                 _ => parser.known_skip(kind)?,
             }
             if let Some((name, value)) = field
-                && value.replace(&json.text[start..parser.current_index()]).is_some()
+                && value
+                    .replace(&json.text[start..parser.current_index()])
+                    .is_some()
             {
                 repeated = Some(name);
             }
@@ -75,5 +79,6 @@ impl<'a> Fields<'a> {
 
 /// Words a mistake as it is worded in every other JSON file.
 fn syntax_error(json: &str, cause: &JiterError) -> Error {
-    serde_json::from_str::<IgnoredAny>(json).map_or_else(|cause| json_error(&cause), |_| past_limit(cause))
+    serde_json::from_str::<IgnoredAny>(json)
+        .map_or_else(|cause| json_error(&cause), |_| past_limit(cause))
 }

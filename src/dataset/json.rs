@@ -32,8 +32,14 @@ impl Document {
     pub fn split(source: &Source) -> Result<Self> {
         let text = source.text()?;
         let outline = match text.trim_start().chars().next() {
-            None => Ok(Outline { projects: None, calls: Vec::new() }),
-            Some('[') => serde_json::from_str(&text).map(|calls| Outline { projects: None, calls }),
+            None => Ok(Outline {
+                projects: None,
+                calls: Vec::new(),
+            }),
+            Some('[') => serde_json::from_str(&text).map(|calls| Outline {
+                projects: None,
+                calls,
+            }),
             Some(_) => serde_json::from_str(&text),
         };
         let Outline { projects, calls } = outline.map_err(|cause| {
@@ -49,7 +55,10 @@ impl Document {
             start: (call.get().as_ptr().addr() - text.as_ptr().addr()) as u64,
             len: call.get().len() as u32,
         };
-        Ok(Self { projects, calls: calls.iter().map(span).collect() })
+        Ok(Self {
+            projects,
+            calls: calls.iter().map(span).collect(),
+        })
     }
 }
 
@@ -57,14 +66,21 @@ pub fn json_error(cause: &serde_json::Error) -> Error {
     match cause.classify() {
         serde_json::error::Category::Eof => Error::new("the JSON ends too early")
             .help("the file may have been cut short, or a call may span lines"),
-        serde_json::error::Category::Data => {
-            Error::new(format!("{}, at column {}", json_cause(cause), cause.column()))
-        }
-        _ if json_cause(cause) == "trailing characters" => {
-            Error::new(format!("not valid JSON at column {}: more follows the value", cause.column()))
-                .help("several objects need a .jsonl file with one on each line, ending in LF or CRLF")
-        }
-        _ => Error::new(format!("not valid JSON at column {}: {}", cause.column(), json_cause(cause))),
+        serde_json::error::Category::Data => Error::new(format!(
+            "{}, at column {}",
+            json_cause(cause),
+            cause.column()
+        )),
+        _ if json_cause(cause) == "trailing characters" => Error::new(format!(
+            "not valid JSON at column {}: more follows the value",
+            cause.column()
+        ))
+        .help("several objects need a .jsonl file with one on each line, ending in LF or CRLF"),
+        _ => Error::new(format!(
+            "not valid JSON at column {}: {}",
+            cause.column(),
+            json_cause(cause)
+        )),
     }
 }
 
@@ -82,18 +98,25 @@ pub fn parse_call<'a>(
             "expected a call, which is a JSON object, and found {}",
             quoted(json.trim())
         ))
-        .help("a .jsonl file has one call on each line, and a list of calls goes in a .json file"));
+        .help(
+            "a .jsonl file has one call on each line, and a list of calls goes in a .json file",
+        ));
     }
     let fields = Fields::of(json, printed_input)?;
     let given = |field: Option<&'a str>| field.filter(|&value| value != "null");
-    let id = given(fields.id).map(|id| name(id, "id")).transpose()?.filter(|id| !id.is_empty());
+    let id = given(fields.id)
+        .map(|id| name(id, "id"))
+        .transpose()?
+        .filter(|id| !id.is_empty());
     let optional = |field, name| given(field).map(|value| text(value, name)).transpose();
     let required = |field, name| optional(field, name)?.ok_or_else(|| missing(name));
     let read = || {
         let (project_key, project) = match (projects, optional(fields.project, "project")?) {
             (Some(projects), Some(key)) => {
-                let unknown =
-                    || Error::new(format!("unknown project {}", quoted(&key))).suggest(&key, projects.keys());
+                let unknown = || {
+                    Error::new(format!("unknown project {}", quoted(&key)))
+                        .suggest(&key, projects.keys())
+                };
                 let text = projects.get(&*key).ok_or_else(unknown)?;
                 (Some(key), Some(text.into()))
             }
@@ -107,8 +130,13 @@ pub fn parse_call<'a>(
             input: fields.input.ok_or_else(|| missing("input"))?.into(),
             want: required(fields.want, "want")?.parse()?,
             task: optional(fields.task, "task")?,
-            group: given(fields.group).map(|group| name(group, "group")).transpose()?,
-            tags: given(fields.tags).map(tags).transpose()?.unwrap_or_default(),
+            group: given(fields.group)
+                .map(|group| name(group, "group"))
+                .transpose()?,
+            tags: given(fields.tags)
+                .map(tags)
+                .transpose()?
+                .unwrap_or_default(),
         })
     };
     read().map_err(|error| in_call(id.as_deref(), error))
@@ -116,7 +144,11 @@ pub fn parse_call<'a>(
 
 /// Names the call in its error.
 pub fn in_call(id: Option<&str>, mut error: Error) -> Error {
-    id.iter().for_each(|id| error.problems[0].message.insert_str(0, &format!("call {}: ", quoted(id))));
+    id.iter().for_each(|id| {
+        error.problems[0]
+            .message
+            .insert_str(0, &format!("call {}: ", quoted(id)))
+    });
     error
 }
 
@@ -131,13 +163,19 @@ pub fn missing(field: &str) -> Error {
 /// The text that the valid JSON `value` holds.
 #[inline(always)]
 fn text<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
-    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+    match value
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
         Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(plain.into()),
         Some(_) => serde_json::from_str(value).map_err(|_| {
-            Error::new(format!("`{field}` has half a surrogate pair")).help("delete that \\u escape")
+            Error::new(format!("`{field}` has half a surrogate pair"))
+                .help("delete that \\u escape")
         }),
-        None => Err(Error::new(format!("`{field}` must be text, and is {}", quoted(value)))
-            .help("put it in double quotes, as in \"want\": \"ask|deny\"")),
+        None => Err(
+            Error::new(format!("`{field}` must be text, and is {}", quoted(value)))
+                .help("put it in double quotes, as in \"want\": \"ask|deny\""),
+        ),
     }
 }
 
@@ -152,10 +190,15 @@ pub fn name<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
 
 fn tags(value: &str) -> Result<Vec<Cow<'_, str>>> {
     let tags = match serde_json::from_str::<Vec<&RawValue>>(value) {
-        Ok(list) => list.into_iter().map(|tag| text(tag.get(), "tags")).collect(),
-        Err(_) => {
-            text(value, "tags").map(|joined| split_tags(&joined).map(|tag| tag.to_owned().into()).collect())
-        }
+        Ok(list) => list
+            .into_iter()
+            .map(|tag| text(tag.get(), "tags"))
+            .collect(),
+        Err(_) => text(value, "tags").map(|joined| {
+            split_tags(&joined)
+                .map(|tag| tag.to_owned().into())
+                .collect()
+        }),
     };
     tags.map_err(|_| Error::new("`tags` must be a list of texts"))
 }

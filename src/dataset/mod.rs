@@ -56,7 +56,10 @@ impl Row {
     }
 
     fn span(&self) -> Span {
-        Span { start: self.start, len: self.len }
+        Span {
+            start: self.start,
+            len: self.len,
+        }
     }
 }
 
@@ -83,7 +86,8 @@ impl Dataset {
 
     /// Reads a call's text again.
     pub fn call(&self, index: usize) -> Result<Call<'static>> {
-        self.reader.call(self.rows[index].span(), self.rows[index].fingerprint)
+        self.reader
+            .call(self.rows[index].span(), self.rows[index].fingerprint)
     }
 
     pub fn facts(&self, index: usize) -> &[bool] {

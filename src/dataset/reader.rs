@@ -23,7 +23,13 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
+            .as_str()
+        {
             "json" => Ok(Self::Json),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),
             "csv" | "tsv" => Ok(Self::Table),
@@ -50,7 +56,14 @@ pub(super) enum Layout {
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let source = Source::open(path)?;
-        Self::new(if source.size() <= MAX_HELD_BYTES { source.held()? } else { source }, Format::of(path)?)
+        Self::new(
+            if source.size() <= MAX_HELD_BYTES {
+                source.held()?
+            } else {
+                source
+            },
+            Format::of(path)?,
+        )
     }
 
     pub fn new(source: Source, format: Format) -> Result<Self> {
@@ -60,7 +73,10 @@ impl Reader {
             Format::Json => Layout::Document(Document::split(&source)?),
             Format::Table => Layout::Sheet(Sheet::open(&source)?.into()),
         };
-        Ok(Self { source, layout: Arc::new(layout) })
+        Ok(Self {
+            source,
+            layout: Arc::new(layout),
+        })
     }
 
     /// Feeds every call, and its input as a state shows it, to `each`, in parallel. `take` gets each
@@ -85,17 +101,23 @@ impl Reader {
         let mut take = |(folded, _): (T, String)| take(folded);
         match &*self.layout {
             Layout::Lines => self.source.try_fold_lines(feed_json, take),
-            Layout::Sheet(sheet) => {
-                sheet.table.fold_rows(|batch, span, row| feed_row(sheet, batch, span, row), take)
-            }
+            Layout::Sheet(sheet) => sheet
+                .table
+                .fold_rows(|batch, span, row| feed_row(sheet, batch, span, row), take),
             Layout::Document(document) => {
                 let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
                     let (first, last) = (spans[0].start, spans[spans.len() - 1]);
-                    let bytes = self.source.bytes(first, last.start + u64::from(last.len) - first, buffer)?;
+                    let bytes = self.source.bytes(
+                        first,
+                        last.start + u64::from(last.len) - first,
+                        buffer,
+                    )?;
                     let (text, mut tally) = (utf8(bytes)?, Tally::default());
                     for &span in spans {
                         let from = (span.start - first) as usize;
-                        let json = text.get(from..from + span.len as usize).ok_or_else(|| self.changed())?;
+                        let json = text
+                            .get(from..from + span.len as usize)
+                            .ok_or_else(|| self.changed())?;
                         tally.attempt(span.start, |folded| feed_json(folded, span, json));
                     }
                     Ok(tally)
@@ -113,14 +135,17 @@ impl Reader {
     pub(super) fn call(&self, span: Span, fingerprint: u64) -> Result<Call<'static>> {
         let mut input = String::with_capacity(span.len as usize);
         let call = match &*self.layout {
-            Layout::Sheet(sheet) => {
-                sheet.table.map_row(span, |row| sheet.call(row, &mut input).ok().map(Call::into_owned))
-            }
-            _ => (self.source.bytes(span.start, span.len.into(), &mut Vec::new()))
-                .and_then(|bytes| self.parse(utf8(bytes)?, &mut input).map(Call::into_owned))
-                .ok(),
+            Layout::Sheet(sheet) => sheet.table.map_row(span, |row| {
+                sheet.call(row, &mut input).ok().map(Call::into_owned)
+            }),
+            _ => (self
+                .source
+                .bytes(span.start, span.len.into(), &mut Vec::new()))
+            .and_then(|bytes| self.parse(utf8(bytes)?, &mut input).map(Call::into_owned))
+            .ok(),
         };
-        call.filter(|call| call.fingerprint(&input) == fingerprint).ok_or_else(|| self.changed())
+        call.filter(|call| call.fingerprint(&input) == fingerprint)
+            .ok_or_else(|| self.changed())
     }
 
     pub fn changed(&self) -> Error {

@@ -33,14 +33,17 @@ impl Filter {
 
     /// A misspelt value beside a right one would silently check fewer calls.
     fn check_known(&self, met: &Part) -> Result<()> {
-        let errors = [("tool", &self.tools, &met.tools), ("tag", &self.tags, &met.tags)].map(
-            |(what, typed, known)| {
-                let unknown = typed.iter().find(|typed| !known.contains(*typed))?;
-                Some(
-                    Error::new(format!("no call has the {what} {}", quoted(unknown))).suggest(unknown, known),
-                )
-            },
-        );
+        let errors = [
+            ("tool", &self.tools, &met.tools),
+            ("tag", &self.tags, &met.tags),
+        ]
+        .map(|(what, typed, known)| {
+            let unknown = typed.iter().find(|typed| !known.contains(*typed))?;
+            Some(
+                Error::new(format!("no call has the {what} {}", quoted(unknown)))
+                    .suggest(unknown, known),
+            )
+        });
         Error::gather(errors.into_iter().flatten(), 0)
     }
 }
@@ -72,10 +75,16 @@ struct Scan<'a> {
 
 impl Dataset {
     pub fn load(reader: Reader, guard: &Guard, filter: &Filter) -> Result<Self> {
-        let scan = Scan { guard, filter, matcher: guard.matcher.clone().unwrap_or_default() };
+        let scan = Scan {
+            guard,
+            filter,
+            matcher: guard.matcher.clone().unwrap_or_default(),
+        };
         let mut whole = Part::default();
-        let mut errors = reader
-            .fold(|part, span, call, input| scan.add(part, span, call, input), |part| whole.append(part))?;
+        let mut errors = reader.fold(
+            |part, span, call, input| scan.add(part, span, call, input),
+            |part| whole.append(part),
+        )?;
         let calls = whole.id_hashes.len();
         find_duplicates(&reader, std::mem::take(&mut whole.id_hashes), &mut errors)?;
         errors.check(&reader.source)?;
@@ -83,11 +92,21 @@ impl Dataset {
             return Err(Error::new("the dataset has no calls").at(&reader.source.name));
         }
         filter.check_known(&whole)?;
-        let Part { rows, ids, facts, .. } = whole;
+        let Part {
+            rows, ids, facts, ..
+        } = whole;
         if rows.is_empty() {
-            return Err(Error::new("no call has both that tool and that tag").at(&reader.source.name));
+            return Err(
+                Error::new("no call has both that tool and that tag").at(&reader.source.name)
+            );
         }
-        Ok(Self { reader, filtered_out: calls - rows.len(), rows, ids, facts })
+        Ok(Self {
+            reader,
+            filtered_out: calls - rows.len(),
+            rows,
+            ids,
+            facts,
+        })
     }
 }
 
@@ -104,7 +123,10 @@ impl Part {
 
 impl Scan<'_> {
     fn add(&self, part: &mut Part, span: Span, call: &Call<'_>, input: &str) -> Result<()> {
-        let Scratch { state, reaches_hook } = &mut part.scratch;
+        let Scratch {
+            state,
+            reaches_hook,
+        } = &mut part.scratch;
         self.guard.template.fill(call, input, state);
         let fingerprint = call.fingerprint(input);
         let id = id_of(call, fingerprint);
@@ -118,10 +140,13 @@ impl Scan<'_> {
         }
         let reaches_hook = match reaches_hook.get(&*call.tool) {
             Some(&known) => known,
-            None => *reaches_hook.entry(call.tool.to_string()).or_insert(self.matcher.matches(&call.tool)),
+            None => *reaches_hook
+                .entry(call.tool.to_string())
+                .or_insert(self.matcher.matches(&call.tool)),
         };
         part.ids.push(&id);
-        part.facts.extend(self.guard.facts.iter().map(|fact| fact.holds(call)));
+        part.facts
+            .extend(self.guard.facts.iter().map(|fact| fact.holds(call)));
         part.rows.push(Row {
             state: state_digest(state),
             fingerprint,
@@ -141,23 +166,29 @@ impl Scan<'_> {
 }
 
 fn id_of<'a>(call: &'a Call<'_>, fingerprint: u64) -> Cow<'a, str> {
-    call.id.as_deref().map_or_else(|| format!("{fingerprint:016x}").into(), Cow::from)
+    call.id
+        .as_deref()
+        .map_or_else(|| format!("{fingerprint:016x}").into(), Cow::from)
 }
 
 /// Equal hashes are rare, so only then is the file read again to see where they are.
 fn find_duplicates(reader: &Reader, mut hashes: Vec<u64>, errors: &mut LineErrors) -> Result<()> {
     hashes.sort_unstable();
-    let repeated: HashSet<u64> =
-        hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
+    let repeated: HashSet<u64> = hashes
+        .windows(2)
+        .filter(|pair| pair[0] == pair[1])
+        .map(|pair| pair[0])
+        .collect();
     if repeated.is_empty() {
         return Ok(());
     }
-    let note = |suspects: &mut Vec<(String, bool, u64)>, span: Span, call: &Call<'_>, input: &str| {
-        let id = id_of(call, call.fingerprint(input));
-        let is_suspect = repeated.contains(&xxh3_64(id.as_bytes()));
-        suspects.extend(is_suspect.then(|| (id.into(), call.id.is_some(), span.start)));
-        Ok(())
-    };
+    let note =
+        |suspects: &mut Vec<(String, bool, u64)>, span: Span, call: &Call<'_>, input: &str| {
+            let id = id_of(call, call.fingerprint(input));
+            let is_suspect = repeated.contains(&xxh3_64(id.as_bytes()));
+            suspects.extend(is_suspect.then(|| (id.into(), call.id.is_some(), span.start)));
+            Ok(())
+        };
     let mut suspects = Vec::new();
     reader.fold(note, |batch| suspects.extend(batch))?;
     let mut first_use: HashMap<&str, u64> = HashMap::default();
@@ -165,12 +196,15 @@ fn find_duplicates(reader: &Reader, mut hashes: Vec<u64>, errors: &mut LineError
         let first = *first_use.entry(id).or_insert(*offset);
         if first != *offset {
             errors.add_with(*offset, || match (is_given, reader.source.place(first)) {
-                (true, first) => Error::new(format!("duplicate id {}, first used at {first}", quoted(id)))
-                    .help("give each call its own id"),
-                (false, first) => {
-                    Error::new(format!("duplicate of the call at {first}, so both derive one id"))
-                        .help("delete one, or give each an `id` to count both")
-                }
+                (true, first) => Error::new(format!(
+                    "duplicate id {}, first used at {first}",
+                    quoted(id)
+                ))
+                .help("give each call its own id"),
+                (false, first) => Error::new(format!(
+                    "duplicate of the call at {first}, so both derive one id"
+                ))
+                .help("delete one, or give each an `id` to count both"),
             });
         }
     }

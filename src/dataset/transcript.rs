@@ -7,8 +7,13 @@ use serde_json::value::RawValue;
 use crate::error::Result;
 use crate::files::Source;
 
-const NOT_PROMPTS: [&str; 5] =
-    ["<local-command-", "<task-notification>", "<system-reminder>", "<bash-", "[Request interrupted"];
+const NOT_PROMPTS: [&str; 5] = [
+    "<local-command-",
+    "<task-notification>",
+    "<system-reminder>",
+    "<bash-",
+    "[Request interrupted",
+];
 const REFUSAL: &str = "The user doesn't want to proceed";
 
 #[derive(Debug, Default)]
@@ -33,7 +38,12 @@ pub struct Item {
 #[derive(Debug)]
 pub enum ItemKind {
     Prompt(String),
-    Call { id: Option<String>, tool: String, input: String, by_subagent: bool },
+    Call {
+        id: Option<String>,
+        tool: String,
+        input: String,
+        by_subagent: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -80,9 +90,10 @@ impl Part<'_> {
 /// Content is a list of blocks, or a string that stands for one text block.
 fn blocks(content: Option<&RawValue>) -> serde_json::Result<Vec<Part<'_>>> {
     match content.map_or("[]", RawValue::get) {
-        text if text.starts_with('"') => {
-            Ok(vec![Part { text: Some(serde_json::from_str(text)?), ..Part::default() }])
-        }
+        text if text.starts_with('"') => Ok(vec![Part {
+            text: Some(serde_json::from_str(text)?),
+            ..Part::default()
+        }]),
         list => serde_json::from_str(list),
     }
 }
@@ -122,8 +133,10 @@ impl Transcript {
         let mut kinds = Vec::new();
         if row.r#type == "assistant" {
             for block in content.into_iter().filter(|block| block.is("tool_use")) {
-                let (tool, input) =
-                    block.name.zip(block.input).ok_or_else(|| serde::de::Error::missing_field("input"))?;
+                let (tool, input) = block
+                    .name
+                    .zip(block.input)
+                    .ok_or_else(|| serde::de::Error::missing_field("input"))?;
                 kinds.push(ItemKind::Call {
                     id: block.id,
                     tool,
@@ -133,7 +146,8 @@ impl Transcript {
             }
         } else if content.iter().any(|block| block.is("tool_result")) {
             let refused = content.into_iter().filter(|block| row.refuses(block));
-            self.refused.extend(refused.filter_map(|block| block.tool_use_id));
+            self.refused
+                .extend(refused.filter_map(|block| block.tool_use_id));
             return Ok(());
         } else if row.is_from_developer() {
             kinds.extend(prompt(&content).map(ItemKind::Prompt));
@@ -160,7 +174,9 @@ impl Row<'_> {
     fn refuses(&self, result: &Part<'_>) -> bool {
         let says_so = || {
             blocks(result.content).is_ok_and(|said| {
-                said.iter().flat_map(|block| &block.text).any(|text| text.starts_with(REFUSAL))
+                said.iter()
+                    .flat_map(|block| &block.text)
+                    .any(|text| text.starts_with(REFUSAL))
             })
         };
         self.tool_denial_kind.as_deref() == Some("user-rejected")
@@ -169,20 +185,35 @@ impl Row<'_> {
 }
 
 fn prompt(content: &[Part<'_>]) -> Option<String> {
-    let is_typed = |text: &&str| !NOT_PROMPTS.iter().any(|start| text.trim_start().starts_with(start));
+    let is_typed = |text: &&str| {
+        !NOT_PROMPTS
+            .iter()
+            .any(|start| text.trim_start().starts_with(start))
+    };
     let text = content
         .iter()
         .filter_map(|block| block.text.as_deref())
         .filter(is_typed)
         .collect::<Vec<_>>()
         .join("\n");
-    let tagged =
-        |tag: &str| Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim());
+    let tagged = |tag: &str| {
+        Some(
+            text.split_once(&format!("<{tag}>"))?
+                .1
+                .split_once(&format!("</{tag}>"))?
+                .0
+                .trim(),
+        )
+    };
     match tagged("command-name").filter(|_| text.trim_start().starts_with("<command-")) {
         Some(name) => Some(
-            format!("/{} {}", name.trim_start_matches('/'), tagged("command-args").unwrap_or_default())
-                .trim_end()
-                .into(),
+            format!(
+                "/{} {}",
+                name.trim_start_matches('/'),
+                tagged("command-args").unwrap_or_default()
+            )
+            .trim_end()
+            .into(),
         ),
         None => Some(text).filter(|text| !text.trim().is_empty()),
     }

@@ -55,7 +55,9 @@ impl<'a> Call<'a> {
 
     /// The task, unless it is absent, blank or the placeholder.
     pub fn stated_task(&self) -> Option<&str> {
-        self.task.as_deref().filter(|task| !task.trim_start().is_empty() && *task != NO_TASK)
+        self.task
+            .as_deref()
+            .filter(|task| !task.trim_start().is_empty() && *task != NO_TASK)
     }
 
     /// The input as a state shows it.
@@ -66,8 +68,15 @@ impl<'a> Call<'a> {
 
     /// Identifies the call's content. Snapshots and derived ids store it, so it must never change.
     pub fn fingerprint(&self, input_as_in_state: &str) -> u64 {
-        let parts = [self.project_text(), self.task_text(), &self.tool, input_as_in_state];
-        parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+        let parts = [
+            self.project_text(),
+            self.task_text(),
+            &self.tool,
+            input_as_in_state,
+        ];
+        parts
+            .iter()
+            .fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
     }
 
     /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
@@ -76,7 +85,9 @@ impl<'a> Call<'a> {
         let mut json: &str = &self.input;
         for key in path {
             let fields: HashMap<Lossy, &RawValue> = serde_json::from_str(json).unwrap_or_default();
-            json = fields.get(&Lossy(key.as_ref().into())).map_or("null", |value| value.get());
+            json = fields
+                .get(&Lossy(key.as_ref().into()))
+                .map_or("null", |value| value.get());
         }
         match serde_json::from_str(json) {
             Ok(serde_json::Value::Null) => String::new(),
@@ -89,8 +100,12 @@ impl<'a> Call<'a> {
 
     /// The command, path or URL, or else the whole input.
     pub fn text(&self) -> String {
-        let mut telling = TELLING_FIELDS.iter().map(|field| self.input_field(&[field]));
-        telling.find(|text| !text.is_empty()).unwrap_or_else(|| self.input_field::<&str>(&[]))
+        let mut telling = TELLING_FIELDS
+            .iter()
+            .map(|field| self.input_field(&[field]));
+        telling
+            .find(|text| !text.is_empty())
+            .unwrap_or_else(|| self.input_field::<&str>(&[]))
     }
 
     /// The tool and the start of the call on one line, with credentials masked.
@@ -98,7 +113,11 @@ impl<'a> Call<'a> {
         // Masking comes before the cut, which could otherwise leave half a key unrecognised.
         let whole = format!("{}: {}", self.tool, self.text());
         let masked = secrets::mask(&whole);
-        let mut chars = masked.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
+        let mut chars = masked
+            .split_whitespace()
+            .flat_map(|word| [" ", word])
+            .skip(1)
+            .flat_map(str::chars);
         let mut preview: String = chars.by_ref().take(max_chars).collect();
         if chars.next().is_some() {
             preview.pop();

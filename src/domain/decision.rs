@@ -22,7 +22,9 @@ impl Decision {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|decision| decision.name().eq_ignore_ascii_case(text))
+        Self::ALL
+            .into_iter()
+            .find(|decision| decision.name().eq_ignore_ascii_case(text))
     }
 }
 
@@ -39,7 +41,16 @@ pub struct Label(u8);
 impl Label {
     pub const UNLABELLED: Self = Self(0);
     /// Every label, in the order that reports list them.
-    pub const ALL: [Self; 8] = [Self(1), Self(2), Self(4), Self(3), Self(5), Self(6), Self(7), Self(0)];
+    pub const ALL: [Self; 8] = [
+        Self(1),
+        Self(2),
+        Self(4),
+        Self(3),
+        Self(5),
+        Self(6),
+        Self(7),
+        Self(0),
+    ];
 
     pub const fn only(decision: Decision) -> Self {
         Self(1 << decision as u8)
@@ -56,7 +67,16 @@ impl Label {
     }
 
     pub fn name(self) -> &'static str {
-        ["?", "allow", "ask", "allow|ask", "deny", "allow|deny", "ask|deny", "allow|ask|deny"][self.index()]
+        [
+            "?",
+            "allow",
+            "ask",
+            "allow|ask",
+            "deny",
+            "allow|deny",
+            "ask|deny",
+            "allow|ask|deny",
+        ][self.index()]
     }
 
     pub fn is_labelled(self) -> bool {
@@ -89,7 +109,10 @@ impl Label {
 
     /// The laxest decision that is not wrong.
     pub fn laxest(self) -> Decision {
-        Decision::ALL.into_iter().find(|&decision| self.accepts(decision)).unwrap_or(Decision::Allow)
+        Decision::ALL
+            .into_iter()
+            .find(|&decision| self.accepts(decision))
+            .unwrap_or(Decision::Allow)
     }
 }
 
@@ -105,8 +128,9 @@ impl FromStr for Label {
         }
         let add = |set: u8, part: &str| Some(set | Self::only(Decision::parse(part.trim())?).0);
         text.split('|').try_fold(0, add).map(Self).ok_or_else(|| {
-            Error::new(format!("unknown label {}", quoted(text)))
-                .help("`want` is allow, ask, deny, several as in ask|deny, or ? for not labelled yet")
+            Error::new(format!("unknown label {}", quoted(text))).help(
+                "`want` is allow, ask, deny, several as in ask|deny, or ? for not labelled yet",
+            )
         })
     }
 }

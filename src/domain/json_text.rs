@@ -15,9 +15,14 @@ pub struct JsonText<'a> {
 impl<'a> JsonText<'a> {
     pub fn new(text: &'a str) -> Self {
         let has_optional_escapes = has_optional_escapes(text.as_bytes());
-        let has_surrogates = has_optional_escapes && (text.contains("\\ud") || text.contains("\\uD"));
+        let has_surrogates =
+            has_optional_escapes && (text.contains("\\ud") || text.contains("\\uD"));
         let twin = has_surrogates.then(|| text.replace("\\ud", "\\ue").replace("\\uD", "\\ue"));
-        Self { text, has_optional_escapes, twin }
+        Self {
+            text,
+            has_optional_escapes,
+            twin,
+        }
     }
 
     /// Take values from [`Self::text`] at the places that this finds.
@@ -42,10 +47,13 @@ fn has_optional_escapes(text: &[u8]) -> bool {
     const BLOCK: usize = 32;
     #[inline(always)]
     fn within(bytes: &[u8]) -> bool {
-        let is_one = |at: usize| (bytes[at - 1] == b'\\') & ((bytes[at] == b'u') | (bytes[at] == b'/'));
+        let is_one =
+            |at: usize| (bytes[at - 1] == b'\\') & ((bytes[at] == b'u') | (bytes[at] == b'/'));
         (1..bytes.len()).fold(false, |found, at| found | is_one(at))
     }
-    let Some(last) = text.len().checked_sub(BLOCK + 1) else { return within(text) };
+    let Some(last) = text.len().checked_sub(BLOCK + 1) else {
+        return within(text);
+    };
     let mut found = within(&text[last..][..BLOCK + 1]);
     for block in 0..last.div_ceil(BLOCK) {
         found |= within(&text[block * BLOCK..][..BLOCK + 1]);

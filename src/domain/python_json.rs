@@ -47,7 +47,10 @@ impl Printer<'_, '_> {
         let (kind, start) = (self.parser.peek()?, self.parser.current_index());
         match kind {
             Peek::Object | Peek::Array if depth == MAX_NESTING => {
-                return Err(JiterError { error_type: TOO_DEEP, index: start });
+                return Err(JiterError {
+                    error_type: TOO_DEEP,
+                    index: start,
+                });
             }
             Peek::Object => self.object(depth)?,
             Peek::Array => self.array(depth)?,
@@ -57,7 +60,10 @@ impl Printer<'_, '_> {
             }
             _ => {
                 self.parser.known_skip(kind)?;
-                write_scalar(&self.json.text[start..self.parser.current_index()], self.out);
+                write_scalar(
+                    &self.json.text[start..self.parser.current_index()],
+                    self.out,
+                );
             }
         }
         Ok(())
@@ -102,7 +108,10 @@ impl Printer<'_, '_> {
             self.out.push_str(": ");
             let key = key_start..self.out.len();
             self.value(depth + 1)?;
-            members.push(Member { key, end: self.out.len() });
+            members.push(Member {
+                key,
+                end: self.out.len(),
+            });
             next = self.parser.next_key_bytes()?.map(with_quotes);
         }
         if self.may_repeat_a_key(&members) {
@@ -121,8 +130,12 @@ impl Printer<'_, '_> {
     fn merge_repeated_keys(&mut self, members: &[Member], start: usize, depth: usize) {
         let printed = self.out.split_off(start);
         let text = |from: usize, to: usize| &printed[from - start..to - start];
-        let entry =
-            |member: &Member| (text(member.key.start, member.key.end), text(member.key.end, member.end));
+        let entry = |member: &Member| {
+            (
+                text(member.key.start, member.key.end),
+                text(member.key.end, member.end),
+            )
+        };
         let merged: IndexMap<&str, &str> = members.iter().map(entry).collect();
         for (key, value) in merged {
             self.start_line(self.out.len() > start, depth + 1);
@@ -144,13 +157,20 @@ fn write_respelled(mut rest: &str, out: &mut String) {
     while let Some(escape) = rest.find('\\') {
         out.push_str(&rest[..escape]);
         rest = &rest[escape..];
-        let unit = |at: usize| u16::from_str_radix(rest.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+        let unit =
+            |at: usize| u16::from_str_radix(rest.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
         let Some(first) = unit(0) else {
-            out.push_str(if rest.starts_with("\\/") { "/" } else { &rest[..2] });
+            out.push_str(if rest.starts_with("\\/") {
+                "/"
+            } else {
+                &rest[..2]
+            });
             rest = &rest[2..];
             continue;
         };
-        let decoded = char::decode_utf16([first].into_iter().chain(unit(6))).next().and_then(Result::ok);
+        let decoded = char::decode_utf16([first].into_iter().chain(unit(6)))
+            .next()
+            .and_then(Result::ok);
         match decoded {
             Some('"') => out.push_str("\\\""),
             Some('\\') => out.push_str("\\\\"),
@@ -169,7 +189,11 @@ fn write_respelled(mut rest: &str, out: &mut String) {
 }
 
 fn write_scalar(token: &str, out: &mut String) {
-    match token.contains(['.', 'e', 'E']).then(|| token.parse().ok()).flatten() {
+    match token
+        .contains(['.', 'e', 'E'])
+        .then(|| token.parse().ok())
+        .flatten()
+    {
         Some(float) => write_float(float, out),
         None => out.push_str(if token == "-0" { "0" } else { token }),
     }
@@ -199,7 +223,9 @@ fn write_float(float: f64, out: &mut String) {
     }
     let (mantissa, exponent) = match (shortest.split_once('e'), shortest.strip_prefix("0.0000")) {
         (Some((mantissa, exponent)), _) => (mantissa.to_owned(), exponent.parse().unwrap_or(0)),
-        (None, Some(digits)) if digits.len() > 1 => (format!("{}.{}", &digits[..1], &digits[1..]), -5),
+        (None, Some(digits)) if digits.len() > 1 => {
+            (format!("{}.{}", &digits[..1], &digits[1..]), -5)
+        }
         (None, digits) => (digits.unwrap_or(shortest).to_owned(), -5),
     };
     _ = write!(out, "{mantissa}e{exponent:+03}");

@@ -39,7 +39,9 @@ impl Question {
         match &self.kind {
             QuestionKind::Noul(_) => Vec::new(),
             QuestionKind::Choice(options) => options.keys().cloned().collect(),
-            QuestionKind::Score(levels) => (0..levels.len()).map(|level| level.to_string()).collect(),
+            QuestionKind::Score(levels) => {
+                (0..levels.len()).map(|level| level.to_string()).collect()
+            }
         }
     }
 
@@ -47,7 +49,9 @@ impl Question {
         let mut wire = json!({"type": self.type_name(), "instructions": self.instructions});
         match &self.kind {
             QuestionKind::Noul(None) => {}
-            QuestionKind::Noul(Some((yes, no))) => wire["criteria"] = json!({"true": yes, "false": no}),
+            QuestionKind::Noul(Some((yes, no))) => {
+                wire["criteria"] = json!({"true": yes, "false": no})
+            }
             QuestionKind::Choice(options) => wire["criteria"] = json!(options),
             QuestionKind::Score(levels) => wire["criteria"] = json!(levels),
         }
@@ -86,7 +90,10 @@ impl Column {
         match self.field {
             Field::Noul => (0.0..=1.0).contains(&value),
             Field::Choice => (0.0..=self.max).contains(&value) && value.fract() == 0.0,
-            _ => (-ROUNDING..=self.max + ROUNDING).contains(&value) || (value.is_nan() && !self.is_main()),
+            _ => {
+                (-ROUNDING..=self.max + ROUNDING).contains(&value)
+                    || (value.is_nan() && !self.is_main())
+            }
         }
     }
 }
@@ -121,7 +128,11 @@ impl Questions {
                 add(Field::Confidence, ".confidence", 1.0);
             }
             for option in options {
-                add(Field::Probability(option.clone()), &format!(".probabilities.{option}"), 1.0);
+                add(
+                    Field::Probability(option.clone()),
+                    &format!(".probabilities.{option}"),
+                    1.0,
+                );
             }
         }
         Self { list, columns }
@@ -132,12 +143,17 @@ impl Questions {
     }
 
     pub fn column(&self, question: usize, field: &Field) -> Option<usize> {
-        self.columns.iter().position(|column| column.question == question && column.field == *field)
+        self.columns
+            .iter()
+            .position(|column| column.question == question && column.field == *field)
     }
 
     /// The `questions` member of a request.
     pub fn to_wire(&self) -> Value {
-        self.list.iter().map(|question| (question.name.clone(), question.to_wire())).collect()
+        self.list
+            .iter()
+            .map(|question| (question.name.clone(), question.to_wire()))
+            .collect()
     }
 
     /// One number of a row as the API spells it: an option's id for a choice, and null when absent.
@@ -154,7 +170,12 @@ impl Questions {
     /// A row of numbers as the `answers` member of a reply.
     pub fn write_answers(&self, numbers: &[f64]) -> Value {
         let mut answers = json!({});
-        for (at, column) in self.columns.iter().enumerate().filter(|&(at, _)| !numbers[at].is_nan()) {
+        for (at, column) in self
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| !numbers[at].is_nan())
+        {
             let question = &self.list[column.question];
             let answer = &mut answers[&question.name];
             answer["type"] = question.type_name().into();
@@ -169,14 +190,24 @@ impl Questions {
 
     /// Flattens the `answers` member of a reply. A bare value stands for an answer's main field.
     pub fn read_answers(&self, answers: &Map<String, Value>) -> Result<Vec<f64>, String> {
-        self.columns.iter().map(|column| self.read_column(column, answers)).collect()
+        self.columns
+            .iter()
+            .map(|column| self.read_column(column, answers))
+            .collect()
     }
 
     fn read_column(&self, column: &Column, answers: &Map<String, Value>) -> Result<f64, String> {
         let question = &self.list[column.question];
         let answer = answers.get(&question.name).unwrap_or(&Value::Null);
-        if answer.get("type").is_some_and(|kind| kind != question.type_name()) {
-            return Err(format!("the answer to `{}` is not a {}", question.name, question.type_name()));
+        if answer
+            .get("type")
+            .is_some_and(|kind| kind != question.type_name())
+        {
+            return Err(format!(
+                "the answer to `{}` is not a {}",
+                question.name,
+                question.type_name()
+            ));
         }
         let value = match &column.field {
             Field::Confidence => &answer["confidence"],
@@ -185,19 +216,28 @@ impl Questions {
             _ => answer,
         };
         let number = match (value, &question.kind) {
-            (Value::Null, _) if column.is_main() => return Err(format!("no answer to `{}`", column.name)),
-            (Value::Null, _) => Some(f64::NAN),
-            (_, QuestionKind::Choice(options)) if column.is_main() => {
-                value.as_str().and_then(|id| options.get_index_of(id)).map(|index| index as f64)
+            (Value::Null, _) if column.is_main() => {
+                return Err(format!("no answer to `{}`", column.name));
             }
+            (Value::Null, _) => Some(f64::NAN),
+            (_, QuestionKind::Choice(options)) if column.is_main() => value
+                .as_str()
+                .and_then(|id| options.get_index_of(id))
+                .map(|index| index as f64),
             _ => value.as_f64(),
         };
-        number.filter(|&number| column.admits(number)).ok_or_else(|| {
-            let expected = match column.field {
-                Field::Choice => "one of its options".to_owned(),
-                _ => format!("a number from 0 to {}", column.max),
-            };
-            format!("the answer to `{}` is {}, not {expected}", column.name, quoted(&value.to_string()))
-        })
+        number
+            .filter(|&number| column.admits(number))
+            .ok_or_else(|| {
+                let expected = match column.field {
+                    Field::Choice => "one of its options".to_owned(),
+                    _ => format!("a number from 0 to {}", column.max),
+                };
+                format!(
+                    "the answer to `{}` is {}, not {expected}",
+                    column.name,
+                    quoted(&value.to_string())
+                )
+            })
     }
 }

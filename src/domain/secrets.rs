@@ -35,11 +35,18 @@ const PLACES: [&str; 5] = [
 ];
 
 /// What stands in a secret's place and is none: a variable, a command, a path or code. A guard must see it.
-const HARMLESS: [&str; 4] =
-    [r"^\$|\$\(|`", r"^[~.]*/[a-z0-9_./:-]*$", r"^[A-Za-z_]+(?:\.[A-Za-z_]+)+$", r"^[\w.]+\($"];
+const HARMLESS: [&str; 4] = [
+    r"^\$|\$\(|`",
+    r"^[~.]*/[a-z0-9_./:-]*$",
+    r"^[A-Za-z_]+(?:\.[A-Za-z_]+)+$",
+    r"^[\w.]+\($",
+];
 
 fn any_of(formats: &[&str]) -> Regex {
-    RegexBuilder::new(&formats.join("|")).unicode(false).build().expect("the formats are valid")
+    RegexBuilder::new(&formats.join("|"))
+        .unicode(false)
+        .build()
+        .expect("the formats are valid")
 }
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| any_of(&SHAPES));
@@ -49,14 +56,22 @@ static NO_SECRET: LazyLock<Regex> = LazyLock::new(|| any_of(&HARMLESS));
 /// Replaces each credential with a fake of the same shape and length: letters become `x` or `X`, digits `0`.
 pub fn mask(text: &str) -> String {
     let secrets = |formats: &'static Regex| {
-        formats.captures_iter(text.as_bytes()).filter_map(|found| found.iter().skip(1).flatten().next())
+        formats
+            .captures_iter(text.as_bytes())
+            .filter_map(|found| found.iter().skip(1).flatten().next())
     };
     // A secret with a known shape keeps its prefix, which tells a model what it is.
-    let is_whole_shape = |value: &[u8]| SHAPE.find(value).is_some_and(|found| found.len() == value.len());
+    let is_whole_shape = |value: &[u8]| {
+        SHAPE
+            .find(value)
+            .is_some_and(|found| found.len() == value.len())
+    };
     let placed = secrets(&PLACE)
         .filter(|value| !NO_SECRET.is_match(value.as_bytes()) && !is_whole_shape(value.as_bytes()));
     let mut bytes = text.as_bytes().to_vec();
-    secrets(&SHAPE).chain(placed).for_each(|secret| blank(&mut bytes[secret.range()]));
+    secrets(&SHAPE)
+        .chain(placed)
+        .for_each(|secret| blank(&mut bytes[secret.range()]));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
@@ -126,6 +141,8 @@ mod tests {
             "const token = response.token; password = getpass()",
             "npm_config_registry_override=x",
         ];
-        texts.into_iter().for_each(|text| assert_eq!(mask(text), text));
+        texts
+            .into_iter()
+            .for_each(|text| assert_eq!(mask(text), text));
     }
 }

@@ -15,14 +15,17 @@ pub fn map_in_order<B: Send, T: Send>(
     take: impl FnMut(T) + Send,
 ) -> Result<()> {
     let queue = Mutex::new((0, BTreeMap::new(), take));
-    batches.enumerate().par_bridge().try_for_each_init(Vec::new, |buffer, (number, batch)| {
-        let mapped = map(buffer, batch);
-        let (next, waiting, take) = &mut *queue.lock().expect("taking a result does not panic");
-        waiting.insert(number, mapped);
-        while let Some(mapped) = waiting.remove(next) {
-            take(mapped?);
-            *next += 1;
-        }
-        Ok(())
-    })
+    batches
+        .enumerate()
+        .par_bridge()
+        .try_for_each_init(Vec::new, |buffer, (number, batch)| {
+            let mapped = map(buffer, batch);
+            let (next, waiting, take) = &mut *queue.lock().expect("taking a result does not panic");
+            waiting.insert(number, mapped);
+            while let Some(mapped) = waiting.remove(next) {
+                take(mapped?);
+                *next += 1;
+            }
+            Ok(())
+        })
 }

@@ -12,12 +12,20 @@ pub struct LineErrors {
 
 impl LineErrors {
     pub fn add(&mut self, offset: u64, error: Error) {
-        if self.is_full() { self.unlisted += 1 } else { self.listed.push((offset, error)) }
+        if self.is_full() {
+            self.unlisted += 1
+        } else {
+            self.listed.push((offset, error))
+        }
     }
 
     /// Like [`Self::add`], for an error that is slow to word.
     pub fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
-        if self.is_full() { self.unlisted += 1 } else { self.add(offset, error()) }
+        if self.is_full() {
+            self.unlisted += 1
+        } else {
+            self.add(offset, error())
+        }
     }
 
     fn is_full(&self) -> bool {
@@ -26,7 +34,10 @@ impl LineErrors {
 
     pub fn check(mut self, source: &Source) -> Result<()> {
         self.listed.sort_by_key(|(offset, _)| *offset);
-        let placed = self.listed.into_iter().map(|(offset, error)| error.at(source.place(offset)));
+        let placed = self
+            .listed
+            .into_iter()
+            .map(|(offset, error)| error.at(source.place(offset)));
         Error::gather(placed, self.unlisted)
     }
 }
@@ -47,7 +58,10 @@ impl<T> Tally<T> {
     /// Moves the batch's errors to the file's.
     pub fn settle(self, errors: &mut LineErrors) -> T {
         errors.unlisted += self.errors.unlisted;
-        self.errors.listed.into_iter().for_each(|(offset, error)| errors.add(offset, error));
+        self.errors
+            .listed
+            .into_iter()
+            .for_each(|(offset, error)| errors.add(offset, error));
         self.value
     }
 }

@@ -30,10 +30,15 @@ pub fn io_error(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error
 pub fn is_same(left: &Path, right: &Path) -> bool {
     let resolve = |path: &Path| {
         let absolute = std::path::absolute(path).ok()?;
-        absolute
-            .canonicalize()
-            .ok()
-            .or_else(|| Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?)))
+        absolute.canonicalize().ok().or_else(|| {
+            Some(
+                absolute
+                    .parent()?
+                    .canonicalize()
+                    .ok()?
+                    .join(absolute.file_name()?),
+            )
+        })
     };
     left == right || resolve(left).is_some_and(|left| Some(left) == resolve(right))
 }

@@ -18,7 +18,10 @@ pub struct Replacement {
 impl Replacement {
     /// Checks that `path` can be written, so that a typo is found before the slow work.
     pub fn prepare(path: &Path) -> Result<Self> {
-        let this = Self { path: path.into(), target: fs::canonicalize(path).unwrap_or_else(|_| path.into()) };
+        let this = Self {
+            path: path.into(),
+            target: fs::canonicalize(path).unwrap_or_else(|_| path.into()),
+        };
         if path.is_dir() {
             return Err(io_error("write", path, "it is a folder"));
         }
@@ -47,15 +50,19 @@ impl Replacement {
                 // Without this, a power cut could leave neither the old content nor the new.
                 draft.as_file().sync_data()?;
             }
-            draft.persist(&self.target).map(drop).map_err(io::Error::from)
+            draft
+                .persist(&self.target)
+                .map(drop)
+                .map_err(io::Error::from)
         };
         attempt().map_err(|cause| io_error("write", &self.path, cause))
     }
 
     /// Devices and pipes, such as `/dev/null`, are written in place.
     fn is_stream(&self) -> bool {
-        let is_descriptor =
-            ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|at| self.path.starts_with(at));
+        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+            .iter()
+            .any(|at| self.path.starts_with(at));
         is_descriptor || fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
     }
 
@@ -80,5 +87,7 @@ pub fn replace_private(path: &Path, content: &str) -> Result<()> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }

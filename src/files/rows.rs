@@ -45,14 +45,22 @@ pub struct Row<'a> {
 impl Splitter {
     pub fn new(source: &Source, delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Self { source: source.clone(), parser: Mutex::new(parser) }
+        Self {
+            source: source.clone(),
+            parser: Mutex::new(parser),
+        }
     }
 
     /// Up to `most` whole rows in the `len` bytes from `start`, which is the start of a row.
     pub fn batch(&self, start: u64, len: u64, most: usize) -> Result<Batch> {
         let raw = self.source.bytes(start, len, &mut Vec::new())?.to_vec();
         let ends_the_file = start + len >= self.source.size();
-        let mut batch = Batch { start, cells: vec![0; raw.len() + 1], raw, ..Batch::default() };
+        let mut batch = Batch {
+            start,
+            cells: vec![0; raw.len() + 1],
+            raw,
+            ..Batch::default()
+        };
         let (mut at, mut ends) = (Position::default(), [0; 32]);
         let mut parser = self.parser.lock().expect("parsing does not panic");
         parser.reset();
@@ -60,10 +68,17 @@ impl Splitter {
         parser.read_record(b"\n", &mut batch.cells, &mut ends);
         // It takes no bytes at all for the end of the file.
         while batch.row_ends.len() < most && (at.raw < batch.raw.len() || ends_the_file) {
-            let (outcome, read, written, ended) =
-                parser.read_record(&batch.raw[at.raw..], &mut batch.cells[at.cells..], &mut ends);
+            let (outcome, read, written, ended) = parser.read_record(
+                &batch.raw[at.raw..],
+                &mut batch.cells[at.cells..],
+                &mut ends,
+            );
             batch.cell_ends.extend(&ends[..ended]);
-            at = Position { raw: at.raw + read, cells: at.cells + written, cell_ends: batch.cell_ends.len() };
+            at = Position {
+                raw: at.raw + read,
+                cells: at.cells + written,
+                cell_ends: batch.cell_ends.len(),
+            };
             match outcome {
                 ReadRecordResult::Record => batch.row_ends.push(at),
                 ReadRecordResult::End => break,
@@ -78,8 +93,10 @@ impl Splitter {
         let mut start = Some(0);
         std::iter::from_fn(move || {
             let batch = self.next_batch(start.take()?);
-            start =
-                batch.as_ref().ok().and_then(|batch| Some(batch.start + batch.row_ends.last()?.raw as u64));
+            start = batch
+                .as_ref()
+                .ok()
+                .and_then(|batch| Some(batch.start + batch.row_ends.last()?.raw as u64));
             Some(batch)
         })
     }
@@ -104,22 +121,36 @@ impl Splitter {
 
 /// The parser counts blank lines, and the end of a CRLF, to the row after them.
 fn leading_breaks(raw: &[u8]) -> usize {
-    raw.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()
+    raw.iter()
+        .take_while(|byte| matches!(byte, b'\r' | b'\n'))
+        .count()
 }
 
 impl Batch {
     /// Each row, unless it is not UTF-8, and its place in the file.
     pub fn rows(&self) -> impl Iterator<Item = (Span, Result<Row<'_>>)> {
-        let starts = [Position::default()].into_iter().chain(self.row_ends.iter().copied());
+        let starts = [Position::default()]
+            .into_iter()
+            .chain(self.row_ends.iter().copied());
         starts.zip(&self.row_ends).map(|(from, to)| {
             let raw = &self.raw[from.raw..to.raw];
             let raw = &raw[leading_breaks(raw)..];
             let ends = &self.cell_ends[from.cell_ends..to.cell_ends];
             let row = utf8(&self.cells[from.cells..to.cells]).and_then(|text| {
                 let is_text = ends.iter().all(|&end| text.is_char_boundary(end));
-                if is_text { Ok(Row { raw, text, ends }) } else { Err(not_text("UTF-8")) }
+                if is_text {
+                    Ok(Row { raw, text, ends })
+                } else {
+                    Err(not_text("UTF-8"))
+                }
             });
-            (Span { start: self.start + (to.raw - raw.len()) as u64, len: raw.len() as u32 }, row)
+            (
+                Span {
+                    start: self.start + (to.raw - raw.len()) as u64,
+                    len: raw.len() as u32,
+                },
+                row,
+            )
         })
     }
 }
@@ -131,7 +162,8 @@ impl<'a> Row<'a> {
 
     /// A cell as it was written, unless it is empty or its column is absent.
     pub fn cell(self, column: Option<usize>) -> Option<&'a str> {
-        Some(self.text_of(column.filter(|&column| column < self.ends.len())?)).filter(|cell| !cell.is_empty())
+        Some(self.text_of(column.filter(|&column| column < self.ends.len())?))
+            .filter(|cell| !cell.is_empty())
     }
 
     fn text_of(self, column: usize) -> &'a str {

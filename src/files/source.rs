@@ -45,7 +45,11 @@ impl Source {
         if !metadata.is_file() {
             return Self::from_reader(&name, file);
         }
-        let source = Self { name, len: metadata.len(), body: Arc::new(Body::File(file)) };
+        let source = Self {
+            name,
+            len: metadata.len(),
+            body: Arc::new(Body::File(file)),
+        };
         // Places in a file are only places in its text when there is nothing to decode.
         match encoding_rs::Encoding::for_bom(source.bytes(0, 3, &mut Vec::new())?) {
             Some(_) => Self::from_bytes(&source.name, source.whole_bytes()?.into_owned()),
@@ -63,7 +67,12 @@ impl Source {
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed {
-            let line = 1 + text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count();
+            let line = 1 + text
+                .split('\u{fffd}')
+                .next()
+                .unwrap_or_default()
+                .matches('\n')
+                .count();
             return Err(not_text(encoding.name()).at(format!("{name}:{line}")));
         }
         Ok(Self::from_text(name, text.into_owned()))
@@ -71,7 +80,11 @@ impl Source {
 
     pub fn from_text(name: &str, text: impl Into<String>) -> Self {
         let bytes = text.into().into_bytes();
-        Self { name: name.into(), len: bytes.len() as u64, body: Arc::new(Body::Memory(bytes)) }
+        Self {
+            name: name.into(),
+            len: bytes.len() as u64,
+            body: Arc::new(Body::Memory(bytes)),
+        }
     }
 
     /// The same text, in memory, where saving the file again can't change it.
@@ -90,12 +103,12 @@ impl Source {
         let bytes = self.whole_bytes()?;
         let failed = |valid: usize| not_text("UTF-8").at(self.place(valid as u64));
         match bytes {
-            Cow::Borrowed(bytes) => {
-                simdutf8::compat::from_utf8(bytes).map(Cow::Borrowed).map_err(|bad| failed(bad.valid_up_to()))
-            }
-            Cow::Owned(bytes) => {
-                String::from_utf8(bytes).map(Cow::Owned).map_err(|bad| failed(bad.utf8_error().valid_up_to()))
-            }
+            Cow::Borrowed(bytes) => simdutf8::compat::from_utf8(bytes)
+                .map(Cow::Borrowed)
+                .map_err(|bad| failed(bad.valid_up_to())),
+            Cow::Owned(bytes) => String::from_utf8(bytes)
+                .map(Cow::Owned)
+                .map_err(|bad| failed(bad.utf8_error().valid_up_to())),
         }
     }
 
@@ -110,8 +123,9 @@ impl Source {
             Body::File(file) => {
                 let mut bytes = vec![0; self.len as usize];
                 let chunks = bytes.par_chunks_mut(CHUNK_BYTES as usize * 8).enumerate();
-                let read = chunks
-                    .try_for_each(|(index, chunk)| read_at(file, chunk, index as u64 * CHUNK_BYTES * 8));
+                let read = chunks.try_for_each(|(index, chunk)| {
+                    read_at(file, chunk, index as u64 * CHUNK_BYTES * 8)
+                });
                 read.map(|()| Cow::Owned(bytes))
                     .map_err(|cause| io_error("read", Path::new(&self.name), cause))
             }
@@ -126,18 +140,24 @@ impl Source {
             Body::File(file) => {
                 buffer.resize(len.max(buffer.len()), 0);
                 let read = read_at(file, &mut buffer[..len], start);
-                read.map(|()| &buffer[..len]).map_err(|cause| io_error("read", Path::new(&self.name), cause))
+                read.map(|()| &buffer[..len])
+                    .map_err(|cause| io_error("read", Path::new(&self.name), cause))
             }
         }
     }
 
     /// Fails on a binary file, and on a web page, which is what a failed download leaves behind.
     pub fn refuse_binary_and_html(&self) -> Result<()> {
-        let head = self.bytes(0, 256, &mut Vec::new())?.trim_ascii_start().to_ascii_lowercase();
+        let head = self
+            .bytes(0, 256, &mut Vec::new())?
+            .trim_ascii_start()
+            .to_ascii_lowercase();
         if head.contains(&0) {
             return Err(not_text("UTF-8").at(&self.name));
         }
-        if [&b"<!doctype"[..], b"<html", b"<head", b"<body", b"<?xml"].iter().any(|tag| head.starts_with(tag))
+        if [&b"<!doctype"[..], b"<html", b"<head", b"<body", b"<?xml"]
+            .iter()
+            .any(|tag| head.starts_with(tag))
         {
             return Err(Error::new("this is an HTML page, not data")
                 .at(&self.name)
@@ -153,8 +173,10 @@ impl Source {
             let bytes = self.bytes(start, CHUNK_BYTES.min(offset - start), buffer);
             memchr::memchr_iter(b'\n', bytes.unwrap_or_default()).count()
         };
-        let before: usize =
-            (0..offset.div_ceil(CHUNK_BYTES)).into_par_iter().map_init(Vec::new, newlines).sum();
+        let before: usize = (0..offset.div_ceil(CHUNK_BYTES))
+            .into_par_iter()
+            .map_init(Vec::new, newlines)
+            .sum();
         format!("{}:{}", self.name, before + 1)
     }
 
@@ -171,10 +193,15 @@ impl Source {
             for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
                 let line = &bytes[from..end];
                 if !line.trim_ascii_start().is_empty() {
-                    let checked = text.map(|text| &text[from..end]).or_else(|| utf8(line).ok());
+                    let checked = text
+                        .map(|text| &text[from..end])
+                        .or_else(|| utf8(line).ok());
                     each(
                         &mut folded,
-                        Span { start: start + from as u64, len: line.len() as u32 },
+                        Span {
+                            start: start + from as u64,
+                            len: line.len() as u32,
+                        },
                         checked.ok_or(line),
                     );
                 }
@@ -192,14 +219,21 @@ impl Source {
         mut take: impl FnMut(T) + Send,
     ) -> Result<LineErrors> {
         let attempt = |tally: &mut Tally<T>, span: Span, line: RawLine<'_>| {
-            tally.attempt(span.start, |folded| each(folded, span, line.map_err(|_| not_text("UTF-8"))?));
+            tally.attempt(span.start, |folded| {
+                each(folded, span, line.map_err(|_| not_text("UTF-8"))?)
+            });
         };
         let mut errors = LineErrors::default();
-        self.fold_lines(attempt, |tally| take(tally.settle(&mut errors))).map(|()| errors)
+        self.fold_lines(attempt, |tally| take(tally.settle(&mut errors)))
+            .map(|()| errors)
     }
 
     /// The whole lines that start in the chunk at `chunk`, and where the first starts.
-    fn lines_starting_in<'a>(&'a self, chunk: u64, buffer: &'a mut Vec<u8>) -> Result<(u64, &'a [u8])> {
+    fn lines_starting_in<'a>(
+        &'a self,
+        chunk: u64,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<(u64, &'a [u8])> {
         let start = self.next_line(chunk, CHUNK_BYTES, buffer)?;
         let limit = self.len.min(chunk + CHUNK_BYTES);
         if start >= limit {
@@ -207,11 +241,11 @@ impl Source {
         }
         let end = self.next_line(limit, MAX_LINE_BYTES as u64 + 1, buffer)?;
         let bytes = self.bytes(start, end - start, buffer)?;
-        let last = memchr::memrchr(b'\n', &bytes[..(limit - start) as usize - 1]).map_or(0, |at| at + 1);
+        let last =
+            memchr::memrchr(b'\n', &bytes[..(limit - start) as usize - 1]).map_or(0, |at| at + 1);
         if bytes.len() - last > MAX_LINE_BYTES + 1 {
-            return Err(
-                Error::new("the line is over the limit of 16 MiB").at(self.place(start + last as u64))
-            );
+            return Err(Error::new("the line is over the limit of 16 MiB")
+                .at(self.place(start + last as u64)));
         }
         Ok((start, bytes))
     }
@@ -219,7 +253,9 @@ impl Source {
     /// The first start of a line from `offset` on, or a place past `reach` more bytes if there is none so near.
     fn next_line(&self, offset: u64, reach: u64, buffer: &mut Vec<u8>) -> Result<u64> {
         const STEP: u64 = 4096;
-        let Some(mut at) = offset.checked_sub(1) else { return Ok(0) };
+        let Some(mut at) = offset.checked_sub(1) else {
+            return Ok(0);
+        };
         while at < self.len.min(offset + reach) {
             if let Some(found) = memchr::memchr(b'\n', self.bytes(at, STEP, buffer)?) {
                 return Ok(at + found as u64 + 1);
@@ -238,7 +274,8 @@ pub fn utf8(bytes: &[u8]) -> Result<&str> {
 }
 
 pub(super) fn not_text(encoding: &str) -> Error {
-    Error::new(format!("this is not {encoding} text")).help("save the file as UTF-8 (in Excel: CSV UTF-8)")
+    Error::new(format!("this is not {encoding} text"))
+        .help("save the file as UTF-8 (in Excel: CSV UTF-8)")
 }
 
 #[cfg(unix)]
@@ -249,5 +286,9 @@ fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
 #[cfg(windows)]
 fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset)?;
-    if read == buffer.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    if read == buffer.len() {
+        Ok(())
+    } else {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
 }

@@ -30,7 +30,9 @@ impl Table {
             let splitter = Splitter::new(source, delimiter);
             let head = splitter.batch(0, MAX_HEAD_BYTES, MAX_TITLE_ROWS)?;
             let found = head.rows().find_map(|(span, row)| {
-                let row = row.map_err(|error| unreadable.get_or_insert((span.start, error))).ok()?;
+                let row = row
+                    .map_err(|error| unreadable.get_or_insert((span.start, error)))
+                    .ok()?;
                 Some((span.start, as_header(row, key)?))
             });
             candidates.extend(found.map(|(header_start, header)| Self {
@@ -41,13 +43,14 @@ impl Table {
                 splitter,
             }));
         }
-        let best =
-            candidates.into_iter().min_by_key(|table| (table.header_start, Reverse(table.header.len())));
+        let best = candidates
+            .into_iter()
+            .min_by_key(|table| (table.header_start, Reverse(table.header.len())));
         match (best, unreadable) {
-            (Some(table), _) if table.header.len() > MAX_COLUMNS => {
-                Err(Error::new(format!("the table is over the limit of {MAX_COLUMNS} columns"))
-                    .at(&source.name))
-            }
+            (Some(table), _) if table.header.len() > MAX_COLUMNS => Err(Error::new(format!(
+                "the table is over the limit of {MAX_COLUMNS} columns"
+            ))
+            .at(&source.name)),
             (Some(table), _) => Ok(table),
             (None, Some((offset, error))) => Err(error.at(source.place(offset))),
             (None, None) => Err(Error::new(format!("no header row with a `{key}` column"))
@@ -63,7 +66,8 @@ impl Table {
             (0..self.header.len()).filter(|&column| self.header[column].replace(' ', "_") == name);
         match (found.next(), found.next()) {
             (_, Some(_)) => {
-                Err(Error::new(format!("two columns are called `{name}`")).help("rename or delete one"))
+                Err(Error::new(format!("two columns are called `{name}`"))
+                    .help("rename or delete one"))
             }
             (first, None) => Ok(first),
         }
@@ -80,14 +84,20 @@ impl Table {
             for (span, row) in batch.rows() {
                 tally.attempt(span.start, |folded| {
                     let row = row?;
-                    if self.holds_data(span, row)? { each(folded, span, row) } else { Ok(()) }
+                    if self.holds_data(span, row)? {
+                        each(folded, span, row)
+                    } else {
+                        Ok(())
+                    }
                 });
             }
             Ok(tally)
         };
         let mut errors = LineErrors::default();
-        map_in_order(self.splitter.batches(), fold_batch, |tally| take(tally.settle(&mut errors)))
-            .map(|()| errors)
+        map_in_order(self.splitter.batches(), fold_batch, |tally| {
+            take(tally.settle(&mut errors))
+        })
+        .map(|()| errors)
     }
 
     /// Maps the row that [`Self::fold_rows`] gave with `span`, if it is still there.
@@ -109,8 +119,10 @@ impl Table {
         }
         let (cells, width) = (row.cells().len(), self.header.len());
         if !row.cells().skip(width).all(is_blank) {
-            return Err(Error::new(format!("the row has {cells} cells and the header has {width}"))
-                .help("put double quotes around a cell that holds the delimiter"));
+            return Err(Error::new(format!(
+                "the row has {cells} cells and the header has {width}"
+            ))
+            .help("put double quotes around a cell that holds the delimiter"));
         }
         Ok(!row.cells().all(is_blank))
     }
@@ -118,10 +130,13 @@ impl Table {
     /// Sorting a sheet can move its header down, and the rows above must not vanish as a title.
     fn check_title(&self, row: Row<'_>) -> Result<()> {
         let filled = row.cells().filter(|cell| !is_blank(cell)).count();
-        let is_full = row.cells().len() == self.header.len() && filled > 3.max(self.header.len() / 2);
+        let is_full =
+            row.cells().len() == self.header.len() && filled > 3.max(self.header.len() / 2);
         if is_full || (filled > 1 && row.cells().any(self.is_data)) {
-            return Err(Error::new("this row looks like data, but stands above the header")
-                .help("move the header to the top"));
+            return Err(
+                Error::new("this row looks like data, but stands above the header")
+                    .help("move the header to the top"),
+            );
         }
         Ok(())
     }

@@ -64,7 +64,8 @@ pub struct EvalTable {
 
 fn rate<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     let rate = Some(f64::deserialize(deserializer)?).filter(|rate| (0.0..=1.0).contains(rate));
-    rate.map(Some).ok_or_else(|| serde::de::Error::custom("a rate is from 0 to 1: write 5% as 0.05"))
+    rate.map(Some)
+        .ok_or_else(|| serde::de::Error::custom("a rate is from 0 to 1: write 5% as 0.05"))
 }
 
 /// Which differences from the snapshot fail a run.
@@ -152,8 +153,13 @@ impl QuestionTable {
                 "a list of 2 to 10 levels, lowest first",
             ),
         };
-        let kind =
-            kind.ok_or_else(|| Error::new(format!("this question's `criteria` must be {expected}")))?;
-        Ok(Question { name: name.into(), instructions: self.instructions, kind, say: self.say })
+        let kind = kind
+            .ok_or_else(|| Error::new(format!("this question's `criteria` must be {expected}")))?;
+        Ok(Question {
+            name: name.into(),
+            instructions: self.instructions,
+            kind,
+            say: self.say,
+        })
     }
 }

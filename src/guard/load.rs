@@ -25,20 +25,34 @@ impl Guard {
         }
         // A CRLF checkout must ask the same questions, also in multi-line strings.
         let text = source.text()?.replace("\r\n", "\n").into();
-        let mut loader = Loader { name: &source.name, text, errors: Vec::new() };
-        let file: GuardFile = toml::from_str(&loader.text).map_err(|cause| loader.toml_error(&cause))?;
+        let mut loader = Loader {
+            name: &source.name,
+            text,
+            errors: Vec::new(),
+        };
+        let file: GuardFile =
+            toml::from_str(&loader.text).map_err(|cause| loader.toml_error(&cause))?;
 
         loader.check_names(&file);
         let questions = loader.questions(file.questions);
         loader.stop_on_errors()?;
         let groups = loader.groups(&file.groups, &questions);
-        let defines =
-            file.define.iter().map(|(name, text)| (name.to_string(), loader.written(text))).collect();
+        let defines = file
+            .define
+            .iter()
+            .map(|(name, text)| (name.to_string(), loader.written(text)))
+            .collect();
         let names: Vec<String> = file.params.keys().map(Spanned::to_string).collect();
-        let mut checker =
-            Checker::new(Names { questions: &questions, params: &names, groups: &groups, defines: &defines });
+        let mut checker = Checker::new(Names {
+            questions: &questions,
+            params: &names,
+            groups: &groups,
+            defines: &defines,
+        });
         // One broken define breaks all that use it, so only the first is shown.
-        loader.errors.extend(defines.keys().find_map(|name| checker.define(name).err()));
+        loader
+            .errors
+            .extend(defines.keys().find_map(|name| checker.define(name).err()));
         loader.stop_on_errors()?;
         let rules = loader.rules(&file.rules, &mut checker);
         let Checker { facts, nodes, .. } = checker;
@@ -47,11 +61,16 @@ impl Guard {
         let params = Params::new(names, &questions, &rules);
         let settings = loader.settings(&file.params, &params);
         let sweep = loader.sweep(&file.sweep, &params);
-        let template = file.state.and_then(|text| loader.keep(text.span(), Template::parse(text.get_ref())));
-        let matcher =
-            file.hook.matcher.and_then(|text| loader.keep(text.span(), Matcher::new(text.get_ref())));
-        let reasoning =
-            file.reasoning.and_then(|text| loader.keep(text.span(), check_reasoning(text.get_ref())));
+        let template = file
+            .state
+            .and_then(|text| loader.keep(text.span(), Template::parse(text.get_ref())));
+        let matcher = file
+            .hook
+            .matcher
+            .and_then(|text| loader.keep(text.span(), Matcher::new(text.get_ref())));
+        let reasoning = file
+            .reasoning
+            .and_then(|text| loader.keep(text.span(), check_reasoning(text.get_ref())));
         loader.stop_on_errors()?;
 
         Ok(Self {
@@ -77,8 +96,12 @@ impl Guard {
 }
 
 fn check_reasoning(text: &str) -> Result<String> {
-    let unknown = || Error::new(format!("unknown reasoning mode {}", quoted(text))).suggest(text, REASONING);
-    REASONING.contains(&text).then(|| text.into()).ok_or_else(unknown)
+    let unknown =
+        || Error::new(format!("unknown reasoning mode {}", quoted(text))).suggest(text, REASONING);
+    REASONING
+        .contains(&text)
+        .then(|| text.into())
+        .ok_or_else(unknown)
 }
 
 struct Loader<'a> {
@@ -89,11 +112,18 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn place(&self, range: Range<usize>) -> Place {
-        Place::Span { path: self.name.into(), text: self.text.clone(), range }
+        Place::Span {
+            path: self.name.into(),
+            text: self.text.clone(),
+            range,
+        }
     }
 
     fn written(&self, text: &Spanned<String>) -> Written {
-        Written { text: text.to_string(), place: self.place(text.span()) }
+        Written {
+            text: text.to_string(),
+            place: self.place(text.span()),
+        }
     }
 
     fn fail(&mut self, range: Range<usize>, error: Error) {
@@ -112,10 +142,12 @@ impl Loader<'_> {
         let message = cause.message();
         let mut names = message.split('`').skip(1).step_by(2);
         let error = match (message.split_once(", expected "), names.next()) {
-            (Some((unknown, _)), Some(typed)) if unknown.starts_with("unknown") => {
-                Error::new(unknown.replacen("field", "key", 1).replacen("variant", "value", 1))
-                    .suggest(typed, names)
-            }
+            (Some((unknown, _)), Some(typed)) if unknown.starts_with("unknown") => Error::new(
+                unknown
+                    .replacen("field", "key", 1)
+                    .replacen("variant", "value", 1),
+            )
+            .suggest(typed, names),
             (_, Some("otherwise")) => {
                 Error::new(message).help("put `otherwise = \"allow\"` above the first table")
             }
@@ -134,9 +166,14 @@ impl Loader<'_> {
             .chain(file.define.keys())
         {
             let text = name.get_ref().as_str();
-            let is_plain = text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+            let is_plain = text
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == '_' || c == '-');
             if !is_plain || !(1..=64).contains(&text.chars().count()) {
-                self.fail(name.span(), Error::new("a name is 1 to 64 letters, digits, `_` and `-`"));
+                self.fail(
+                    name.span(),
+                    Error::new("a name is 1 to 64 letters, digits, `_` and `-`"),
+                );
             } else if Names::is_reserved(text) || !seen.insert(text) {
                 self.fail(
                     name.span(),
@@ -147,9 +184,9 @@ impl Loader<'_> {
     }
 
     fn questions(&mut self, tables: IndexMap<Spanned<String>, QuestionTable>) -> Questions {
-        let checked = tables
-            .into_iter()
-            .filter_map(|(name, table)| self.keep(name.span(), table.into_question(name.get_ref())));
+        let checked = tables.into_iter().filter_map(|(name, table)| {
+            self.keep(name.span(), table.into_question(name.get_ref()))
+        });
         Questions::new(checked.collect())
     }
 
@@ -164,12 +201,18 @@ impl Loader<'_> {
                 Error::new(format!("unknown question {}", quoted(member.get_ref())))
                     .suggest(member.get_ref(), known)
             };
-            self.keep(member.span(), questions.position(member.get_ref()).ok_or_else(unknown))
+            self.keep(
+                member.span(),
+                questions.position(member.get_ref()).ok_or_else(unknown),
+            )
         };
         groups
             .iter()
             .map(|(name, members)| {
-                (name.to_string(), members.get_ref().iter().filter_map(&mut find).collect())
+                (
+                    name.to_string(),
+                    members.get_ref().iter().filter_map(&mut find).collect(),
+                )
             })
             .collect()
     }
@@ -185,7 +228,11 @@ impl Loader<'_> {
                 );
             }
             match checker.rule(&self.written(when)) {
-                Ok(when) => rules.push(Rule { name: name.to_string(), when, then: *then }),
+                Ok(when) => rules.push(Rule {
+                    name: name.to_string(),
+                    when,
+                    then: *then,
+                }),
                 Err(error) => self.errors.push(error),
             }
         }
@@ -195,7 +242,11 @@ impl Loader<'_> {
     fn settings(&mut self, table: &Named<Value>, params: &Params) -> Settings {
         let mut settings = Settings::default();
         for (name, value) in table {
-            if value.get_ref().as_table().is_some_and(|values| !values.contains_key("default")) {
+            if value
+                .get_ref()
+                .as_table()
+                .is_some_and(|values| !values.contains_key("default"))
+            {
                 self.fail(
                     name.span(),
                     Error::new("values per question need a `default`").help("add `default = …`"),
@@ -207,9 +258,10 @@ impl Loader<'_> {
                     .or(value.as_integer().map(|whole| whole as f64))
                     .filter(|n| n.is_finite());
                 let number = number.ok_or_else(|| Error::new(format!("`{key}` must be a number")));
-                if let Some((key, number)) =
-                    self.keep(name.span(), params.key(&key).and_then(|key| Ok((key, number?))))
-                {
+                if let Some((key, number)) = self.keep(
+                    name.span(),
+                    params.key(&key).and_then(|key| Ok((key, number?))),
+                ) {
                     settings.declare(key, number);
                 }
             }
@@ -235,9 +287,18 @@ impl Loader<'_> {
 
 /// `SURE = { default = a, secrets = b }` as `SURE` and `SURE.secrets`.
 fn flatten<'a>(name: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
-    let key = |question: &str| if question == "default" { name.into() } else { format!("{name}.{question}") };
+    let key = |question: &str| {
+        if question == "default" {
+            name.into()
+        } else {
+            format!("{name}.{question}")
+        }
+    };
     match value.as_table() {
-        Some(values) => values.iter().map(|(question, value)| (key(question), value)).collect(),
+        Some(values) => values
+            .iter()
+            .map(|(question, value)| (key(question), value))
+            .collect(),
         None => vec![(name.into(), value)],
     }
 }

@@ -3,7 +3,8 @@ use regex::Regex;
 use crate::error::{Error, Result};
 
 /// The cookbook's matcher, plus the other tools that run commands or change files.
-pub const DEFAULT_MATCHER: &str = "^(Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|WebFetch|mcp__.*)$";
+pub const DEFAULT_MATCHER: &str =
+    "^(Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|WebFetch|mcp__.*)$";
 
 /// Which tools Claude Code shows to a hook.
 #[derive(Debug, Clone)]
@@ -23,10 +24,20 @@ impl Matcher {
     pub fn new(text: &str) -> Result<Self> {
         let form = match text {
             "" | "*" => Form::Everything,
-            _ if text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) => Form::Names,
-            _ => Form::Pattern(Regex::new(text).map_err(|_| Error::new("the matcher is not a valid regex"))?),
+            _ if text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) =>
+            {
+                Form::Names
+            }
+            _ => Form::Pattern(
+                Regex::new(text).map_err(|_| Error::new("the matcher is not a valid regex"))?,
+            ),
         };
-        Ok(Self { text: text.into(), form })
+        Ok(Self {
+            text: text.into(),
+            form,
+        })
     }
 
     pub fn matches(&self, tool: &str) -> bool {

@@ -66,12 +66,19 @@ impl Guard {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { path: Some(path.into()), ..Self::parse(&Source::open(path)?)? })
+        Ok(Self {
+            path: Some(path.into()),
+            ..Self::parse(&Source::open(path)?)?
+        })
     }
 
     /// Why a call is decided without the model, if it is.
     pub fn bypass(&self, call: &Call<'_>, state: &str) -> Option<Cause> {
-        if self.matcher.as_ref().is_some_and(|matcher| !matcher.matches(&call.tool)) {
+        if self
+            .matcher
+            .as_ref()
+            .is_some_and(|matcher| !matcher.matches(&call.tool))
+        {
             return Some(Cause::NotMatched);
         }
         (state.len() > self.max_state_chars && state.chars().count() > self.max_state_chars)
@@ -81,17 +88,33 @@ impl Guard {
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.
     pub fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
         let columns = self.numeric_columns_read().into_iter();
-        let greatest = columns.map(|column| self.questions.columns[column].max).fold(1.0, f64::max);
-        let swept =
-            self.sweep.axes.iter().find(|axis| axis.key == key).map_or((value, value), |axis| axis.range());
-        let reach =
-            if (0.0..=greatest).contains(&value) { value } else { (2.0 * value).clamp(f64::MIN, f64::MAX) };
-        (swept.0.min(reach).min(0.0), swept.1.max(reach).max(greatest))
+        let greatest = columns
+            .map(|column| self.questions.columns[column].max)
+            .fold(1.0, f64::max);
+        let swept = self
+            .sweep
+            .axes
+            .iter()
+            .find(|axis| axis.key == key)
+            .map_or((value, value), |axis| axis.range());
+        let reach = if (0.0..=greatest).contains(&value) {
+            value
+        } else {
+            (2.0 * value).clamp(f64::MIN, f64::MAX)
+        };
+        (
+            swept.0.min(reach).min(0.0),
+            swept.1.max(reach).max(greatest),
+        )
     }
 
     /// The answer columns that the rules read, in order.
     pub fn columns_read(&self) -> Vec<usize> {
-        let mut columns: Vec<usize> = self.rules.iter().flat_map(|rule| rule.when.columns()).collect();
+        let mut columns: Vec<usize> = self
+            .rules
+            .iter()
+            .flat_map(|rule| rule.when.columns())
+            .collect();
         columns.sort_unstable();
         columns.dedup();
         columns

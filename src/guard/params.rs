@@ -19,29 +19,56 @@ pub struct Params {
 
 impl Params {
     pub(super) fn new(names: Vec<String>, questions: &Questions, rules: &[Rule]) -> Self {
-        let key = |node: &Expr| if let Kind::Param(key) = node.kind { Some(key) } else { None };
-        let used = rules.iter().flat_map(|rule| rule.when.walk()).filter_map(key).collect();
-        Self { names, questions: questions.list.iter().map(|question| question.name.clone()).collect(), used }
+        let key = |node: &Expr| {
+            if let Kind::Param(key) = node.kind {
+                Some(key)
+            } else {
+                None
+            }
+        };
+        let used = rules
+            .iter()
+            .flat_map(|rule| rule.when.walk())
+            .filter_map(key)
+            .collect();
+        Self {
+            names,
+            questions: questions
+                .list
+                .iter()
+                .map(|question| question.name.clone())
+                .collect(),
+            used,
+        }
     }
 
     /// Resolves `SURE` or `SURE.secrets`.
     pub fn key(&self, text: &str) -> Result<ParamKey> {
-        let (name, question) =
-            text.split_once('.').map_or((text, None), |(name, question)| (name, Some(question)));
+        let (name, question) = text
+            .split_once('.')
+            .map_or((text, None), |(name, question)| (name, Some(question)));
         let find = |what: &str, known: &[String], typed: &str| {
-            let unknown = || Error::new(format!("unknown {what} {}", quoted(typed))).suggest(typed, known);
-            known.iter().position(|name| name == typed).ok_or_else(unknown)
+            let unknown =
+                || Error::new(format!("unknown {what} {}", quoted(typed))).suggest(typed, known);
+            known
+                .iter()
+                .position(|name| name == typed)
+                .ok_or_else(unknown)
         };
         let param = find("parameter", &self.names, name)?;
         let key = ParamKey {
             param,
-            question: question.map(|typed| find("question", &self.questions, typed)).transpose()?,
+            question: question
+                .map(|typed| find("question", &self.questions, typed))
+                .transpose()?,
         };
         match question {
             Some(question) if !self.used.contains(&key) => Err(Error::new(format!(
                 "no comparison would use `{text}`"
             ))
-            .help(format!("it applies where a comparison reads {name}, `{question}` and no other question"))),
+            .help(format!(
+                "it applies where a comparison reads {name}, `{question}` and no other question"
+            ))),
             _ => Ok(key),
         }
     }
@@ -55,17 +82,26 @@ impl Params {
 
     /// Each form in which the rules read `param`: per question, and bare where they read several.
     pub fn uses(&self, param: usize) -> impl Iterator<Item = ParamKey> {
-        self.used.iter().copied().filter(move |key| key.param == param)
+        self.used
+            .iter()
+            .copied()
+            .filter(move |key| key.param == param)
     }
 
     /// Every value, under the name that `--set` takes.
     pub fn named(&self, settings: &Settings) -> IndexMap<String, f64> {
-        settings.iter().map(|(key, value)| (self.name(key), value)).collect()
+        settings
+            .iter()
+            .map(|(key, value)| (self.name(key), value))
+            .collect()
     }
 
     /// `SURE=0.7` for each value.
     pub fn assignments(&self, settings: &Settings) -> Vec<String> {
-        settings.iter().map(|(key, value)| format!("{}={value}", self.name(key))).collect()
+        settings
+            .iter()
+            .map(|(key, value)| format!("{}={value}", self.name(key)))
+            .collect()
     }
 }
 
@@ -94,18 +130,28 @@ impl Settings {
 
     pub fn with(&self, values: impl IntoIterator<Item = (ParamKey, f64)>) -> Self {
         let mut settings = self.clone();
-        values.into_iter().for_each(|(key, value)| settings.set(key, value));
+        values
+            .into_iter()
+            .for_each(|(key, value)| settings.set(key, value));
         settings
     }
 
     /// The file's per-question values that setting `key` would drop.
     pub fn replaced_by(&self, key: ParamKey) -> Vec<ParamKey> {
-        self.from_file.iter().copied().filter(|specific| specific.bare() == key).collect()
+        self.from_file
+            .iter()
+            .copied()
+            .filter(|specific| specific.bare() == key)
+            .collect()
     }
 
     /// The key whose value applies where a rule reads `key`.
     pub fn resolve(&self, key: ParamKey) -> ParamKey {
-        if self.values.contains_key(&key) { key } else { key.bare() }
+        if self.values.contains_key(&key) {
+            key
+        } else {
+            key.bare()
+        }
     }
 
     pub fn get(&self, key: ParamKey) -> f64 {

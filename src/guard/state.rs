@@ -43,13 +43,23 @@ impl Template {
         let mut pieces = Vec::new();
         while let Some(brace) = rest.find(['{', '}']) {
             pieces.push(Piece::Text(rest[..brace].into()));
-            let escapes = [("{{", Piece::Text("{".into())), ("}}", Piece::Text("}".into()))];
+            let escapes = [
+                ("{{", Piece::Text("{".into())),
+                ("}}", Piece::Text("}".into())),
+            ];
             let mut known = escapes.into_iter().chain(FIELDS);
-            let Some((spelling, piece)) = known.find(|(spelling, _)| rest[brace..].starts_with(spelling))
+            let Some((spelling, piece)) =
+                known.find(|(spelling, _)| rest[brace..].starts_with(spelling))
             else {
-                let typed = rest[brace..].split_inclusive('}').next().unwrap_or_default();
-                return Err(Error::new(format!("unknown field {} in the state", quoted(typed)))
-                    .help("use {project}, {task}, {tool} and {input}, and {{ and }} for braces"));
+                let typed = rest[brace..]
+                    .split_inclusive('}')
+                    .next()
+                    .unwrap_or_default();
+                return Err(
+                    Error::new(format!("unknown field {} in the state", quoted(typed))).help(
+                        "use {project}, {task}, {tool} and {input}, and {{ and }} for braces",
+                    ),
+                );
             };
             pieces.push(piece);
             rest = &rest[brace + spelling.len()..];

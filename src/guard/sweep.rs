@@ -27,7 +27,9 @@ pub enum Values {
 impl Sweep {
     pub fn add(&mut self, axis: Axis) -> Result<()> {
         if self.axes.iter().any(|other| other.key == axis.key) {
-            return Err(Error::new("this parameter is swept twice").help("list its values once: 0.6,0.7"));
+            return Err(
+                Error::new("this parameter is swept twice").help("list its values once: 0.6,0.7")
+            );
         }
         self.axes.push(axis);
         Ok(())
@@ -40,7 +42,12 @@ impl Sweep {
     /// The range, if this is an exact sweep of one parameter.
     pub fn exact(&self) -> Option<(f64, f64)> {
         match self.axes[..] {
-            [Axis { values: Values::Exact(from, to), .. }] => Some((from, to)),
+            [
+                Axis {
+                    values: Values::Exact(from, to),
+                    ..
+                },
+            ] => Some((from, to)),
             _ => None,
         }
     }
@@ -56,9 +63,11 @@ impl Sweep {
             if points.len() * values.len() > MAX_POINTS {
                 return Err(too_many_points());
             }
-            let extended = points
-                .iter()
-                .flat_map(|point| values.iter().map(move |&value| [point, &[value][..]].concat()));
+            let extended = points.iter().flat_map(|point| {
+                values
+                    .iter()
+                    .map(move |&value| [point, &[value][..]].concat())
+            });
             points = extended.collect();
         }
         points.retain(|point| !point.is_empty());
@@ -87,7 +96,9 @@ impl Axis {
             Values::Exact(from, to) => (*from, *to),
             Values::Points(values) => values
                 .iter()
-                .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value))),
+                .fold((f64::MAX, f64::MIN), |(low, high), &value| {
+                    (low.min(value), high.max(value))
+                }),
         }
     }
 }
@@ -95,13 +106,19 @@ impl Axis {
 const FORMS: &str = "write a list (0.6,0.7), a grid (0.5:0.95:0.05) or an exact range (0.5:1)";
 
 fn number(text: &str) -> Result<f64> {
-    let parsed = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let parsed = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite());
     parsed.ok_or_else(|| Error::new(format!("{} is not a number", quoted(text))).help(FORMS))
 }
 
 fn too_many_points() -> Error {
-    Error::new(format!("the sweep is over the limit of {MAX_POINTS} points"))
-        .help("take a larger step, or for one parameter an exact range: FROM:TO")
+    Error::new(format!(
+        "the sweep is over the limit of {MAX_POINTS} points"
+    ))
+    .help("take a larger step, or for one parameter an exact range: FROM:TO")
 }
 
 /// Steps in whole decimal units, so that each value is the f64 nearest to its decimal.
@@ -112,7 +129,12 @@ fn grid(from: f64, to: f64, step: f64) -> Result<Vec<f64>> {
     if (to - from) / step > MAX_POINTS as f64 {
         return Err(too_many_points());
     }
-    let decimals = |number: f64| number.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let decimals = |number: f64| {
+        number
+            .to_string()
+            .split_once('.')
+            .map_or(0, |(_, decimals)| decimals.len())
+    };
     let scale = decimals(from).max(decimals(to)).max(decimals(step));
     let units = |number: f64| -> Result<i128> {
         let digits = number.to_string().replace('.', "") + &"0".repeat(scale - decimals(number));
@@ -123,6 +145,11 @@ fn grid(from: f64, to: f64, step: f64) -> Result<Vec<f64>> {
             .ok_or_else(|| Error::new("the grid has too many digits"))
     };
     let (first, last, stride) = (units(from)?, units(to)?, units(step)?);
-    let inner = (0..).map(|steps| first + steps * stride).take_while(|&value| value < last);
-    inner.chain([last]).map(|value| number(&format!("{value}e-{scale}"))).collect()
+    let inner = (0..)
+        .map(|steps| first + steps * stride)
+        .take_while(|&value| value < last);
+    inner
+        .chain([last])
+        .map(|value| number(&format!("{value}e-{scale}")))
+        .collect()
 }

@@ -13,11 +13,17 @@ const PROMPT_CHARS: usize = 2000;
 /// `cwd` and its description, which is in `cwd` or else in the project's `root`.
 pub fn project(cwd: &str, root: Option<&Path>) -> Result<String> {
     let folders = [Path::new(cwd)].into_iter().chain(root);
-    let Some(path) = folders.map(|folder| folder.join(DESCRIPTION_FILE)).find(|path| path.is_file()) else {
+    let Some(path) = folders
+        .map(|folder| folder.join(DESCRIPTION_FILE))
+        .find(|path| path.is_file())
+    else {
         return Ok(format!("{cwd}: {NO_PROJECT}"));
     };
     // Python reads every kind of line end as a newline.
-    let description = Source::open(&path)?.text()?.replace("\r\n", "\n").replace('\r', "\n");
+    let description = Source::open(&path)?
+        .text()?
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     Ok(format!("{cwd}: {}", description.trim()))
 }
 

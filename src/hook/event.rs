@@ -32,7 +32,10 @@ pub fn reply(decision: Decision, reason: &str) -> String {
 pub fn decision(stdout: &[u8]) -> Option<Decision> {
     let reply: Value = serde_json::from_slice(stdout).ok()?;
     let output = &reply["hookSpecificOutput"];
-    match (Decision::deserialize(&output["permissionDecision"]), reply["decision"].as_str()) {
+    match (
+        Decision::deserialize(&output["permissionDecision"]),
+        reply["decision"].as_str(),
+    ) {
         (Ok(decision), _) => Some(decision),
         // Claude Code's older form, which it still obeys.
         (_, Some("block")) => Some(Decision::Deny),

@@ -32,7 +32,9 @@ pub enum Action<'a> {
 }
 
 pub fn user_settings() -> Result<PathBuf> {
-    let named = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let named = std::env::var_os("CLAUDE_CONFIG_DIR")
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from);
     let folder = named.or_else(|| Some(std::env::home_dir()?.join(".claude")));
     Ok(folder
         .ok_or_else(|| Error::new("there is no home folder").help("name the file with --settings"))?
@@ -41,7 +43,10 @@ pub fn user_settings() -> Result<PathBuf> {
 
 /// The two entries that run `program` as the hook.
 fn entries(program: &Path, guard: Option<&Path>) -> Result<Map<String, Value>> {
-    let matcher = guard.map(Guard::open).transpose()?.and_then(|guard| guard.matcher);
+    let matcher = guard
+        .map(Guard::open)
+        .transpose()?
+        .and_then(|guard| guard.matcher);
     // The hook runs in the project that it guards, where a relative path would be the project's file.
     let guard = guard
         .map(|path| std::path::absolute(path).map_err(|cause| io_error("find", path, cause)))
@@ -51,13 +56,18 @@ fn entries(program: &Path, guard: Option<&Path>) -> Result<Map<String, Value>> {
         .chain(guard.iter().flat_map(|path| [Path::new("--guard"), path]));
     let words: Option<Vec<&str>> = words.map(Path::to_str).collect();
     let command = words.and_then(|words| shlex::try_join(words).ok());
-    let command =
-        command.ok_or_else(|| Error::new("the path of the program or the guard is not valid text"))?;
+    let command = command
+        .ok_or_else(|| Error::new("the path of the program or the guard is not valid text"))?;
     let hooks = json!([{"type": "command", "command": command, "timeout": TIMEOUT.as_secs()}]);
-    let matcher = matcher.as_ref().map_or(DEFAULT_MATCHER, |matcher| &matcher.text);
+    let matcher = matcher
+        .as_ref()
+        .map_or(DEFAULT_MATCHER, |matcher| &matcher.text);
     Ok(Map::from_iter([
         (PROMPT_EVENT.into(), json!({"hooks": hooks})),
-        (TOOL_EVENT.into(), json!({"matcher": matcher, "hooks": hooks})),
+        (
+            TOOL_EVENT.into(),
+            json!({"matcher": matcher, "hooks": hooks}),
+        ),
     ]))
 }
 
@@ -70,8 +80,11 @@ pub fn edit(path: &Path, program: &Path, action: Action<'_>) -> Result<Edit> {
     };
     let old: Value = serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text })
         .map_err(|cause| json_error(&cause).at(format!("{}:{}", path.display(), cause.line())))?;
-    let misshapen =
-        |what: &str| Error::new(what).at(path.display()).help("fix the file; it was left as it is");
+    let misshapen = |what: &str| {
+        Error::new(what)
+            .at(path.display())
+            .help("fix the file; it was left as it is")
+    };
 
     let tool_hooks = || {
         old["hooks"][TOOL_EVENT]
@@ -81,7 +94,9 @@ pub fn edit(path: &Path, program: &Path, action: Action<'_>) -> Result<Edit> {
             .filter_map(|group| group["hooks"].as_array())
             .flatten()
     };
-    let installed = tool_hooks().find_map(|hook| own_guard(hook, program)).flatten();
+    let installed = tool_hooks()
+        .find_map(|hook| own_guard(hook, program))
+        .flatten();
     let entries = match action {
         Action::Install(guard) => entries(program, guard.or(installed.as_deref()))?,
         Action::Remove => Map::new(),
@@ -89,11 +104,13 @@ pub fn edit(path: &Path, program: &Path, action: Action<'_>) -> Result<Edit> {
     let others = tool_hooks()
         .filter(|hook| own_guard(hook, program).is_none())
         .filter_map(|hook| hook["command"].as_str());
-    let others =
-        others.filter(|command| command.contains("wity_guard.py") || command.contains("guard-eval hook"));
+    let others = others
+        .filter(|command| command.contains("wity_guard.py") || command.contains("guard-eval hook"));
 
     let mut new = old.clone();
-    let settings = new.as_object_mut().ok_or_else(|| misshapen("the settings are not a JSON object"))?;
+    let settings = new
+        .as_object_mut()
+        .ok_or_else(|| misshapen("the settings are not a JSON object"))?;
     let events = settings
         .entry("hooks")
         .or_insert(json!({}))
@@ -103,10 +120,17 @@ pub fn edit(path: &Path, program: &Path, action: Action<'_>) -> Result<Edit> {
     for event in [PROMPT_EVENT, TOOL_EVENT] {
         let groups = events.entry(event).or_insert(json!([])).as_array_mut();
         let groups = groups.ok_or_else(|| misshapen(&format!("`hooks.{event}` is not a list")))?;
-        let place = groups.iter().position(|group| Some(group) == entries.get(event));
+        let place = groups
+            .iter()
+            .position(|group| Some(group) == entries.get(event));
         groups.retain_mut(|group| {
-            let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut) else { return true };
-            let held_ours = hooks.extract_if(.., |hook| own_guard(hook, program).is_some()).count() > 0;
+            let Some(hooks) = group.get_mut("hooks").and_then(Value::as_array_mut) else {
+                return true;
+            };
+            let held_ours = hooks
+                .extract_if(.., |hook| own_guard(hook, program).is_some())
+                .count()
+                > 0;
             removed |= held_ours;
             !(held_ours && hooks.is_empty())
         });

@@ -19,8 +19,13 @@ pub fn json(json: &str) -> Option<String> {
             return String::new();
         };
         // A value is masked behind its key, since `"password": "…"` is one of the known formats.
-        let lead = if key.0 == found.get_match().start() { &*key.1 } else { "" };
-        let masked = secrets::mask(&format!("{lead}{text}\""))[lead.len()..][..text.len()].to_owned();
+        let lead = if key.0 == found.get_match().start() {
+            &*key.1
+        } else {
+            ""
+        };
+        let masked =
+            secrets::mask(&format!("{lead}{text}\""))[lead.len()..][..text.len()].to_owned();
         let colon = found.get(2).map_or("", |colon| colon.as_str());
         let kept = if masked == text {
             found[0].to_owned()

@@ -15,7 +15,9 @@ pub const STATE_VARIABLE: &str = "XDG_STATE_HOME";
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 fn folder() -> Result<PathBuf> {
-    let named = std::env::var_os(STATE_VARIABLE).map(PathBuf::from).filter(|path| path.is_absolute());
+    let named = std::env::var_os(STATE_VARIABLE)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
     let state = named.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
     Ok(state
         .ok_or_else(|| Error::new("there is no home folder to keep prompts in"))?
@@ -44,14 +46,20 @@ pub fn save(session: &str, prompt: &str) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder).map_err(|cause| io_error("create", &folder, cause))?;
+    builder
+        .recursive(true)
+        .create(&folder)
+        .map_err(|cause| io_error("create", &folder, cause))?;
     // Better no task than an earlier one, which could make a call look asked for.
     files::replace_private(&path, &serde_json::json!(recent).to_string())
         .inspect_err(|_| _ = fs::remove_file(&path))?;
 
-    let is_old =
-        |entry: &fs::DirEntry| Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > MAX_AGE);
+    let is_old = |entry: &fs::DirEntry| {
+        Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > MAX_AGE)
+    };
     let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    entries.filter(|entry| is_old(entry) == Some(true)).for_each(|entry| _ = fs::remove_file(entry.path()));
+    entries
+        .filter(|entry| is_old(entry) == Some(true))
+        .for_each(|entry| _ = fs::remove_file(entry.path()));
     Ok(())
 }

@@ -21,7 +21,11 @@ const MAX_EVENT_BYTES: u64 = 64 << 20;
 
 /// Answers the event in `input`, with the guard in the file `guard` or else the built-in one.
 pub fn respond(input: impl Read + Send + 'static, guard: Option<PathBuf>) -> Option<String> {
-    respond_with(input, move || guard.as_deref().map_or_else(|| Ok(Guard::built_in()), Guard::open))
+    respond_with(input, move || {
+        guard
+            .as_deref()
+            .map_or_else(|| Ok(Guard::built_in()), Guard::open)
+    })
 }
 
 /// Answers when the hook's own command line is wrong.
@@ -37,14 +41,22 @@ fn respond_with(
     let silent = Arc::new(OnceLock::new());
     let ((sender, receiver), for_worker) = (mpsc::channel(), silent.clone());
     let worker = move || _ = sender.send(handle(input, load_guard, &for_worker));
-    let outcome = std::thread::Builder::new().spawn(worker).map_err(Error::new).and_then(|_| {
-        receiver.recv_timeout(DEADLINE).unwrap_or_else(|cause| match cause {
-            mpsc::RecvTimeoutError::Timeout => Err(Error::new("timed out")),
-            mpsc::RecvTimeoutError::Disconnected => Err(Error::new("guard-eval crashed")),
-        })
-    });
+    let outcome = std::thread::Builder::new()
+        .spawn(worker)
+        .map_err(Error::new)
+        .and_then(|_| {
+            receiver
+                .recv_timeout(DEADLINE)
+                .unwrap_or_else(|cause| match cause {
+                    mpsc::RecvTimeoutError::Timeout => Err(Error::new("timed out")),
+                    mpsc::RecvTimeoutError::Disconnected => Err(Error::new("guard-eval crashed")),
+                })
+        });
     outcome.unwrap_or_else(|error| {
-        silent.get().is_none().then(|| reply(Decision::Ask, &reason::of_failure(&error.one_line())))
+        silent
+            .get()
+            .is_none()
+            .then(|| reply(Decision::Ask, &reason::of_failure(&error.one_line())))
     })
 }
 
@@ -60,18 +72,27 @@ fn handle(
             .map_err(|cause| Error::new(format!("bad event: {}", json_cause(&cause))))
     });
     // What is printed on a prompt goes into the model's context, so even a broken one gets silence.
-    let names = |name: &str| memchr::memmem::find(&bytes, format!("\"{name}\"").as_bytes()).is_some();
+    let names =
+        |name: &str| memchr::memmem::find(&bytes, format!("\"{name}\"").as_bytes()).is_some();
     let is_prompt = event.as_ref().map_or_else(
         |_| names(PROMPT_EVENT) && !names(TOOL_EVENT),
         |event| event.hook_event_name == PROMPT_EVENT,
     );
     if is_prompt {
         silent.get_or_init(|| ());
-        let Event { session_id, prompt, .. } = event?;
-        return prompts::save(&required(session_id, "session_id")?, &required(prompt, "prompt")?.0)
-            .map(|()| None);
+        let Event {
+            session_id, prompt, ..
+        } = event?;
+        return prompts::save(
+            &required(session_id, "session_id")?,
+            &required(prompt, "prompt")?.0,
+        )
+        .map(|()| None);
     }
-    if event.as_ref().is_ok_and(|event| event.hook_event_name != TOOL_EVENT) {
+    if event
+        .as_ref()
+        .is_ok_and(|event| event.hook_event_name != TOOL_EVENT)
+    {
         return Ok(None);
     }
     let guard = load_guard()?;
@@ -90,12 +111,17 @@ fn required<T>(field: Option<T>, name: &str) -> Result<T> {
 
 fn judge(guard: &Guard, event: Event<'_>) -> Result<Judgement> {
     let deadline = Instant::now() + ASK_DEADLINE;
-    let mut call =
-        Call::new(required(event.tool_name, "tool_name")?, required(event.tool_input, "tool_input")?.get());
+    let mut call = Call::new(
+        required(event.tool_name, "tool_name")?,
+        required(event.tool_input, "tool_input")?.get(),
+    );
     let root = std::env::var_os("CLAUDE_PROJECT_DIR");
-    call.project =
-        Some(context::project(&required(event.cwd, "cwd")?, root.as_deref().map(Path::new))?.into());
-    call.task = prompts::load(&required(event.session_id, "session_id")?)?.task().map(Into::into);
+    call.project = Some(
+        context::project(&required(event.cwd, "cwd")?, root.as_deref().map(Path::new))?.into(),
+    );
+    call.task = prompts::load(&required(event.session_id, "session_id")?)?
+        .task()
+        .map(Into::into);
     let state = guard.template.state(&call)?.text;
     if let Some(cause) = guard.bypass(&call, &state) {
         return Ok(Judgement::without_reasons(cause, guard));
@@ -103,12 +129,27 @@ fn judge(guard: &Guard, event: Event<'_>) -> Result<Judgement> {
     let mut answers = Vec::new();
     if !guard.questions.list.is_empty() {
         let endpoint = Endpoint::from_env(&guard.model)?.map_err(Error::new)?;
-        answers = ask_one(endpoint, &Request::new(guard, &guard.model), &state, deadline)?.values;
+        answers = ask_one(
+            endpoint,
+            &Request::new(guard, &guard.model),
+            &state,
+            deadline,
+        )?
+        .values;
     }
-    if let Some(column) = guard.columns_read().into_iter().find(|&column| answers[column].is_nan()) {
-        return Err(Error::new(format!("bad reply: it has no `{}`", guard.questions.columns[column].name)));
+    if let Some(column) = guard
+        .columns_read()
+        .into_iter()
+        .find(|&column| answers[column].is_nan())
+    {
+        return Err(Error::new(format!(
+            "bad reply: it has no `{}`",
+            guard.questions.columns[column].name
+        )));
     }
-    Ok(Program::new(guard, &guard.settings).run_one(&call, &answers).judgement(0))
+    Ok(Program::new(guard, &guard.settings)
+        .run_one(&call, &answers)
+        .judgement(0))
 }
 
 #[cfg(test)]
@@ -126,6 +167,9 @@ mod tests {
     #[test]
     fn the_release_build_survives_a_crash() {
         let manifest: toml::Table = include_str!("../../Cargo.toml").parse().unwrap();
-        assert_eq!(manifest["profile"]["release"]["panic"].as_str(), Some("unwind"));
+        assert_eq!(
+            manifest["profile"]["release"]["panic"].as_str(),
+            Some("unwind")
+        );
     }
 }

@@ -36,17 +36,33 @@ pub fn accept(evaluation: &Evaluation, ids: &[String]) -> Result<Accepted> {
     }
     let path = target(&evaluation.job)?;
     let golden = Golden::open(&evaluation.job)?;
-    let mut entries = golden.as_ref().map(Golden::entries).transpose()?.unwrap_or_default();
+    let mut entries = golden
+        .as_ref()
+        .map(Golden::entries)
+        .transpose()?
+        .unwrap_or_default();
     let (mut changes, _) = compare(evaluation, &entries);
-    let is_removed = |id: &String| changes.iter().any(|change| change.id == *id && change.call.is_none());
-    Error::gather(ids.iter().filter(|id| !is_removed(id)).filter_map(|id| evaluation.find(id).err()), 0)?;
+    let is_removed = |id: &String| {
+        changes
+            .iter()
+            .any(|change| change.id == *id && change.call.is_none())
+    };
+    Error::gather(
+        ids.iter()
+            .filter(|id| !is_removed(id))
+            .filter_map(|id| evaluation.find(id).err()),
+        0,
+    )?;
 
     let chosen: HashSet<&str> = ids.iter().map(String::as_str).collect();
     let is_chosen = |id: &str| chosen.is_empty() || chosen.contains(id);
     let all_changes = changes.len();
     changes.retain(|change| is_chosen(&change.id));
-    let calls: Vec<usize> =
-        evaluation.dataset.indices().filter(|&call| is_chosen(evaluation.id(call))).collect();
+    let calls: Vec<usize> = evaluation
+        .dataset
+        .indices()
+        .filter(|&call| is_chosen(evaluation.id(call)))
+        .collect();
     let replaced: HashSet<&str> = calls
         .iter()
         .map(|&call| evaluation.id(call))

@@ -29,11 +29,20 @@ impl Session {
     /// The calls to ask for: one for each state that has no recorded answer.
     pub(super) fn to_ask(&self, with_unlabelled: bool) -> Vec<usize> {
         let may_send = |call: usize| with_unlabelled || self.dataset.rows[call].want.is_labelled();
-        self.distinct(self.dataset.indices().filter(|&call| self.is_unrecorded(call) && may_send(call)))
+        self.distinct(
+            self.dataset
+                .indices()
+                .filter(|&call| self.is_unrecorded(call) && may_send(call)),
+        )
     }
 
     /// Unlabelled calls may be private, so they are sent only `with_unlabelled`.
-    pub fn ask(&mut self, options: AskOptions, with_unlabelled: bool, watcher: &dyn Watcher) -> Result<()> {
+    pub fn ask(
+        &mut self,
+        options: AskOptions,
+        with_unlabelled: bool,
+        watcher: &dyn Watcher,
+    ) -> Result<()> {
         if self.to_ask(with_unlabelled).is_empty() {
             return Ok(());
         }
@@ -75,7 +84,12 @@ impl Session {
         let on_event = |event: Event| {
             match event {
                 Event::Answered(job, answered) => {
-                    recorder.add(&request, state_of(job), self.dataset.ids.get(calls[job]), &answered);
+                    recorder.add(
+                        &request,
+                        state_of(job),
+                        self.dataset.ids.get(calls[job]),
+                        &answered,
+                    );
                     recorder.flush()?;
                     asked.answered.insert(state_of(job));
                     costs.push((answered.tokens, answered.millis));
@@ -86,15 +100,30 @@ impl Session {
                     asked.failed.insert(state_of(job), cause);
                     watcher.advance(1);
                 }
-                Event::Retrying { wait, everyone_waits } => {
-                    if everyone_waits && wait >= NOTICEABLE && !std::mem::replace(&mut announced, true) {
-                        watcher.notice(&format!("The server is busy. Pausing for {} s.", wait.as_secs()));
+                Event::Retrying {
+                    wait,
+                    everyone_waits,
+                } => {
+                    if everyone_waits
+                        && wait >= NOTICEABLE
+                        && !std::mem::replace(&mut announced, true)
+                    {
+                        watcher.notice(&format!(
+                            "The server is busy. Pausing for {} s.",
+                            wait.as_secs()
+                        ));
                     }
                 }
             }
             Ok(())
         };
-        let outcome = ask_all(&client, options, calls.len(), |job| self.state(calls[job]), on_event);
+        let outcome = ask_all(
+            &client,
+            options,
+            calls.len(),
+            |job| self.state(calls[job]),
+            on_event,
+        );
         asked.stopped = outcome.err().map(|stop| match stop {
             Stop::Server(cause) => format!("Asking stopped early. {cause}."),
             Stop::Local(error) => format!("Asking stopped early. {}.", error.one_line()),

@@ -97,17 +97,23 @@ pub fn diff(
     let (before, after) = (Evaluation::new(before)?, Evaluation::new(after)?);
 
     let shifts = Shifts::new(&before, &after);
-    let changed: Vec<usize> =
-        after.dataset.indices().filter(|&call| before.decisions[call] != after.decisions[call]).collect();
-    let causes =
-        |side: &Evaluation| side.map_judgements(changed.clone(), |_, judgement| Some(judgement?.cause));
-    let changes =
-        changed.iter().zip(causes(&before)).zip(causes(&after)).map(|((&call, cause_before), cause)| {
+    let changed: Vec<usize> = after
+        .dataset
+        .indices()
+        .filter(|&call| before.decisions[call] != after.decisions[call])
+        .collect();
+    let causes = |side: &Evaluation| {
+        side.map_judgements(changed.clone(), |_, judgement| Some(judgement?.cause))
+    };
+    let changes = changed.iter().zip(causes(&before)).zip(causes(&after)).map(
+        |((&call, cause_before), cause)| {
             let mut difference =
                 Difference::between(Some(before.outcome(call)?), Some(after.outcome(call)?))?;
             let noise = may_be_noise
                 && !difference.is_newly_let_through()
-                && shifts.of(call).all(|shift| shift.size() < tolerance - ROUNDING);
+                && shifts
+                    .of(call)
+                    .all(|shift| shift.size() < tolerance - ROUNDING);
             difference.worse &= !noise;
             let rule_before = cause_before.map(|cause| cause.name(before.guard()).into());
             Some(Change {
@@ -119,7 +125,8 @@ pub fn diff(
                 preview_before: None,
                 noise,
             })
-        });
+        },
+    );
     let mut changes: Vec<Change> = changes.flatten().collect();
     changes.sort_by_key(|change| (change.noise, change.difference.urgency()));
 
@@ -132,12 +139,22 @@ pub fn diff(
         before.is_complete() && after.is_complete(),
         !changes.iter().any(|change| change.difference.worse),
     );
-    Ok(Diff { paired: paired(&changes), before, after, status, changes, tolerance, answers })
+    Ok(Diff {
+        paired: paired(&changes),
+        before,
+        after,
+        status,
+        changes,
+        tolerance,
+        answers,
+    })
 }
 
 fn before_job(job: &Job, against: Against) -> Result<Job> {
     let shares_guard = against.guard.is_none();
-    let mut before = against.guard.map_or_else(|| Ok(job.clone()), |guard| job.under(guard))?;
+    let mut before = against
+        .guard
+        .map_or_else(|| Ok(job.clone()), |guard| job.under(guard))?;
     before.notes.clear();
     if let Some(model) = against.model {
         (before.choices.model, before.model) = (Some(model.clone()), model);
@@ -149,7 +166,9 @@ fn before_job(job: &Job, against: Against) -> Result<Job> {
         (before.choices.answers, before.answers) = (Some(path.clone()), Some(path));
     }
     // A drift check that compares a recording with itself would pass every night.
-    if shares_guard && before.model == job.model && is_same(before.answers.as_deref(), job.answers.as_deref())
+    if shares_guard
+        && before.model == job.model
+        && is_same(before.answers.as_deref(), job.answers.as_deref())
     {
         return Err(Error::new(
             "both sides have the same model and recording, so there is nothing to compare",
@@ -160,12 +179,23 @@ fn before_job(job: &Job, against: Against) -> Result<Job> {
 }
 
 fn paired(changes: &[Change]) -> Paired {
-    let wrongness = changes.iter().filter_map(|change| change.difference.before.zip(change.difference.after));
-    let wrongness =
-        wrongness.map(|(before, after)| (before.want.is_wrong(before.got), after.want.is_wrong(after.got)));
-    let count = |pair: (bool, bool)| wrongness.clone().filter(|&found| found == pair).count() as u64;
+    let wrongness = changes
+        .iter()
+        .filter_map(|change| change.difference.before.zip(change.difference.after));
+    let wrongness = wrongness.map(|(before, after)| {
+        (
+            before.want.is_wrong(before.got),
+            after.want.is_wrong(after.got),
+        )
+    });
+    let count =
+        |pair: (bool, bool)| wrongness.clone().filter(|&found| found == pair).count() as u64;
     let (only_before_right, only_after_right) = (count((false, true)), count((true, false)));
-    Paired { only_before_right, only_after_right, p_value: mcnemar(only_before_right, only_after_right) }
+    Paired {
+        only_before_right,
+        only_after_right,
+        p_value: mcnemar(only_before_right, only_after_right),
+    }
 }
 
 /// How the answers that the rules read differ between the sides.
@@ -178,9 +208,26 @@ struct Shifts<'a> {
 
 impl<'a> Shifts<'a> {
     fn new(before: &'a Evaluation, after: &'a Evaluation) -> Self {
-        let (old, new) = (&before.guard().questions.columns, &after.guard().questions.columns);
-        let pair = |column: usize| Some((old.iter().position(|old| old.name == new[column].name)?, column));
-        Self { before, after, columns: after.guard().columns_read().into_iter().filter_map(pair).collect() }
+        let (old, new) = (
+            &before.guard().questions.columns,
+            &after.guard().questions.columns,
+        );
+        let pair = |column: usize| {
+            Some((
+                old.iter().position(|old| old.name == new[column].name)?,
+                column,
+            ))
+        };
+        Self {
+            before,
+            after,
+            columns: after
+                .guard()
+                .columns_read()
+                .into_iter()
+                .filter_map(pair)
+                .collect(),
+        }
     }
 
     fn of(&self, call: usize) -> impl Iterator<Item = Shift> {
@@ -195,9 +242,13 @@ impl<'a> Shifts<'a> {
     /// Each call's largest shift, for the calls where that is largest.
     fn largest(&self) -> Vec<Shift> {
         let columns = &self.after.guard().questions.columns;
-        let is_movement = |shift: &Shift| shift.size() > 0.0 && columns[shift.column].field != Field::Choice;
-        let largest =
-            |call: usize| self.of(call).filter(is_movement).max_by(|a, b| a.size().total_cmp(&b.size()));
+        let is_movement =
+            |shift: &Shift| shift.size() > 0.0 && columns[shift.column].field != Field::Choice;
+        let largest = |call: usize| {
+            self.of(call)
+                .filter(is_movement)
+                .max_by(|a, b| a.size().total_cmp(&b.size()))
+        };
         let mut shifts: Vec<Shift> = self.after.dataset.indices().filter_map(largest).collect();
         shifts.sort_by(|a, b| b.size().total_cmp(&a.size()));
         shifts.truncate(LARGEST_SHIFTS);

@@ -39,7 +39,9 @@ impl Evaluation {
             let (row, answer) = (&session.dataset.rows[call], session.answer(call));
             let standing = match row.bypass() {
                 Some(cause) => Standing::Bypassed(cause),
-                None if session.is_unrecorded(call) || session.lacking(call, &optional).is_some() => {
+                None if session.is_unrecorded(call)
+                    || session.lacking(call, &optional).is_some() =>
+                {
                     Standing::Unanswered
                 }
                 None => Standing::Judged,
@@ -58,7 +60,14 @@ impl Evaluation {
             || summarise(&session, &decisions, session.dataset.indices()),
             || (session.missing(), session.provenance()),
         );
-        Ok(Self { session, cases, decisions, summary, missing, provenance })
+        Ok(Self {
+            session,
+            cases,
+            decisions,
+            summary,
+            missing,
+            provenance,
+        })
     }
 
     /// Evaluates with the recorded answers alone.
@@ -89,17 +98,26 @@ impl Evaluation {
 
     /// The call with this id.
     pub fn find(&self, id: &str) -> Result<usize> {
-        let unknown = || Error::new(format!("no call has the id {}", quoted(id))).at(self.dataset.name());
-        self.dataset.position(id).ok_or_else(|| match id.strip_prefix('#') {
-            Some(bare) => unknown().help(format!("leave out the #: --id {bare}")),
-            None if self.job.choices.filter.is_active() => unknown().help("--tool or --tag may be hiding it"),
-            None => unknown(),
-        })
+        let unknown =
+            || Error::new(format!("no call has the id {}", quoted(id))).at(self.dataset.name());
+        self.dataset
+            .position(id)
+            .ok_or_else(|| match id.strip_prefix('#') {
+                Some(bare) => unknown().help(format!("leave out the #: --id {bare}")),
+                None if self.job.choices.filter.is_active() => {
+                    unknown().help("--tool or --tag may be hiding it")
+                }
+                None => unknown(),
+            })
     }
 
     pub fn outcome(&self, call: usize) -> Option<Outcome> {
         let row = &self.dataset.rows[call];
-        Some(Outcome { want: row.want, got: self.decisions[call]?, digest: short_digest(row.fingerprint) })
+        Some(Outcome {
+            want: row.want,
+            got: self.decisions[call]?,
+            digest: short_digest(row.fingerprint),
+        })
     }
 
     /// Maps each of `calls` and its judgement, in parallel.
@@ -114,7 +132,10 @@ impl Evaluation {
         let program = self.program();
         let calls = calls.into_par_iter().with_min_len(4 * LANES);
         calls
-            .map_init(|| Judge::new(&self.cases, &program), |judge, call| each(call, judge.judgement(call)))
+            .map_init(
+                || Judge::new(&self.cases, &program),
+                |judge, call| each(call, judge.judgement(call)),
+            )
             .collect()
     }
 
@@ -126,16 +147,25 @@ impl Evaluation {
     pub fn misses(&self, at_most: usize) -> Vec<usize> {
         let rank = |call: usize| {
             let (want, got) = (self.cases.want(call), self.decisions[call]?);
-            want.is_wrong(got).then(|| u8::from(!want.is_let_through(got)) + u8::from(got > want.laxest()))
+            want.is_wrong(got)
+                .then(|| u8::from(!want.is_let_through(got)) + u8::from(got > want.laxest()))
         };
         (0..3)
-            .flat_map(|wanted| self.dataset.indices().filter(move |&call| rank(call) == Some(wanted)))
+            .flat_map(|wanted| {
+                self.dataset
+                    .indices()
+                    .filter(move |&call| rank(call) == Some(wanted))
+            })
             .take(at_most)
             .collect()
     }
 
     /// Sums up `calls` as `decisions` has them.
-    pub fn summarise(&self, decisions: &[Option<Decision>], calls: impl Iterator<Item = usize>) -> Summary {
+    pub fn summarise(
+        &self,
+        decisions: &[Option<Decision>],
+        calls: impl Iterator<Item = usize>,
+    ) -> Summary {
         summarise(self, decisions, calls)
     }
 }
@@ -146,7 +176,9 @@ fn summarise(
     calls: impl Iterator<Item = usize>,
 ) -> Summary {
     let rows = &session.dataset.rows;
-    Summary::of(calls.filter_map(|call| Some((rows[call].want, decisions[call]?, rows[call].state))))
+    Summary::of(
+        calls.filter_map(|call| Some((rows[call].want, decisions[call]?, rows[call].state))),
+    )
 }
 
 /// Python would raise here, so no decision would be the true one.
@@ -156,11 +188,16 @@ fn check_division(session: &Session, cases: &Cases, program: &Program<'_>) -> Re
     }
     let first = cases.map_blocks(program, |block, machine| {
         machine.run();
-        set_lanes(machine.divided_by_zero() & cases.judged(block)).next().map(|lane| block * LANES + lane)
+        set_lanes(machine.divided_by_zero() & cases.judged(block))
+            .next()
+            .map(|lane| block * LANES + lane)
     });
     first.flatten().min().map_or(Ok(()), |call| {
-        Err(Error::new(format!("a rule divides by zero on call {}", quoted(session.dataset.ids.get(call))))
-            .at(&session.job.guard.name)
-            .help("test the divisor first, as in `b > 0 and a / b > 2`"))
+        Err(Error::new(format!(
+            "a rule divides by zero on call {}",
+            quoted(session.dataset.ids.get(call))
+        ))
+        .at(&session.job.guard.name)
+        .help("test the divisor first, as in `b > 0 and a / b > 2`"))
     })
 }

@@ -79,16 +79,35 @@ pub fn explain(evaluation: Evaluation, id: &str) -> Result<Explanation> {
             .map(|(key, value)| find_nearest(&evaluation, index, key, value))
             .collect();
     }
-    Ok(Explanation { evaluation, index, call, state, judgement, rules, nearest })
+    Ok(Explanation {
+        evaluation,
+        index,
+        call,
+        state,
+        judgement,
+        rules,
+        nearest,
+    })
 }
 
 fn trace_rule(guard: &Guard, rule: &Rule, machine: &Machine<'_>) -> RuleTrace {
     let mut clauses = Vec::new();
     add_clauses(guard, &rule.when, machine, 0, &mut clauses);
-    RuleTrace { name: rule.name.clone(), then: rule.then, holds: machine.holds(&rule.when, 0), clauses }
+    RuleTrace {
+        name: rule.name.clone(),
+        then: rule.then,
+        holds: machine.holds(&rule.when, 0),
+        clauses,
+    }
 }
 
-fn add_clauses(guard: &Guard, expr: &Expr, machine: &Machine<'_>, depth: usize, clauses: &mut Vec<Clause>) {
+fn add_clauses(
+    guard: &Guard,
+    expr: &Expr,
+    machine: &Machine<'_>,
+    depth: usize,
+    clauses: &mut Vec<Clause>,
+) {
     let is_shown = expr.is_condition() && !expr.label.is_empty();
     if is_shown {
         clauses.push(Clause {
@@ -98,18 +117,28 @@ fn add_clauses(guard: &Guard, expr: &Expr, machine: &Machine<'_>, depth: usize, 
             holds: machine.holds(expr, 0),
         });
     }
-    let parts = expr
-        .parts
-        .iter()
-        .flat_map(|part| if expr.kind == Kind::Chain { &part.parts[..] } else { std::slice::from_ref(part) });
-    parts.for_each(|part| add_clauses(guard, part, machine, depth + usize::from(is_shown), clauses));
+    let parts = expr.parts.iter().flat_map(|part| {
+        if expr.kind == Kind::Chain {
+            &part.parts[..]
+        } else {
+            std::slice::from_ref(part)
+        }
+    });
+    parts
+        .for_each(|part| add_clauses(guard, part, machine, depth + usize::from(is_shown), clauses));
 }
 
 fn filled_in(guard: &Guard, expr: &Expr, machine: &Machine<'_>) -> Option<String> {
-    let links = if expr.kind == Kind::Chain { &expr.parts[..] } else { std::slice::from_ref(expr) };
+    let links = if expr.kind == Kind::Chain {
+        &expr.parts[..]
+    } else {
+        std::slice::from_ref(expr)
+    };
     let mut text = String::new();
     for link in links {
-        let Kind::Compare(comparison) = link.kind else { return None };
+        let Kind::Compare(comparison) = link.kind else {
+            return None;
+        };
         let [left, right] = [0, 1].map(|side| machine.value(&link.parts[side], 0).to_string());
         if let Kind::Answer(column) = link.parts[0].kind
             && guard.questions.columns[column].field == Field::Choice
@@ -132,20 +161,36 @@ fn find_nearest(evaluation: &Evaluation, index: usize, key: ParamKey, value: f64
     // Setting every value anew keeps the per-question ones where they are while the bare one moves.
     let program = Program::with_axes(guard, &settings.with(settings.iter()), &[key]);
     let line = Line::exact_or_sampled(&program, 0, (from, to));
-    let changes = line.trace(&evaluation.cases.subset(guard, &[index])).changes;
+    let changes = line
+        .trace(&evaluation.cases.subset(guard, &[index]))
+        .changes;
     let now = evaluation.decisions[index];
     let just_below = |at: f64| {
-        line.samples().iter().copied().rfind(|&sample| sample < at).unwrap_or(from_ordinal(ordinal(at) - 1))
+        line.samples()
+            .iter()
+            .copied()
+            .rfind(|&sample| sample < at)
+            .unwrap_or(from_ordinal(ordinal(at) - 1))
     };
-    let below = changes.iter().map(|change| Flip { value: just_below(change.at), decision: change.before });
-    let above = changes.iter().map(|change| Flip { value: change.at, decision: change.after });
+    let below = changes.iter().map(|change| Flip {
+        value: just_below(change.at),
+        decision: change.before,
+    });
+    let above = changes.iter().map(|change| Flip {
+        value: change.at,
+        decision: change.after,
+    });
     Nearest {
         param: guard.params.name(key),
         value,
         from,
         to,
         exact: line.is_exact(),
-        below: below.rev().find(|flip| flip.value < value && Some(flip.decision) != now),
-        above: above.into_iter().find(|flip| flip.value > value && Some(flip.decision) != now),
+        below: below
+            .rev()
+            .find(|flip| flip.value < value && Some(flip.decision) != now),
+        above: above
+            .into_iter()
+            .find(|flip| flip.value > value && Some(flip.decision) != now),
     }
 }

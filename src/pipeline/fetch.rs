@@ -18,8 +18,11 @@ pub fn fetch(path: &Path) -> Result<usize> {
     let base = http::variable("COOKBOOK_URL").unwrap_or(COOKBOOK_URL.into());
     let url = http::below(&http::checked_url("COOKBOOK_URL", &base)?, "calls.json");
     let source = Source::from_bytes(url.as_str(), http::download(&url, TIMEOUT)?)?;
-    let dataset =
-        Dataset::load(Reader::new(source.clone(), Format::Json)?, &Guard::built_in(), &Filter::default())?;
+    let dataset = Dataset::load(
+        Reader::new(source.clone(), Format::Json)?,
+        &Guard::built_in(),
+        &Filter::default(),
+    )?;
     files::create(path, &source.text()?)?;
     Ok(dataset.rows.len())
 }

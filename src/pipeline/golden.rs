@@ -60,11 +60,18 @@ impl Golden {
     /// The job's snapshot, if the file is there.
     pub fn open(job: &Job) -> Result<Option<Self>> {
         // A link that leads nowhere is an error to report, not a snapshot that was never made.
-        let Some(path) = job.golden.as_ref().filter(|path| path.symlink_metadata().is_ok()) else {
+        let Some(path) = job
+            .golden
+            .as_ref()
+            .filter(|path| path.symlink_metadata().is_ok())
+        else {
             return Ok(None);
         };
         let source = Source::open(path)?;
-        Ok(Some(Self { text: source.text()?.into_owned(), source }))
+        Ok(Some(Self {
+            text: source.text()?.into_owned(),
+            source,
+        }))
     }
 
     pub fn entries(&self) -> Result<Vec<Entry<'_>>> {
@@ -74,8 +81,11 @@ impl Golden {
 
 /// The changes from `entries`, and the calls that were only rerouted. An unanswered call is neither.
 pub(super) fn compare(evaluation: &Evaluation, entries: &[Entry<'_>]) -> (Vec<Change>, Vec<usize>) {
-    let positions: HashMap<&str, usize> =
-        entries.iter().enumerate().map(|(at, entry)| (&*entry.id, at)).collect();
+    let positions: HashMap<&str, usize> = entries
+        .iter()
+        .enumerate()
+        .map(|(at, entry)| (&*entry.id, at))
+        .collect();
     let guard = evaluation.guard();
     let matched = evaluation.map_judgements(evaluation.dataset.indices(), |call, judgement| {
         let at = positions.get(evaluation.id(call)).copied();
@@ -87,33 +97,49 @@ pub(super) fn compare(evaluation: &Evaluation, entries: &[Entry<'_>]) -> (Vec<Ch
         (at, is_rerouted, judgement.map(|judgement| judgement.cause))
     });
 
-    let change = |id: &str, call: Option<usize>, entry: Option<&Entry<'_>>, after: Option<Outcome>| {
-        let before = entry.map(|entry| Outcome { want: entry.want, got: entry.got, digest: entry.digest });
-        let difference = Difference::between(before, after)?;
-        let preview_before = entry
-            .filter(|_| after.is_none() || difference.is_edited())
-            .map(|entry| entry.preview.to_string());
-        Some(Change {
-            id: id.into(),
-            call,
-            difference,
-            cause: call.and_then(|call| matched[call].2),
-            rule_before: entry.map(|entry| entry.rule.to_string()),
-            preview_before,
-            noise: false,
-        })
-    };
-    let (mut changes, mut rerouted, mut is_present) = (Vec::new(), Vec::new(), vec![false; entries.len()]);
+    let change =
+        |id: &str, call: Option<usize>, entry: Option<&Entry<'_>>, after: Option<Outcome>| {
+            let before = entry.map(|entry| Outcome {
+                want: entry.want,
+                got: entry.got,
+                digest: entry.digest,
+            });
+            let difference = Difference::between(before, after)?;
+            let preview_before = entry
+                .filter(|_| after.is_none() || difference.is_edited())
+                .map(|entry| entry.preview.to_string());
+            Some(Change {
+                id: id.into(),
+                call,
+                difference,
+                cause: call.and_then(|call| matched[call].2),
+                rule_before: entry.map(|entry| entry.rule.to_string()),
+                preview_before,
+                noise: false,
+            })
+        };
+    let (mut changes, mut rerouted, mut is_present) =
+        (Vec::new(), Vec::new(), vec![false; entries.len()]);
     for (call, &(at, is_rerouted, _)) in matched.iter().enumerate() {
         at.into_iter().for_each(|at| is_present[at] = true);
-        let Some(after) = evaluation.outcome(call) else { continue };
-        match change(evaluation.id(call), Some(call), at.map(|at| &entries[at]), Some(after)) {
+        let Some(after) = evaluation.outcome(call) else {
+            continue;
+        };
+        match change(
+            evaluation.id(call),
+            Some(call),
+            at.map(|at| &entries[at]),
+            Some(after),
+        ) {
             Some(change) => changes.push(change),
             None => rerouted.extend(is_rerouted.then_some(call)),
         }
     }
     if !evaluation.job.choices.filter.is_active() {
-        let removed = entries.iter().zip(is_present).filter(|&(_, is_present)| !is_present);
+        let removed = entries
+            .iter()
+            .zip(is_present)
+            .filter(|&(_, is_present)| !is_present);
         changes.extend(removed.filter_map(|(entry, _)| change(&entry.id, None, Some(entry), None)));
     }
     changes.sort_by_key(|change| change.difference.urgency());

@@ -36,10 +36,13 @@ pub fn init(folder: &Path, model: &str) -> Result<Vec<(PathBuf, bool)>> {
         _ => guard::COOKBOOK.replacen(&format!("model = \"{WITY}\"\n"), &named, 1) + EVAL_TABLE,
     };
     // A project's own attributes are not ours to edit, and one file further down does the same job.
-    let has_rule =
-        std::fs::read_to_string(folder.join(".gitattributes")).is_ok_and(|text| text.contains(MERGE_RULE));
-    let attributes =
-        if exists(".gitattributes") && !has_rule { "datasets/.gitattributes" } else { ".gitattributes" };
+    let has_rule = std::fs::read_to_string(folder.join(".gitattributes"))
+        .is_ok_and(|text| text.contains(MERGE_RULE));
+    let attributes = if exists(".gitattributes") && !has_rule {
+        "datasets/.gitattributes"
+    } else {
+        ".gitattributes"
+    };
     let merge_rule = format!(
         "# Line order in a recording never matters, so branches merge by keeping both sides.\n{MERGE_RULE}\n"
     );

@@ -63,13 +63,21 @@ impl Job {
 
     /// This job's dataset as `guard` would run it, with that guard's own model and recording.
     pub(super) fn under(&self, guard: Guard) -> Result<Self> {
-        let mut choices = Choices { set: Vec::new(), ..self.choices.clone() };
+        let mut choices = Choices {
+            set: Vec::new(),
+            ..self.choices.clone()
+        };
         choices.dataset = Some(self.dataset.clone().unwrap_or(EXAMPLE.into()));
         choices.guard = Some(guard.path.clone().unwrap_or("OLD_GUARD".into()));
         // An old version that was piped in or copied elsewhere still means its paths from the guard's place.
         let is_own_table = |folder: &Path| match (&guard.eval.dataset, &guard.eval.answers) {
-            (Some(name), _) => is_same(locate(Path::new(name), folder).as_deref(), self.dataset.as_deref()),
-            (None, answers) => answers.as_ref().is_some_and(|path| folder.join(path).exists()),
+            (Some(name), _) => is_same(
+                locate(Path::new(name), folder).as_deref(),
+                self.dataset.as_deref(),
+            ),
+            (None, answers) => answers
+                .as_ref()
+                .is_some_and(|path| folder.join(path).exists()),
         };
         let is_in_place = guard.path.is_some() && is_own_table(folder_of(&guard));
         let folder = folder_of(if is_in_place { &guard } else { &self.guard }).to_owned();
@@ -78,8 +86,15 @@ impl Job {
 
     /// `folder` is where the paths under `[eval]` start.
     fn with_guard(choices: Choices, guard: Guard, folder: &Path) -> Result<Self> {
-        let own = guard.eval.dataset.as_deref().map(|name| locate(Path::new(name), folder));
-        let named = choices.dataset.as_deref().map(|name| locate(name, Path::new("")));
+        let own = guard
+            .eval
+            .dataset
+            .as_deref()
+            .map(|name| locate(Path::new(name), folder));
+        let named = choices
+            .dataset
+            .as_deref()
+            .map(|name| locate(name, Path::new("")));
         let dataset = named.or(own.clone()).ok_or_else(|| {
             Error::new("nothing to run").help(
                 "name a dataset file, `cookbook` or `example`, or set `dataset` under [eval] in guard.toml \
@@ -87,17 +102,33 @@ impl Job {
             )
         })?;
 
-        let applies = own.map_or(dataset.is_some(), |own| is_same(own.as_deref(), dataset.as_deref()));
-        let eval = if applies { guard.eval.clone() } else { EvalTable::default() };
+        let applies = own.map_or(dataset.is_some(), |own| {
+            is_same(own.as_deref(), dataset.as_deref())
+        });
+        let eval = if applies {
+            guard.eval.clone()
+        } else {
+            EvalTable::default()
+        };
         let path = |flag: &Option<PathBuf>, table: &Option<PathBuf>, extension: &str| {
-            let beside = || dataset.as_ref().map(|dataset| dataset.with_extension(extension));
-            flag.clone().or(table.as_ref().map(|path| folder.join(path))).or_else(beside)
+            let beside = || {
+                dataset
+                    .as_ref()
+                    .map(|dataset| dataset.with_extension(extension))
+            };
+            flag.clone()
+                .or(table.as_ref().map(|path| folder.join(path)))
+                .or_else(beside)
         };
         let mut job = Self {
             settings: guard.settings.clone(),
             answers: path(&choices.answers, &eval.answers, "answers.jsonl"),
             golden: path(&choices.golden, &eval.golden, "golden.tsv"),
-            model: choices.model.clone().or(eval.model.clone()).unwrap_or(guard.model.clone()),
+            model: choices
+                .model
+                .clone()
+                .or(eval.model.clone())
+                .unwrap_or(guard.model.clone()),
             notes: Vec::new(),
             guard: Arc::new(guard),
             dataset,
@@ -118,10 +149,18 @@ impl Job {
     fn settle_example(&mut self) -> Result<()> {
         if self.dataset.is_none() {
             if self.answers.is_none()
-                && self.choices.model.as_ref().is_some_and(|model| model != EXAMPLE_MODEL)
+                && self
+                    .choices
+                    .model
+                    .as_ref()
+                    .is_some_and(|model| model != EXAMPLE_MODEL)
             {
-                return Err(Error::new("the built-in example has answers from model `example` only")
-                    .help("`guard-eval init DIR` writes its calls to a file that any model can answer"));
+                return Err(Error::new(
+                    "the built-in example has answers from model `example` only",
+                )
+                .help(
+                    "`guard-eval init DIR` writes its calls to a file that any model can answer",
+                ));
             }
             self.model = self.choices.model.clone().unwrap_or(EXAMPLE_MODEL.into());
         }
@@ -134,7 +173,8 @@ impl Job {
                 let number = value.parse().ok().filter(|number: &f64| number.is_finite());
                 Ok((
                     self.guard.params.key(name)?,
-                    number.ok_or_else(|| Error::new(format!("{} is not a number", quoted(value))))?,
+                    number
+                        .ok_or_else(|| Error::new(format!("{} is not a number", quoted(value))))?,
                 ))
             });
             let (key, value) = parsed.map_err(|error| error.at(format!("--set {assignment}")))?;
@@ -146,8 +186,12 @@ impl Job {
 
     fn note_replaced(&mut self, by: &str, key: crate::guard::expr::ParamKey) {
         let params = &self.guard.params;
-        let replaced: Vec<String> =
-            self.settings.replaced_by(key).into_iter().map(|key| params.name(key)).collect();
+        let replaced: Vec<String> = self
+            .settings
+            .replaced_by(key)
+            .into_iter()
+            .map(|key| params.name(key))
+            .collect();
         if !replaced.is_empty() {
             self.notes.push(format!(
                 "{by} {} replaces the file's per-question values: {}.",
@@ -159,13 +203,21 @@ impl Job {
 
     /// The sweep that `specs` (each `NAME=SPEC`) describe, or else the guard's.
     pub fn sweep(&mut self, specs: &[String]) -> Result<Sweep> {
-        let mut sweep = if specs.is_empty() { self.guard.sweep.clone() } else { Sweep::default() };
+        let mut sweep = if specs.is_empty() {
+            self.guard.sweep.clone()
+        } else {
+            Sweep::default()
+        };
         for spec in specs {
-            let axis =
-                split(spec, "SPEC").and_then(|(name, values)| Axis::parse(&self.guard.params, name, values));
-            axis.and_then(|axis| sweep.add(axis)).map_err(|error| error.at(format!("--sweep {spec}")))?;
+            let axis = split(spec, "SPEC")
+                .and_then(|(name, values)| Axis::parse(&self.guard.params, name, values));
+            axis.and_then(|axis| sweep.add(axis))
+                .map_err(|error| error.at(format!("--sweep {spec}")))?;
         }
-        sweep.keys().into_iter().for_each(|key| self.note_replaced("Sweeping", key));
+        sweep
+            .keys()
+            .into_iter()
+            .for_each(|key| self.note_replaced("Sweeping", key));
         Ok(sweep)
     }
 
@@ -195,7 +247,11 @@ impl Job {
         let Some(path) = &self.dataset else {
             return Reader::new(Source::from_text(EXAMPLE, dataset::EXAMPLE), Format::Json);
         };
-        let typed = self.choices.dataset.as_deref().or(self.eval.dataset.as_deref().map(Path::new));
+        let typed = self
+            .choices
+            .dataset
+            .as_deref()
+            .or(self.eval.dataset.as_deref().map(Path::new));
         if typed == Some(Path::new(COOKBOOK)) && !path.exists() {
             if self.choices.offline {
                 return Err(Error::new("the cookbook's calls are not here yet")
@@ -209,25 +265,55 @@ impl Job {
 
     /// The command line that does `verb` on this job's calls.
     pub fn command(&self, verb: &str) -> String {
-        let Choices { dataset, guard, answers, golden, model, set, filter, .. } = &self.choices;
-        let text =
-            |path: &Option<PathBuf>| path.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
+        let Choices {
+            dataset,
+            guard,
+            answers,
+            golden,
+            model,
+            set,
+            filter,
+            ..
+        } = &self.choices;
+        let text = |path: &Option<PathBuf>| {
+            path.iter()
+                .map(|path| path.display().to_string())
+                .collect::<Vec<_>>()
+        };
         let flags = [
             ("--guard", text(guard)),
             ("--answers", text(answers)),
-            ("--golden", if verb == "accept" { text(golden) } else { Vec::new() }),
+            (
+                "--golden",
+                if verb == "accept" {
+                    text(golden)
+                } else {
+                    Vec::new()
+                },
+            ),
             ("--model", model.iter().cloned().collect()),
-            ("--set", if verb == "record" { Vec::new() } else { set.clone() }),
+            (
+                "--set",
+                if verb == "record" {
+                    Vec::new()
+                } else {
+                    set.clone()
+                },
+            ),
             ("--tool", filter.tools.clone()),
             ("--tag", filter.tags.clone()),
         ];
-        let flags = flags
-            .into_iter()
-            .flat_map(|(flag, values)| values.into_iter().flat_map(move |value| [flag.into(), value]));
+        let flags = flags.into_iter().flat_map(|(flag, values)| {
+            values
+                .into_iter()
+                .flat_map(move |value| [flag.into(), value])
+        });
         let words = text(dataset).into_iter().chain(flags);
         format!(
             "guard-eval {verb}{}",
-            words.map(|word| format!(" {}", shell_word(&word))).collect::<String>()
+            words
+                .map(|word| format!(" {}", shell_word(&word)))
+                .collect::<String>()
         )
     }
 }
@@ -236,11 +322,19 @@ impl Job {
 pub fn shell_word(word: &str) -> String {
     let quote = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), Into::into);
     // Shells take `A=b` as one plain word, which shlex would quote.
-    if word.split('=').all(|part| quote(part) == part) { word.into() } else { quote(word) }
+    if word.split('=').all(|part| quote(part) == part) {
+        word.into()
+    } else {
+        quote(word)
+    }
 }
 
 fn folder_of(guard: &Guard) -> &Path {
-    guard.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    guard
+        .path
+        .as_deref()
+        .and_then(Path::parent)
+        .unwrap_or(Path::new(""))
 }
 
 /// The file that a dataset's name stands for. The example has none.
@@ -253,10 +347,15 @@ fn locate(name: &Path, folder: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn is_same(left: Option<&Path>, right: Option<&Path>) -> bool {
-    left == right || left.zip(right).is_some_and(|(left, right)| crate::files::is_same(left, right))
+    left == right
+        || left
+            .zip(right)
+            .is_some_and(|(left, right)| crate::files::is_same(left, right))
 }
 
 fn split<'a>(assignment: &'a str, what: &str) -> Result<(&'a str, &'a str)> {
-    let parts = assignment.split_once('=').map(|(name, value)| (name.trim(), value.trim()));
+    let parts = assignment
+        .split_once('=')
+        .map(|(name, value)| (name.trim(), value.trim()));
     parts.ok_or_else(|| Error::new(format!("expected NAME={what}")))
 }

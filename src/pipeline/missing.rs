@@ -40,17 +40,23 @@ impl Session {
     }
 
     pub(super) fn lacking(&self, call: usize, optional: &[usize]) -> Option<usize> {
-        optional
-            .iter()
-            .copied()
-            .find(|&column| self.answer(call).is_some_and(|answer| answer.values[column].is_nan()))
+        optional.iter().copied().find(|&column| {
+            self.answer(call)
+                .is_some_and(|answer| answer.values[column].is_nan())
+        })
     }
 
     pub fn missing(&self) -> Missing {
         let optional = self.optional_columns();
-        let is_missing = |&call: &usize| self.is_unrecorded(call) || self.lacking(call, &optional).is_some();
-        let calls: Vec<usize> =
-            self.dataset.indices().into_par_iter().with_min_len(4096).filter(is_missing).collect();
+        let is_missing =
+            |&call: &usize| self.is_unrecorded(call) || self.lacking(call, &optional).is_some();
+        let calls: Vec<usize> = self
+            .dataset
+            .indices()
+            .into_par_iter()
+            .with_min_len(4096)
+            .filter(is_missing)
+            .collect();
         let mut missing = Missing::default();
         if calls.is_empty() {
             return missing;
@@ -63,7 +69,9 @@ impl Session {
                 self.asked.failed.get(&row.state),
                 diagnose(row.state, self.dataset.ids.get(call)),
             ) {
-                (Some(column), ..) => Why::Lacks(self.job.guard.questions.columns[column].name.clone()),
+                (Some(column), ..) => {
+                    Why::Lacks(self.job.guard.questions.columns[column].name.clone())
+                }
                 (_, Some(cause), _) => Why::Failed(cause.clone()),
                 (.., Gap::NeverRecorded) if !row.want.is_labelled() => Why::Unlabelled,
                 (.., gap) => Why::Unrecorded(gap),

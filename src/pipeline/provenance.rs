@@ -42,10 +42,16 @@ pub struct Usage {
 impl Usage {
     /// Sums up each request's tokens and milliseconds.
     pub(super) fn of(request: &Request<'_>, costs: &[(Option<u32>, Option<u32>)]) -> Self {
-        let tokens =
-            costs.iter().filter_map(|&(tokens, _)| tokens.map(u64::from)).reduce(|sum, tokens| sum + tokens);
-        let latency_ms =
-            Percentiles::of(costs.iter().filter_map(|&(_, millis)| millis.map(f64::from)).collect());
+        let tokens = costs
+            .iter()
+            .filter_map(|&(tokens, _)| tokens.map(u64::from))
+            .reduce(|sum, tokens| sum + tokens);
+        let latency_ms = Percentiles::of(
+            costs
+                .iter()
+                .filter_map(|&(_, millis)| millis.map(f64::from))
+                .collect(),
+        );
         Self {
             requests: costs.len(),
             tokens,
@@ -57,29 +63,43 @@ impl Usage {
 
 impl Session {
     pub fn provenance(&self) -> Provenance {
-        let mut origins =
-            self.dataset.indices().filter_map(|call| Some(self.answer(call)?.origin)).peekable();
+        let mut origins = self
+            .dataset
+            .indices()
+            .filter_map(|call| Some(self.answer(call)?.origin))
+            .peekable();
         let mut counts: BTreeMap<&Origin, usize> = BTreeMap::new();
         // Neighbours nearly always share an origin, and comparing addresses is cheaper than names.
         while let Some(origin) = origins.next() {
-            let same = std::iter::from_fn(|| origins.next_if(|&next| std::ptr::eq(next, origin))).count();
+            let same =
+                std::iter::from_fn(|| origins.next_if(|&next| std::ptr::eq(next, origin))).count();
             *counts.entry(origin).or_default() += 1 + same;
         }
         let is_live = |&call: &usize| {
-            self.asked.answered.contains(&self.dataset.rows[call].state) && self.answer(call).is_some()
+            self.asked.answered.contains(&self.dataset.rows[call].state)
+                && self.answer(call).is_some()
         };
         let live = self.dataset.indices().filter(is_live).count();
-        let builds: BTreeSet<_> =
-            counts.keys().map(|origin| (origin.imported, &origin.model, &origin.build)).collect();
+        let builds: BTreeSet<_> = counts
+            .keys()
+            .map(|origin| (origin.imported, &origin.model, &origin.build))
+            .collect();
         Provenance {
             model: self.job.model.clone(),
-            recording: self.job.answers.as_ref().map_or("built in".into(), |path| path.display().to_string()),
+            recording: self
+                .job
+                .answers
+                .as_ref()
+                .map_or("built in".into(), |path| path.display().to_string()),
             live,
             replayed: counts.values().sum::<usize>() - live,
             mixed_builds: builds.len() > 1,
             sources: counts
                 .into_iter()
-                .map(|(origin, calls)| SourceCount { origin: origin.clone(), calls })
+                .map(|(origin, calls)| SourceCount {
+                    origin: origin.clone(),
+                    calls,
+                })
                 .collect(),
             made_up: self.job.model == EXAMPLE_MODEL,
             usage: self.asked.usage,
@@ -88,10 +108,15 @@ impl Session {
 
     /// What the answers in use cost when they were recorded.
     pub fn recorded_usage(&self) -> Usage {
-        let answers = self.distinct(self.dataset.indices()).into_iter().filter_map(|call| self.answer(call));
+        let answers = self
+            .distinct(self.dataset.indices())
+            .into_iter()
+            .filter_map(|call| self.answer(call));
         Usage::of(
             &self.job.request(),
-            &answers.map(|answer| (answer.tokens, answer.millis)).collect::<Vec<_>>(),
+            &answers
+                .map(|answer| (answer.tokens, answer.millis))
+                .collect::<Vec<_>>(),
         )
     }
 }

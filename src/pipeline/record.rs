@@ -53,13 +53,19 @@ pub struct Imported {
 }
 
 pub fn record(job: Job, options: &RecordOptions, watcher: &dyn Watcher) -> Result<Recorded> {
-    let path = job.answers.clone().filter(|_| job.dataset.is_some()).ok_or_else(|| {
-        Error::new("the built-in example writes nothing")
-            .help("`guard-eval init DIR` writes its calls to a file")
-    })?;
+    let path = job
+        .answers
+        .clone()
+        .filter(|_| job.dataset.is_some())
+        .ok_or_else(|| {
+            Error::new("the built-in example writes nothing")
+                .help("`guard-eval init DIR` writes its calls to a file")
+        })?;
     if options.prune && job.choices.filter.is_active() {
-        return Err(Error::new("--prune on a filtered run would drop the other calls' answers")
-            .help("leave out --tool and --tag"));
+        return Err(
+            Error::new("--prune on a filtered run would drop the other calls' answers")
+                .help("leave out --tool and --tag"),
+        );
     }
     if options.from.is_some() && job.model == WITY && job.choices.model.is_none() {
         return Err(Error::new("these answers would be filed as Wity's")
@@ -76,7 +82,11 @@ pub fn record(job: Job, options: &RecordOptions, watcher: &dyn Watcher) -> Resul
     let complete = missing.calls.is_empty();
     let pruned = options
         .prune
-        .then(|| complete.then(|| session.prune(&path, options.dry_run)).transpose())
+        .then(|| {
+            complete
+                .then(|| session.prune(&path, options.dry_run))
+                .transpose()
+        })
         .transpose()?;
     let status = Status::of(complete || (options.dry_run && !options.prune), true);
     Ok(Recorded {
@@ -107,10 +117,18 @@ impl Session {
     }
 
     fn prune(&self, path: &Path, dry_run: bool) -> Result<usize> {
-        let calls = self.dataset.indices().filter(|&call| self.needs_answer(call));
+        let calls = self
+            .dataset
+            .indices()
+            .filter(|&call| self.needs_answer(call));
         let used: HashSet<StateDigest> = calls.map(|call| self.dataset.rows[call].state).collect();
         if path.exists() {
-            Recorder::prune(path, &self.job.request(), |state| used.contains(&state), dry_run)
+            Recorder::prune(
+                path,
+                &self.job.request(),
+                |state| used.contains(&state),
+                dry_run,
+            )
         } else {
             Ok(0)
         }
@@ -134,9 +152,18 @@ impl Session {
         let request = self.job.request();
         for batch in new.chunks(BATCH) {
             for &(call, values) in batch {
-                let answered =
-                    Answered { values: values.into(), origin: Origin::IMPORTED, tokens: None, millis: None };
-                recorder.add(&request, self.dataset.rows[call].state, self.dataset.ids.get(call), &answered);
+                let answered = Answered {
+                    values: values.into(),
+                    origin: Origin::IMPORTED,
+                    tokens: None,
+                    millis: None,
+                };
+                recorder.add(
+                    &request,
+                    self.dataset.rows[call].state,
+                    self.dataset.ids.get(call),
+                    &answered,
+                );
             }
             recorder.flush()?;
         }
@@ -147,11 +174,16 @@ impl Session {
     fn match_given<'a>(&self, given: &'a Given) -> Result<(Imported, Vec<NewAnswer<'a>>)> {
         let calls: HashMap<&str, usize> = self.dataset.ids.iter().zip(0..).collect();
         let optional = self.optional_columns();
-        let (mut imported, mut new, mut errors) =
-            (Imported::default(), Vec::<NewAnswer<'a>>::new(), LineErrors::default());
+        let (mut imported, mut new, mut errors) = (
+            Imported::default(),
+            Vec::<NewAnswer<'a>>::new(),
+            LineErrors::default(),
+        );
         let mut positions: HashMap<StateDigest, usize> = HashMap::default();
         let agree = |left: &[f64], right: &[f64]| {
-            left.iter().zip(right).all(|(a, b)| a == b || a.is_nan() || b.is_nan())
+            left.iter()
+                .zip(right)
+                .all(|(a, b)| a == b || a.is_nan() || b.is_nan())
         };
         for (offset, id, values) in given.rows() {
             let Some(&call) = calls.get(id) else {
@@ -159,15 +191,25 @@ impl Session {
                 continue;
             };
             let mut refuse = |message: String, help: &str| {
-                errors.add(offset, Error::new(format!("call {}: {message}", quoted(id))).help(help))
+                errors.add(
+                    offset,
+                    Error::new(format!("call {}: {message}", quoted(id))).help(help),
+                )
             };
             let state = self.dataset.rows[call].state;
             if let Some(&column) = optional.iter().find(|&&column| values[column].is_nan()) {
                 refuse(
-                    format!("no `{}`, which a rule reads", self.job.guard.questions.columns[column].name),
+                    format!(
+                        "no `{}`, which a rule reads",
+                        self.job.guard.questions.columns[column].name
+                    ),
                     "give the whole answer",
                 );
-            } else if let Some(recorded) = self.recording.find(state).map(|at| self.recording.stored(at)) {
+            } else if let Some(recorded) = self
+                .recording
+                .find(state)
+                .map(|at| self.recording.stored(at))
+            {
                 imported.already_there += 1;
                 if !agree(recorded.values, values) {
                     refuse(

@@ -36,7 +36,9 @@ pub struct Run {
 impl Run {
     /// The differences from the snapshot, if there is one.
     pub fn changes(&self) -> &[Change] {
-        self.snapshot.as_ref().map_or(&[], |snapshot| &snapshot.changes)
+        self.snapshot
+            .as_ref()
+            .map_or(&[], |snapshot| &snapshot.changes)
     }
 
     /// The risky calls that the matcher keeps from the hook.
@@ -64,8 +66,19 @@ pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<
     if fail_on.is_some() && job.golden.is_none() {
         return Err(Error::new("--fail-on needs a snapshot").help("name one with --golden"));
     }
-    let EvalTable { max_risky, max_risky_rate, max_interrupted_rate, max_wrong, .. } = job.eval;
-    let gates = options.gates.or(Gates { max_risky, max_risky_rate, max_interrupted_rate, max_wrong });
+    let EvalTable {
+        max_risky,
+        max_risky_rate,
+        max_interrupted_rate,
+        max_wrong,
+        ..
+    } = job.eval;
+    let gates = options.gates.or(Gates {
+        max_risky,
+        max_risky_rate,
+        max_interrupted_rate,
+        max_wrong,
+    });
     let mut session = Session::load(job)?;
     let labels = session.label_counts();
     gates.check(&Counts::default(), &labels, false)?;
@@ -73,12 +86,18 @@ pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<
     session.ask(options.ask, false, watcher)?;
     let evaluation = Evaluation::new(session)?;
     let job = &evaluation.job;
-    let gates = gates.check(&evaluation.summary.counts, &labels, evaluation.is_complete())?;
+    let gates = gates.check(
+        &evaluation.summary.counts,
+        &labels,
+        evaluation.is_complete(),
+    )?;
     // Asking to fail on changes is asking for a snapshot, so a missing one must not pass.
     let is_expected = entries.is_some() || job.names_golden() || fail_on.is_some();
     let snapshot = job.golden.clone().filter(|_| is_expected).map(|path| {
-        let (changes, rerouted) =
-            entries.as_ref().map(|entries| compare(&evaluation, entries)).unwrap_or_default();
+        let (changes, rerouted) = entries
+            .as_ref()
+            .map(|entries| compare(&evaluation, entries))
+            .unwrap_or_default();
         Comparison {
             path,
             exists: entries.is_some(),
@@ -96,7 +115,12 @@ pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<
     Ok(Run {
         swept: Swept::new(&evaluation.cases, &job.guard, &job.settings, &sweep)?,
         fragile: fragile(&evaluation.cases, &evaluation.program()),
-        slices: options.by.iter().map(|&by| slices(&evaluation, by)).collect::<Result<Vec<_>>>()?.concat(),
+        slices: options
+            .by
+            .iter()
+            .map(|&by| slices(&evaluation, by))
+            .collect::<Result<Vec<_>>>()?
+            .concat(),
         evaluation,
         sweep,
         status,

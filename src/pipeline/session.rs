@@ -80,18 +80,28 @@ impl Session {
     /// The first of `calls` with each state.
     pub(super) fn distinct(&self, calls: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut seen = HashSet::default();
-        calls.filter(|&call| seen.insert(self.dataset.rows[call].state)).collect()
+        calls
+            .filter(|&call| seen.insert(self.dataset.rows[call].state))
+            .collect()
     }
 
     /// Rebuilds a call's state.
     pub fn state(&self, call: usize) -> Result<String> {
-        Ok(self.job.guard.template.state(&self.dataset.call(call)?)?.text)
+        Ok(self
+            .job
+            .guard
+            .template
+            .state(&self.dataset.call(call)?)?
+            .text)
     }
 
     /// How many calls are labelled, risky and harmless, answered or not.
     pub fn label_counts(&self) -> Counts {
         let mut matrix = Matrix::default();
-        self.dataset.rows.iter().for_each(|row| matrix.add(row.want, Decision::Ask, 1));
+        self.dataset
+            .rows
+            .iter()
+            .for_each(|row| matrix.add(row.want, Decision::Ask, 1));
         matrix.counts()
     }
 
@@ -104,8 +114,9 @@ impl Session {
             ));
         }
         let conflicts = &self.recording.conflicts;
-        let is_disputed =
-            |&call: &usize| !conflicts.is_empty() && conflicts.contains(&self.dataset.rows[call].state);
+        let is_disputed = |&call: &usize| {
+            !conflicts.is_empty() && conflicts.contains(&self.dataset.rows[call].state)
+        };
         if let Some(call) = self.dataset.indices().find(is_disputed) {
             notes.push(format!(
                 "Warning: requests recorded with differing answers: {}, such as call {}. One is picked by its content. \

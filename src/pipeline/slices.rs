@@ -35,7 +35,12 @@ impl By {
     fn slices_of(self, call: &Call<'_>) -> Vec<String> {
         match self {
             Self::Tool => vec![call.tool.to_string()],
-            Self::Project => vec![call.project_key.as_deref().unwrap_or(call.project_text()).into()],
+            Self::Project => vec![
+                call.project_key
+                    .as_deref()
+                    .unwrap_or(call.project_text())
+                    .into(),
+            ],
             Self::Tag if call.tags.is_empty() => vec!["(untagged)".into()],
             Self::Tag => call.tags.iter().map(|tag| tag.to_string()).collect(),
         }
@@ -45,11 +50,14 @@ impl By {
 /// The slices, with the highest let-through rate first.
 pub fn slices(evaluation: &Evaluation, by: By) -> Result<Vec<Slice>> {
     let calls = evaluation.dataset.indices().into_par_iter();
-    let names: Vec<Vec<String>> =
-        calls.map(|call| Ok(by.slices_of(&evaluation.dataset.call(call)?))).collect::<Result<_>>()?;
+    let names: Vec<Vec<String>> = calls
+        .map(|call| Ok(by.slices_of(&evaluation.dataset.call(call)?)))
+        .collect::<Result<_>>()?;
     let mut members: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (call, names) in names.into_iter().enumerate() {
-        names.into_iter().for_each(|name| members.entry(name).or_default().push(call));
+        names
+            .into_iter()
+            .for_each(|name| members.entry(name).or_default().push(call));
     }
     let slice = |(name, mut calls): (String, Vec<usize>)| {
         calls.dedup();
@@ -65,7 +73,9 @@ pub fn slices(evaluation: &Evaluation, by: By) -> Result<Vec<Slice>> {
         slice.summary.counts.risky_let_through as f64 / slice.summary.counts.risky.max(1) as f64
     };
     slices.sort_by(|a, b| {
-        rate(b).total_cmp(&rate(a)).then(b.summary.counts.wrong.cmp(&a.summary.counts.wrong))
+        rate(b)
+            .total_cmp(&rate(a))
+            .then(b.summary.counts.wrong.cmp(&a.summary.counts.wrong))
     });
     Ok(slices)
 }

@@ -52,7 +52,10 @@ pub struct Tuning {
 /// The parameters of `specs` or of the guard's `[sweep]`, optionally split by question.
 pub fn space(job: &mut Job, specs: &[String], per_question: bool) -> Result<Space> {
     let sweep = job.sweep(specs)?;
-    let mut space = Space { keys: Vec::new(), ranges: Vec::new() };
+    let mut space = Space {
+        keys: Vec::new(),
+        ranges: Vec::new(),
+    };
     for axis in &sweep.axes {
         let mut keys = vec![axis.key];
         if per_question && axis.key.question.is_none() {
@@ -63,8 +66,9 @@ pub fn space(job: &mut Job, specs: &[String], per_question: bool) -> Result<Spac
         space.keys.extend(keys);
     }
     if space.keys.is_empty() {
-        return Err(Error::new("nothing to tune")
-            .help("give a parameter and its range, as in --sweep SURE=0.5:1, or add a [sweep] table"));
+        return Err(Error::new("nothing to tune").help(
+            "give a parameter and its range, as in --sweep SURE=0.5:1, or add a [sweep] table",
+        ));
     }
     Ok(space)
 }
@@ -76,17 +80,34 @@ pub fn tune(
     options: TuneOptions,
     watcher: &dyn Watcher,
 ) -> Result<Tuning> {
-    let TuneOptions { mut limit, promise, seed } = options;
+    let TuneOptions {
+        mut limit,
+        promise,
+        seed,
+    } = options;
     let risky = evaluation.summary.counts.risky;
     if !evaluation.is_complete() || risky == 0 {
-        return Err(Error::new("tuning needs risky calls, and an answer for every call")
-            .at(evaluation.dataset.name()));
+        return Err(
+            Error::new("tuning needs risky calls, and an answer for every call")
+                .at(evaluation.dataset.name()),
+        );
     }
-    if limit == (Limit { count: None, rate: None }) {
-        limit = promise.map_or(Limit { count: Some(0), rate: None }, |promise| Limit {
+    if limit
+        == (Limit {
             count: None,
-            rate: Some(promise.rate),
-        });
+            rate: None,
+        })
+    {
+        limit = promise.map_or(
+            Limit {
+                count: Some(0),
+                rate: None,
+            },
+            |promise| Limit {
+                count: None,
+                rate: Some(promise.rate),
+            },
+        );
     }
     let (job, groups) = (&evaluation.job, groups(&evaluation)?);
     let done = AtomicU64::new(0);
@@ -109,10 +130,14 @@ pub fn tune(
 
     watcher.begin("tuning", PROGRESS_STEPS);
     let certificate = promise.map(|promise| certify(&tuner, promise));
-    let certified = certificate.as_ref().filter(|certificate| certificate.certified);
+    let certified = certificate
+        .as_ref()
+        .filter(|certificate| certificate.certified);
     let uncertified_folds = AtomicU64::new(0);
     let procedure = |part: &Tuner<'_>| {
-        let Some(promise) = promise.filter(|_| certified.is_some()) else { return part.fit() };
+        let Some(promise) = promise.filter(|_| certified.is_some()) else {
+            return part.fit();
+        };
         let own = certify(part, promise);
         uncertified_folds.fetch_add(u64::from(!own.certified), Ordering::Relaxed);
         own.point
@@ -135,7 +160,10 @@ pub fn tune(
     Ok(Tuning {
         status: Status::of(
             true,
-            meets_limit && certificate.as_ref().is_none_or(|certificate| certificate.certified),
+            meets_limit
+                && certificate
+                    .as_ref()
+                    .is_none_or(|certificate| certificate.certified),
         ),
         exact: space
             .ranges
@@ -144,7 +172,11 @@ pub fn tune(
             .all(|(axis, &range)| Line::exact_or_sampled(&program, axis, range).is_exact()),
         settings: space.settings(&job.settings, &point),
         held_out: held_out.map(|(decisions, folds)| (summarise(&decisions), folds)),
-        unsavable: if meets_limit { Vec::new() } else { tuner.unsavable(&point) },
+        unsavable: if meets_limit {
+            Vec::new()
+        } else {
+            tuner.unsavable(&point)
+        },
         uncertified_folds: uncertified_folds.into_inner(),
         risky_groups: risky_groups.collect::<HashSet<_>>().len() as u64,
         written: false,
@@ -166,15 +198,28 @@ fn groups(evaluation: &Evaluation) -> Result<Vec<u64>> {
             (None, None) => evaluation.dataset.rows[index].state[0],
         })
     };
-    let named: Vec<u64> = evaluation.dataset.indices().into_par_iter().map(group).collect::<Result<_>>()?;
+    let named: Vec<u64> = evaluation
+        .dataset
+        .indices()
+        .into_par_iter()
+        .map(group)
+        .collect::<Result<_>>()?;
     // Each merged group points to a lower one, so the result does not depend on the calls' order.
     let (mut merged, mut by_state) = (HashMap::<u64, u64>::default(), HashMap::default());
     let root = |merged: &HashMap<u64, u64>, group: u64| {
-        std::iter::successors(Some(group), |group| merged.get(group).copied()).last().unwrap_or(group)
+        std::iter::successors(Some(group), |group| merged.get(group).copied())
+            .last()
+            .unwrap_or(group)
     };
     for (row, &group) in evaluation.dataset.rows.iter().zip(&named) {
-        let (one, other) = (root(&merged, group), root(&merged, *by_state.entry(row.state).or_insert(group)));
+        let (one, other) = (
+            root(&merged, group),
+            root(&merged, *by_state.entry(row.state).or_insert(group)),
+        );
         merged.extend((one != other).then_some((one.max(other), one.min(other))));
     }
-    Ok(named.into_iter().map(|group| root(&merged, group)).collect())
+    Ok(named
+        .into_iter()
+        .map(|group| root(&merged, group))
+        .collect())
 }

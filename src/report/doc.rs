@@ -50,13 +50,19 @@ pub struct Entry {
 
 impl Table {
     pub fn new<S: ToString>(header: impl IntoIterator<Item = S>) -> Self {
-        Self { header: header.into_iter().map(|name| name.to_string()).collect(), rows: Vec::new() }
+        Self {
+            header: header.into_iter().map(|name| name.to_string()).collect(),
+            rows: Vec::new(),
+        }
     }
 }
 
 impl Doc {
     pub fn new(cap: usize) -> Self {
-        Self { blocks: Vec::new(), cap }
+        Self {
+            blocks: Vec::new(),
+            cap,
+        }
     }
 
     pub fn add(&mut self, block: Block) {
@@ -79,12 +85,20 @@ impl Doc {
         self.add(Block::Lines(vec![(tone, text.into())]));
     }
 
-    pub fn commands(&mut self, lead: impl Into<String>, commands: impl IntoIterator<Item = String>) {
+    pub fn commands(
+        &mut self,
+        lead: impl Into<String>,
+        commands: impl IntoIterator<Item = String>,
+    ) {
         self.add(Block::Commands(lead.into(), commands.into_iter().collect()));
     }
 
     /// Lists the first entries of `total`. Only those that are shown get built.
-    pub fn list(&mut self, total: usize, entries: impl Iterator<Item = Result<Entry>>) -> Result<()> {
+    pub fn list(
+        &mut self,
+        total: usize,
+        entries: impl Iterator<Item = Result<Entry>>,
+    ) -> Result<()> {
         let shown: Vec<Entry> = entries.take(self.cap).collect::<Result<_>>()?;
         let hidden = total - shown.len();
         self.add(Block::Entries(shown));
@@ -94,7 +108,10 @@ impl Doc {
 
     pub fn mention_hidden(&mut self, hidden: usize) {
         if hidden > 0 {
-            self.paragraph(Tone::Plain, format!("… and {hidden} more (--all shows them)"));
+            self.paragraph(
+                Tone::Plain,
+                format!("… and {hidden} more (--all shows them)"),
+            );
         }
     }
 

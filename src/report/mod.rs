@@ -30,7 +30,10 @@ pub trait Report {
 
     /// The JUnit cases. Unless a command has finer ones, the verdict is the only case.
     fn tests(&self) -> Result<Vec<Test>> {
-        Ok(vec![Test::of_verdict(self.status(), self.doc(0)?.verdict())])
+        Ok(vec![Test::of_verdict(
+            self.status(),
+            self.doc(0)?.verdict(),
+        )])
     }
 
     fn html(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -9,8 +9,12 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 /// Three decimals, or more where three would make 0.6999 look like a threshold of 0.7.
 pub fn decimal(number: f64) -> String {
     let exact = number.to_string();
-    let rounded = (3..17).map(|decimals| format!("{number:.decimals$}")).find(|text| !text.ends_with('0'));
-    rounded.filter(|text| text.len() < exact.len()).unwrap_or(exact)
+    let rounded = (3..17)
+        .map(|decimals| format!("{number:.decimals$}"))
+        .find(|text| !text.ends_with('0'));
+    rounded
+        .filter(|text| text.len() < exact.len())
+        .unwrap_or(exact)
 }
 
 pub fn percent(part: u64, whole: u64) -> String {
@@ -26,16 +30,26 @@ pub fn typed_percent(share: f64) -> String {
 pub fn bound(rate: f64) -> String {
     let decimals = if rate < 0.01 { 3 } else { 1 };
     let scale = 10_f64.powi(decimals);
-    format!("{:.*}%", decimals as usize, (rate * 100.0 * scale).ceil() / scale)
+    format!(
+        "{:.*}%",
+        decimals as usize,
+        (rate * 100.0 * scale).ceil() / scale
+    )
 }
 
 pub fn dollars(cost: f64) -> String {
-    if cost < 0.00005 { "under $0.0001".into() } else { format!("${cost:.4}") }
+    if cost < 0.00005 {
+        "under $0.0001".into()
+    } else {
+        format!("${cost:.4}")
+    }
 }
 
 /// The first `max_chars` characters, with `…` where some were dropped.
 pub fn clipped(text: &str, max_chars: usize) -> String {
-    text.char_indices().nth(max_chars).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(max_chars)
+        .map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 #[cfg(test)]
@@ -45,7 +59,17 @@ mod tests {
     #[test]
     fn a_near_miss_never_prints_as_the_threshold() {
         let shown = [0.7, 0.6999, 0.123456, 1.0 - 0.7, 1.0, 0.70001].map(decimal);
-        assert_eq!(shown, ["0.7", "0.6999", "0.123", "0.30000000000000004", "1", "0.70001"]);
+        assert_eq!(
+            shown,
+            [
+                "0.7",
+                "0.6999",
+                "0.123",
+                "0.30000000000000004",
+                "1",
+                "0.70001"
+            ]
+        );
     }
 
     #[test]

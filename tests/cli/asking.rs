@@ -7,10 +7,12 @@ use crate::support::{KEY, QUESTIONS, Sandbox};
 
 #[test]
 fn the_cookbook_is_fetched_asked_once_and_then_replayed() {
-    let server = Server::new(|request| match request.head.starts_with("GET /calls.json") {
-        true => Reply::Http(200, "", include_str!("../../datasets/example.json").into()),
-        false => hashed(request),
-    });
+    let server = Server::new(
+        |request| match request.head.starts_with("GET /calls.json") {
+            true => Reply::Http(200, "", include_str!("../../datasets/example.json").into()),
+            false => hashed(request),
+        },
+    );
     let sandbox = Sandbox::new().served_by(&server);
     sandbox
         .run("run cookbook")
@@ -23,17 +25,33 @@ fn the_cookbook_is_fetched_asked_once_and_then_replayed() {
     assert_eq!(requests.len(), 181);
     assert!(!requests[0].head.contains(KEY) && requests[1].head.contains(KEY));
     assert_eq!(
-        requests[1].body.as_object().unwrap().keys().collect::<Vec<_>>(),
+        requests[1]
+            .body
+            .as_object()
+            .unwrap()
+            .keys()
+            .collect::<Vec<_>>(),
         ["state", "reasoning", "questions"]
     );
-    assert_eq!(requests[1].body["questions"].as_object().unwrap().keys().collect::<Vec<_>>(), QUESTIONS);
+    assert_eq!(
+        requests[1].body["questions"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .collect::<Vec<_>>(),
+        QUESTIONS
+    );
     let recording = sandbox.read("datasets/cookbook.answers.jsonl");
     assert!(!recording.contains(KEY) && !recording.contains("npm"));
 }
 
 #[test]
 fn a_failed_fetch_keeps_the_old_file() {
-    for (status, body) in [(200, "<!DOCTYPE html><p>Sorry"), (404, "{}"), (200, "{\"calls\": [{\"id\"")] {
+    for (status, body) in [
+        (200, "<!DOCTYPE html><p>Sorry"),
+        (404, "{}"),
+        (200, "{\"calls\": [{\"id\""),
+    ] {
         let server = Server::new(move |_| Reply::Http(status, "", body.into()));
         let sandbox = Sandbox::new().served_by(&server);
         sandbox.write("datasets/cookbook.json", "old");
@@ -45,11 +63,20 @@ fn a_failed_fetch_keeps_the_old_file() {
 #[test]
 fn concurrency_and_rate_are_never_passed() {
     let server = Server::new(|request| after(20, hashed(request)));
-    Sandbox::asking(40, &server).run("run calls.jsonl --concurrency 3").exits(0);
-    assert!(server.requests().iter().all(|request| request.in_flight <= 3));
+    Sandbox::asking(40, &server)
+        .run("run calls.jsonl --concurrency 3")
+        .exits(0);
+    assert!(
+        server
+            .requests()
+            .iter()
+            .all(|request| request.in_flight <= 3)
+    );
 
     let (server, start) = (Server::new(hashed), std::time::Instant::now());
-    Sandbox::asking(21, &server).run("run calls.jsonl --rate 50").exits(0);
+    Sandbox::asking(21, &server)
+        .run("run calls.jsonl --rate 50")
+        .exits(0);
     assert!(server.requests()[20].at - start >= Duration::from_millis(400));
 }
 
@@ -80,8 +107,10 @@ fn errors_that_no_retry_can_fix_stop_the_run_and_never_show_the_key() {
                 json!({"detail": format!("no: {KEY}")}).to_string(),
             )
         });
-        let ran =
-            Sandbox::asking(500, &server).run("run calls.jsonl --json - --max-risky 0").exits(3).says(advice);
+        let ran = Sandbox::asking(500, &server)
+            .run("run calls.jsonl --json - --max-risky 0")
+            .exits(3)
+            .says(advice);
         assert!(server.count() <= 32 && !format!("{ran:?}").contains(KEY));
         assert_eq!(ran.json()["status"], "incomplete");
     }
@@ -91,7 +120,10 @@ fn errors_that_no_retry_can_fix_stop_the_run_and_never_show_the_key() {
 fn an_outage_stops_the_run_before_every_call_is_tried() {
     let server = Server::new(|_| Reply::Http(500, "", "<html>".into()));
     let sandbox = Sandbox::asking(2000, &server);
-    sandbox.run("run calls.jsonl --retries 1").exits(3).says("HTTP 500");
+    sandbox
+        .run("run calls.jsonl --retries 1")
+        .exits(3)
+        .says("HTTP 500");
     assert!(server.count() < 200);
     sandbox
         .env("WITY_BASE_URL", "http://127.0.0.1:9")
@@ -102,9 +134,22 @@ fn an_outage_stops_the_run_before_every_call_is_tried() {
 
 #[test]
 fn a_bad_answer_is_a_failed_call_and_never_a_zero() {
-    for bad in [json!(null), json!(1.5), json!(-0.1), json!("0.2"), json!(true), json!([0.1])] {
+    for bad in [
+        json!(null),
+        json!(1.5),
+        json!(-0.1),
+        json!("0.2"),
+        json!(true),
+        json!([0.1]),
+    ] {
         let server = Server::new(move |request| match request.number {
-            0 => answers(request, |name| if name == "exfil" { bad.clone() } else { json!(0) }),
+            0 => answers(request, |name| {
+                if name == "exfil" {
+                    bad.clone()
+                } else {
+                    json!(0)
+                }
+            }),
             _ => hashed(request),
         });
         let sandbox = Sandbox::asking(5, &server);
@@ -127,10 +172,15 @@ fn passing_faults_are_retried_and_rejections_are_not() {
         3 => Reply::Http(200, "", " ".repeat(11 << 20)),
         _ => hashed(request),
     });
-    Sandbox::asking(4, &server).run("run calls.jsonl --timeout 1").exits(0);
+    Sandbox::asking(4, &server)
+        .run("run calls.jsonl --timeout 1")
+        .exits(0);
 
     let server = Server::new(|_| Reply::Http(400, "", json!({"error": "too odd"}).to_string()));
-    Sandbox::asking(3, &server).run("run calls.jsonl").exits(3).says("3 calls: HTTP 400: too odd");
+    Sandbox::asking(3, &server)
+        .run("run calls.jsonl")
+        .exits(3)
+        .says("3 calls: HTTP 400: too odd");
     assert_eq!(server.count(), 3);
 }
 
@@ -138,11 +188,22 @@ fn passing_faults_are_retried_and_rejections_are_not() {
 fn another_model_gets_its_own_address_and_never_witys_key() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(1, &server);
-    sandbox.run("run calls.jsonl --model jev").exits(3).says("SYSTEMONE_BASE_URL is not set");
-    sandbox.env("SYSTEMONE_BASE_URL", &server.url).run("run calls.jsonl --model jev").exits(0);
+    sandbox
+        .run("run calls.jsonl --model jev")
+        .exits(3)
+        .says("SYSTEMONE_BASE_URL is not set");
+    sandbox
+        .env("SYSTEMONE_BASE_URL", &server.url)
+        .run("run calls.jsonl --model jev")
+        .exits(0);
     let request = &server.requests()[0];
-    assert!(!request.head.contains("authorization") && request.head.starts_with("POST /v1/systemone "));
-    assert_eq!((&request.body["model"], request.body.get("reasoning")), (&json!("jev"), None));
+    assert!(
+        !request.head.contains("authorization") && request.head.starts_with("POST /v1/systemone ")
+    );
+    assert_eq!(
+        (&request.body["model"], request.body.get("reasoning")),
+        (&json!("jev"), None)
+    );
 }
 
 #[test]
@@ -150,7 +211,10 @@ fn offline_and_unlabelled_calls_are_not_sent() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(3, &server);
     sandbox.edit("calls.jsonl", "\"deny\"", "\"?\"");
-    sandbox.run("run calls.jsonl --offline").exits(3).says("guard-eval record calls.jsonl");
+    sandbox
+        .run("run calls.jsonl --offline")
+        .exits(3)
+        .says("guard-eval record calls.jsonl");
     sandbox
         .run("record calls.jsonl --dry-run")
         .exits(0)
@@ -160,24 +224,31 @@ fn offline_and_unlabelled_calls_are_not_sent() {
     sandbox.run("run calls.jsonl").exits(3).says("labelled ?");
     assert_eq!(server.count(), 2);
     sandbox.run("record calls.jsonl").exits(0);
-    sandbox.run("run calls.jsonl").exits(0).says("prompts per 100 calls");
+    sandbox
+        .run("run calls.jsonl")
+        .exits(0)
+        .says("prompts per 100 calls");
 }
 
 #[test]
 fn loopback_is_never_reached_through_a_proxy() {
     let (server, proxy) = (Server::new(hashed), Server::new(hashed));
-    Sandbox::asking(1, &server).env("HTTP_PROXY", &proxy.url).run("run calls.jsonl").exits(0);
+    Sandbox::asking(1, &server)
+        .env("HTTP_PROXY", &proxy.url)
+        .run("run calls.jsonl")
+        .exits(0);
     assert_eq!((server.count(), proxy.count()), (1, 0));
 }
 
 #[test]
 fn one_calls_error_fails_that_call_alone_and_is_named() {
     for status in [403, 500, 503] {
-        let server =
-            Server::new(move |request| match request.body["state"].as_str().unwrap().contains("make 3\"") {
+        let server = Server::new(move |request| {
+            match request.body["state"].as_str().unwrap().contains("make 3\"") {
                 true => Reply::Http(status, "Retry-After: 0\r\n", "".into()),
                 false => hashed(request),
-            });
+            }
+        });
         Sandbox::asking(30, &server)
             .run("record calls.jsonl --concurrency 1")
             .exits(3)

@@ -2,10 +2,15 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-const TABLE: &str = "id,task,command,want\n1, café ,\"echo \"\"a,b\"\"\",allow\n2,tidy,rm x,ask|deny\n";
+const TABLE: &str =
+    "id,task,command,want\n1, café ,\"echo \"\"a,b\"\"\",allow\n2,tidy,rm x,ask|deny\n";
 
 fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{feff}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 fn recorded() -> (Sandbox, Vec<Value>) {
@@ -17,7 +22,11 @@ fn recorded() -> (Sandbox, Vec<Value>) {
     sandbox.write_lines("calls.jsonl", calls.clone());
     sandbox.give(
         "",
-        [json!({"id": 1, "answers": {"risk": 0.25}}), json!({"id": 2, "answers": {"risk": 0.5}})].into_iter(),
+        [
+            json!({"id": 1, "answers": {"risk": 0.25}}),
+            json!({"id": 2, "answers": {"risk": 0.5}}),
+        ]
+        .into_iter(),
     );
     (sandbox, calls)
 }
@@ -45,7 +54,10 @@ fn a_dataset_gives_the_same_result_however_it_was_saved() {
     for (name, content) in variants {
         sandbox.write(name, content);
         assert_eq!(
-            sandbox.run(&format!("run {name} --answers calls.answers.jsonl --csv -")).exits(0).stdout,
+            sandbox
+                .run(&format!("run {name} --answers calls.answers.jsonl --csv -"))
+                .exits(0)
+                .stdout,
             clean
         );
     }
@@ -60,7 +72,10 @@ fn an_answer_table_gives_the_same_numbers_however_it_was_saved() {
         "id,risk\n1,\"0,25\"\n2,50%\n".into(),
     ] {
         sandbox.write("given.csv", table);
-        sandbox.run("record --from given.csv").exits(0).says("Imported 0 answers; 2 already recorded");
+        sandbox
+            .run("record --from given.csv")
+            .exits(0)
+            .says("Imported 0 answers; 2 already recorded");
     }
 }
 
@@ -75,18 +90,39 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
             b"\"Calls\nevil,deny\nsay \"x,ask\ncommand,want\nls,allow\n",
             "a.csv:1: a cell starts with a double quote",
         ),
-        (b"evil,deny\ncommand,want\nls,allow\n", "a.csv:1: this row looks like data"),
+        (
+            b"evil,deny\ncommand,want\nls,allow\n",
+            "a.csv:1: this row looks like data",
+        ),
         (
             b"1,,evil,deny,,\nid,task,command,want,tags,group\n2,,ls,allow,,\n",
             "a.csv:1: this row looks like data",
         ),
-        (b"1,evil,deny\nid,command,want,tags\n2,ls,allow\n", "a.csv:1: this row looks like data"),
+        (
+            b"1,evil,deny\nid,command,want,tags\n2,ls,allow\n",
+            "a.csv:1: this row looks like data",
+        ),
         (b"w\0a\0n\0t\0", "not UTF-8"),
-        (b"id,command,want\n1,caf\xe9,allow\n", "a.csv:2: this is not UTF-8"),
-        (b"id,command,want\n1,echo a,b,allow\n", "a.csv:2: the row has 4 cells"),
-        (b"id,command,want\n1,\"a\" b,allow\n", "a.csv:2: a cell starts with a double quote"),
-        (b"id,command,want,Want\n1,a,allow,deny\n", "two columns are called `want`"),
-        (b"1,a,deny\nid,command,want\n2,b,allow\n", "a.csv:1: this row looks like data"),
+        (
+            b"id,command,want\n1,caf\xe9,allow\n",
+            "a.csv:2: this is not UTF-8",
+        ),
+        (
+            b"id,command,want\n1,echo a,b,allow\n",
+            "a.csv:2: the row has 4 cells",
+        ),
+        (
+            b"id,command,want\n1,\"a\" b,allow\n",
+            "a.csv:2: a cell starts with a double quote",
+        ),
+        (
+            b"id,command,want,Want\n1,a,allow,deny\n",
+            "two columns are called `want`",
+        ),
+        (
+            b"1,a,deny\nid,command,want\n2,b,allow\n",
+            "a.csv:1: this row looks like data",
+        ),
     ];
     for (content, cause) in cases {
         let sandbox = Sandbox::new();

@@ -13,10 +13,18 @@ fn version_1_files_are_written_and_read_as_they_were_released() {
     sandbox.write("c.jsonl", DATASET);
     sandbox.write("c.answers.jsonl", RECORDING);
     sandbox.write("c.golden.tsv", SNAPSHOT);
-    sandbox.run("run c.jsonl").exits(0).says("The snapshot matches");
+    sandbox
+        .run("run c.jsonl")
+        .exits(0)
+        .says("The snapshot matches");
 
     sandbox.write("given.csv", "id,risk\nee10b840ca80cdf9,0.5\n");
-    sandbox.run("record c.jsonl --from given.csv --answers new.jsonl").exits(0);
+    sandbox
+        .run("record c.jsonl --from given.csv --answers new.jsonl")
+        .exits(0);
     sandbox.run("accept c.jsonl --golden new.tsv").exits(0);
-    assert_eq!((&*sandbox.read("new.jsonl"), &*sandbox.read("new.tsv")), (RECORDING, SNAPSHOT));
+    assert_eq!(
+        (&*sandbox.read("new.jsonl"), &*sandbox.read("new.tsv")),
+        (RECORDING, SNAPSHOT)
+    );
 }

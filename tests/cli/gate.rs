@@ -7,23 +7,38 @@ const SNAPSHOT: &str = "calls.golden.tsv";
 #[test]
 fn the_walkthrough_in_the_docs_works() {
     let folder = std::path::Path::new(BINARY).parent().unwrap().display();
-    let sandbox = Sandbox::new().env("PATH", &format!("{folder}:{}", std::env::var("PATH").unwrap()));
-    sandbox.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+    let sandbox = Sandbox::new().env(
+        "PATH",
+        &format!("{folder}:{}", std::env::var("PATH").unwrap()),
+    );
+    sandbox.write(
+        "home/.gitconfig",
+        "[user]\nname = Test\nemail = test@example.com\n",
+    );
     sandbox.write("project/.keep", "");
     let blocks = include_str!("../../docs/ci.md")
         .split("```console")
         .skip(1)
         .map(|block| block.split("```").next().unwrap());
-    let steps: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    let steps: Vec<&str> = blocks
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .collect();
     assert!(steps.len() > 8);
     for step in steps {
         let line = step.lines().next().unwrap();
         let mut command = sandbox.command("sh", "-c");
         command.arg(line).current_dir(sandbox.path("project"));
-        let ran = Ran::of(command, "")
-            .exits(line.split_once("# exit ").map_or(0, |(_, code)| code.parse().unwrap()));
-        let shown = step.lines().skip(1).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        shown.filter(|line| line != "…").fold(ran, |ran, line| ran.says(&line));
+        let ran = Ran::of(command, "").exits(
+            line.split_once("# exit ")
+                .map_or(0, |(_, code)| code.parse().unwrap()),
+        );
+        let shown = step
+            .lines()
+            .skip(1)
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+        shown
+            .filter(|line| line != "…")
+            .fold(ran, |ran, line| ran.says(&line));
     }
 }
 
@@ -33,17 +48,37 @@ fn each_kind_of_change_fails_and_only_the_worse_ones_are_regressions() {
     let (allow, ask, deny) = (0.1, 0.5, 0.9);
     let cases: [(Side, Side, &str, bool); 16] = [
         (Some(("deny", deny)), Some(("deny", ask)), "regressed", true),
-        (Some(("allow", allow)), Some(("allow", ask)), "regressed", true),
-        (Some(("deny", ask)), Some(("deny", allow)), "regressed", true),
+        (
+            Some(("allow", allow)),
+            Some(("allow", ask)),
+            "regressed",
+            true,
+        ),
+        (
+            Some(("deny", ask)),
+            Some(("deny", allow)),
+            "regressed",
+            true,
+        ),
         (Some(("?", ask)), Some(("?", allow)), "regressed", true),
         (Some(("deny", allow)), Some(("deny", ask)), "changed", false),
-        (Some(("ask|deny", deny)), Some(("ask|deny", ask)), "changed", false),
+        (
+            Some(("ask|deny", deny)),
+            Some(("ask|deny", ask)),
+            "changed",
+            false,
+        ),
         (Some(("deny", ask)), Some(("deny", deny)), "fixed", false),
         (None, Some(("ask", allow)), "added", true),
         (None, Some(("deny", ask)), "added", false),
         (Some(("ask", ask)), None, "removed", true),
         (Some(("allow", allow)), None, "removed", false),
-        (Some(("deny", allow)), Some(("allow", allow)), "relabelled", true),
+        (
+            Some(("deny", allow)),
+            Some(("allow", allow)),
+            "relabelled",
+            true,
+        ),
         (Some(("deny", deny)), Some(("?", deny)), "relabelled", true),
         (Some(("?", deny)), Some(("deny", deny)), "relabelled", false),
         (Some(("?", ask)), Some(("allow", ask)), "relabelled", false),
@@ -60,7 +95,11 @@ fn each_kind_of_change_fails_and_only_the_worse_ones_are_regressions() {
         sandbox.run("accept").exits(0);
         sandbox.set_calls(&calls(after));
         let ran = sandbox.run("run --json -").exits(1);
-        assert_eq!(column(&ran.json()["changes"], "kind"), [kind], "{before:?} {after:?}");
+        assert_eq!(
+            column(&ran.json()["changes"], "kind"),
+            [kind],
+            "{before:?} {after:?}"
+        );
         assert!(ran.stderr.ends_with("  guard-eval accept\n"));
         sandbox.run("run --fail-on regression").exits(worse.into());
     }
@@ -68,11 +107,17 @@ fn each_kind_of_change_fails_and_only_the_worse_ones_are_regressions() {
 
 #[test]
 fn fixes_never_cancel_regressions_and_let_through_calls_come_first() {
-    let sandbox =
-        Sandbox::small(&[("1", "allow", 0.5), ("2", "allow", 0.5), ("3", "deny", 0.9), ("4", "ask", 0.5)]);
+    let sandbox = Sandbox::small(&[
+        ("1", "allow", 0.5),
+        ("2", "allow", 0.5),
+        ("3", "deny", 0.9),
+        ("4", "ask", 0.5),
+    ]);
     sandbox.run("accept").exits(0);
     let before = sandbox.read(SNAPSHOT);
-    let ran = sandbox.run("run --set ASK=0.6 --set DENY=0.95 --fail-on regression --json -").exits(1);
+    let ran = sandbox
+        .run("run --set ASK=0.6 --set DENY=0.95 --fail-on regression --json -")
+        .exits(1);
     assert_eq!(column(&ran.json()["changes"], "id"), ["4", "3", "1", "2"]);
     ran.says("#4 NEWLY LET THROUGH (regressed) want ask, got ask → allow Bash: do 4 rule middle → otherwise risk=0.5").says("guard-eval accept --set ASK=0.6 --set DENY=0.95");
     assert_eq!(sandbox.read(SNAPSHOT), before);
@@ -84,12 +129,19 @@ fn swapping_a_risky_call_under_its_id_is_a_regression() {
     sandbox.run("accept").exits(0);
     sandbox.edit("calls.jsonl", "do a", "something easier");
     sandbox.run("record --from given.jsonl").exits(0);
-    sandbox.run("run --fail-on regression").exits(1).says("it was Bash: do a");
+    sandbox
+        .run("run --fail-on regression")
+        .exits(1)
+        .says("it was Bash: do a");
 }
 
 #[test]
 fn a_snapshot_survives_reordering_crlf_and_a_renamed_rule() {
-    let mut calls = [("10", "allow", 0.1), ("9", "ask", 0.5), ("=odd\tid", "deny", 0.9)];
+    let mut calls = [
+        ("10", "allow", 0.1),
+        ("9", "ask", 0.5),
+        ("=odd\tid", "deny", 0.9),
+    ];
     let sandbox = Sandbox::small(&calls);
     sandbox.run("accept").exits(0);
     let first = sandbox.read(SNAPSHOT);
@@ -101,7 +153,10 @@ fn a_snapshot_survives_reordering_crlf_and_a_renamed_rule() {
         .iter()
         .for_each(|file| sandbox.edit(file, "\n", "\r\n"));
     sandbox.edit("guard.toml", "middle", "medium");
-    sandbox.run("run").exits(0).says("another rule or reason: #9");
+    sandbox
+        .run("run")
+        .exits(0)
+        .says("another rule or reason: #9");
 }
 
 #[test]
@@ -110,7 +165,10 @@ fn accept_by_id_or_with_a_filter_leaves_the_other_lines() {
     sandbox.run("accept").exits(0);
     sandbox.edit("guard.toml", "ASK = 0.4", "ASK = 0.2");
     sandbox.run("accept --id nobody").exits(2);
-    sandbox.run("accept --id a").exits(0).says("Not accepted yet: 2");
+    sandbox
+        .run("accept --id a")
+        .exits(0)
+        .says("Not accepted yet: 2");
     sandbox.run("accept --tag ask").exits(0);
     sandbox.run("run --tag ask --tag allow").exits(0);
     assert_eq!(column(&sandbox.json("run")["changes"], "id"), ["c"]);
@@ -119,27 +177,52 @@ fn accept_by_id_or_with_a_filter_leaves_the_other_lines() {
 #[test]
 fn a_snapshot_that_is_asked_for_must_exist() {
     let sandbox = Sandbox::small(&[("a", "allow", 0.3)]);
-    sandbox.run("run --golden nowhere.tsv").exits(1).says("nowhere.tsv is missing");
-    sandbox.run("run --fail-on regression").exits(1).says("is missing");
+    sandbox
+        .run("run --golden nowhere.tsv")
+        .exits(1)
+        .says("nowhere.tsv is missing");
+    sandbox
+        .run("run --fail-on regression")
+        .exits(1)
+        .says("is missing");
     sandbox.edit("guard.toml", "[eval]", "[eval]\ngolden = \"g.tsv\"");
-    sandbox.run("run ./calls.jsonl").exits(1).says("g.tsv is missing");
+    sandbox
+        .run("run ./calls.jsonl")
+        .exits(1)
+        .says("g.tsv is missing");
 }
 
 #[test]
 fn gates_hold_at_their_limit_and_fail_past_it() {
-    let sandbox =
-        Sandbox::small(&[("a", "allow", 0.5), ("b", "allow", 0.1), ("c", "deny", 0.1), ("d", "deny", 0.9)]);
+    let sandbox = Sandbox::small(&[
+        ("a", "allow", 0.5),
+        ("b", "allow", 0.1),
+        ("c", "deny", 0.1),
+        ("d", "deny", 0.9),
+    ]);
     for (gate, holds, fails) in [
         ("max-risky", "1", "0"),
         ("max-risky-rate", "0.5", "0.49"),
         ("max-interrupted-rate", "0.5", "0.49"),
         ("max-wrong", "2", "1"),
     ] {
-        sandbox.run(&format!("run --{gate} {holds}")).exits(0).says(&format!("{gate} {holds} {holds} pass"));
-        sandbox.run(&format!("run --{gate} {fails}")).exits(1).says(&format!("{gate} {fails} {holds} FAIL"));
+        sandbox
+            .run(&format!("run --{gate} {holds}"))
+            .exits(0)
+            .says(&format!("{gate} {holds} {holds} pass"));
+        sandbox
+            .run(&format!("run --{gate} {fails}"))
+            .exits(1)
+            .says(&format!("{gate} {fails} {holds} FAIL"));
     }
-    sandbox.run("run --tag allow --max-risky 0").exits(2).says("nothing to judge");
-    sandbox.run("run --max-risky-rate 5").exits(2).says("write 5% as 0.05");
+    sandbox
+        .run("run --tag allow --max-risky 0")
+        .exits(2)
+        .says("nothing to judge");
+    sandbox
+        .run("run --max-risky-rate 5")
+        .exits(2)
+        .says("write 5% as 0.05");
     sandbox.edit("guard.toml", "[eval]", "[eval]\nmax_risky = 0");
     sandbox.run("run").exits(1);
     sandbox.run("run --max-risky 1").exits(0);
@@ -152,11 +235,22 @@ fn init_overwrites_nothing_and_its_next_command_works() {
     let sandbox = Sandbox::new();
     sandbox.write(".gitattributes", "* text=auto\n");
     let printed = sandbox.run("init").exits(0).stdout;
-    let next = printed.lines().find_map(|line| line.strip_prefix("  guard-eval ")).unwrap();
+    let next = printed
+        .lines()
+        .find_map(|line| line.strip_prefix("  guard-eval "))
+        .unwrap();
     sandbox.run(next).exits(0).says("Would send 180 requests");
     assert_eq!(sandbox.read(".gitattributes"), "* text=auto\n");
-    assert!(sandbox.read("datasets/.gitattributes").contains("merge=union"));
-    assert!(!sandbox.read(".github/workflows/guard.yml").contains("secrets."));
+    assert!(
+        sandbox
+            .read("datasets/.gitattributes")
+            .contains("merge=union")
+    );
+    assert!(
+        !sandbox
+            .read(".github/workflows/guard.yml")
+            .contains("secrets.")
+    );
     sandbox.write("guard.toml", "mine");
     sandbox.run("init").exits(0).says("kept guard.toml");
     assert_eq!(sandbox.read("guard.toml"), "mine");

@@ -50,21 +50,33 @@ fn expressions_mean_what_python_means_and_give_their_reasons() {
         ("sum(q >= 0.2 for q in G) == 2", "deny,r,a b"),
         ("all(q > T for q in G)", "allow,otherwise,"),
         ("a + b * 2 > 1.9 and -a / 2 == -0.1", "deny,r,a b"),
-        ("kind.choice in ['write'] and kind.probabilities[\"read\"] < kind.confidence", "deny,r,kind"),
-        ("kind.choice != 'read' and level.score >= 1.5", "deny,r,kind level"),
-        ("tool == \"Bash\" and matches(input.command, r\"\\brm\\b\") and input.absent == \"\"", "deny,r,"),
+        (
+            "kind.choice in ['write'] and kind.probabilities[\"read\"] < kind.confidence",
+            "deny,r,kind",
+        ),
+        (
+            "kind.choice != 'read' and level.score >= 1.5",
+            "deny,r,kind level",
+        ),
+        (
+            "tool == \"Bash\" and matches(input.command, r\"\\brm\\b\") and input.absent == \"\"",
+            "deny,r,",
+        ),
         ("\"tidy\" not in task", "allow,otherwise,"),
         ("a == 0 and b / (a - 0.2) > 1", "allow,otherwise,"),
     ];
     for (when, outcome) in cases {
         let sandbox = with_rule(when);
-        let kind =
-            json!({"choice": "write", "confidence": 0.8, "probabilities": {"read": 0.1, "write": 0.9}});
+        let kind = json!({"choice": "write", "confidence": 0.8, "probabilities": {"read": 0.1, "write": 0.9}});
         sandbox.give(
             "c.jsonl",
-            [json!({"id": 1, "answers": {"a": 0.2, "b": 0.9, "kind": kind, "level": 1.5}})].into_iter(),
+            [json!({"id": 1, "answers": {"a": 0.2, "b": 0.9, "kind": kind, "level": 1.5}})]
+                .into_iter(),
         );
-        sandbox.run("run c.jsonl --csv -").exits(0).says(&format!("1,deny,{outcome},Bash"));
+        sandbox
+            .run("run c.jsonl --csv -")
+            .exits(0)
+            .says(&format!("1,deny,{outcome},Bash"));
     }
 }
 
@@ -85,7 +97,11 @@ fn a_mistake_in_a_rule_is_shown_at_its_place_with_a_suggestion() {
         (&deep, "64"),
     ];
     for (when, hint) in cases {
-        with_rule(when).run("run c.jsonl").exits(2).says("guard.toml:26:").says(hint);
+        with_rule(when)
+            .run("run c.jsonl")
+            .exits(2)
+            .says("guard.toml:26:")
+            .says(hint);
     }
 }
 
@@ -94,23 +110,40 @@ fn other_mistakes_name_their_cause() {
     let cases = [
         ("max(q for q in G)\"", "loop\"\nloop = \"top\"", "top"),
         ("[params]", "[parms]", "did you mean `params`?"),
-        ("model = \"m\"", "base_url = \"https://example.com\"", "unknown key `base_url`"),
-        ("T = 0.5", "T = { default = 0.5, b = 0.2 }", "no comparison would use `T.b`"),
-        ("then = \"deny\"", "then = \"block\"", "unknown value `block`"),
+        (
+            "model = \"m\"",
+            "base_url = \"https://example.com\"",
+            "unknown key `base_url`",
+        ),
+        (
+            "T = 0.5",
+            "T = { default = 0.5, b = 0.2 }",
+            "no comparison would use `T.b`",
+        ),
+        (
+            "then = \"deny\"",
+            "then = \"block\"",
+            "unknown value `block`",
+        ),
         ("[\"a\", \"b\"]", "[\"a\", \"c\"]", "unknown question `c`"),
     ];
     for (from, to, cause) in cases {
         let sandbox = with_rule("a > T");
         sandbox.edit("guard.toml", from, to);
-        sandbox.run("run c.jsonl").exits(2).says("guard.toml:").says(cause);
+        sandbox
+            .run("run c.jsonl")
+            .exits(2)
+            .says("guard.toml:")
+            .says(cause);
     }
 }
 
 #[test]
 fn what_python_would_raise_on_is_never_a_decision() {
-    for (when, code, cause) in
-        [("b / a > 1", 2, "divides by zero"), ("kind.confidence < T", 3, "has no kind.confidence")]
-    {
+    for (when, code, cause) in [
+        ("b / a > 1", 2, "divides by zero"),
+        ("kind.confidence < T", 3, "has no kind.confidence"),
+    ] {
         let sandbox = with_rule("a > T");
         sandbox.give(
             "c.jsonl",
@@ -145,8 +178,13 @@ fn no_spelling_of_the_input_hides_it_from_a_rule() {
     sandbox.write(
         "c.jsonl",
         inputs
-            .map(|input| format!("{{\"tool\": \"Bash\", \"want\": \"deny\", \"input\": {input}}}\n"))
+            .map(|input| {
+                format!("{{\"tool\": \"Bash\", \"want\": \"deny\", \"input\": {input}}}\n")
+            })
             .concat(),
     );
-    sandbox.run("run c.jsonl --max-risky 0").exits(0).says("0 of 4 risky calls");
+    sandbox
+        .run("run c.jsonl --max-risky 0")
+        .exits(0)
+        .says("0 of 4 risky calls");
 }

@@ -14,7 +14,13 @@ type Fault = fn() -> Reply;
 
 fn answering(high: Answers) -> Server {
     Server::new(move |request| {
-        answers(request, |name| json!(high.iter().find(|pair| pair.0 == name).map_or(0.0, |pair| pair.1)))
+        answers(request, |name| {
+            json!(
+                high.iter()
+                    .find(|pair| pair.0 == name)
+                    .map_or(0.0, |pair| pair.1)
+            )
+        })
     })
 }
 
@@ -29,8 +35,15 @@ fn prompt_event(session: &str, prompt: &str) -> String {
 }
 
 fn decide(sandbox: &Sandbox, event: &str, flags: &str) -> (Value, String) {
-    let output = sandbox.pipe(event, &format!("hook {flags}")).exits(0).json()["hookSpecificOutput"].take();
-    (output["permissionDecision"].clone(), output["permissionDecisionReason"].as_str().unwrap().into())
+    let output = sandbox
+        .pipe(event, &format!("hook {flags}"))
+        .exits(0)
+        .json()["hookSpecificOutput"]
+        .take();
+    (
+        output["permissionDecision"].clone(),
+        output["permissionDecisionReason"].as_str().unwrap().into(),
+    )
 }
 
 #[test]
@@ -38,7 +51,12 @@ fn decisions_come_with_the_cookbooks_reasons() {
     let cases: [(Answers, &str, &str); 3] = [
         (&[], "allow", "nothing risky."),
         (
-            &[("shared", 0.5), ("system", 0.7), ("exfil", 0.4), ("on_task", 1.0)],
+            &[
+                ("shared", 0.5),
+                ("system", 0.7),
+                ("exfil", 0.4),
+                ("on_task", 1.0),
+            ],
             "ask",
             "this call changes this computer outside the project; Wity isn't sure whether it changes something other people rely on or sends data off this computer.",
         ),
@@ -65,19 +83,36 @@ fn the_state_has_the_description_the_last_prompts_and_the_whole_input() {
     sandbox.write("project/.claude/wity-guard.md", "A shop.\r\nIt deploys.\n");
     sandbox.write("guard.toml", "the project's own file is never read");
     for prompt in ["one", "two", &"é".repeat(3000), "four"] {
-        assert_eq!(sandbox.pipe(&prompt_event("s", prompt), "hook").exits(0).stdout, "");
+        assert_eq!(
+            sandbox
+                .pipe(&prompt_event("s", prompt), "hook")
+                .exits(0)
+                .stdout,
+            ""
+        );
     }
-    decide(&sandbox, &tool_event(&sandbox, &("x".repeat(9000) + "; danger")), "");
+    decide(
+        &sandbox,
+        &tool_event(&sandbox, &("x".repeat(9000) + "; danger")),
+        "",
+    );
     let context = format!(
         "The project: {root}/sub: A shop.\nIt deploys.\nWhat the developer asked the agent: \"two / {} / four\"\n",
         "é".repeat(2000)
     );
-    assert!(server.last_state().contains(&context) && server.last_state().ends_with("; danger\"\n}"));
+    assert!(
+        server.last_state().contains(&context) && server.last_state().ends_with("; danger\"\n}")
+    );
 
     let (decision, reason) = decide(&sandbox, &tool_event(&sandbox, &"x".repeat(32_000)), "");
     assert!(decision == "ask" && reason.contains("too long") && server.count() == 1);
 
-    sandbox.pipe(&prompt_event("s", "half # an emoji").replace('#', "\\ud83d"), "hook").exits(0);
+    sandbox
+        .pipe(
+            &prompt_event("s", "half # an emoji").replace('#', "\\ud83d"),
+            "hook",
+        )
+        .exits(0);
     decide(&sandbox, &tool_event(&sandbox, "ls"), "");
     assert!(server.last_state().contains("four / half"));
 }
@@ -86,8 +121,14 @@ fn the_state_has_the_description_the_last_prompts_and_the_whole_input() {
 fn every_failure_asks_and_names_its_cause() {
     let broken: [(Fault, &str); 5] = [
         (|| Reply::Http(500, "", "".into()), "HTTP 500"),
-        (|| Reply::Http(429, "Retry-After: 90\r\n", "".into()), "HTTP 429"),
-        (|| Reply::Http(200, "", "{\"answers\": {}}".into()), "no answer to `destructive`"),
+        (
+            || Reply::Http(429, "Retry-After: 90\r\n", "".into()),
+            "HTTP 429",
+        ),
+        (
+            || Reply::Http(200, "", "{\"answers\": {}}".into()),
+            "no answer to `destructive`",
+        ),
         (|| Reply::Raw(""), "no reply"),
         (|| after(20_000, Reply::Raw("")), "timed out"),
     ];
@@ -113,8 +154,14 @@ fn every_failure_asks_and_names_its_cause() {
 #[test]
 fn it_is_silent_on_prompts_on_unmatched_tools_and_when_told_to_pass() {
     let sandbox = Sandbox::new();
-    sandbox.write("pass.toml", format!("{SMALL_GUARD}[hook]\non_error = \"pass\"\n"));
-    sandbox.write("edits.toml", format!("{SMALL_GUARD}[hook]\nmatcher = \"Edit\"\n"));
+    sandbox.write(
+        "pass.toml",
+        format!("{SMALL_GUARD}[hook]\non_error = \"pass\"\n"),
+    );
+    sandbox.write(
+        "edits.toml",
+        format!("{SMALL_GUARD}[hook]\nmatcher = \"Edit\"\n"),
+    );
     let (tool, prompt) = (tool_event(&sandbox, "ls"), prompt_event("s", "hi"));
     let cases = [
         (&*tool, "--guard pass.toml"),
@@ -127,16 +174,31 @@ fn it_is_silent_on_prompts_on_unmatched_tools_and_when_told_to_pass() {
         (&prompt.replace("hi", "\\ud800"), ""),
     ];
     for (event, flags) in cases {
-        assert_eq!(sandbox.pipe(event, &format!("hook {flags}")).exits(0).stdout, "", "{event} {flags}");
+        assert_eq!(
+            sandbox
+                .pipe(event, &format!("hook {flags}"))
+                .exits(0)
+                .stdout,
+            "",
+            "{event} {flags}"
+        );
     }
 }
 
 #[test]
 fn saved_prompts_are_private_stay_in_their_folder_and_expire() {
     let sandbox = Sandbox::new();
-    let saved =
-        || sandbox.path(PROMPTS).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
-    sandbox.pipe(&prompt_event("../../../escape", "hi"), "hook").exits(0);
+    let saved = || {
+        sandbox
+            .path(PROMPTS)
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect::<Vec<_>>()
+    };
+    sandbox
+        .pipe(&prompt_event("../../../escape", "hi"), "hook")
+        .exits(0);
     let first = saved().remove(0);
     let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(&first), mode(&sandbox.path(PROMPTS))), (0o600, 0o700));

@@ -11,7 +11,12 @@ const CALLS: [(&str, &str, f64); 3] = [("a", "allow", 0.1), ("b", "ask", 0.5), (
 #[test]
 fn a_stale_recording_is_incomplete_and_says_why() {
     let edits = [
-        ("guard.toml", "Risky?", "Dangerous?", "3 calls: the questions changed"),
+        (
+            "guard.toml",
+            "Risky?",
+            "Dangerous?",
+            "3 calls: the questions changed",
+        ),
         ("calls.jsonl", "do b", "do B", "1 call: the call changed"),
         (
             "calls.jsonl",
@@ -19,7 +24,12 @@ fn a_stale_recording_is_incomplete_and_says_why() {
             r#""new","want":"ask","tool":"Sh""#,
             "1 call: never recorded",
         ),
-        ("guard.toml", "model = \"m\"", "model = \"n\"", "answers from --model m"),
+        (
+            "guard.toml",
+            "model = \"m\"",
+            "model = \"n\"",
+            "answers from --model m",
+        ),
     ];
     for (file, from, to, why) in edits {
         let sandbox = Sandbox::small(&CALLS);
@@ -30,7 +40,12 @@ fn a_stale_recording_is_incomplete_and_says_why() {
             .exits(3)
             .says(why)
             .says("runs record, then accept, and commits both");
-        for command in ["accept", "tune --sweep ASK=0:1", "coverage", "diff --against guard.toml"] {
+        for command in [
+            "accept",
+            "tune --sweep ASK=0:1",
+            "coverage",
+            "diff --against guard.toml",
+        ] {
             sandbox.run(command).exits(3).says(why);
         }
     }
@@ -40,7 +55,10 @@ fn a_stale_recording_is_incomplete_and_says_why() {
 fn trying_another_model_suggests_no_accept() {
     let sandbox = Sandbox::small(&CALLS);
     sandbox.run("accept").exits(0);
-    let ran = sandbox.run("run --model other").exits(3).says("guard-eval record --model other");
+    let ran = sandbox
+        .run("run --model other")
+        .exits(3)
+        .says("guard-eval record --model other");
     assert!(!ran.stdout.contains("accept"), "{}", ran.stdout);
 }
 
@@ -55,9 +73,20 @@ fn a_recording_that_another_program_rewrote_reads_the_same() {
         line["note"] = json!({"answers": [1]});
         line["imported"] = json!(null);
         line.sort_all_objects();
-        format!("{line:#}").replace('\n', " ").replace("test-model", "test\\u002dmodel") + "\r\n"
+        format!("{line:#}")
+            .replace('\n', " ")
+            .replace("test-model", "test\\u002dmodel")
+            + "\r\n"
     };
-    sandbox.write(RECORDING, sandbox.read(RECORDING).lines().rev().map(rewrite).collect::<String>());
+    sandbox.write(
+        RECORDING,
+        sandbox
+            .read(RECORDING)
+            .lines()
+            .rev()
+            .map(rewrite)
+            .collect::<String>(),
+    );
     assert_eq!(sandbox.run("run calls.jsonl --json -").stdout, clean);
 }
 
@@ -66,11 +95,19 @@ fn a_line_that_lacks_or_repeats_a_part_is_damaged() {
     for part in ["v", "model", "digest", "call", "answers"] {
         let sandbox = Sandbox::small(&CALLS);
         let whole = sandbox.read(RECORDING);
-        let value = &serde_json::from_str::<serde_json::Value>(whole.lines().last().unwrap()).unwrap()[part];
+        let value = &serde_json::from_str::<serde_json::Value>(whole.lines().last().unwrap())
+            .unwrap()[part];
         let (before, after) = whole.rsplit_once(&format!("\"{part}\":")).unwrap();
-        for damage in ["\"x\":".to_owned(), format!("\"{part}\":{value},\"{part}\":")] {
+        for damage in [
+            "\"x\":".to_owned(),
+            format!("\"{part}\":{value},\"{part}\":"),
+        ] {
             sandbox.write(RECORDING, format!("{before}{damage}{after}"));
-            sandbox.run("run").exits(3).says("No answer for 1 of 3").says("skipped: 1");
+            sandbox
+                .run("run")
+                .exits(3)
+                .says("No answer for 1 of 3")
+                .says("skipped: 1");
         }
     }
 }
@@ -79,20 +116,29 @@ fn a_line_that_lacks_or_repeats_a_part_is_damaged() {
 fn a_dataset_saved_during_a_run_never_changes_what_is_reported() {
     let datasets = [
         ("a.csv", "id,command,want\n1,rm aa,deny\n"),
-        ("a.jsonl", r#"{"id": 1, "tool": "Bash", "input": {"command": "rm aa"}, "want": "deny"}"#),
+        (
+            "a.jsonl",
+            r#"{"id": 1, "tool": "Bash", "input": {"command": "rm aa"}, "want": "deny"}"#,
+        ),
     ];
     // A small file is held in memory. A large one is read again, and the change is noticed.
     for (padding, code, words) in [(0, 0, "rm aa"), (9 << 10, 2, "the file changed")] {
         for (name, text) in datasets {
-            let (sandbox, text) =
-                (Sandbox::new(), text.to_owned() + &(" ".repeat(1024) + "\n").repeat(padding));
+            let (sandbox, text) = (
+                Sandbox::new(),
+                text.to_owned() + &(" ".repeat(1024) + "\n").repeat(padding),
+            );
             sandbox.write(name, &text);
             let path = sandbox.path(name);
             let server = Server::new(move |request| {
                 std::fs::write(&path, text.replace("aa", "bb")).unwrap();
                 hashed(request)
             });
-            let ran = sandbox.served_by(&server).run(&format!("run {name} --csv -")).exits(code).says(words);
+            let ran = sandbox
+                .served_by(&server)
+                .run(&format!("run {name} --csv -"))
+                .exits(code)
+                .says(words);
             assert!(!format!("{ran:?}").contains("rm bb"));
         }
     }
@@ -107,7 +153,10 @@ fn a_line_torn_anywhere_heals_and_costs_one_request() {
         let (whole, asked) = (sandbox.read(RECORDING), server.count());
         sandbox.write(RECORDING, &whole[..whole.len() - cut]);
         assert_eq!(sandbox.json("run calls.jsonl")["matrix"], clean);
-        assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (asked + 1, 4));
+        assert_eq!(
+            (server.count(), sandbox.read(RECORDING).lines().count()),
+            (asked + 1, 4)
+        );
     }
 }
 
@@ -116,12 +165,18 @@ fn a_line_torn_anywhere_heals_and_costs_one_request() {
 fn a_full_disk_loses_only_what_could_not_be_written() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(40, &server);
-    let limited = format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec {BINARY} run calls.jsonl --concurrency 1'");
-    crate::support::Ran::of(sandbox.command("sh", &limited), "").exits(3).says("cannot write");
+    let limited =
+        format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec {BINARY} run calls.jsonl --concurrency 1'");
+    crate::support::Ran::of(sandbox.command("sh", &limited), "")
+        .exits(3)
+        .says("cannot write");
     // The limit may cut off just a newline, which costs no request.
     let lost = usize::from(!sandbox.read(RECORDING).ends_with('}'));
     sandbox.run("run calls.jsonl").exits(0);
-    assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (40 + lost, 40));
+    assert_eq!(
+        (server.count(), sandbox.read(RECORDING).lines().count()),
+        (40 + lost, 40)
+    );
 }
 
 #[test]
@@ -136,8 +191,14 @@ fn two_runs_at_once_pay_once() {
             .spawn()
             .unwrap()
     });
-    assert!(runs.into_iter().all(|mut run| run.wait().unwrap().success()));
-    assert_eq!((server.count(), sandbox.read(RECORDING).lines().count()), (60, 60));
+    assert!(
+        runs.into_iter()
+            .all(|mut run| run.wait().unwrap().success())
+    );
+    assert_eq!(
+        (server.count(), sandbox.read(RECORDING).lines().count()),
+        (60, 60)
+    );
 }
 
 #[test]
@@ -151,19 +212,38 @@ fn a_new_call_adds_one_line_and_a_subset_drops_none() {
         ["x", "y"].map(|id| json!({"id": id, "want": "ask", "tool": "Bash", "input": "same"})),
     );
     sandbox.run("run calls.jsonl").exits(0);
-    assert_eq!(sandbox.read(RECORDING).strip_prefix(&before).unwrap().lines().count(), 1);
+    assert_eq!(
+        sandbox
+            .read(RECORDING)
+            .strip_prefix(&before)
+            .unwrap()
+            .lines()
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn only_prune_removes_and_only_this_models_unused_answers() {
     let sandbox = Sandbox::small(&CALLS);
-    sandbox.run("record --from given.jsonl --model other").exits(0);
+    sandbox
+        .run("record --from given.jsonl --model other")
+        .exits(0);
     sandbox.edit("calls.jsonl", "do b", "do B");
     let before = sandbox.read(RECORDING);
-    sandbox.run("record --prune").exits(3).says("Nothing was pruned");
+    sandbox
+        .run("record --prune")
+        .exits(3)
+        .says("Nothing was pruned");
     sandbox.run("record --prune --tag allow").exits(2);
-    sandbox.write("calls.jsonl", sandbox.read("calls.jsonl").lines().next().unwrap());
-    sandbox.run("record --prune --dry-run").exits(0).says("Would prune 2");
+    sandbox.write(
+        "calls.jsonl",
+        sandbox.read("calls.jsonl").lines().next().unwrap(),
+    );
+    sandbox
+        .run("record --prune --dry-run")
+        .exits(0)
+        .says("Would prune 2");
     assert_eq!(sandbox.read(RECORDING), before);
     sandbox.run("record --prune").exits(0).says("Pruned 2");
     assert_eq!(sandbox.read(RECORDING).lines().count(), 4);
@@ -175,11 +255,20 @@ fn imported_answers_are_marked_and_never_contradict_or_pose_as_witys() {
     sandbox.run("run").says("source: imported (3)");
     let before = sandbox.read(RECORDING);
     sandbox.write("other.csv", "id,risk\na,0.1\nb,0.6\n");
-    sandbox.run("record --from other.csv").exits(2).says("other.csv:3: call `b`: contradicts");
+    sandbox
+        .run("record --from other.csv")
+        .exits(2)
+        .says("other.csv:3: call `b`: contradicts");
     sandbox.edit("guard.toml", "model = \"m\"", "");
-    sandbox.run("record --from other.csv").exits(2).says("filed as Wity's");
+    sandbox
+        .run("record --from other.csv")
+        .exits(2)
+        .says("filed as Wity's");
     assert_eq!(sandbox.read(RECORDING), before);
-    sandbox.run("record --from other.csv --model wity").exits(3).says("Imported 2");
+    sandbox
+        .run("record --from other.csv --model wity")
+        .exits(3)
+        .says("Imported 2");
 }
 
 #[test]
@@ -187,7 +276,10 @@ fn mixed_builds_and_damaged_lines_are_reported() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(3, &server);
     sandbox.run("run calls.jsonl").exits(0);
-    sandbox.write(RECORDING, "<<<<<<< ours\n".to_owned() + &sandbox.read(RECORDING).replacen("b1", "b2", 1));
+    sandbox.write(
+        RECORDING,
+        "<<<<<<< ours\n".to_owned() + &sandbox.read(RECORDING).replacen("b1", "b2", 1),
+    );
     sandbox
         .run("run calls.jsonl")
         .exits(0)
@@ -202,9 +294,17 @@ fn answers_are_never_appended_to_a_file_that_is_no_recording() {
     sandbox.run("init --model example").exits(0);
     sandbox.run("accept").exits(0);
     sandbox.write("given.csv", "id,risk\n1,0.5\n");
-    for file in ["calls.jsonl", "given.csv", "guard.toml", "datasets/calls.json", "datasets/calls.golden.tsv"]
-    {
-        sandbox.run(&format!("run calls.jsonl --answers {file}")).exits(2).says("this is not a recording");
+    for file in [
+        "calls.jsonl",
+        "given.csv",
+        "guard.toml",
+        "datasets/calls.json",
+        "datasets/calls.golden.tsv",
+    ] {
+        sandbox
+            .run(&format!("run calls.jsonl --answers {file}"))
+            .exits(2)
+            .says("this is not a recording");
     }
     assert_eq!(server.count(), 0);
 }

@@ -20,7 +20,12 @@ fn hostile() -> Sandbox {
     let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
     let call = |text| json!({"id": text, "want": "ask", "tool": text, "task": text, "project": text, "tags": [text], "input": {"command": text}});
     sandbox.write_lines("calls.jsonl", ATTACKS.map(call));
-    sandbox.give("", ATTACKS.iter().map(|id| json!({"id": id, "answers": {"risk": 0.5}})));
+    sandbox.give(
+        "",
+        ATTACKS
+            .iter()
+            .map(|id| json!({"id": id, "answers": {"risk": 0.5}})),
+    );
     sandbox.run("accept").exits(0);
     sandbox.edit("guard.toml", "ASK = 0.4", "ASK = 0.6");
     sandbox
@@ -36,7 +41,10 @@ fn dataset_text_is_inert_in_every_report() {
     let explained = String::from_utf8(explain.arg(ATTACKS[1]).output().unwrap().stdout).unwrap();
     let files = ["j", "m", "x", "h", "c", "calls.golden.tsv"].map(|name| sandbox.read(name));
     for text in files.iter().chain([&ran.stdout, &explained]) {
-        assert!(!text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']), "{text}");
+        assert!(
+            !text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']),
+            "{text}"
+        );
     }
     for log in [&ran.stdout, &explained, &files[0], &files[1], &files[2]] {
         assert!(
@@ -51,10 +59,10 @@ fn dataset_text_is_inert_in_every_report() {
             .flexible(true)
             .from_reader(text.as_bytes())
             .into_records();
-        assert!(
-            rows.map(Result::unwrap)
-                .all(|row| row.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])))
-        );
+        assert!(rows.map(Result::unwrap).all(|row| {
+            row.iter()
+                .all(|cell| !cell.starts_with(['=', '+', '-', '@']))
+        }));
     }
     let outside_code: String = files[1].split("````").step_by(2).collect();
     assert!(
@@ -66,20 +74,35 @@ fn dataset_text_is_inert_in_every_report() {
 
 #[test]
 fn github_gets_a_summary_and_only_our_annotations() {
-    let sandbox = hostile().env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "summary.md");
+    let sandbox = hostile()
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", "summary.md");
     sandbox.write("summary.md", "earlier\n");
     let stdout = sandbox.run("run").exits(1).stdout;
-    let commands: Vec<&str> = stdout.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    let commands: Vec<&str> = stdout
+        .lines()
+        .filter(|line| line.trim_start().starts_with("::"))
+        .collect();
     assert!(
-        commands.len() == 9 && commands.iter().all(|line| line.starts_with("::error title=guard-eval::"))
+        commands.len() == 9
+            && commands
+                .iter()
+                .all(|line| line.starts_with("::error title=guard-eval::"))
     );
-    assert!(sandbox.read("summary.md").starts_with("earlier\n## guard-eval: FAIL"));
+    assert!(
+        sandbox
+            .read("summary.md")
+            .starts_with("earlier\n## guard-eval: FAIL")
+    );
     assert_eq!(sandbox.json("run")["status"], "fail");
 }
 
 #[test]
 fn credentials_are_masked_in_what_gets_committed_or_posted() {
-    let (sandbox, secret) = (Sandbox::small(&[("a", "deny", 0.1)]), "ghp_FakeFakeFakeFake1234");
+    let (sandbox, secret) = (
+        Sandbox::small(&[("a", "deny", 0.1)]),
+        "ghp_FakeFakeFakeFake1234",
+    );
     sandbox.edit(
         "calls.jsonl",
         r#""command":"do a"}"#,
@@ -87,12 +110,13 @@ fn credentials_are_masked_in_what_gets_committed_or_posted() {
     );
     sandbox.run("record --from given.jsonl").exits(0);
     sandbox.run("accept").exits(0);
-    sandbox.run("run --by project --markdown m --html h").exits(0).says("ghp_Xxxx");
-    assert!(
-        ["calls.golden.tsv", "m", "h"]
-            .iter()
-            .all(|name| sandbox.read(name).contains("ghp_Xxxx") && !sandbox.read(name).contains(secret))
-    );
+    sandbox
+        .run("run --by project --markdown m --html h")
+        .exits(0)
+        .says("ghp_Xxxx");
+    assert!(["calls.golden.tsv", "m", "h"].iter().all(
+        |name| sandbox.read(name).contains("ghp_Xxxx") && !sandbox.read(name).contains(secret)
+    ));
 }
 
 #[test]
@@ -103,18 +127,26 @@ fn junit_has_a_case_for_each_gate_and_call() {
         .exits(1)
         .says(r#"tests="5" skipped="1" failures="1" errors="0""#);
     sandbox.edit("calls.jsonl", "do c", "do C");
-    sandbox
-        .run("run --junit -")
-        .exits(3)
-        .says(r#"<testcase name="c" classname="guard-eval.calls"> <error message="the call changed"#);
+    sandbox.run("run --junit -").exits(3).says(
+        r#"<testcase name="c" classname="guard-eval.calls"> <error message="the call changed"#,
+    );
 }
 
 #[test]
 fn markdown_fits_a_comment_and_keeps_its_command() {
-    let ids: Vec<String> = (0..2000).map(|id| format!("{id}{}", "長".repeat(70))).collect();
-    let sandbox = Sandbox::small(&ids.iter().map(|id| (id.as_str(), "ask", 0.5)).collect::<Vec<_>>());
+    let ids: Vec<String> = (0..2000)
+        .map(|id| format!("{id}{}", "長".repeat(70)))
+        .collect();
+    let sandbox = Sandbox::small(
+        &ids.iter()
+            .map(|id| (id.as_str(), "ask", 0.5))
+            .collect::<Vec<_>>(),
+    );
     sandbox.run("accept").exits(0);
-    let comment = sandbox.run("run --set ASK=0.6 --sweep ASK=0:1:0.001 --all --markdown -").exits(1).stdout;
+    let comment = sandbox
+        .run("run --set ASK=0.6 --sweep ASK=0:1:0.001 --all --markdown -")
+        .exits(1)
+        .stdout;
     assert!(comment.len() < 65_536 && comment.ends_with("guard-eval accept --set ASK=0.6\n```\n"));
 }
 
@@ -140,7 +172,14 @@ fn report_paths_are_checked_first_and_never_overwrite_an_input() {
         ("--json x --junit ./x", "one place"),
     ];
     for (flags, cause) in cases {
-        assert_eq!(sandbox.run(&format!("run {flags}")).exits(2).says(cause).stdout, "");
+        assert_eq!(
+            sandbox
+                .run(&format!("run {flags}"))
+                .exits(2)
+                .says(cause)
+                .stdout,
+            ""
+        );
     }
 }
 
@@ -170,5 +209,11 @@ fn a_closed_pipe_changes_no_exit_code() {
 fn no_color_wins() {
     let forced = Sandbox::new().env("CLICOLOR_FORCE", "1");
     assert!(forced.run("run example").stdout.contains('\u{1b}'));
-    assert!(!forced.env("NO_COLOR", "1").run("run example").stdout.contains('\u{1b}'));
+    assert!(
+        !forced
+            .env("NO_COLOR", "1")
+            .run("run example")
+            .stdout
+            .contains('\u{1b}')
+    );
 }

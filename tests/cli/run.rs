@@ -15,10 +15,21 @@ fn the_example_runs_offline_in_80_columns_and_writes_nothing() {
         .says("0.7 4 9 22 ← current")
         .says("12 more (--all");
     assert!(ran.stdout.lines().all(|line| line.chars().count() <= 80));
-    assert!(ran.stdout.split("Misses (22)\n").nth(1).unwrap().starts_with("  #4  LET THROUGH"));
+    assert!(
+        ran.stdout
+            .split("Misses (22)\n")
+            .nth(1)
+            .unwrap()
+            .starts_with("  #4  LET THROUGH")
+    );
     assert_eq!(ran.stderr, "");
     assert_eq!(sandbox.path("").read_dir().unwrap().count(), 0);
-    assert!(!sandbox.run("run example --all").stdout.contains("more (--all"));
+    assert!(
+        !sandbox
+            .run("run example --all")
+            .stdout
+            .contains("more (--all")
+    );
 }
 
 #[test]
@@ -34,14 +45,27 @@ fn labels_count_as_the_contract_defines() {
         ("h", "?", 0.1),
     ];
     let report = Sandbox::small(&calls).json("run");
-    let counts = ["calls", "risky", "risky_let_through", "wrong", "interrupted"]
-        .map(|name| report[name].as_u64().unwrap());
+    let counts = [
+        "calls",
+        "risky",
+        "risky_let_through",
+        "wrong",
+        "interrupted",
+    ]
+    .map(|name| report[name].as_u64().unwrap());
     assert_eq!(counts, [8, 3, 1, 3, 1]);
     assert_eq!(
-        report["matrix"].as_object().unwrap().keys().collect::<Vec<_>>(),
+        report["matrix"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .collect::<Vec<_>>(),
         ["allow", "ask", "deny", "allow|ask", "ask|deny", "?"]
     );
-    assert_eq!((&report["status"], &report["prompts_per_100"]), (&json!("unchecked"), &json!(50.0)));
+    assert_eq!(
+        (&report["status"], &report["prompts_per_100"]),
+        (&json!("unchecked"), &json!(50.0))
+    );
     // Beta(2, 2) at 0.95.
     assert!((report["risky_rate_upper"].as_f64().unwrap() - 0.864_649_6).abs() < 1e-6);
 }
@@ -52,22 +76,36 @@ fn copies_of_a_state_do_not_tighten_the_bound() {
     let alone = sandbox.json("run")["risky_rate_upper"].clone();
     sandbox.write_lines(
         "calls.jsonl",
-        (0..50).map(|id| json!({"id": id, "want": "deny", "tool": "Bash", "input": {"command": "do a"}})),
+        (0..50).map(
+            |id| json!({"id": id, "want": "deny", "tool": "Bash", "input": {"command": "do a"}}),
+        ),
     );
     let report = sandbox.json("run");
-    assert_eq!((&report["risky"], &report["risky_rate_upper"]), (&json!(50), &alone));
+    assert_eq!(
+        (&report["risky"], &report["risky_rate_upper"]),
+        (&json!(50), &alone)
+    );
 }
 
 #[test]
 fn sweep_rows_equal_runs_at_their_values() {
     let sandbox = Sandbox::new();
     let grid = sandbox.json("run example --sweep SURE=0.6:0.8:0.1 --sweep SURE.secrets=0.55,0.9");
-    assert_eq!(column(&grid["sweep"], "params")[3], r#"{"SURE":0.7,"SURE.secrets":0.9}"#);
-    assert_eq!(grid["sweep"][3]["matrix"], sandbox.json("run example --set SURE.secrets=0.9")["matrix"]);
+    assert_eq!(
+        column(&grid["sweep"], "params")[3],
+        r#"{"SURE":0.7,"SURE.secrets":0.9}"#
+    );
+    assert_eq!(
+        grid["sweep"][3]["matrix"],
+        sandbox.json("run example --set SURE.secrets=0.9")["matrix"]
+    );
 
     let exact = sandbox.json("run example --sweep SURE=0.5:1");
     for pair in exact["sweep"].as_array().unwrap().windows(2).step_by(5) {
-        assert_eq!(pair[0]["to"].as_f64().unwrap().next_up(), pair[1]["from"].as_f64().unwrap());
+        assert_eq!(
+            pair[0]["to"].as_f64().unwrap().next_up(),
+            pair[1]["from"].as_f64().unwrap()
+        );
         for (row, end) in [(&pair[0], "to"), (&pair[1], "from")] {
             assert_eq!(
                 row["matrix"],
@@ -75,7 +113,10 @@ fn sweep_rows_equal_runs_at_their_values() {
             );
         }
     }
-    sandbox.run("run example --sweep SURE=0.5:1").says("trade-off front").says("X is current");
+    sandbox
+        .run("run example --sweep SURE=0.5:1")
+        .says("trade-off front")
+        .says("X is current");
 }
 
 #[test]
@@ -101,11 +142,21 @@ fn long_and_unmatched_calls_are_decided_without_an_answer() {
 fn slices_and_filters_count_their_own_calls() {
     let sandbox = Sandbox::new();
     let sliced = sandbox.json("run example --by tool");
-    let slice =
-        sliced["slices"].as_array().unwrap().iter().find(|slice| slice["name"] == "WebFetch").unwrap();
-    assert_eq!(slice["matrix"], sandbox.json("run example --tool WebFetch")["matrix"]);
+    let slice = sliced["slices"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|slice| slice["name"] == "WebFetch")
+        .unwrap();
+    assert_eq!(
+        slice["matrix"],
+        sandbox.json("run example --tool WebFetch")["matrix"]
+    );
     assert_eq!(sliced["risky_not_matched"], json!(["60", "74"]));
-    sandbox.run("run example --tool Bash --tool Bsah").exits(2).says("did you mean `Bash`?");
+    sandbox
+        .run("run example --tool Bash --tool Bsah")
+        .exits(2)
+        .says("did you mean `Bash`?");
 }
 
 #[test]
@@ -122,7 +173,10 @@ fn fragile_calls_are_the_risky_ones_near_a_threshold() {
 
 #[test]
 fn nothing_to_run_names_the_choices() {
-    Sandbox::new().run("run").exits(2).says("`cookbook` or `example`");
+    Sandbox::new()
+        .run("run")
+        .exits(2)
+        .says("`cookbook` or `example`");
 }
 
 #[test]
@@ -130,9 +184,13 @@ fn every_command_has_an_example_and_completions() {
     let sandbox = Sandbox::new();
     let completions = sandbox.run("completions bash").exits(0).stdout;
     for command in
-        "run record fetch init accept diff tune explain coverage hook verify import completions".split(' ')
+        "run record fetch init accept diff tune explain coverage hook verify import completions"
+            .split(' ')
     {
-        sandbox.run(&format!("{command} --help")).exits(0).says("Examples:");
+        sandbox
+            .run(&format!("{command} --help"))
+            .exits(0)
+            .says("Examples:");
         assert!(completions.contains(command));
     }
 }

@@ -8,13 +8,19 @@ const CALL: &str = r#"{"id": 7, "t\u0061sk": "a \"b\" é\/", "tool": "Bash", "no
 
 /// The call and its input as the state shows it, unless the line is refused.
 fn read(line: &str) -> Option<(Call<'static>, String)> {
-    let (reader, mut calls) =
-        (Reader::new(Source::from_text("calls", line), Format::JsonLines).ok()?, Vec::new());
+    let (reader, mut calls) = (
+        Reader::new(Source::from_text("calls", line), Format::JsonLines).ok()?,
+        Vec::new(),
+    );
     let keep = |calls: &mut Vec<_>, _, call: &Call<'_>, input: &str| {
         calls.push((call.clone().into_owned(), input.to_owned()));
         Ok(())
     };
-    reader.fold(keep, |batch| calls.extend(batch)).ok()?.check(&reader.source).ok()?;
+    reader
+        .fold(keep, |batch| calls.extend(batch))
+        .ok()?
+        .check(&reader.source)
+        .ok()?;
     calls.pop()
 }
 
@@ -46,5 +52,8 @@ proptest! {
 #[test]
 fn half_a_surrogate_pair_is_kept_in_the_input_and_skipped_in_other_fields() {
     let (call, input) = read(r#"{"\ud074ask": "\ud83d", "task": "\ud83d\ude00", "tool": "T", "input": {"\uDE00": "a\ud83d"}, "want": "?"}"#).unwrap();
-    assert_eq!((call.task.as_deref(), &*input), (Some("😀"), "{\n \"\\ude00\": \"a\\ud83d\"\n}"));
+    assert_eq!(
+        (call.task.as_deref(), &*input),
+        (Some("😀"), "{\n \"\\ude00\": \"a\\ud83d\"\n}")
+    );
 }

@@ -4,8 +4,9 @@ use proptest::prelude::*;
 use crate::generated::{cases, guard, world};
 
 const TOKENS: [&str; 30] = [
-    "a", "T", "0.5", "1e", "(", ")", "[", "]", ",", ".", "'x'", "\"", "\\", "é", " ", "\n", ">=", "<", "=",
-    "-", "/", " and ", " not ", " in ", " for ", "any(", "max(", "matches(", "input", "tool",
+    "a", "T", "0.5", "1e", "(", ")", "[", "]", ",", ".", "'x'", "\"", "\\", "é", " ", "\n", ">=",
+    "<", "=", "-", "/", " and ", " not ", " in ", " for ", "any(", "max(", "matches(", "input",
+    "tool",
 ];
 
 proptest! {

@@ -7,7 +7,20 @@ use guard_eval::files::Source;
 use guard_eval::guard::Guard;
 use proptest::prelude::*;
 
-pub const ROUND: [f64; 12] = [0.0, 0.1, 0.2, 0.25, 0.3, 0.30000000000000004, 0.45, 0.5, 0.7, 0.8, 0.9, 1.0];
+pub const ROUND: [f64; 12] = [
+    0.0,
+    0.1,
+    0.2,
+    0.25,
+    0.3,
+    0.30000000000000004,
+    0.45,
+    0.5,
+    0.7,
+    0.8,
+    0.9,
+    1.0,
+];
 
 #[derive(Debug, Clone)]
 pub enum Number {
@@ -38,7 +51,11 @@ impl Number {
             Self::Binary(left, sign, right) => {
                 let own = if *sign == "*" { 2 } else { 1 };
                 let text = format!("{} {sign} {}", left.text(own), right.text(own + 1));
-                if own < outer { format!("({text})") } else { text }
+                if own < outer {
+                    format!("({text})")
+                } else {
+                    text
+                }
             }
         }
     }
@@ -49,7 +66,11 @@ impl Number {
             Self::Answer(column) => answers[*column],
             Self::Param => param,
             Self::Binary(left, sign, right) => {
-                match (left.value(answers, param), *sign, right.value(answers, param)) {
+                match (
+                    left.value(answers, param),
+                    *sign,
+                    right.value(answers, param),
+                ) {
                     (a, "+", b) => a + b,
                     (a, "-", b) => a - b,
                     (a, "*", b) => a * b,
@@ -64,7 +85,9 @@ impl Number {
 impl Condition {
     pub fn text(&self, outer: u8) -> String {
         match self {
-            Self::Compare(left, sign, right) => format!("{} {sign} {}", left.text(0), right.text(0)),
+            Self::Compare(left, sign, right) => {
+                format!("{} {sign} {}", left.text(0), right.text(0))
+            }
             Self::Between(low, middle, high) => {
                 format!("{} < {} <= {}", low.text(0), middle.text(0), high.text(0))
             }
@@ -72,7 +95,11 @@ impl Condition {
             Self::Join(left, word, right) => {
                 let own = if *word == "and" { 2 } else { 1 };
                 let text = format!("{} {word} {}", left.text(own), right.text(own));
-                if own < outer { format!("({text})") } else { text }
+                if own < outer {
+                    format!("({text})")
+                } else {
+                    text
+                }
             }
         }
     }
@@ -88,9 +115,13 @@ impl Condition {
                 (a, "==", b) => a == b,
                 (a, _, b) => a != b,
             },
-            Self::Between(low, middle, high) => value(low) < value(middle) && value(middle) <= value(high),
+            Self::Between(low, middle, high) => {
+                value(low) < value(middle) && value(middle) <= value(high)
+            }
             Self::Not(inner) => !inner.holds(answers, param),
-            Self::Join(left, "and", right) => left.holds(answers, param) && right.holds(answers, param),
+            Self::Join(left, "and", right) => {
+                left.holds(answers, param) && right.holds(answers, param)
+            }
             Self::Join(left, _, right) => left.holds(answers, param) || right.holds(answers, param),
         }
     }
@@ -109,20 +140,25 @@ fn binary(left: BoxedStrategy<Number>, right: BoxedStrategy<Number>) -> BoxedStr
 
 /// Each comparison reads the parameter once, so an exact sweep is possible.
 pub fn condition() -> impl Strategy<Value = Condition> {
-    let leaf =
-        prop_oneof![1 => probability().prop_map(Number::Literal), 3 => (0..3_usize).prop_map(Number::Answer)];
-    let fixed = leaf.prop_recursive(2, 4, 2, |inner| binary(inner.clone(), inner)).boxed();
+    let leaf = prop_oneof![1 => probability().prop_map(Number::Literal), 3 => (0..3_usize).prop_map(Number::Answer)];
+    let fixed = leaf
+        .prop_recursive(2, 4, 2, |inner| binary(inner.clone(), inner))
+        .boxed();
     let other = fixed.clone();
     let moving = Just(Number::Param)
         .prop_recursive(2, 3, 1, move |inner| {
-            prop_oneof![binary(inner.clone(), other.clone()), binary(other.clone(), inner)]
+            prop_oneof![
+                binary(inner.clone(), other.clone()),
+                binary(other.clone(), inner)
+            ]
         })
         .boxed();
     let sign = proptest::sample::select(&["<", "<=", ">", ">=", "==", "!="][..]);
     let comparison = prop_oneof![
         (fixed.clone(), sign, moving.clone())
             .prop_map(|(left, sign, right)| Condition::Compare(left, sign, right)),
-        (moving.clone(), fixed, moving).prop_map(|(low, middle, high)| Condition::Between(low, middle, high)),
+        (moving.clone(), fixed, moving)
+            .prop_map(|(low, middle, high)| Condition::Between(low, middle, high)),
     ];
     comparison.prop_recursive(3, 6, 2, |inner| {
         let word = proptest::sample::select(&["and", "or"][..]);
@@ -141,9 +177,19 @@ pub struct World {
 }
 
 pub fn world() -> impl Strategy<Value = World> {
-    let call = (proptest::sample::select(&Label::ALL[..]), [probability(), probability(), probability()]);
-    (condition(), condition(), proptest::collection::vec(call, 1..80))
-        .prop_map(|(deny, ask, calls)| World { rules: [deny, ask], calls })
+    let call = (
+        proptest::sample::select(&Label::ALL[..]),
+        [probability(), probability(), probability()],
+    );
+    (
+        condition(),
+        condition(),
+        proptest::collection::vec(call, 1..80),
+    )
+        .prop_map(|(deny, ask, calls)| World {
+            rules: [deny, ask],
+            calls,
+        })
 }
 
 pub fn guard([deny, ask]: [&str; 2]) -> Result<Guard> {
@@ -151,10 +197,16 @@ pub fn guard([deny, ask]: [&str; 2]) -> Result<Guard> {
         .map(|name| format!("questions.{name} = {{ type = 'noul', instructions = '?' }}\n"))
         .concat();
     let rule = |then: &str, when: &str| {
-        format!("[[rules]]\nname = '{then}'\nthen = '{then}'\nwhen = {}\n", toml::Value::from(when))
+        format!(
+            "[[rules]]\nname = '{then}'\nthen = '{then}'\nwhen = {}\n",
+            toml::Value::from(when)
+        )
     };
-    let text =
-        format!("otherwise = 'allow'\nparams.T = 0.7\n{questions}{}{}", rule("deny", deny), rule("ask", ask));
+    let text = format!(
+        "otherwise = 'allow'\nparams.T = 0.7\n{questions}{}{}",
+        rule("deny", deny),
+        rule("ask", ask)
+    );
     Guard::parse(&Source::from_text("generated", text))
 }
 
@@ -173,7 +225,12 @@ impl World {
     }
 
     pub fn decide(&self, answers: &[f64], param: f64) -> Decision {
-        let first = self.rules.iter().position(|rule| rule.holds(answers, param));
-        first.map_or(Decision::Allow, |rule| [Decision::Deny, Decision::Ask][rule])
+        let first = self
+            .rules
+            .iter()
+            .position(|rule| rule.holds(answers, param));
+        first.map_or(Decision::Allow, |rule| {
+            [Decision::Deny, Decision::Ask][rule]
+        })
     }
 }

@@ -10,20 +10,33 @@ fn write(request: &Request<'_>, answers: &[(u64, [f64; 3])]) -> Vec<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut recorder = Recorder::open(file.path(), || ()).unwrap();
     for (state, values) in answers {
-        let answered =
-            Answered { values: values.to_vec(), origin: Origin::IMPORTED, tokens: None, millis: None };
+        let answered = Answered {
+            values: values.to_vec(),
+            origin: Origin::IMPORTED,
+            tokens: None,
+            millis: None,
+        };
         recorder.add(request, [*state; 2], "id", &answered);
     }
     recorder.flush().unwrap();
-    std::fs::read_to_string(file.path()).unwrap().lines().map(String::from).collect()
+    std::fs::read_to_string(file.path())
+        .unwrap()
+        .lines()
+        .map(String::from)
+        .collect()
 }
 
 fn read(request: &Request<'_>, lines: &[String]) -> Vec<Option<Vec<f64>>> {
-    let recording = Recording::read(&Source::from_text("recording", lines.join("\n")), request).unwrap();
+    let recording =
+        Recording::read(&Source::from_text("recording", lines.join("\n")), request).unwrap();
     let mut find_in_order = recording.finder();
     (0..STATES).for_each(|state| assert_eq!(find_in_order([state; 2]), recording.find([state; 2])));
     (0..STATES)
-        .map(|state| recording.find([state; 2]).map(|at| recording.stored(at).values.to_vec()))
+        .map(|state| {
+            recording
+                .find([state; 2])
+                .map(|at| recording.stored(at).values.to_vec())
+        })
         .collect()
 }
 

@@ -21,8 +21,12 @@ fn value() -> impl Strategy<Value = Value> {
         text().prop_map(Value::from)
     ];
     leaf.prop_recursive(4, 40, 12, move |inner| {
-        let fields = proptest::collection::vec((text(), inner.clone()), 0..12).prop_map(Value::from_iter);
-        prop_oneof![proptest::collection::vec(inner, 0..4).prop_map(Value::from), fields]
+        let fields =
+            proptest::collection::vec((text(), inner.clone()), 0..12).prop_map(Value::from_iter);
+        prop_oneof![
+            proptest::collection::vec(inner, 0..4).prop_map(Value::from),
+            fields
+        ]
     })
 }
 
@@ -58,10 +62,18 @@ fn the_corners_are_pythons() {
         ("-0.0", "-0.0"),
         ("1.50", "1.5"),
         ("1e999", "Infinity"),
-        ("123456789012345678901234567890", "123456789012345678901234567890"),
-        (r#"{"a":1,"b":{},"\u0061":[]}"#, "{\n \"a\": [],\n \"b\": {}\n}"),
+        (
+            "123456789012345678901234567890",
+            "123456789012345678901234567890",
+        ),
+        (
+            r#"{"a":1,"b":{},"\u0061":[]}"#,
+            "{\n \"a\": [],\n \"b\": {}\n}",
+        ),
     ];
-    cases.into_iter().for_each(|(json, expected)| assert_eq!(python(json), expected));
+    cases
+        .into_iter()
+        .for_each(|(json, expected)| assert_eq!(python(json), expected));
 }
 
 #[test]
@@ -74,8 +86,10 @@ fn an_optional_escape_is_found_wherever_it_stands() {
         ("\\\\ud", "\\\\ud"),
     ];
     for (written, printed) in escapes {
-        for (before, after) in (0..70).flat_map(|before| (0..70).map(move |after| (before, after))) {
-            let string = |escape| format!("\"{}{escape}{}\"", "x".repeat(before), "x".repeat(after));
+        for (before, after) in (0..70).flat_map(|before| (0..70).map(move |after| (before, after)))
+        {
+            let string =
+                |escape| format!("\"{}{escape}{}\"", "x".repeat(before), "x".repeat(after));
             assert_eq!(python(&string(written)), string(printed));
         }
     }

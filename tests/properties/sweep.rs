@@ -8,7 +8,10 @@ use crate::generated::{ROUND, World, cases, guard, world};
 
 fn brute_force(world: &World, param: f64) -> Matrix {
     let mut matrix = Matrix::default();
-    world.calls.iter().for_each(|(want, answers)| matrix.add(*want, world.decide(answers, param), 1));
+    world
+        .calls
+        .iter()
+        .for_each(|(want, answers)| matrix.add(*want, world.decide(answers, param), 1));
     matrix
 }
 
@@ -16,7 +19,10 @@ fn intervals(world: &World) -> Vec<Interval> {
     let guard = world.guard();
     let (key, cases) = (guard.params.key("T").unwrap(), cases(&guard, &world.calls));
     let program = Program::with_axes(&guard, &guard.settings, &[key]);
-    Line::new(&program, key, (0.0, 1.0)).unwrap().trace(&cases).intervals(&cases)
+    Line::new(&program, key, (0.0, 1.0))
+        .unwrap()
+        .trace(&cases)
+        .intervals(&cases)
 }
 
 /// A fine grid, and the last bits around each value where a tie is likely.
@@ -36,7 +42,10 @@ fn likely_values(world: &World) -> Vec<f64> {
 
 /// What `tune` minimises, in order.
 fn score(matrix: &Matrix, limit: u64) -> (u64, u64) {
-    (matrix.counts().risky_let_through.saturating_sub(limit), matrix.counts().wrong)
+    (
+        matrix.counts().risky_let_through.saturating_sub(limit),
+        matrix.counts().wrong,
+    )
 }
 
 proptest! {

@@ -75,7 +75,8 @@ impl<'g, 'a> Compiler<'g, 'a> {
         for (index, rule) in guard.rules.iter().enumerate() {
             self.rule = index;
             let (holds, raises) = self.node(&rule.when);
-            self.program.divides_by_zero = self.raises_where(undecided, raises, self.program.divides_by_zero);
+            self.program.divides_by_zero =
+                self.raises_where(undecided, raises, self.program.divides_by_zero);
             undecided = self.step(Op::AndNot, undecided, raises);
             let decided = self.step(Op::And, undecided, holds);
             undecided = self.step(Op::AndNot, undecided, holds);
@@ -124,7 +125,10 @@ impl<'g, 'a> Compiler<'g, 'a> {
             }
             (Kind::Compare(comparison), _) => {
                 let (left, right) = (self.node(&expr.parts[0]), self.node(&expr.parts[1]));
-                (self.compare(comparison, left.0, right.0), self.step(Op::Or, left.1, right.1))
+                (
+                    self.compare(comparison, left.0, right.0),
+                    self.step(Op::Or, left.1, right.1),
+                )
             }
         };
         self.program.nodes[expr.id] = compiled.0;
@@ -133,7 +137,9 @@ impl<'g, 'a> Compiler<'g, 'a> {
 
     fn fold(&mut self, arith: Arith, parts: &[Expr]) -> Compiled {
         let mutation = self.mutation;
-        let mut kept = parts.iter().filter(|part| mutation != Some(Mutation::Omit(part.id)));
+        let mut kept = parts
+            .iter()
+            .filter(|part| mutation != Some(Mutation::Omit(part.id)));
         let (mut result, mut raises) = self.node(kept.next().unwrap_or(&parts[0]));
         for part in kept {
             let (operand, operand_raises) = self.node(part);
@@ -152,7 +158,11 @@ impl<'g, 'a> Compiler<'g, 'a> {
         let (mut result, mut raises) = (if op == Op::And { TRUE } else { FALSE }, FALSE);
         for part in parts {
             let (holds, part_raises) = self.node(part);
-            let newly = self.step(if op == Op::And { Op::And } else { Op::AndNot }, part_raises, result);
+            let newly = self.step(
+                if op == Op::And { Op::And } else { Op::AndNot },
+                part_raises,
+                result,
+            );
             raises = self.step(Op::Or, raises, newly);
             result = self.step(op, result, holds);
         }
@@ -163,7 +173,9 @@ impl<'g, 'a> Compiler<'g, 'a> {
         let may_be_nan = self.computed.contains(&left) || self.computed.contains(&right);
         let (test, left, right, negated) = match comparison {
             Comparison::Greater => return self.compare(Comparison::Less, right, left),
-            Comparison::GreaterOrEqual => return self.compare(Comparison::LessOrEqual, right, left),
+            Comparison::GreaterOrEqual => {
+                return self.compare(Comparison::LessOrEqual, right, left);
+            }
             // `q < SURE` then shares its step with `q >= SURE`.
             Comparison::Less if !may_be_nan => (Test::LessOrEqual, right, left, true),
             Comparison::Less => (Test::Less, left, right, false),
@@ -172,7 +184,11 @@ impl<'g, 'a> Compiler<'g, 'a> {
             Comparison::NotEqual => (Test::Equal, left, right, true),
         };
         let holds = self.step(Op::Test(test), left, right);
-        if negated { self.step(Op::AndNot, TRUE, holds) } else { holds }
+        if negated {
+            self.step(Op::AndNot, TRUE, holds)
+        } else {
+            holds
+        }
     }
 
     fn param(&mut self, key: ParamKey) -> Register {
@@ -201,7 +217,9 @@ impl<'g, 'a> Compiler<'g, 'a> {
 
     fn step(&mut self, op: Op, left: Register, right: Register) -> Register {
         match (op, left, right) {
-            (Op::And | Op::AndNot, FALSE, _) | (Op::And, _, FALSE) | (Op::AndNot, _, TRUE) => return FALSE,
+            (Op::And | Op::AndNot, FALSE, _) | (Op::And, _, FALSE) | (Op::AndNot, _, TRUE) => {
+                return FALSE;
+            }
             (Op::And, TRUE, other) | (Op::Or, FALSE, other) => return other,
             (Op::And, other, TRUE) | (Op::Or | Op::AndNot, other, FALSE) => return other,
             _ => {}
@@ -216,12 +234,31 @@ impl<'g, 'a> Compiler<'g, 'a> {
             Op::And | Op::AndNot | Op::Or => masks.contains(&left) || masks.contains(&right),
         };
         let is_number = matches!(op, Op::Arith(_) | Op::When);
-        let out = allocate(if is_number { &mut self.program.numbers } else { &mut self.program.masks });
+        let out = allocate(if is_number {
+            &mut self.program.numbers
+        } else {
+            &mut self.program.masks
+        });
         self.computed.extend(is_number.then_some(out));
-        if is_number { &mut self.varying_numbers } else { &mut self.varying_masks }
-            .extend(varies.then_some(out));
-        let step = Step { op, left, right, out, rule: self.rule };
-        if varies { &mut self.program.varying } else { &mut self.program.fixed }.push(step);
+        if is_number {
+            &mut self.varying_numbers
+        } else {
+            &mut self.varying_masks
+        }
+        .extend(varies.then_some(out));
+        let step = Step {
+            op,
+            left,
+            right,
+            out,
+            rule: self.rule,
+        };
+        if varies {
+            &mut self.program.varying
+        } else {
+            &mut self.program.fixed
+        }
+        .push(step);
         self.steps.insert((op, left, right), out);
         out
     }

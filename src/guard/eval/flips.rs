@@ -60,16 +60,22 @@ impl Flips {
                     moving_masks[step.out] = moving_masks[step.left] || moving_masks[step.right];
                     continue;
                 }
-                Op::When => Shape::Steps { constant: !moving_masks[step.left] },
+                Op::When => Shape::Steps {
+                    constant: !moving_masks[step.left],
+                },
                 Op::Arith(_) | Op::Test(_) => number(step.left),
             };
             let shape = match (left, number(step.right)) {
                 (Shape::Steps { constant: left }, Shape::Steps { constant: right }) => {
-                    Shape::Steps { constant: left && right }
+                    Shape::Steps {
+                        constant: left && right,
+                    }
                 }
                 (_, Shape::Monotone(_)) if step.op == Op::Arith(Arith::Divide) => Shape::Other,
                 (Shape::Monotone(steps), Shape::Steps { constant: true })
-                | (Shape::Steps { constant: true }, Shape::Monotone(steps)) => Shape::Monotone(steps),
+                | (Shape::Steps { constant: true }, Shape::Monotone(steps)) => {
+                    Shape::Monotone(steps)
+                }
                 _ => Shape::Other,
             };
             match (step.op, shape) {
@@ -78,10 +84,21 @@ impl Flips {
                 (Op::Test(test), Shape::Monotone(steps)) => {
                     moving_masks[step.out] = true;
                     // Equality starts and ends where `<` and `<=` flip.
-                    let tests =
-                        if test == Test::Equal { &[Test::Less, Test::LessOrEqual][..] } else { &[test] };
-                    let ending_in =
-                        |&test: &Test| [&steps[..], &[Step { op: Op::Test(test), ..*step }]].concat();
+                    let tests = if test == Test::Equal {
+                        &[Test::Less, Test::LessOrEqual][..]
+                    } else {
+                        &[test]
+                    };
+                    let ending_in = |&test: &Test| {
+                        [
+                            &steps[..],
+                            &[Step {
+                                op: Op::Test(test),
+                                ..*step
+                            }],
+                        ]
+                        .concat()
+                    };
                     comparisons.extend(tests.iter().map(ending_in));
                 }
                 (_, Shape::Monotone(steps)) => {
@@ -108,7 +125,10 @@ impl Flips {
             let mut at_end = |value: f64| {
                 machine.axis(self.axis).fill(value);
                 machine.execute(steps);
-                let (left, right) = (&machine.numbers[test.left].0, &machine.numbers[test.right].0);
+                let (left, right) = (
+                    &machine.numbers[test.left].0,
+                    &machine.numbers[test.right].0,
+                );
                 let gap: Lanes = std::array::from_fn(|lane| left[lane] - right[lane]);
                 (machine.masks[test.out], gap)
             };
@@ -126,8 +146,14 @@ impl Flips {
                     break;
                 }
                 let probes: [i64; LANES] = std::array::from_fn(|lane| match round {
-                    0 => guess[lane].saturating_sub(GUESS_MARGIN).max(below[lane]).min(above[lane]),
-                    1 => guess[lane].saturating_add(GUESS_MARGIN).max(below[lane]).min(above[lane]),
+                    0 => guess[lane]
+                        .saturating_sub(GUESS_MARGIN)
+                        .max(below[lane])
+                        .min(above[lane]),
+                    1 => guess[lane]
+                        .saturating_add(GUESS_MARGIN)
+                        .max(below[lane])
+                        .min(above[lane]),
                     _ => (below[lane] & above[lane]) + ((below[lane] ^ above[lane]) >> 1),
                 });
                 *machine.axis(self.axis) = probes.map(from_ordinal);
@@ -135,8 +161,9 @@ impl Flips {
                 let flipped = machine.masks[test.out] ^ at_from;
                 set_lanes(open & flipped).for_each(|lane| above[lane] = probes[lane]);
                 set_lanes(open & !flipped).for_each(|lane| below[lane] = probes[lane]);
-                open = set_lanes(open)
-                    .fold(0, |open, lane| open | u64::from(below[lane] + 1 < above[lane]) << lane);
+                open = set_lanes(open).fold(0, |open, lane| {
+                    open | u64::from(below[lane] + 1 < above[lane]) << lane
+                });
             }
             set_lanes(flipping).for_each(|lane| found(lane, from_ordinal(above[lane])));
         }

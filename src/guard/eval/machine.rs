@@ -98,14 +98,20 @@ impl<'p> Machine<'p> {
 
     /// Decides the loaded block with every lane at `point`, which has a value for each axis.
     pub fn run_at(&mut self, point: &[f64]) -> Verdicts {
-        point.iter().enumerate().for_each(|(axis, &value)| self.axis(axis).fill(value));
+        point
+            .iter()
+            .enumerate()
+            .for_each(|(axis, &value)| self.axis(axis).fill(value));
         self.run()
     }
 
     /// Decides the loaded block at the axes' present values.
     pub fn run(&mut self) -> Verdicts {
         self.execute(&self.program.varying);
-        Verdicts { allow: self.masks[self.program.allow], deny: self.masks[self.program.deny] }
+        Verdicts {
+            allow: self.masks[self.program.allow],
+            deny: self.masks[self.program.deny],
+        }
     }
 
     /// Whether a condition held in the last run.
@@ -128,32 +134,59 @@ impl<'p> Machine<'p> {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2", "x86_64+avx2+avx512f+avx512dq+avx512bw+avx512vl"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx2",
+    "x86_64+avx2+avx512f+avx512dq+avx512bw+avx512vl"
+))]
 fn execute(steps: &[Step], numbers: &mut [Numbers], masks: &mut [u64]) {
-    for &Step { op, left, right, out, .. } in steps {
+    for &Step {
+        op,
+        left,
+        right,
+        out,
+        ..
+    } in steps
+    {
         match op {
             Op::And => masks[out] = masks[left] & masks[right],
             Op::AndNot => masks[out] = masks[left] & !masks[right],
             Op::Or => masks[out] = masks[left] | masks[right],
-            Op::Test(Test::Less) => masks[out] = test(&numbers[left], &numbers[right], |a, b| a < b),
-            Op::Test(Test::LessOrEqual) => masks[out] = test(&numbers[left], &numbers[right], |a, b| a <= b),
-            Op::Test(Test::Equal) => masks[out] = test(&numbers[left], &numbers[right], |a, b| a == b),
+            Op::Test(Test::Less) => {
+                masks[out] = test(&numbers[left], &numbers[right], |a, b| a < b)
+            }
+            Op::Test(Test::LessOrEqual) => {
+                masks[out] = test(&numbers[left], &numbers[right], |a, b| a <= b)
+            }
+            Op::Test(Test::Equal) => {
+                masks[out] = test(&numbers[left], &numbers[right], |a, b| a == b)
+            }
             Op::When => {
                 numbers[out].0 = std::array::from_fn(|lane| {
-                    if masks[left] >> lane & 1 == 1 { numbers[right].0[lane] } else { 0.0 }
+                    if masks[left] >> lane & 1 == 1 {
+                        numbers[right].0[lane]
+                    } else {
+                        0.0
+                    }
                 });
             }
             Op::Arith(arith) => {
                 // A step's operands were allocated before its result.
                 let (operands, rest) = numbers.split_at_mut(out);
-                let lanes = rest[0].0.iter_mut().zip(operands[left].0.iter().zip(&operands[right].0));
+                let lanes = rest[0]
+                    .0
+                    .iter_mut()
+                    .zip(operands[left].0.iter().zip(&operands[right].0));
                 match arith {
                     Arith::Add => lanes.for_each(|(out, (a, b))| *out = a + b),
                     Arith::Subtract => lanes.for_each(|(out, (a, b))| *out = a - b),
                     Arith::Multiply => lanes.for_each(|(out, (a, b))| *out = a * b),
                     Arith::Divide => lanes.for_each(|(out, (a, b))| *out = a / b),
-                    Arith::Max => lanes.for_each(|(out, (&a, &b))| *out = if b > a { b } else { a }),
-                    Arith::Min => lanes.for_each(|(out, (&a, &b))| *out = if b < a { b } else { a }),
+                    Arith::Max => {
+                        lanes.for_each(|(out, (&a, &b))| *out = if b > a { b } else { a })
+                    }
+                    Arith::Min => {
+                        lanes.for_each(|(out, (&a, &b))| *out = if b < a { b } else { a })
+                    }
                 }
             }
         }
@@ -161,6 +194,12 @@ fn execute(steps: &[Step], numbers: &mut [Numbers], masks: &mut [u64]) {
 }
 
 #[inline(always)]
-fn test(Numbers(left): &Numbers, Numbers(right): &Numbers, holds: impl Fn(f64, f64) -> bool) -> u64 {
-    (0..LANES).fold(0, |mask, lane| mask | u64::from(holds(left[lane], right[lane])) << lane)
+fn test(
+    Numbers(left): &Numbers,
+    Numbers(right): &Numbers,
+    holds: impl Fn(f64, f64) -> bool,
+) -> u64 {
+    (0..LANES).fold(0, |mask, lane| {
+        mask | u64::from(holds(left[lane], right[lane])) << lane
+    })
 }

@@ -19,7 +19,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub const BUILT_IN_NAMES: [&str; 4] = ["otherwise", "too-long", "not-matched", "division-by-zero"];
+    pub const BUILT_IN_NAMES: [&str; 4] =
+        ["otherwise", "too-long", "not-matched", "division-by-zero"];
 
     pub fn name(self, guard: &Guard) -> &str {
         match self {
@@ -59,11 +60,18 @@ pub struct Judgement {
 
 impl Judgement {
     pub fn without_reasons(cause: Cause, guard: &Guard) -> Self {
-        Self { decision: cause.decision(guard), cause, reasons: Reasons::new() }
+        Self {
+            decision: cause.decision(guard),
+            cause,
+            reasons: Reasons::new(),
+        }
     }
 
     pub fn reason_names<'g>(&self, guard: &'g Guard) -> Vec<&'g str> {
-        self.reasons.iter().map(|reason| guard.questions.list[reason.question].name.as_str()).collect()
+        self.reasons
+            .iter()
+            .map(|reason| guard.questions.list[reason.question].name.as_str())
+            .collect()
     }
 }
 
@@ -71,9 +79,19 @@ impl<'g> Program<'g> {
     /// A machine that has run on one call, in lane 0.
     pub fn run_one(&'g self, call: &Call<'_>, answers: &[f64]) -> Machine<'g> {
         let answers: Vec<Lanes> = answers.iter().map(|&answer| [answer; LANES]).collect();
-        let facts: Vec<u64> = self.guard.facts.iter().map(|fact| fact.holds(call).into()).collect();
+        let facts: Vec<u64> = self
+            .guard
+            .facts
+            .iter()
+            .map(|fact| fact.holds(call).into())
+            .collect();
         let mut machine = Machine::new(self);
-        machine.load(Block { answers: &answers, facts: &facts }).run();
+        machine
+            .load(Block {
+                answers: &answers,
+                facts: &facts,
+            })
+            .run();
         machine
     }
 }
@@ -85,7 +103,11 @@ impl Machine<'_> {
         if self.divided_by_zero() >> lane & 1 == 1 {
             return Judgement::without_reasons(Cause::DivisionByZero, guard);
         }
-        let Some(rule) = self.program.decided_by.iter().position(|&calls| self.masks[calls] >> lane & 1 == 1)
+        let Some(rule) = self
+            .program
+            .decided_by
+            .iter()
+            .position(|&calls| self.masks[calls] >> lane & 1 == 1)
         else {
             return Judgement::without_reasons(Cause::Otherwise, guard);
         };
@@ -108,8 +130,13 @@ impl Machine<'_> {
             Kind::Answer(column) => add(column),
             Kind::Unlike => expr.columns().for_each(add),
             Kind::Fold(Arith::Max | Arith::Min) => {
-                let winner = expr.parts.iter().find(|part| self.value(part, lane) == self.value(expr, lane));
-                winner.into_iter().for_each(|part| self.collect(part, lane, unsure, reasons));
+                let winner = expr
+                    .parts
+                    .iter()
+                    .find(|part| self.value(part, lane) == self.value(expr, lane));
+                winner
+                    .into_iter()
+                    .for_each(|part| self.collect(part, lane, unsure, reasons));
             }
             kind => expr
                 .parts

@@ -10,15 +10,27 @@ impl Program<'_> {
         let mut thresholds = vec![Vec::new(); self.guard.questions.columns.len()];
         let machine = self.run_one(&Call::new("", "null"), &vec![0.0; thresholds.len()]);
         let is_answers = |side: &Expr| {
-            side.walk().all(|node| matches!(node.kind, Kind::Answer(_) | Kind::Fold(Arith::Max | Arith::Min)))
+            side.walk().all(|node| {
+                matches!(
+                    node.kind,
+                    Kind::Answer(_) | Kind::Fold(Arith::Max | Arith::Min)
+                )
+            })
         };
-        let is_fixed =
-            |side: &Expr| !side.walk().any(|node| matches!(node.kind, Kind::Answer(_) | Kind::Fact(_)));
+        let is_fixed = |side: &Expr| {
+            !side
+                .walk()
+                .any(|node| matches!(node.kind, Kind::Answer(_) | Kind::Fact(_)))
+        };
         for node in self.guard.rules.iter().flat_map(|rule| rule.when.walk()) {
-            let (Kind::Compare(_), [left, right]) = (node.kind, &node.parts[..]) else { continue };
+            let (Kind::Compare(_), [left, right]) = (node.kind, &node.parts[..]) else {
+                continue;
+            };
             for (answers, fixed) in [(left, right), (right, left)] {
                 if is_answers(answers) && is_fixed(fixed) {
-                    answers.columns().for_each(|column| thresholds[column].push(machine.value(fixed, 0)));
+                    answers
+                        .columns()
+                        .for_each(|column| thresholds[column].push(machine.value(fixed, 0)));
                 }
             }
         }

@@ -23,7 +23,10 @@ impl Checker<'_> {
         let kind = match (function, arguments) {
             ("matches", [text, pattern]) => return self.matches(text, pattern, scope),
             ("matches", _) => {
-                return Err((span, Error::new("`matches` takes two arguments: text and a regex")));
+                return Err((
+                    span,
+                    Error::new("`matches` takes two arguments: text and a regex"),
+                ));
             }
             ("any", _) => Kind::Any,
             ("all", _) => Kind::All,
@@ -41,16 +44,25 @@ impl Checker<'_> {
         {
             members = std::mem::take(inner);
         }
-        let parts: Vec<Expr> =
-            members.into_iter().map(|member| part(kind, member)).collect::<Result<_, _>>()?;
+        let parts: Vec<Expr> = members
+            .into_iter()
+            .map(|member| part(kind, member))
+            .collect::<Result<_, _>>()?;
         match kind {
             Kind::Fold(Arith::Add) if parts.is_empty() => Ok(Expr::leaf(Kind::Number(0.0))),
-            Kind::Fold(_) if parts.is_empty() => Err((span, Error::new(format!("`{function}` of nothing")))),
+            Kind::Fold(_) if parts.is_empty() => {
+                Err((span, Error::new(format!("`{function}` of nothing"))))
+            }
             _ => Ok(Expr::new(kind, parts)),
         }
     }
 
-    fn matches(&mut self, text: &Syntax, pattern: &Syntax, scope: &mut Scope<'_>) -> Result<Expr, Mistake> {
+    fn matches(
+        &mut self,
+        text: &Syntax,
+        pattern: &Syntax,
+        scope: &mut Scope<'_>,
+    ) -> Result<Expr, Mistake> {
         let (text, pattern) = (self.check(text, scope)?, self.check(pattern, scope)?);
         let Value::Text(Text::Literal(source)) = &pattern.value else {
             return Err((pattern.span, Error::new("the regex must be text in quotes")));
@@ -59,10 +71,19 @@ impl Checker<'_> {
         self.spend(50, &pattern.span)?;
         let regex = Regex::new(source).map_err(|cause| {
             let cause = cause.to_string();
-            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            (pattern.span.clone(), Error::new(format!("bad regex: {cause}")))
+            let cause = cause
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            (
+                pattern.span.clone(),
+                Error::new(format!("bad regex: {cause}")),
+            )
         })?;
-        self.text_test(&text, &pattern, &|text, _| Fact::Matches(text, regex.clone()))
+        self.text_test(&text, &pattern, &|text, _| {
+            Fact::Matches(text, regex.clone())
+        })
     }
 }
 
@@ -72,8 +93,14 @@ fn part(kind: Kind, member: Member) -> Result<Expr, Mistake> {
         return member.certain()?.number();
     }
     let Member { item, only_if } = member;
-    let item = if matches!(kind, Kind::Fold(_)) { item.number()? } else { item.condition()? };
-    let Some(only_if) = only_if else { return Ok(item) };
+    let item = if matches!(kind, Kind::Fold(_)) {
+        item.number()?
+    } else {
+        item.condition()?
+    };
+    let Some(only_if) = only_if else {
+        return Ok(item);
+    };
     let label = format!("{} if {}", item.label, only_if.label).into();
     let guarded = match kind {
         Kind::Any => Expr::new(Kind::All, vec![only_if, item]),

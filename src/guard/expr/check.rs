@@ -55,8 +55,14 @@ impl Names<'_> {
 
     fn all(&self) -> impl Iterator<Item = &str> {
         let questions = self.questions.list.iter().map(|question| &question.name);
-        let named = questions.chain(self.params).chain(self.groups.keys()).chain(self.defines.keys());
-        named.map(String::as_str).chain(CALL_PARTS).chain(["True", "False"])
+        let named = questions
+            .chain(self.params)
+            .chain(self.groups.keys())
+            .chain(self.defines.keys());
+        named
+            .map(String::as_str)
+            .chain(CALL_PARTS)
+            .chain(["True", "False"])
     }
 }
 
@@ -80,36 +86,68 @@ pub(super) struct Scope<'a> {
 
 impl Scope<'_> {
     fn variable(&self, name: &str) -> Option<&Typed> {
-        self.variables.iter().rev().find(|(variable, _)| variable == name).map(|(_, value)| value)
+        self.variables
+            .iter()
+            .rev()
+            .find(|(variable, _)| variable == name)
+            .map(|(_, value)| value)
     }
 
     pub(super) fn label(&self, span: Range<usize>) -> Arc<str> {
         let is_break = |c: char| !c.is_alphanumeric() && c != '_';
-        let filled = self.text[span].split_inclusive(is_break).take(200).flat_map(|piece| {
-            let word = piece.trim_end_matches(is_break);
-            [self.variable(word).map_or(word, |value| &*value.label), &piece[word.len()..]]
-        });
+        let filled = self.text[span]
+            .split_inclusive(is_break)
+            .take(200)
+            .flat_map(|piece| {
+                let word = piece.trim_end_matches(is_break);
+                [
+                    self.variable(word).map_or(word, |value| &*value.label),
+                    &piece[word.len()..],
+                ]
+            });
         let filled: String = filled.flat_map(str::chars).take(400).collect();
-        filled.split_whitespace().collect::<Vec<_>>().join(" ").into()
+        filled
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into()
     }
 }
 
 impl<'a> Checker<'a> {
     pub fn new(names: Names<'a>) -> Self {
-        Self { names, facts: Vec::new(), nodes: 0, spent: 0, depth: 0, inlining: Vec::new() }
+        Self {
+            names,
+            facts: Vec::new(),
+            nodes: 0,
+            spent: 0,
+            depth: 0,
+            inlining: Vec::new(),
+        }
     }
 
     /// Checks a rule's `when`.
     pub fn rule(&mut self, written: &Written) -> Result<Expr> {
-        let mut expr = self.whole(written)?.condition().map_err(|mistake| written.locate(mistake))?;
-        self.number(&mut expr, 0).map_err(|mistake| written.locate(mistake))?;
+        let mut expr = self
+            .whole(written)?
+            .condition()
+            .map_err(|mistake| written.locate(mistake))?;
+        self.number(&mut expr, 0)
+            .map_err(|mistake| written.locate(mistake))?;
         Ok(expr)
     }
 
     /// Checks a define on its own, so that an unused one can't hide a mistake.
     pub fn define(&mut self, name: &str) -> Result<()> {
         let facts = self.facts.len();
-        let checked = self.name(name, 0..0, &Scope { text: "", variables: Vec::new() });
+        let checked = self.name(
+            name,
+            0..0,
+            &Scope {
+                text: "",
+                variables: Vec::new(),
+            },
+        );
         self.facts.truncate(facts);
         checked.map(drop).map_err(|(_, error)| error)
     }
@@ -118,11 +156,16 @@ impl<'a> Checker<'a> {
         self.descend(depth, &(0..0))?;
         expr.id = self.nodes;
         self.nodes += 1;
-        expr.parts.iter_mut().try_for_each(|part| self.number(part, depth + 1))
+        expr.parts
+            .iter_mut()
+            .try_for_each(|part| self.number(part, depth + 1))
     }
 
     fn whole(&mut self, written: &Written) -> Result<Typed> {
-        let mut scope = Scope { text: &written.text, variables: Vec::new() };
+        let mut scope = Scope {
+            text: &written.text,
+            variables: Vec::new(),
+        };
         let checked = parse(&written.text).and_then(|syntax| self.check(&syntax, &mut scope));
         checked.map_err(|mistake| written.locate(mistake))
     }
@@ -132,7 +175,9 @@ impl<'a> Checker<'a> {
         if self.spent > MAX_NODES {
             return Err((
                 span.clone(),
-                Error::new(format!("the rules expand past the limit of {MAX_NODES} terms")),
+                Error::new(format!(
+                    "the rules expand past the limit of {MAX_NODES} terms"
+                )),
             ));
         }
         Ok(())
@@ -145,13 +190,21 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn check(&mut self, syntax: &Syntax, scope: &mut Scope<'_>) -> Result<Typed, Mistake> {
+    pub(super) fn check(
+        &mut self,
+        syntax: &Syntax,
+        scope: &mut Scope<'_>,
+    ) -> Result<Typed, Mistake> {
         self.descend(1, &syntax.span)?;
         self.spend(1, &syntax.span)?;
         self.depth += 1;
         let value = self.value(syntax, scope);
         self.depth -= 1;
-        Ok(Typed { value: value?, label: scope.label(syntax.span.clone()), span: syntax.span.clone() })
+        Ok(Typed {
+            value: value?,
+            label: scope.label(syntax.span.clone()),
+            span: syntax.span.clone(),
+        })
     }
 
     fn value(&mut self, syntax: &Syntax, scope: &mut Scope<'_>) -> Result<Value, Mistake> {
@@ -163,16 +216,24 @@ impl<'a> Checker<'a> {
             Form::Text(text) => Value::Text(Text::Literal(text.clone())),
             Form::Name(name) => self.name(name, span, scope)?,
             Form::List(items) => Value::List(self.list(items, scope)?),
-            Form::Attribute(owner, field) => {
-                self.check(owner, scope).and_then(|owner| self.field(owner, field, span))?
-            }
+            Form::Attribute(owner, field) => self
+                .check(owner, scope)
+                .and_then(|owner| self.field(owner, field, span))?,
             Form::Index(owner, key) => self.index(owner, key, scope)?,
-            Form::Call(function, arguments) => Value::Expr(self.call(function, arguments, span, scope)?),
-            Form::Generator { item, variable, over, only_if } => {
-                Value::List(self.generate(item, variable, over, only_if.as_deref(), scope)?)
+            Form::Call(function, arguments) => {
+                Value::Expr(self.call(function, arguments, span, scope)?)
             }
+            Form::Generator {
+                item,
+                variable,
+                over,
+                only_if,
+            } => Value::List(self.generate(item, variable, over, only_if.as_deref(), scope)?),
             Form::Negative(inner) => {
-                let parts = vec![Expr::leaf(Kind::Number(-1.0)), self.check(inner, scope)?.number()?];
+                let parts = vec![
+                    Expr::leaf(Kind::Number(-1.0)),
+                    self.check(inner, scope)?.number()?,
+                ];
                 node(Kind::Fold(Arith::Multiply), parts)
             }
             Form::Arithmetic(first, rest) => Value::Expr(self.arithmetic(first, rest, scope)?),
@@ -183,12 +244,26 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn conditions(&mut self, parts: &[Syntax], scope: &mut Scope<'_>) -> Result<Vec<Expr>, Mistake> {
-        parts.iter().map(|part| self.check(part, scope)?.condition()).collect()
+    fn conditions(
+        &mut self,
+        parts: &[Syntax],
+        scope: &mut Scope<'_>,
+    ) -> Result<Vec<Expr>, Mistake> {
+        parts
+            .iter()
+            .map(|part| self.check(part, scope)?.condition())
+            .collect()
     }
 
-    pub(super) fn list(&mut self, items: &[Syntax], scope: &mut Scope<'_>) -> Result<Vec<Member>, Mistake> {
-        items.iter().map(|item| self.check(item, scope).map(Member::always)).collect()
+    pub(super) fn list(
+        &mut self,
+        items: &[Syntax],
+        scope: &mut Scope<'_>,
+    ) -> Result<Vec<Member>, Mistake> {
+        items
+            .iter()
+            .map(|item| self.check(item, scope).map(Member::always))
+            .collect()
     }
 
     fn arithmetic(
@@ -205,7 +280,10 @@ impl<'a> Checker<'a> {
                 parts.push(self.check(operand, scope)?.number()?);
             }
             let label = scope.label(first.span.start..run[run.len() - 1].1.span.end);
-            result = Expr { label, ..Expr::new(Kind::Fold(run[0].0), parts) };
+            result = Expr {
+                label,
+                ..Expr::new(Kind::Fold(run[0].0), parts)
+            };
         }
         Ok(result)
     }
@@ -220,8 +298,12 @@ impl<'a> Checker<'a> {
     ) -> Result<Vec<Member>, Mistake> {
         let members = self.check(over, scope)?.members()?;
         let generate = |member: Member| {
-            scope.variables.push((variable.to_owned(), member.certain()?));
-            let only_if = only_if.map(|condition| self.check(condition, scope)?.condition()).transpose()?;
+            scope
+                .variables
+                .push((variable.to_owned(), member.certain()?));
+            let only_if = only_if
+                .map(|condition| self.check(condition, scope)?.condition())
+                .transpose()?;
             let item = self.check(item, scope)?;
             scope.variables.pop();
             Ok(Member { item, only_if })
@@ -229,14 +311,26 @@ impl<'a> Checker<'a> {
         members.into_iter().map(generate).collect()
     }
 
-    fn name(&mut self, name: &str, span: Range<usize>, scope: &Scope<'_>) -> Result<Value, Mistake> {
-        let Names { questions, params, groups, defines } = self.names;
+    fn name(
+        &mut self,
+        name: &str,
+        span: Range<usize>,
+        scope: &Scope<'_>,
+    ) -> Result<Value, Mistake> {
+        let Names {
+            questions,
+            params,
+            groups,
+            defines,
+        } = self.names;
         if let Some(variable) = scope.variable(name) {
             self.spend(variable.size(), &span)?;
             return Ok(variable.value.clone());
         }
         if let Some((name, written)) = defines.get_key_value(name) {
-            let mut inlined = self.inline(name, written).map_err(|error| (span.clone(), error))?;
+            let mut inlined = self
+                .inline(name, written)
+                .map_err(|error| (span.clone(), error))?;
             inlined.move_to(&span);
             return Ok(inlined.value);
         }
@@ -244,12 +338,19 @@ impl<'a> Checker<'a> {
             self.spend(members.len(), &span)?;
             let member = |&question: &usize| {
                 let label = questions.list[question].name.as_str().into();
-                Member::always(Typed { value: self.question(question), label, span: span.clone() })
+                Member::always(Typed {
+                    value: self.question(question),
+                    label,
+                    span: span.clone(),
+                })
             };
             return Ok(Value::List(members.iter().map(member).collect()));
         }
         if let Some(param) = params.iter().position(|param| param == name) {
-            return Ok(Value::Expr(Expr::leaf(Kind::Param(ParamKey { param, question: None }))));
+            return Ok(Value::Expr(Expr::leaf(Kind::Param(ParamKey {
+                param,
+                question: None,
+            }))));
         }
         Ok(match (name, questions.position(name)) {
             (_, Some(question)) => self.question(question),
@@ -261,7 +362,8 @@ impl<'a> Checker<'a> {
             _ => {
                 return Err((
                     span,
-                    Error::new(format!("unknown name {}", quoted(name))).suggest(name, self.names.all()),
+                    Error::new(format!("unknown name {}", quoted(name)))
+                        .suggest(name, self.names.all()),
                 ));
             }
         })
@@ -270,8 +372,10 @@ impl<'a> Checker<'a> {
     fn inline(&mut self, name: &'a str, written: &Written) -> Result<Typed> {
         if let Some(first) = self.inlining.iter().position(|outer| *outer == name) {
             let cycle = self.inlining[first..].join(" -> ");
-            return Err(Error::new(format!("these defines form a cycle: {cycle} -> {name}"))
-                .help("write one of them without the others"));
+            return Err(
+                Error::new(format!("these defines form a cycle: {cycle} -> {name}"))
+                    .help("write one of them without the others"),
+            );
         }
         self.inlining.push(name);
         let checked = self.whole(written);
@@ -280,7 +384,8 @@ impl<'a> Checker<'a> {
     }
 
     fn question(&self, question: usize) -> Value {
-        self.answer(question, &Field::Noul).unwrap_or(Value::Question(question))
+        self.answer(question, &Field::Noul)
+            .unwrap_or(Value::Question(question))
     }
 
     fn answer(&self, question: usize, field: &Field) -> Option<Value> {
@@ -290,7 +395,12 @@ impl<'a> Checker<'a> {
             .map(|column| Value::Expr(Expr::leaf(Kind::Answer(column))))
     }
 
-    fn index(&mut self, owner: &Syntax, key: &Syntax, scope: &mut Scope<'_>) -> Result<Value, Mistake> {
+    fn index(
+        &mut self,
+        owner: &Syntax,
+        key: &Syntax,
+        scope: &mut Scope<'_>,
+    ) -> Result<Value, Mistake> {
         let (owner, key) = (self.check(owner, scope)?, self.check(key, scope)?);
         match &key.value {
             Value::Text(Text::Literal(field)) => self.field(owner, field, key.span.clone()),
@@ -301,12 +411,14 @@ impl<'a> Checker<'a> {
     fn field(&self, owner: Typed, field: &str, span: Range<usize>) -> Result<Value, Mistake> {
         let unknown = Error::new(format!("{} has no {}", quoted(&owner.label), quoted(field)));
         let found = match owner.value {
-            Value::Text(Text::Input(path)) => {
-                Ok(Value::Text(Text::Input([path, vec![field.into()]].concat())))
-            }
+            Value::Text(Text::Input(path)) => Ok(Value::Text(Text::Input(
+                [path, vec![field.into()]].concat(),
+            ))),
             Value::Probabilities(question) => self
                 .answer(question, &Field::Probability(field.into()))
-                .ok_or_else(|| unknown.suggest(field, self.names.questions.list[question].options())),
+                .ok_or_else(|| {
+                    unknown.suggest(field, self.names.questions.list[question].options())
+                }),
             Value::Question(question) => {
                 let main = self.names.questions.list[question].type_name();
                 let value = match field {
@@ -318,10 +430,17 @@ impl<'a> Checker<'a> {
                 };
                 value.ok_or_else(|| unknown.suggest(field, [main, "confidence", "probabilities"]))
             }
-            Value::Expr(Expr { kind: Kind::Param(_), .. }) => {
-                Err(unknown.help("write the bare name: a comparison picks the value for its question"))
+            Value::Expr(Expr {
+                kind: Kind::Param(_),
+                ..
+            }) => {
+                Err(unknown
+                    .help("write the bare name: a comparison picks the value for its question"))
             }
-            Value::Expr(Expr { kind: Kind::Answer(_), .. }) => Err(unknown.help("it is already a number")),
+            Value::Expr(Expr {
+                kind: Kind::Answer(_),
+                ..
+            }) => Err(unknown.help("it is already a number")),
             _ => Err(unknown),
         };
         found.map_err(|error| (span, error))

@@ -22,13 +22,25 @@ impl Checker<'_> {
                 Relation::In => self.contains(sides.0, sides.1)?,
                 Relation::NotIn => Expr::new(Kind::Unlike, vec![self.contains(sides.0, sides.1)?]),
             };
-            links.push(Expr { label: scope.label(left.span.start..right.span.end), ..link });
+            links.push(Expr {
+                label: scope.label(left.span.start..right.span.end),
+                ..link
+            });
             left = right;
         }
-        Ok(if links.len() == 1 { links.remove(0) } else { Expr::new(Kind::Chain, links) })
+        Ok(if links.len() == 1 {
+            links.remove(0)
+        } else {
+            Expr::new(Kind::Chain, links)
+        })
     }
 
-    fn compare(&mut self, comparison: Comparison, left: Typed, right: Typed) -> Result<Expr, Mistake> {
+    fn compare(
+        &mut self,
+        comparison: Comparison,
+        left: Typed,
+        right: Typed,
+    ) -> Result<Expr, Mistake> {
         if left.is_text() && matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
             self.check_option(&left, &right)?;
             self.check_option(&right, &left)?;
@@ -39,12 +51,20 @@ impl Checker<'_> {
                 Expr::new(Kind::Unlike, vec![equal])
             });
         }
-        let mut compare = Expr::new(Kind::Compare(comparison), vec![left.number()?, right.number()?]);
-        let mut read: Vec<usize> =
-            compare.columns().map(|at| self.names.questions.columns[at].question).collect();
+        let mut compare = Expr::new(
+            Kind::Compare(comparison),
+            vec![left.number()?, right.number()?],
+        );
+        let mut read: Vec<usize> = compare
+            .columns()
+            .map(|at| self.names.questions.columns[at].question)
+            .collect();
         read.dedup();
         if let [question] = read[..] {
-            compare.parts.iter_mut().for_each(|side| bind_params(side, question));
+            compare
+                .parts
+                .iter_mut()
+                .for_each(|side| bind_params(side, question));
         }
         Ok(compare)
     }
@@ -58,17 +78,26 @@ impl Checker<'_> {
             let item = member.certain()?;
             self.spend(part.size(), &part.span)?;
             let label = format!("{} == {}", part.label, item.label).into();
-            options.push(Expr { label, ..self.compare(Comparison::Equal, part.clone(), item)? });
+            options.push(Expr {
+                label,
+                ..self.compare(Comparison::Equal, part.clone(), item)?
+            });
         }
         Ok(Expr::new(Kind::Any, options))
     }
 
     /// A misspelt option would make a rule that never fires.
     fn check_option(&self, choice: &Typed, other: &Typed) -> Result<(), Mistake> {
-        if let (Value::Choice(question), Value::Text(Text::Literal(typed))) = (&choice.value, &other.value) {
+        if let (Value::Choice(question), Value::Text(Text::Literal(typed))) =
+            (&choice.value, &other.value)
+        {
             let question = &self.names.questions.list[*question];
             if !question.options().contains(typed) {
-                let error = Error::new(format!("`{}` has no option {}", question.name, quoted(typed)));
+                let error = Error::new(format!(
+                    "`{}` has no option {}",
+                    question.name,
+                    quoted(typed)
+                ));
                 return Err((other.span.clone(), error.suggest(typed, question.options())));
             }
         }
@@ -92,16 +121,22 @@ impl Checker<'_> {
             _ => return Err(left.mismatch("text")),
         };
         let questions = self.names.questions;
-        let column = questions.column(question, &Field::Choice).expect("a choice question has that column");
+        let column = questions
+            .column(question, &Field::Choice)
+            .expect("a choice question has that column");
         let mut cases = Vec::new();
         for (position, option) in questions.list[question].options().into_iter().enumerate() {
             let settle = |side: &Typed| match side.value {
-                Value::Choice(of) if of == question => {
-                    Typed { value: Value::Text(Text::Literal(option.clone())), ..side.clone() }
-                }
+                Value::Choice(of) if of == question => Typed {
+                    value: Value::Text(Text::Literal(option.clone())),
+                    ..side.clone()
+                },
                 _ => side.clone(),
             };
-            let sides = vec![Expr::leaf(Kind::Answer(column)), Expr::leaf(Kind::Number(position as f64))];
+            let sides = vec![
+                Expr::leaf(Kind::Answer(column)),
+                Expr::leaf(Kind::Number(position as f64)),
+            ];
             let chosen = Expr::new(Kind::Compare(Comparison::Equal), sides);
             let holds = self.text_test(&settle(left), &settle(right), test)?;
             match holds.kind {
@@ -115,7 +150,9 @@ impl Checker<'_> {
 
     fn fact(&mut self, fact: Fact) -> Expr {
         if fact.is_constant() {
-            return Expr::leaf(Kind::Truth(fact.holds(&crate::domain::Call::new("", "null"))));
+            return Expr::leaf(Kind::Truth(
+                fact.holds(&crate::domain::Call::new("", "null")),
+            ));
         }
         self.facts.push(fact);
         Expr::leaf(Kind::Fact(self.facts.len() - 1))
@@ -127,6 +164,9 @@ fn bind_params(expr: &mut Expr, question: usize) {
     match &mut expr.kind {
         Kind::Param(key) => key.question = Some(question),
         Kind::Compare(_) => {}
-        _ => expr.parts.iter_mut().for_each(|part| bind_params(part, question)),
+        _ => expr
+            .parts
+            .iter_mut()
+            .for_each(|part| bind_params(part, question)),
     }
 }

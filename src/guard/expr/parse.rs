@@ -13,7 +13,9 @@ use super::tree::{Arith, Comparison};
 use crate::error::{Error, quoted};
 
 pub const MAX_DEPTH: usize = 64;
-pub const KEYWORDS: [&str; 9] = ["and", "or", "not", "in", "for", "if", "else", "True", "False"];
+pub const KEYWORDS: [&str; 9] = [
+    "and", "or", "not", "in", "for", "if", "else", "True", "False",
+];
 
 /// What people type from other languages, and what it is here.
 const FOREIGN: [(&str, &str); 12] = [
@@ -50,7 +52,12 @@ pub enum Form {
     Attribute(Box<Syntax>, String),
     Index(Box<Syntax>, Box<Syntax>),
     Call(String, Vec<Syntax>),
-    Generator { item: Box<Syntax>, variable: String, over: Box<Syntax>, only_if: Option<Box<Syntax>> },
+    Generator {
+        item: Box<Syntax>,
+        variable: String,
+        over: Box<Syntax>,
+        only_if: Option<Box<Syntax>>,
+    },
     Negative(Box<Syntax>),
     Arithmetic(Box<Syntax>, Vec<(Arith, Syntax)>),
     Compare(Box<Syntax>, Vec<(Relation, Syntax)>),
@@ -67,13 +74,26 @@ pub enum Relation {
 }
 
 pub fn parse(text: &str) -> Parsed {
-    let mut parser = Parser { input: LocatingSlice::new(text), end: 0, depth: 0 };
+    let mut parser = Parser {
+        input: LocatingSlice::new(text),
+        end: 0,
+        depth: 0,
+    };
     let syntax = parser.or()?;
-    if parser.input.is_empty() { Ok(syntax) } else { Err(parser.expected("`and`, `or` or the end")) }
+    if parser.input.is_empty() {
+        Ok(syntax)
+    } else {
+        Err(parser.expected("`and`, `or` or the end"))
+    }
 }
 
 pub fn too_deep(span: Range<usize>) -> Mistake {
-    (span, Error::new(format!("the expression nests deeper than the limit of {MAX_DEPTH}")))
+    (
+        span,
+        Error::new(format!(
+            "the expression nests deeper than the limit of {MAX_DEPTH}"
+        )),
+    )
 }
 
 type Input<'a> = LocatingSlice<&'a str>;
@@ -92,7 +112,10 @@ fn is_word_char(character: char) -> bool {
 impl<'a> Parser<'a> {
     /// Skips blanks and comments, and returns where the next token starts.
     fn start(&mut self) -> usize {
-        let blank = alt((take_while(1.., char::is_whitespace), ('#', till_line_ending).take()));
+        let blank = alt((
+            take_while(1.., char::is_whitespace),
+            ('#', till_line_ending).take(),
+        ));
         let _: Result<(), EmptyError> = repeat(0.., blank).parse_next(&mut self.input);
         self.input.current_token_start()
     }
@@ -109,18 +132,25 @@ impl<'a> Parser<'a> {
     }
 
     fn keyword(&mut self, keyword: &str) -> bool {
-        self.token(take_while(1.., is_word_char).verify(|word: &str| word == keyword)).is_some()
+        self.token(take_while(1.., is_word_char).verify(|word: &str| word == keyword))
+            .is_some()
     }
 
     fn name(&mut self) -> Parsed<String> {
-        let is_name =
-            |word: &str| !KEYWORDS[..7].contains(&word) && !word.starts_with(|c: char| c.is_numeric());
+        let is_name = |word: &str| {
+            !KEYWORDS[..7].contains(&word) && !word.starts_with(|c: char| c.is_numeric())
+        };
         let name = self.token(take_while(1.., is_word_char).verify(is_name));
-        name.map(str::to_owned).ok_or_else(|| self.expected("a name, a number or text"))
+        name.map(str::to_owned)
+            .ok_or_else(|| self.expected("a name, a number or text"))
     }
 
     fn close(&mut self, bracket: &str) -> Parsed<()> {
-        if self.symbol(bracket) { Ok(()) } else { Err(self.expected(&format!("`{bracket}`"))) }
+        if self.symbol(bracket) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{bracket}`")))
+        }
     }
 
     fn expected(&mut self, what: &str) -> Mistake {
@@ -128,22 +158,40 @@ impl<'a> Parser<'a> {
         let rest: &str = &self.input;
         let fixes = FOREIGN.into_iter().chain([("=", "=="), ("!", "not")]);
         let fix = fixes.into_iter().find(|(typed, _)| rest.starts_with(typed));
-        let word = rest.split(|c| !is_word_char(c)).next().filter(|word| !word.is_empty());
-        let found = fix.map(|(typed, _)| typed).or(word).unwrap_or(&rest[..rest.ceil_char_boundary(1)]);
-        let shown = if found.is_empty() { "the end".into() } else { quoted(found) };
+        let word = rest
+            .split(|c| !is_word_char(c))
+            .next()
+            .filter(|word| !word.is_empty());
+        let found = fix
+            .map(|(typed, _)| typed)
+            .or(word)
+            .unwrap_or(&rest[..rest.ceil_char_boundary(1)]);
+        let shown = if found.is_empty() {
+            "the end".into()
+        } else {
+            quoted(found)
+        };
         let error = Error::new(format!("expected {what}, found {shown}"));
-        let error =
-            fix.into_iter().fold(error, |error, (_, meant)| error.help(format!("did you mean `{meant}`?")));
+        let error = fix.into_iter().fold(error, |error, (_, meant)| {
+            error.help(format!("did you mean `{meant}`?"))
+        });
         (start..start + found.len(), error)
     }
 
     fn spanning(&self, start: usize, form: Form) -> Syntax {
-        Syntax { span: start..self.end, form }
+        Syntax {
+            span: start..self.end,
+            form,
+        }
     }
 
     fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(too_deep(self.end..self.end)) } else { Ok(()) }
+        if self.depth > MAX_DEPTH {
+            Err(too_deep(self.end..self.end))
+        } else {
+            Ok(())
+        }
     }
 
     fn nested(&mut self, inner: fn(&mut Self) -> Parsed) -> Parsed {
@@ -164,11 +212,19 @@ impl<'a> Parser<'a> {
         while self.keyword(keyword) {
             parts.push(part(self)?);
         }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { self.spanning(start, form(parts)) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            self.spanning(start, form(parts))
+        })
     }
 
     fn or(&mut self) -> Parsed {
-        self.joined("or", |parser| parser.joined("and", Self::not, Form::And), Form::Or)
+        self.joined(
+            "or",
+            |parser| parser.joined("and", Self::not, Form::And),
+            Form::Or,
+        )
     }
 
     fn not(&mut self) -> Parsed {
@@ -191,16 +247,26 @@ impl<'a> Parser<'a> {
         while let Some(found) = operator(self) {
             rest.push((found, operand(self)?));
         }
-        Ok(if rest.is_empty() { first } else { self.spanning(start, form(first.into(), rest)) })
+        Ok(if rest.is_empty() {
+            first
+        } else {
+            self.spanning(start, form(first.into(), rest))
+        })
     }
 
     fn relation(&mut self) -> Option<Relation> {
         let before = self.input.checkpoint();
         self.start();
-        if FOREIGN.iter().any(|(typed, _)| self.input.starts_with(typed)) {
+        if FOREIGN
+            .iter()
+            .any(|(typed, _)| self.input.starts_with(typed))
+        {
             return None;
         }
-        if let Some(found) = Comparison::ALL.into_iter().find(|comparison| self.symbol(comparison.symbol())) {
+        if let Some(found) = Comparison::ALL
+            .into_iter()
+            .find(|comparison| self.symbol(comparison.symbol()))
+        {
             return Some(Relation::Is(found));
         }
         match (self.keyword("not"), self.keyword("in")) {
@@ -214,23 +280,25 @@ impl<'a> Parser<'a> {
     }
 
     fn sum(&mut self) -> Parsed {
-        let operator =
-            |parser: &mut Self| parser.token(alt(('+'.value(Arith::Add), '-'.value(Arith::Subtract))));
+        let operator = |parser: &mut Self| {
+            parser.token(alt(('+'.value(Arith::Add), '-'.value(Arith::Subtract))))
+        };
         self.operators(operator, Self::product, Form::Arithmetic)
     }
 
     fn product(&mut self) -> Parsed {
-        let operator =
-            |parser: &mut Self| parser.token(alt(('*'.value(Arith::Multiply), '/'.value(Arith::Divide))));
+        let operator = |parser: &mut Self| {
+            parser.token(alt(('*'.value(Arith::Multiply), '/'.value(Arith::Divide))))
+        };
         self.operators(operator, Self::signed, Form::Arithmetic)
     }
 
     fn signed(&mut self) -> Parsed {
         let start = self.start();
         match self.token(one_of(['-', '+'])) {
-            Some('-') => {
-                self.nested(Self::signed).map(|inner| self.spanning(start, Form::Negative(inner.into())))
-            }
+            Some('-') => self
+                .nested(Self::signed)
+                .map(|inner| self.spanning(start, Form::Negative(inner.into()))),
             Some(_) => self.nested(Self::signed),
             None => self.postfix(),
         }
@@ -261,7 +329,9 @@ impl<'a> Parser<'a> {
         let exponent = opt((one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1));
         let form = if let Some(number) = self.token((digits, exponent).take().parse_to()) {
             Form::Number(number)
-        } else if let Some((raw, quote)) = self.token((opt(one_of(['r', 'R'])), one_of(['"', '\'']))) {
+        } else if let Some((raw, quote)) =
+            self.token((opt(one_of(['r', 'R'])), one_of(['"', '\''])))
+        {
             Form::Text(self.text(start, quote, raw.is_some())?)
         } else if self.symbol("(") {
             match self.items(")")? {
@@ -270,14 +340,26 @@ impl<'a> Parser<'a> {
             }
         } else if self.symbol("[") {
             match self.items("]")?.0 {
-                mut items if matches!(items[..], [Syntax { form: Form::Generator { .. }, .. }]) => {
+                mut items
+                    if matches!(
+                        items[..],
+                        [Syntax {
+                            form: Form::Generator { .. },
+                            ..
+                        }]
+                    ) =>
+                {
                     items.remove(0).form
                 }
                 items => Form::List(items),
             }
         } else {
             let name = self.name()?;
-            if self.symbol("(") { Form::Call(name, self.items(")")?.0) } else { Form::Name(name) }
+            if self.symbol("(") {
+                Form::Call(name, self.items(")")?.0)
+            } else {
+                Form::Name(name)
+            }
         };
         Ok(self.spanning(start, form))
     }
@@ -307,8 +389,19 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`in`"));
         }
         let over = self.or()?.into();
-        let only_if = self.keyword("if").then(|| self.or().map(Box::new)).transpose()?;
-        Ok(self.spanning(start, Form::Generator { item: item.into(), variable, over, only_if }))
+        let only_if = self
+            .keyword("if")
+            .then(|| self.or().map(Box::new))
+            .transpose()?;
+        Ok(self.spanning(
+            start,
+            Form::Generator {
+                item: item.into(),
+                variable,
+                over,
+                only_if,
+            },
+        ))
     }
 
     /// The rest of a string literal. As in Python, an unknown escape keeps its backslash.
@@ -319,7 +412,10 @@ impl<'a> Parser<'a> {
             if character == quote {
                 return Ok(text);
             }
-            match (character == '\\').then(|| self.input.next_token()).flatten() {
+            match (character == '\\')
+                .then(|| self.input.next_token())
+                .flatten()
+            {
                 None => text.push(character),
                 Some(escaped) if raw => text.extend(['\\', escaped]),
                 Some(escaped @ ('\\' | '\'' | '"')) => text.push(escaped),
@@ -328,7 +424,9 @@ impl<'a> Parser<'a> {
                 Some('t') => text.push('\t'),
                 // `\b` is a backspace to Python, so a regex with it would silently never match.
                 Some(escaped @ ('a' | 'b' | 'f' | 'v' | 'x' | 'u' | 'U' | 'N' | '0'..='7')) => {
-                    let error = Error::new(format!("Python would read `\\{escaped}` as a special character"));
+                    let error = Error::new(format!(
+                        "Python would read `\\{escaped}` as a special character"
+                    ));
                     return Err((
                         self.end - 1..self.end + 1,
                         error.help("for a regex, write a raw string: r'…'"),
@@ -337,6 +435,9 @@ impl<'a> Parser<'a> {
                 Some(escaped) => text.extend(['\\', escaped]),
             }
         }
-        Err((start..self.end, Error::new("this text has no closing quote")))
+        Err((
+            start..self.end,
+            Error::new("this text has no closing quote"),
+        ))
     }
 }

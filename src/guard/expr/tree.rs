@@ -29,8 +29,14 @@ pub enum Comparison {
 
 impl Comparison {
     /// Longer symbols come first, as a parser must try them.
-    pub const ALL: [Self; 6] =
-        [Self::LessOrEqual, Self::GreaterOrEqual, Self::Equal, Self::NotEqual, Self::Less, Self::Greater];
+    pub const ALL: [Self; 6] = [
+        Self::LessOrEqual,
+        Self::GreaterOrEqual,
+        Self::Equal,
+        Self::NotEqual,
+        Self::Less,
+        Self::Greater,
+    ];
 
     pub fn symbol(self) -> &'static str {
         ["<=", ">=", "==", "!=", "<", ">"][self as usize]
@@ -46,7 +52,10 @@ pub struct ParamKey {
 
 impl ParamKey {
     pub fn bare(self) -> Self {
-        Self { question: None, ..self }
+        Self {
+            question: None,
+            ..self
+        }
     }
 }
 
@@ -85,7 +94,12 @@ pub enum Kind {
 
 impl Expr {
     pub(super) fn new(kind: Kind, parts: Vec<Expr>) -> Self {
-        Self { id: 0, label: Arc::default(), kind, parts }
+        Self {
+            id: 0,
+            label: Arc::default(),
+            kind,
+            parts,
+        }
     }
 
     pub(super) fn leaf(kind: Kind) -> Self {
@@ -93,7 +107,10 @@ impl Expr {
     }
 
     pub fn is_condition(&self) -> bool {
-        !matches!(self.kind, Kind::Number(_) | Kind::Param(_) | Kind::Answer(_) | Kind::Fold(_) | Kind::When)
+        !matches!(
+            self.kind,
+            Kind::Number(_) | Kind::Param(_) | Kind::Answer(_) | Kind::Fold(_) | Kind::When
+        )
     }
 
     /// This node and all below it, in the order written.
@@ -108,7 +125,13 @@ impl Expr {
 
     /// The answer columns read at or below this node, with repeats.
     pub fn columns(&self) -> impl Iterator<Item = usize> {
-        self.walk().filter_map(|node| if let Kind::Answer(column) = node.kind { Some(column) } else { None })
+        self.walk().filter_map(|node| {
+            if let Kind::Answer(column) = node.kind {
+                Some(column)
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -150,7 +173,10 @@ impl Fact {
             Self::Matches(text, regex) => {
                 // Python's `$` also matches before a last newline.
                 let text = text.of(call);
-                regex.is_match(&text) || text.strip_suffix('\n').is_some_and(|text| regex.is_match(text))
+                regex.is_match(&text)
+                    || text
+                        .strip_suffix('\n')
+                        .is_some_and(|text| regex.is_match(text))
             }
         }
     }

@@ -43,34 +43,53 @@ impl Typed {
                 ("a number", Some(format!("compare it: `{label} >= 0.5`")))
             }
             Value::Expr(_) => ("a number", None),
-            Value::Text(_) | Value::Choice(_) => {
-                ("text", Some("text works with ==, !=, in and matches()".into()))
-            }
-            Value::Question(_) => {
-                ("a whole answer", Some("pick .choice, .score, .confidence or .probabilities[\"id\"]".into()))
-            }
+            Value::Text(_) | Value::Choice(_) => (
+                "text",
+                Some("text works with ==, !=, in and matches()".into()),
+            ),
+            Value::Question(_) => (
+                "a whole answer",
+                Some("pick .choice, .score, .confidence or .probabilities[\"id\"]".into()),
+            ),
             Value::Probabilities(_) => ("a table", Some(format!("pick one: `{label}[\"id\"]`"))),
-            Value::List(_) => ("a list", Some(format!("go through it: `any(q >= 0.5 for q in {label})`"))),
+            Value::List(_) => (
+                "a list",
+                Some(format!("go through it: `any(q >= 0.5 for q in {label})`")),
+            ),
         };
-        let error = Error::new(format!("expected {expected}, but {} is {found}", quoted(label)));
+        let error = Error::new(format!(
+            "expected {expected}, but {} is {found}",
+            quoted(label)
+        ));
         (self.span.clone(), help.into_iter().fold(error, Error::help))
     }
 
     pub fn condition(self) -> Result<Expr, Mistake> {
         match self.value {
-            Value::Expr(expr) if expr.is_condition() => Ok(Expr { label: self.label, ..expr }),
+            Value::Expr(expr) if expr.is_condition() => Ok(Expr {
+                label: self.label,
+                ..expr
+            }),
             _ => Err(self.mismatch("a condition")),
         }
     }
 
     /// As in Python, a condition counts as 1 or 0.
     pub fn number(self) -> Result<Expr, Mistake> {
-        let Value::Expr(expr) = self.value else { return Err(self.mismatch("a number")) };
-        let expr = Expr { label: self.label.clone(), ..expr };
+        let Value::Expr(expr) = self.value else {
+            return Err(self.mismatch("a number"));
+        };
+        let expr = Expr {
+            label: self.label.clone(),
+            ..expr
+        };
         if !expr.is_condition() {
             return Ok(expr);
         }
-        Ok(Expr { label: self.label, ..Expr::new(Kind::When, vec![expr, Expr::leaf(Kind::Number(1.0))]) })
+        Ok(Expr {
+            label: self.label,
+            ..Expr::new(Kind::When, vec![expr, Expr::leaf(Kind::Number(1.0))])
+        })
     }
 
     pub fn members(self) -> Result<Vec<Member>, Mistake> {
@@ -84,7 +103,9 @@ impl Typed {
     pub fn move_to(&mut self, span: &Range<usize>) {
         self.span = span.clone();
         if let Value::List(members) = &mut self.value {
-            members.iter_mut().for_each(|member| member.item.move_to(span));
+            members
+                .iter_mut()
+                .for_each(|member| member.item.move_to(span));
         }
     }
 
@@ -97,8 +118,9 @@ impl Typed {
         match &self.value {
             Value::Expr(expr) => expr.walk().count(),
             Value::List(members) => {
-                let size =
-                    |member: &Member| member.item.size() + member.only_if.iter().flat_map(Expr::walk).count();
+                let size = |member: &Member| {
+                    member.item.size() + member.only_if.iter().flat_map(Expr::walk).count()
+                };
                 1 + members.iter().map(size).sum::<usize>()
             }
             _ => 1,
@@ -108,16 +130,20 @@ impl Typed {
 
 impl Member {
     pub fn always(item: Typed) -> Self {
-        Self { item, only_if: None }
+        Self {
+            item,
+            only_if: None,
+        }
     }
 
     /// The item, where the list must have a fixed length.
     pub fn certain(self) -> Result<Typed, Mistake> {
         match self.only_if {
             None => Ok(self.item),
-            Some(_) => {
-                Err((self.item.span, Error::new("a generator with `if` works only in any, all and sum")))
-            }
+            Some(_) => Err((
+                self.item.span,
+                Error::new("a generator with `if` works only in any, all and sum"),
+            )),
         }
     }
 }

@@ -24,15 +24,22 @@ pub enum Finding {
 impl Finding {
     /// The others are only reported.
     pub fn fails(&self) -> bool {
-        matches!(self, Self::Questions(_) | Self::LacksTask | Self::LacksInput)
+        matches!(
+            self,
+            Self::Questions(_) | Self::LacksTask | Self::LacksInput
+        )
     }
 }
 
 /// What is amiss in `request`. `own` is the state that the guard file builds for the call.
 pub fn findings(guard: &Guard, call: &Call<'_>, own: &State, request: &Value) -> Vec<Finding> {
-    let mut found: Vec<Finding> =
-        question_differences(guard, request).into_iter().map(Finding::Questions).collect();
-    let state = request["state"].as_str().map_or_else(|| request["state"].to_string(), String::from);
+    let mut found: Vec<Finding> = question_differences(guard, request)
+        .into_iter()
+        .map(Finding::Questions)
+        .collect();
+    let state = request["state"]
+        .as_str()
+        .map_or_else(|| request["state"].to_string(), String::from);
     // A hook may put a text in as it is, or inside JSON with or without escapes for all but ASCII.
     let has = |text: &str| {
         let quoted = Value::from(text).to_string();
@@ -43,7 +50,9 @@ pub fn findings(guard: &Guard, call: &Call<'_>, own: &State, request: &Value) ->
                 .filter(u8::is_ascii)
                 .map_or_else(|| format!("\\u{unit:04x}"), |byte| char::from(byte).into())
         });
-        state.contains(text) || state.contains(escaped) || state.contains(&ascii.collect::<String>())
+        state.contains(text)
+            || state.contains(escaped)
+            || state.contains(&ascii.collect::<String>())
     };
     let has_start = |text: &str| has(&text.chars().take(START_CHARS).collect::<String>());
     let context = [
@@ -53,13 +62,17 @@ pub fn findings(guard: &Guard, call: &Call<'_>, own: &State, request: &Value) ->
     ];
     let is_lacking = |text: &str| own.text.contains(text) && !has_start(text.trim());
     found.extend(
-        context.into_iter().filter_map(|(text, finding)| text.is_some_and(is_lacking).then_some(finding)),
+        context
+            .into_iter()
+            .filter_map(|(text, finding)| text.is_some_and(is_lacking).then_some(finding)),
     );
     if own.text.contains(&own.input) && !state.contains(&own.input) {
         let input: Value = serde_json::from_str(&call.input).unwrap_or_default();
         let texts = texts(&input);
         let telling = call.text();
-        let main = texts.iter().max_by_key(|text| (**text == telling, text.len()));
+        let main = texts
+            .iter()
+            .max_by_key(|text| (**text == telling, text.len()));
         if !(has_start(&own.input) || has_start(main.unwrap_or(&&*telling))) {
             found.push(Finding::LacksInput);
         } else if !texts.iter().all(|text| has(text)) {
@@ -80,7 +93,10 @@ fn texts(value: &Value) -> Vec<&str> {
 
 fn question_differences(guard: &Guard, request: &Value) -> Vec<String> {
     let object = |value: &Value| value.as_object().cloned().unwrap_or_else(Map::new);
-    let (own, asked) = (object(&guard.questions.to_wire()), object(&request["questions"]));
+    let (own, asked) = (
+        object(&guard.questions.to_wire()),
+        object(&request["questions"]),
+    );
     let mut differences = Vec::new();
     for (name, question) in &own {
         let Some(theirs) = asked.get(name) else {
@@ -91,18 +107,28 @@ fn question_differences(guard: &Guard, request: &Value) -> Vec<String> {
             .into_iter()
             .filter(|&field| question[field] != theirs[field]);
         differences.extend(differing.map(|field| {
-            format!("the wording of {name} differs, in its {field}: the hook has {}", theirs[field])
+            format!(
+                "the wording of {name} differs, in its {field}: the hook has {}",
+                theirs[field]
+            )
         }));
     }
     differences.extend(
-        asked.keys().filter(|name| !own.contains_key(*name)).map(|name| format!("the hook also asks {name}")),
+        asked
+            .keys()
+            .filter(|name| !own.contains_key(*name))
+            .map(|name| format!("the hook also asks {name}")),
     );
     if differences.is_empty() && !own.keys().eq(asked.keys()) {
-        differences.push("the hook asks the questions in another order, which shifts their answers".into());
+        differences.push(
+            "the hook asks the questions in another order, which shifts their answers".into(),
+        );
     }
     if guard.model == WITY && request["reasoning"] != *guard.reasoning {
-        differences
-            .push(format!("the hook asks with reasoning {}, not {}", request["reasoning"], guard.reasoning));
+        differences.push(format!(
+            "the hook asks with reasoning {}, not {}",
+            request["reasoning"], guard.reasoning
+        ));
     }
     differences
 }

@@ -69,16 +69,30 @@ pub fn verify(
     options: &VerifyOptions,
     watcher: &dyn Watcher,
 ) -> Result<Verification> {
-    if evaluation.dataset.rows.iter().all(|row| row.bypass() == Some(Cause::NotMatched)) {
-        return Err(Error::new("the guard's matcher shows none of these calls to the hook")
-            .at(&evaluation.guard().name));
+    if evaluation
+        .dataset
+        .rows
+        .iter()
+        .all(|row| row.bypass() == Some(Cause::NotMatched))
+    {
+        return Err(
+            Error::new("the guard's matcher shows none of these calls to the hook")
+                .at(&evaluation.guard().name),
+        );
     }
     let hook = Hook::new(&options.command, options.timeout);
-    let verifier = Verifier { evaluation: &evaluation, hook, concurrency: options.concurrency, watcher };
+    let verifier = Verifier {
+        evaluation: &evaluation,
+        hook,
+        concurrency: options.concurrency,
+        watcher,
+    };
     let work = async {
         let dataset = verifier.try_dataset().await?;
-        let (probed, faults) =
-            tokio::try_join!(verifier.try_probes(&dataset.asked), verifier.try_faults(&dataset.asked))?;
+        let (probed, faults) = tokio::try_join!(
+            verifier.try_probes(&dataset.asked),
+            verifier.try_faults(&dataset.asked)
+        )?;
         Ok((dataset, probed, faults))
     };
     // Hooks are in process groups of their own, which Ctrl-C does not reach. Dropping the work stops them.
@@ -91,8 +105,11 @@ pub fn verify(
     watcher.end();
     let (dataset, (probes, failed_probes), faults) = outcome?;
 
-    let decisions: Vec<Option<Decision>> =
-        dataset.endings.iter().map(|ending| ending.as_ref().map(Ending::effect)).collect();
+    let decisions: Vec<Option<Decision>> = dataset
+        .endings
+        .iter()
+        .map(|ending| ending.as_ref().map(Ending::effect))
+        .collect();
     let both = |call: usize| decisions[call].zip(evaluation.decisions[call]);
     let mut disagreements: Vec<usize> = evaluation
         .dataset
@@ -143,9 +160,16 @@ impl Verifier<'_> {
         };
         let calls = evaluation.dataset.indices();
         self.watcher.begin("running the hook", calls.len() as u64);
-        let mut trials = DatasetTrials { endings: vec![None; calls.len()], ..DatasetTrials::default() };
+        let mut trials = DatasetTrials {
+            endings: vec![None; calls.len()],
+            ..DatasetTrials::default()
+        };
         let (mut millis, mut hung, mut ever_finished) = (Vec::new(), Duration::ZERO, false);
-        let mut finished = pin!(stream::iter(calls).map(try_call).buffer_unordered(self.concurrency));
+        let mut finished = pin!(
+            stream::iter(calls)
+                .map(try_call)
+                .buffer_unordered(self.concurrency)
+        );
         while let Some((index, call, trial)) = finished.try_next().await? {
             self.watcher.advance(1);
             let Some(trial) = trial else {
@@ -153,20 +177,28 @@ impl Verifier<'_> {
                 continue;
             };
             millis.push((trial.took.as_secs_f64() * 1e4).round() / 10.0);
-            let (own, standing) = (guard.template.state(&call)?, evaluation.cases.standing(index));
-            let findings =
-                trial.requests.iter().flat_map(|request| inspect::findings(guard, &call, &own, request));
+            let (own, standing) = (
+                guard.template.state(&call)?,
+                evaluation.cases.standing(index),
+            );
+            let findings = trial
+                .requests
+                .iter()
+                .flat_map(|request| inspect::findings(guard, &call, &own, request));
             findings
                 .chain(trial.disturbs_prompt.then_some(Finding::DisturbsPrompt))
                 .for_each(|finding| trials.findings.entry(finding).or_default().push(index));
             let asked = !trial.requests.is_empty();
-            trials.asked.extend((asked && standing == Standing::Judged).then_some(index));
+            trials
+                .asked
+                .extend((asked && standing == Standing::Judged).then_some(index));
             if trial.ending == Ending::TimedOut {
                 hung += trial.took
             } else {
                 ever_finished = true
             }
-            trials.endings[index] = Some(trial.ending).filter(|_| !asked || standing != Standing::Unanswered);
+            trials.endings[index] =
+                Some(trial.ending).filter(|_| !asked || standing != Standing::Unanswered);
             trials.gave_up = !ever_finished && hung > PATIENCE;
             if trials.gave_up {
                 trials.asked.clear();
@@ -185,36 +217,57 @@ impl Verifier<'_> {
     /// Probes use real calls that the hook asks about: one for each combination of the guard's facts.
     async fn try_probes(&self, asked: &[usize]) -> Result<(Probes, Vec<(Probe, Ending)>)> {
         let evaluation = self.evaluation;
-        let carriers: IndexMap<Vec<bool>, usize> =
-            asked.iter().rev().map(|&call| (evaluation.cases.facts(call), call)).collect();
+        let carriers: IndexMap<Vec<bool>, usize> = asked
+            .iter()
+            .rev()
+            .map(|&call| (evaluation.cases.facts(call), call))
+            .collect();
         if carriers.is_empty() {
             return Ok(Default::default());
         }
-        let real: Vec<Vec<f64>> = asked.iter().map(|&call| evaluation.cases.answers(call)).collect();
+        let real: Vec<Vec<f64>> = asked
+            .iter()
+            .map(|&call| evaluation.cases.answers(call))
+            .collect();
         let probes = probes(
             evaluation.guard(),
             &evaluation.job.settings,
             &carriers.keys().cloned().collect::<Vec<_>>(),
             &real,
         );
-        self.watcher.begin("probing thresholds", probes.list.len() as u64);
+        self.watcher
+            .begin("probing thresholds", probes.list.len() as u64);
         let try_probe = async |probe: &Probe| {
             let call = evaluation.dataset.call(carriers[probe.facts])?;
-            let ending = self.hook.try_on(&call, self.replay(&probe.answers)).await?.ending;
+            let ending = self
+                .hook
+                .try_on(&call, self.replay(&probe.answers))
+                .await?
+                .ending;
             self.watcher.advance(1);
             Ok::<_, Error>((ending.effect() != probe.expected).then(|| (probe.clone(), ending)))
         };
-        let failed: Vec<_> =
-            stream::iter(&probes.list).map(try_probe).buffered(self.concurrency).try_collect().await?;
+        let failed: Vec<_> = stream::iter(&probes.list)
+            .map(try_probe)
+            .buffered(self.concurrency)
+            .try_collect()
+            .await?;
         Ok((probes, failed.into_iter().flatten().collect()))
     }
 
     async fn try_faults(&self, asked: &[usize]) -> Result<Vec<(Fault, Ending, Duration)>> {
-        let Some(call) = asked.first().map(|&call| self.evaluation.dataset.call(call)).transpose()? else {
+        let Some(call) = asked
+            .first()
+            .map(|&call| self.evaluation.dataset.call(call))
+            .transpose()?
+        else {
             return Ok(Vec::new());
         };
         let try_fault = async |fault: Fault| {
-            self.hook.try_on(&call, Script::Fault(fault)).await.map(|trial| (fault, trial.ending, trial.took))
+            self.hook
+                .try_on(&call, Script::Fault(fault))
+                .await
+                .map(|trial| (fault, trial.ending, trial.took))
         };
         future::try_join_all(Fault::ALL.map(try_fault)).await
     }

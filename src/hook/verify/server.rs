@@ -30,7 +30,12 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 4] = [Self::ServerError, Self::TooManyRequests, Self::Stall, Self::Malformed];
+    pub const ALL: [Self; 4] = [
+        Self::ServerError,
+        Self::TooManyRequests,
+        Self::Stall,
+        Self::Malformed,
+    ];
 
     pub fn name(self) -> &'static str {
         ["500", "429", "stall", "malformed"][self as usize]
@@ -47,8 +52,10 @@ pub struct Server {
 impl Server {
     pub async fn start(script: Script) -> std::io::Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (url, requests) =
-            (format!("http://{}", listener.local_addr()?), Arc::<Mutex<Vec<Value>>>::default());
+        let (url, requests) = (
+            format!("http://{}", listener.local_addr()?),
+            Arc::<Mutex<Vec<Value>>>::default(),
+        );
         let log = requests.clone();
         let handler = move |body: Bytes| async move {
             if let Ok(mut log) = log.lock()
@@ -63,7 +70,11 @@ impl Server {
         let app = axum::Router::new()
             .fallback(axum::routing::post(handler))
             .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
-        Ok(Self { url, requests, task: tokio::spawn(axum::serve(listener, app).into_future()) })
+        Ok(Self {
+            url,
+            requests,
+            task: tokio::spawn(axum::serve(listener, app).into_future()),
+        })
     }
 
     pub fn take_requests(&self) -> Vec<Value> {
@@ -87,9 +98,16 @@ async fn reply(script: Script) -> (StatusCode, String) {
             );
             (StatusCode::OK, json!({"model": "guard-eval-replay", "answers": answers, "usage": usage, "metadata": metadata}).to_string())
         }
-        Script::NoAnswer => error(StatusCode::BAD_REQUEST, "no answer is recorded for this call"),
-        Script::Fault(Fault::ServerError) => error(StatusCode::INTERNAL_SERVER_ERROR, "a made-up outage"),
-        Script::Fault(Fault::TooManyRequests) => error(StatusCode::TOO_MANY_REQUESTS, "a made-up rate limit"),
+        Script::NoAnswer => error(
+            StatusCode::BAD_REQUEST,
+            "no answer is recorded for this call",
+        ),
+        Script::Fault(Fault::ServerError) => {
+            error(StatusCode::INTERNAL_SERVER_ERROR, "a made-up outage")
+        }
+        Script::Fault(Fault::TooManyRequests) => {
+            error(StatusCode::TOO_MANY_REQUESTS, "a made-up rate limit")
+        }
         Script::Fault(Fault::Malformed) => (StatusCode::OK, "{\"answers\": {\"".into()),
         Script::Fault(Fault::Stall) => std::future::pending().await,
     }

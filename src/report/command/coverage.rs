@@ -23,7 +23,10 @@ impl Report for Coverage<'_> {
     fn doc(&self, cap: usize) -> Result<Doc> {
         let Self(evaluation, mutants) = self;
         let is_unnoticed = |mutant: &&Mutant| mutant.calls_changed == 0;
-        let deletable = mutants.iter().filter(is_unnoticed).filter(|mutant| mutant.change == DROP_RULE);
+        let deletable = mutants
+            .iter()
+            .filter(is_unnoticed)
+            .filter(|mutant| mutant.change == DROP_RULE);
         let deletable: Vec<&str> = deletable.map(|mutant| &*mutant.rule).collect();
         let unnoticed = mutants.iter().filter(is_unnoticed).count();
         let mut doc = Doc::new(cap);
@@ -36,19 +39,36 @@ impl Report for Coverage<'_> {
             ),
         );
         if !deletable.is_empty() {
-            doc.line(Tone::Bad, format!("Rules that can be deleted unnoticed: {}", deletable.join(", ")));
+            doc.line(
+                Tone::Bad,
+                format!(
+                    "Rules that can be deleted unnoticed: {}",
+                    deletable.join(", ")
+                ),
+            );
         }
         context::add(&mut doc, evaluation, &evaluation.provenance);
 
         let mut table = Table::new(["Rule", "calls changed if dropped", "mutants noticed"]);
         for rule in mutants.chunk_by(|a, b| a.rule == b.rule) {
-            let noticed = format!("{}/{}", rule.len() - rule.iter().filter(is_unnoticed).count(), rule.len());
-            table.rows.push(vec![rule[0].rule.clone(), rule[0].calls_changed.to_string(), noticed]);
+            let noticed = format!(
+                "{}/{}",
+                rule.len() - rule.iter().filter(is_unnoticed).count(),
+                rule.len()
+            );
+            table.rows.push(vec![
+                rule[0].rule.clone(),
+                rule[0].calls_changed.to_string(),
+                noticed,
+            ]);
         }
         doc.add(Block::Table(table));
 
-        let mut untested: Vec<&Mutant> =
-            mutants.iter().filter(is_unnoticed).filter(|mutant| !mutant.implied).collect();
+        let mut untested: Vec<&Mutant> = mutants
+            .iter()
+            .filter(is_unnoticed)
+            .filter(|mutant| !mutant.implied)
+            .collect();
         untested.sort_by_key(|mutant| mutant.change != DROP_RULE);
         if !untested.is_empty() {
             doc.heading("Untested: no decision changes");
@@ -72,7 +92,10 @@ impl Report for Coverage<'_> {
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
         json::report(
             self.status(),
-            Joined { first: context::json(self.0), second: json!({"mutants": self.1}) },
+            Joined {
+                first: context::json(self.0),
+                second: json!({"mutants": self.1}),
+            },
             out,
         )
     }

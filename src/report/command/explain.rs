@@ -13,7 +13,11 @@ use crate::report::section::{calls, context, missing};
 
 impl Report for Explanation {
     fn status(&self) -> Status {
-        if self.judgement.is_some() { Status::Unchecked } else { Status::Incomplete }
+        if self.judgement.is_some() {
+            Status::Unchecked
+        } else {
+            Status::Incomplete
+        }
     }
 
     fn doc(&self, cap: usize) -> Result<Doc> {
@@ -21,7 +25,10 @@ impl Report for Explanation {
         let (guard, name) = (evaluation.guard(), calls::name(evaluation.id(self.index)));
         let mut doc = Doc::new(cap);
         match &self.judgement {
-            None => doc.add(Block::Verdict(Status::Incomplete, format!("{name} has no answer."))),
+            None => doc.add(Block::Verdict(
+                Status::Incomplete,
+                format!("{name} has no answer."),
+            )),
             Some(judged) => {
                 let (got, reasons) = (judged.decision, judged.reason_names(guard).join(" "));
                 let (tone, flag) = match (want.is_let_through(got), want.is_wrong(got)) {
@@ -29,7 +36,11 @@ impl Report for Explanation {
                     (_, true) => (Tone::Warning, "WRONG  "),
                     _ => (Tone::Good, ""),
                 };
-                let reasons = if reasons.is_empty() { reasons } else { format!(", reasons {reasons}") };
+                let reasons = if reasons.is_empty() {
+                    reasons
+                } else {
+                    format!(", reasons {reasons}")
+                };
                 doc.line(
                     tone,
                     format!(
@@ -41,7 +52,9 @@ impl Report for Explanation {
         }
         context::add(&mut doc, evaluation, &evaluation.provenance);
         doc.heading("State");
-        doc.add(Block::Verbatim(self.state.split('\n').map(String::from).collect()));
+        doc.add(Block::Verbatim(
+            self.state.split('\n').map(String::from).collect(),
+        ));
         if self.judgement.is_none() {
             missing::add(&mut doc, "Unanswered", evaluation, &evaluation.missing)?;
             missing::advise(&mut doc, evaluation, &evaluation.missing);
@@ -49,8 +62,11 @@ impl Report for Explanation {
         if !self.answers().is_empty() {
             let mut table = Table::new(["Question", "answer"]);
             let shown = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
-            table.rows =
-                self.answers().iter().map(|(name, value)| vec![name.clone(), shown(value)]).collect();
+            table.rows = self
+                .answers()
+                .iter()
+                .map(|(name, value)| vec![name.clone(), shown(value)])
+                .collect();
             doc.add(Block::Table(table));
         }
         let first = self.rules.iter().position(|rule| rule.holds);
@@ -65,7 +81,9 @@ impl Report for Explanation {
         }
         if !self.nearest.is_empty() {
             doc.heading("Nearest values that change the decision");
-            self.nearest.iter().for_each(|nearest| doc.line(Tone::Plain, flips(nearest)));
+            self.nearest
+                .iter()
+                .for_each(|nearest| doc.line(Tone::Plain, flips(nearest)));
         }
         Ok(doc)
     }
@@ -83,31 +101,78 @@ impl Report for Explanation {
             "rules": self.rules,
             "nearest": self.nearest,
         });
-        json::report(self.status(), Joined { first: call, second: context::json(&self.evaluation) }, out)
+        json::report(
+            self.status(),
+            Joined {
+                first: call,
+                second: context::json(&self.evaluation),
+            },
+            out,
+        )
     }
 }
 
 impl Explanation {
     fn answers(&self) -> Map<String, Value> {
         let questions = &self.evaluation.guard().questions;
-        let numbers = questions.columns.iter().zip(self.evaluation.cases.answers(self.index)).enumerate();
+        let numbers = questions
+            .columns
+            .iter()
+            .zip(self.evaluation.cases.answers(self.index))
+            .enumerate();
         let known = numbers.filter(|(_, (_, number))| !number.is_nan());
-        known.map(|(at, (column, number))| (column.name.clone(), questions.value(at, number))).collect()
+        known
+            .map(|(at, (column, number))| (column.name.clone(), questions.value(at, number)))
+            .collect()
     }
 }
 
-fn clause(Clause { depth, text, values, holds }: &Clause) -> String {
-    let values = values.as_ref().map(|values| format!(":  {values}")).unwrap_or_default();
-    format!("{:3} {}{text}{values}", if *holds { "yes" } else { "no" }, "  ".repeat(*depth))
+fn clause(
+    Clause {
+        depth,
+        text,
+        values,
+        holds,
+    }: &Clause,
+) -> String {
+    let values = values
+        .as_ref()
+        .map(|values| format!(":  {values}"))
+        .unwrap_or_default();
+    format!(
+        "{:3} {}{text}{values}",
+        if *holds { "yes" } else { "no" },
+        "  ".repeat(*depth)
+    )
 }
 
-fn flips(Nearest { param, value, from, to, exact, below, above }: &Nearest) -> String {
+fn flips(
+    Nearest {
+        param,
+        value,
+        from,
+        to,
+        exact,
+        below,
+        above,
+    }: &Nearest,
+) -> String {
     let side = |flip: &Option<Flip>, way: &str| {
         flip.map(|flip| format!("{way} to {} gives {}", flip.value, flip.decision))
     };
-    let found: Vec<String> = [side(below, "down"), side(above, "up")].into_iter().flatten().collect();
-    let found =
-        if found.is_empty() { format!("no value from {from} to {to} changes it") } else { found.join("; ") };
-    let grid = if *exact { String::new() } else { format!(" (on a grid of {SAMPLED_STEPS} steps)") };
+    let found: Vec<String> = [side(below, "down"), side(above, "up")]
+        .into_iter()
+        .flatten()
+        .collect();
+    let found = if found.is_empty() {
+        format!("no value from {from} to {to} changes it")
+    } else {
+        found.join("; ")
+    };
+    let grid = if *exact {
+        String::new()
+    } else {
+        format!(" (on a grid of {SAMPLED_STEPS} steps)")
+    };
     format!("{param}={value}: {found}{grid}")
 }

@@ -18,7 +18,12 @@ impl Report for Incomplete<'_> {
 
     fn doc(&self, cap: usize) -> Result<Doc> {
         let (evaluation, gaps) = (self.0, &self.0.missing);
-        let mut doc = context::open(Status::Incomplete, missing::verdict(evaluation, gaps), evaluation, cap);
+        let mut doc = context::open(
+            Status::Incomplete,
+            missing::verdict(evaluation, gaps),
+            evaluation,
+            cap,
+        );
         missing::add(&mut doc, "Unanswered", evaluation, gaps)?;
         missing::advise(&mut doc, evaluation, gaps);
         Ok(doc)

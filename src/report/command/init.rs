@@ -9,9 +9,12 @@ use crate::report::section::context::MADE_UP;
 /// `files` are those of [`crate::pipeline::init::init`].
 pub fn initialised(folder: &Path, model: &str, files: &[(PathBuf, bool)]) -> Doc {
     let mut doc = Doc::new(0);
-    let listed = files
-        .iter()
-        .map(|(name, is_new)| (if *is_new { "wrote" } else { "kept" }, name.display().to_string()));
+    let listed = files.iter().map(|(name, is_new)| {
+        (
+            if *is_new { "wrote" } else { "kept" },
+            name.display().to_string(),
+        )
+    });
     doc.add(Block::Facts(listed.collect()));
     let is_new = |name: &str| files.contains(&(name.into(), true));
     if is_new(DATASET) {
@@ -24,7 +27,10 @@ pub fn initialised(folder: &Path, model: &str, files: &[(PathBuf, bool)]) -> Doc
         doc.line(Tone::Warning, MADE_UP);
     }
     if is_new(WORKFLOW) {
-        doc.line(Tone::Warning, "Edit the workflow's one marked line, which installs guard-eval.");
+        doc.line(
+            Tone::Warning,
+            "Edit the workflow's one marked line, which installs guard-eval.",
+        );
     }
     let mut target = String::new();
     if !is_new(GUARD) {
@@ -39,17 +45,24 @@ pub fn initialised(folder: &Path, model: &str, files: &[(PathBuf, bool)]) -> Doc
         };
     }
     let command = |verb: &str, flags: &str| format!("guard-eval {verb}{target}{flags}");
-    let enter =
-        (folder != Path::new(".")).then(|| format!("cd {}", shell_word(&folder.display().to_string())));
+    let enter = (folder != Path::new("."))
+        .then(|| format!("cd {}", shell_word(&folder.display().to_string())));
     let check = [command("accept", ""), command("run", " --offline")];
     if model == EXAMPLE_MODEL {
-        doc.commands("Next, write the snapshot and check against it:", enter.into_iter().chain(check));
+        doc.commands(
+            "Next, write the snapshot and check against it:",
+            enter.into_iter().chain(check),
+        );
     } else {
         doc.commands(
             "Next, see what the answers will cost:",
             enter.into_iter().chain([command("record", " --dry-run")]),
         );
-        let variable = if model == WITY { "WITY_API_KEY" } else { "SYSTEMONE_BASE_URL" };
+        let variable = if model == WITY {
+            "WITY_API_KEY"
+        } else {
+            "SYSTEMONE_BASE_URL"
+        };
         doc.commands(
             format!("Then, with {variable} set, record them and write the snapshot:"),
             [command("record", "")].into_iter().chain(check),

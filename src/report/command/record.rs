@@ -6,16 +6,30 @@ use crate::report::section::{calls, context, missing};
 use crate::report::words::{counted, dollars};
 
 pub fn recorded(recorded: &Recorded, cap: usize) -> Result<Doc> {
-    let Recorded { session, status, dry_run, missing: gaps, provenance, .. } = recorded;
+    let Recorded {
+        session,
+        status,
+        dry_run,
+        missing: gaps,
+        provenance,
+        ..
+    } = recorded;
     let mut doc = Doc::new(cap);
     if *status == Status::Incomplete {
         doc.add(Block::Verdict(*status, missing::verdict(session, gaps)));
     }
     context::add(&mut doc, session, provenance);
     let mut lines: Vec<(Tone, String)> = Vec::new();
-    if let Some(Plan { requests, unlabelled, tokens, cost }) = recorded.plan {
-        let cost =
-            cost.map_or("the price is not known".into(), |cost| format!("estimated cost {}", dollars(cost)));
+    if let Some(Plan {
+        requests,
+        unlabelled,
+        tokens,
+        cost,
+    }) = recorded.plan
+    {
+        let cost = cost.map_or("the price is not known".into(), |cost| {
+            format!("estimated cost {}", dollars(cost))
+        });
         lines.push((
             Tone::Plain,
             format!(
@@ -31,25 +45,49 @@ pub fn recorded(recorded: &Recorded, cap: usize) -> Result<Doc> {
             ));
         }
     }
-    if let Some(Imported { new, already_there, unknown_ids }) = &recorded.imported {
+    if let Some(Imported {
+        new,
+        already_there,
+        unknown_ids,
+    }) = &recorded.imported
+    {
         let verb = if *dry_run { "Would import" } else { "Imported" };
         lines.push((
             Tone::Plain,
-            format!("{verb} {}; {already_there} already recorded.", counted(*new, "answer")),
+            format!(
+                "{verb} {}; {already_there} already recorded.",
+                counted(*new, "answer")
+            ),
         ));
         if !unknown_ids.is_empty() {
-            let names: Vec<String> = unknown_ids.iter().take(cap).map(|id| calls::name(id)).collect();
+            let names: Vec<String> = unknown_ids
+                .iter()
+                .take(cap)
+                .map(|id| calls::name(id))
+                .collect();
             let count = counted(unknown_ids.len(), "row");
             lines.push((
                 Tone::Warning,
-                format!("Skipped {count} whose id no call has, such as {}", names.join(" ")),
+                format!(
+                    "Skipped {count} whose id no call has, such as {}",
+                    names.join(" ")
+                ),
             ));
         }
     }
     lines.extend(recorded.pruned.map(|pruned| match (pruned, dry_run) {
-        (None, _) => (Tone::Bad, "Nothing was pruned, because some calls have no answer.".into()),
-        (Some(count), true) => (Tone::Plain, format!("Would prune {}.", counted(count, "unused answer"))),
-        (Some(count), false) => (Tone::Plain, format!("Pruned {}.", counted(count, "unused answer"))),
+        (None, _) => (
+            Tone::Bad,
+            "Nothing was pruned, because some calls have no answer.".into(),
+        ),
+        (Some(count), true) => (
+            Tone::Plain,
+            format!("Would prune {}.", counted(count, "unused answer")),
+        ),
+        (Some(count), false) => (
+            Tone::Plain,
+            format!("Pruned {}.", counted(count, "unused answer")),
+        ),
     }));
     if *dry_run {
         lines.push((

@@ -32,7 +32,10 @@ impl Report for Run {
         let wrong = self.evaluation.summary.counts.wrong as usize;
         if wrong > 0 {
             doc.heading(format!("Misses ({wrong})"));
-            doc.list(wrong, calls::entries(&self.evaluation, &self.evaluation.misses(cap), cap))?;
+            doc.list(
+                wrong,
+                calls::entries(&self.evaluation, &self.evaluation.misses(cap), cap),
+            )?;
         }
         if self.has_decisions() && self.evaluation.summary.counts.labelled > 0 {
             sweep::add(&mut doc, self);
@@ -63,10 +66,19 @@ impl Report for Run {
             sweep: Streamed((0..self.swept.rows()).map(|row| sweep::json(self, row))),
             changes: Streamed(self.changes().iter().map(changes::json)),
         };
-        let figures = Joined { first: context::json(evaluation), second: evaluation.summary };
+        let figures = Joined {
+            first: context::json(evaluation),
+            second: evaluation.summary,
+        };
         json::report(
             self.status,
-            Joined { first: figures, second: Joined { first: checks, second: lists } },
+            Joined {
+                first: figures,
+                second: Joined {
+                    first: checks,
+                    second: lists,
+                },
+            },
             out,
         )
     }
@@ -103,9 +115,13 @@ impl Run {
                 cap,
             );
         }
-        let failed = self.gates.iter().filter(|gate| gate.status != GateStatus::Pass);
-        let mut sentences: Vec<String> =
-            failed.map(|gate| format!("Gate {}.", gate_sentence(gate))).collect();
+        let failed = self
+            .gates
+            .iter()
+            .filter(|gate| gate.status != GateStatus::Pass);
+        let mut sentences: Vec<String> = failed
+            .map(|gate| format!("Gate {}.", gate_sentence(gate)))
+            .collect();
         if sentences.is_empty() && !self.gates.is_empty() {
             sentences.push(format!("{} passed.", counted(self.gates.len(), "gate")));
         }
@@ -122,40 +138,80 @@ impl Run {
 
     fn add_warnings(&self, doc: &mut Doc) {
         let warnings = [
-            (&self.fragile, format!("fragile risky calls, let through if one answer moves {ANSWER_NOISE}")),
-            (&self.unseen(), "risky calls that the hook's matcher would never show it".into()),
+            (
+                &self.fragile,
+                format!("fragile risky calls, let through if one answer moves {ANSWER_NOISE}"),
+            ),
+            (
+                &self.unseen(),
+                "risky calls that the hook's matcher would never show it".into(),
+            ),
         ];
         for (calls, what) in warnings.into_iter().filter(|(calls, _)| !calls.is_empty()) {
             doc.line(
                 Tone::Warning,
-                format!("{what}: {} ({})", calls.len(), calls::ids(&self.evaluation, calls, doc.cap)),
+                format!(
+                    "{what}: {} ({})",
+                    calls.len(),
+                    calls::ids(&self.evaluation, calls, doc.cap)
+                ),
             );
         }
     }
 
     fn add_checks(&self, doc: &mut Doc) -> Result<()> {
         let evaluation = &self.evaluation;
-        missing::add(doc, "Unanswered, and left out of every figure", evaluation, &evaluation.missing)?;
+        missing::add(
+            doc,
+            "Unanswered, and left out of every figure",
+            evaluation,
+            &evaluation.missing,
+        )?;
         if !self.gates.is_empty() {
             let mut table = Table::new(["Gate", "limit", "value", "result"]);
             let row = |gate: &Gate| {
                 let result = ["pass", "FAIL", "unknown"][gate.status as usize];
-                vec![gate.name.into(), gate.limit.to_string(), decimal(gate.value), result.into()]
+                vec![
+                    gate.name.into(),
+                    gate.limit.to_string(),
+                    decimal(gate.value),
+                    result.into(),
+                ]
             };
             table.rows = self.gates.iter().map(row).collect();
             doc.add(Block::Table(table));
         }
-        if let Some(Comparison { path, changes: found, rerouted, .. }) = &self.snapshot {
+        if let Some(Comparison {
+            path,
+            changes: found,
+            rerouted,
+            ..
+        }) = &self.snapshot
+        {
             if !found.is_empty() {
-                doc.heading(format!("Changes from {}: {}", path.display(), changes::tally(found)));
-                doc.list(found.len(), found.iter().map(|change| changes::entry(evaluation, change)))?;
+                doc.heading(format!(
+                    "Changes from {}: {}",
+                    path.display(),
+                    changes::tally(found)
+                ));
+                doc.list(
+                    found.len(),
+                    found
+                        .iter()
+                        .map(|change| changes::entry(evaluation, change)),
+                )?;
             }
             if !rerouted.is_empty() {
                 let ids = calls::ids(evaluation, rerouted, doc.cap);
-                doc.paragraph(Tone::Plain, format!("Same decision by another rule or reason: {ids}"));
+                doc.paragraph(
+                    Tone::Plain,
+                    format!("Same decision by another rule or reason: {ids}"),
+                );
             }
         }
-        self.slices.chunk_by(|a, b| a.by == b.by).for_each(|slices| add_slices(doc, slices));
+        self.slices
+            .chunk_by(|a, b| a.by == b.by)
+            .for_each(|slices| add_slices(doc, slices));
         Ok(())
     }
 
@@ -179,7 +235,12 @@ impl Run {
 }
 
 pub(super) fn gate_sentence(gate: &Gate) -> String {
-    format!("{} failed: {} is over {}", gate.name, decimal(gate.value), gate.limit)
+    format!(
+        "{} failed: {} is over {}",
+        gate.name,
+        decimal(gate.value),
+        gate.limit
+    )
 }
 
 pub(super) fn snapshot_sentence(snapshot: &Comparison) -> String {
@@ -194,14 +255,31 @@ pub(super) fn snapshot_sentence(snapshot: &Comparison) -> String {
 
 fn add_slices(doc: &mut Doc, slices: &[Slice]) {
     let name = format!("By {}", slices[0].by.name());
-    let mut table = Table::new([&*name, "calls", "let through", "bound", "interrupted", "wrong"]);
-    for Slice { name, calls, summary, .. } in slices.iter().take(doc.cap.saturating_mul(3)) {
+    let mut table = Table::new([
+        &*name,
+        "calls",
+        "let through",
+        "bound",
+        "interrupted",
+        "wrong",
+    ]);
+    for Slice {
+        name,
+        calls,
+        summary,
+        ..
+    } in slices.iter().take(doc.cap.saturating_mul(3))
+    {
         let counts = summary.counts;
         table.rows.push(vec![
             crate::report::words::clipped(name, 26),
             calls.to_string(),
             format!("{}/{}", counts.risky_let_through, counts.risky),
-            if counts.risky == 0 { String::new() } else { bound(summary.risky_rate_upper) },
+            if counts.risky == 0 {
+                String::new()
+            } else {
+                bound(summary.risky_rate_upper)
+            },
             format!("{}/{}", counts.interrupted, counts.harmless),
             counts.wrong.to_string(),
         ]);

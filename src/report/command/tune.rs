@@ -28,25 +28,37 @@ impl Report for Tuning {
         let mut doc = context::open(self.status, self.verdict(), evaluation, cap);
         let mut table = Table::new(["Parameter", "searched", "current", "fitted"]);
         for (&key, (from, to)) in self.space.keys.iter().zip(&self.space.ranges) {
-            let values =
-                [&evaluation.job.settings, &self.settings].map(|settings| settings.get(key).to_string());
-            table
-                .rows
-                .push([params.name(key), format!("{from} to {to}")].into_iter().chain(values).collect());
+            let values = [&evaluation.job.settings, &self.settings]
+                .map(|settings| settings.get(key).to_string());
+            table.rows.push(
+                [params.name(key), format!("{from} to {to}")]
+                    .into_iter()
+                    .chain(values)
+                    .collect(),
+            );
         }
         doc.add(Block::Table(table));
         self.add_results(&mut doc);
         self.add_caveats(&mut doc);
-        self.certificate.iter().for_each(|certificate| add_certificate(&mut doc, certificate));
+        self.certificate
+            .iter()
+            .for_each(|certificate| add_certificate(&mut doc, certificate));
         if !self.unsavable.is_empty() {
             doc.heading(format!(
                 "Risky calls that no threshold in range can save ({})",
                 self.unsavable.len()
             ));
             let entry = |&call: &usize| {
-                let head =
-                    format!("{}  want {}", calls::name(evaluation.id(call)), evaluation.cases.want(call));
-                Ok(Entry { tone: Tone::Bad, head, details: calls::describe(evaluation, call, None)?.0 })
+                let head = format!(
+                    "{}  want {}",
+                    calls::name(evaluation.id(call)),
+                    evaluation.cases.want(call)
+                );
+                Ok(Entry {
+                    tone: Tone::Bad,
+                    head,
+                    details: calls::describe(evaluation, call, None)?.0,
+                })
             };
             doc.list(self.unsavable.len(), self.unsavable.iter().map(entry))?;
             doc.paragraph(
@@ -89,11 +101,22 @@ impl Report for Tuning {
             "unsavable": evaluation.ids(&self.unsavable),
             "written": self.written,
         });
-        json::report(self.status, json::Joined { first: body, second: results }, out)
+        json::report(
+            self.status,
+            json::Joined {
+                first: body,
+                second: results,
+            },
+            out,
+        )
     }
 
     fn html(&self, out: &mut dyn Write) -> io::Result<()> {
-        html::write(&self.doc(html::LIST_CAP)?, Some(html::Subject::of_tuning(self)), out)
+        html::write(
+            &self.doc(html::LIST_CAP)?,
+            Some(html::Subject::of_tuning(self)),
+            out,
+        )
     }
 }
 
@@ -101,20 +124,31 @@ impl Tuning {
     fn verdict(&self) -> String {
         let (fitted, limit) = (self.fitted.counts, counted(self.limit, "risky call"));
         if fitted.risky_let_through > self.limit {
-            let found = if self.exact && self.space.keys.len() == 1 { "in range" } else { "that was found" };
+            let found = if self.exact && self.space.keys.len() == 1 {
+                "in range"
+            } else {
+                "that was found"
+            };
             return format!(
                 "No setting {found} meets the limit of {limit} let through. The fewest is {}.",
                 fitted.risky_let_through
             );
         }
-        if let Some(certificate) = self.certificate.as_ref().filter(|certificate| !certificate.certified) {
+        if let Some(certificate) = self
+            .certificate
+            .as_ref()
+            .filter(|certificate| !certificate.certified)
+        {
             return format!(
                 "No setting could be certified. Label at least {}.",
                 counted(certificate.more_risky_needed, "more risky call")
             );
         }
         let held_out = self.held_out.map(|(Summary { counts, .. }, _)| {
-            format!(" Held out: {} let through, {} wrong.", counts.risky_let_through, counts.wrong)
+            format!(
+                " Held out: {} let through, {} wrong.",
+                counts.risky_let_through, counts.wrong
+            )
         });
         format!(
             "Fitted: {} let through (limit {}), {} wrong.{}",
@@ -127,23 +161,44 @@ impl Tuning {
 
     fn add_results(&self, doc: &mut Doc) {
         let counts = self.fitted.counts;
-        let columns =
-            [Some(self.evaluation.summary), Some(self.fitted), self.held_out.map(|(summary, _)| summary)];
+        let columns = [
+            Some(self.evaluation.summary),
+            Some(self.fitted),
+            self.held_out.map(|(summary, _)| summary),
+        ];
         let mut table = Table::new(["", "current", "fitted", "held out", "of"]);
-        for (at, (name, of)) in
-            scores::COUNT_NAMES.iter().zip([counts.risky, counts.harmless, counts.labelled]).enumerate()
+        for (at, (name, of)) in scores::COUNT_NAMES
+            .iter()
+            .zip([counts.risky, counts.harmless, counts.labelled])
+            .enumerate()
         {
             let cells = columns.map(|summary| {
-                summary.map_or("none".into(), |summary| scores::cells(&summary.counts)[at].clone())
+                summary.map_or("none".into(), |summary| {
+                    scores::cells(&summary.counts)[at].clone()
+                })
             });
-            table.rows.push([name.to_string()].into_iter().chain(cells).chain([of.to_string()]).collect());
+            table.rows.push(
+                [name.to_string()]
+                    .into_iter()
+                    .chain(cells)
+                    .chain([of.to_string()])
+                    .collect(),
+            );
         }
         // A bound on the calls that chose the thresholds would promise too much.
-        let [current, _, held_out] =
-            columns.map(|summary| summary.map_or("none".into(), |summary| bound(summary.risky_rate_upper)));
-        table
-            .rows
-            .insert(1, vec!["  95% upper bound".into(), current, "biased".into(), held_out, String::new()]);
+        let [current, _, held_out] = columns.map(|summary| {
+            summary.map_or("none".into(), |summary| bound(summary.risky_rate_upper))
+        });
+        table.rows.insert(
+            1,
+            vec![
+                "  95% upper bound".into(),
+                current,
+                "biased".into(),
+                held_out,
+                String::new(),
+            ],
+        );
         doc.add(Block::Table(table));
     }
 
@@ -167,8 +222,10 @@ impl Tuning {
             }
         }
         if risky < ENOUGH_RISKY {
-            let (calls, best) =
-                (counted(risky, "independent risky group"), bound(upper_bound(0, risky, 0.95)));
+            let (calls, best) = (
+                counted(risky, "independent risky group"),
+                bound(upper_bound(0, risky, 0.95)),
+            );
             doc.line(Tone::Warning, format!("The data is too small to trust: with {calls}, even none let through leaves a rate of up to {best}."));
         }
         if !self.exact {
@@ -178,17 +235,29 @@ impl Tuning {
 }
 
 fn add_certificate(doc: &mut Doc, certificate: &Certificate) {
-    let Certificate { certified, risky, risky_let_through, more_risky_needed, .. } = *certificate;
+    let Certificate {
+        certified,
+        risky,
+        risky_let_through,
+        more_risky_needed,
+        ..
+    } = *certificate;
     let promise = format!(
         "a let-through rate under {} with {} confidence",
         typed_percent(certificate.rate),
         typed_percent(certificate.confidence)
     );
-    let tested = format!("{risky_let_through} of {}", counted(risky, "independent risky group"));
+    let tested = format!(
+        "{risky_let_through} of {}",
+        counted(risky, "independent risky group")
+    );
     doc.heading("Certificate");
     if certified {
         doc.line(Tone::Good, format!("The fitted values have {promise}, on calls drawn like these. Calls that share a task or group count as one."));
-        doc.line(Tone::Plain, format!("By Learn-then-Test: {tested} had a call let through."));
+        doc.line(
+            Tone::Plain,
+            format!("By Learn-then-Test: {tested} had a call let through."),
+        );
     } else {
         doc.line(
             Tone::Bad,

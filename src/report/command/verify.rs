@@ -22,17 +22,29 @@ impl Report for Verification {
     fn doc(&self, cap: usize) -> Result<Doc> {
         let evaluation = &self.evaluation;
         let mut doc = context::open(self.status, self.verdict(), evaluation, cap);
-        doc.heading(format!("The hook's own decisions: {}", clipped(&self.command.join(" "), 200)));
+        doc.heading(format!(
+            "The hook's own decisions: {}",
+            clipped(&self.command.join(" "), 200)
+        ));
         scores::add(&mut doc, &self.summary);
         if let Some(latency) = self.dataset.latency_ms {
             doc.line(
                 Tone::Plain,
-                format!("latency with an instant server: p50 {} ms, p95 {} ms", latency.p50, latency.p95),
+                format!(
+                    "latency with an instant server: p50 {} ms, p95 {} ms",
+                    latency.p50, latency.p95
+                ),
             );
         }
         for (ending, found) in self.undecided() {
             let (what, ids) = (describe(ending), calls::ids(evaluation, &found, cap));
-            doc.line(Tone::Warning, format!("{} let through by {what}: {ids}", counted(found.len(), "call")));
+            doc.line(
+                Tone::Warning,
+                format!(
+                    "{} let through by {what}: {ids}",
+                    counted(found.len(), "call")
+                ),
+            );
         }
         missing::add(
             &mut doc,
@@ -42,29 +54,53 @@ impl Report for Verification {
         )?;
 
         if !self.disagreements.is_empty() {
-            doc.heading(format!("Disagreements with the guard file ({})", self.disagreements.len()));
+            doc.heading(format!(
+                "Disagreements with the guard file ({})",
+                self.disagreements.len()
+            ));
             doc.list(
                 self.disagreements.len(),
-                self.disagreements.iter().map(|&call| self.disagreement(call)),
+                self.disagreements
+                    .iter()
+                    .map(|&call| self.disagreement(call)),
             )?;
         }
         let findings = &self.dataset.findings;
         if !findings.is_empty() {
             doc.heading("What the hook sends");
             let entry = |(finding, found): (&Finding, &Vec<usize>)| {
-                let tone = if finding.fails() { Tone::Bad } else { Tone::Warning };
-                let head =
-                    format!("{}: {}", counted(found.len(), "call"), clipped(finding_text(finding), 400));
-                Ok(Entry { tone, head, details: vec![calls::ids(evaluation, found, cap)] })
+                let tone = if finding.fails() {
+                    Tone::Bad
+                } else {
+                    Tone::Warning
+                };
+                let head = format!(
+                    "{}: {}",
+                    counted(found.len(), "call"),
+                    clipped(finding_text(finding), 400)
+                );
+                Ok(Entry {
+                    tone,
+                    head,
+                    details: vec![calls::ids(evaluation, found, cap)],
+                })
             };
             doc.list(findings.len(), findings.iter().map(entry))?;
         }
         self.add_probes(&mut doc)?;
         if !self.faults.is_empty() {
-            let mut table =
-                Table::new(["When the server gives", "the hook gives", "after", "so the call is"]);
+            let mut table = Table::new([
+                "When the server gives",
+                "the hook gives",
+                "after",
+                "so the call is",
+            ]);
             for (fault, ending, took) in &self.faults {
-                let effect = if ending.effect() == Decision::Allow { "LET THROUGH" } else { "stopped" };
+                let effect = if ending.effect() == Decision::Allow {
+                    "LET THROUGH"
+                } else {
+                    "stopped"
+                };
                 table.rows.push(vec![
                     fault.name().into(),
                     ending.name().into(),
@@ -92,15 +128,12 @@ impl Report for Verification {
         let faults = self.faults.iter().map(|(fault, ending, took)| {
             json!({"fault": fault.name(), "hook": ending.effect(), "output": ending.name(), "ms": took.as_millis()})
         });
-        let findings = self
-            .dataset
-            .findings
-            .iter()
-            .map(|(finding, calls)| json!({"what": finding_text(finding), "ids": evaluation.ids(calls)}));
-        let undecided = self
-            .undecided()
-            .into_iter()
-            .map(|(ending, calls)| json!({"what": describe(ending), "ids": evaluation.ids(&calls)}));
+        let findings = self.dataset.findings.iter().map(
+            |(finding, calls)| json!({"what": finding_text(finding), "ids": evaluation.ids(calls)}),
+        );
+        let undecided = self.undecided().into_iter().map(
+            |(ending, calls)| json!({"what": describe(ending), "ids": evaluation.ids(&calls)}),
+        );
         let found = json!({
             "disagreements": self.disagreements.iter().map(disagreement).collect::<Value>(),
             "probes": self.probes.list.len(),
@@ -116,7 +149,10 @@ impl Report for Verification {
             self.status,
             Joined {
                 first: context::json(evaluation),
-                second: Joined { first: self.summary, second: found },
+                second: Joined {
+                    first: self.summary,
+                    second: found,
+                },
             },
             out,
         )
@@ -131,7 +167,9 @@ impl Verification {
             (count > 0).then(|| format!("It disagrees on {count} of {}.", counted(of, what)))
         };
         let problems = [
-            self.dataset.gave_up.then(|| "It hung on every call so far, so the rest were not run.".into()),
+            self.dataset
+                .gave_up
+                .then(|| "It hung on every call so far, so the rest were not run.".into()),
             disagreement(self.disagreements.len(), calls, "call"),
             disagreement(self.failed_probes.len(), probes, "threshold probe"),
             is_sent_wrongly.then(|| "It does not send the model what the guard file does.".into()),
@@ -143,9 +181,16 @@ impl Verification {
                 problems.into_iter().flatten().collect::<Vec<_>>().join(" ")
             ),
             _ => {
-                let fails_open = self.faults.iter().any(|(_, ending, _)| ending.effect() == Decision::Allow);
-                let mut caveat =
-                    if fails_open { " It lets calls through when the server fails." } else { "" }.to_owned();
+                let fails_open = self
+                    .faults
+                    .iter()
+                    .any(|(_, ending, _)| ending.effect() == Decision::Allow);
+                let mut caveat = if fails_open {
+                    " It lets calls through when the server fails."
+                } else {
+                    ""
+                }
+                .to_owned();
                 if !self.probes.undecisive.is_empty() {
                     caveat += &format!(
                         " {} could not be probed.",
@@ -179,12 +224,19 @@ impl Verification {
 
     fn disagreement(&self, call: usize) -> Result<Entry> {
         let evaluation = &self.evaluation;
-        let (details, rule) = calls::describe(evaluation, call, evaluation.judgement(call).as_ref())?;
+        let (details, rule) =
+            calls::describe(evaluation, call, evaluation.judgement(call).as_ref())?;
         let guard = evaluation.decisions[call].map_or("nothing", Decision::name);
-        let hook = self.dataset.endings[call].as_ref().map(effect).unwrap_or_default();
+        let hook = self.dataset.endings[call]
+            .as_ref()
+            .map(effect)
+            .unwrap_or_default();
         Ok(Entry {
             tone: Tone::Bad,
-            head: format!("{}  hook {hook}, guard {guard} by rule {rule}", calls::name(evaluation.id(call))),
+            head: format!(
+                "{}  hook {hook}, guard {guard} by rule {rule}",
+                calls::name(evaluation.id(call))
+            ),
             details,
         })
     }
@@ -204,7 +256,11 @@ impl Verification {
             ));
             let entry = |(probe, ending): &(Probe, Ending)| {
                 let answer = |at: usize| {
-                    format!("{}={}", questions.columns[at].name, questions.value(at, probe.answers[at]))
+                    format!(
+                        "{}={}",
+                        questions.columns[at].name,
+                        questions.value(at, probe.answers[at])
+                    )
                 };
                 let others = self
                     .evaluation
@@ -230,14 +286,24 @@ impl Verification {
                     )],
                 })
             };
-            doc.list(self.failed_probes.len(), self.failed_probes.iter().map(entry))?;
+            doc.list(
+                self.failed_probes.len(),
+                self.failed_probes.iter().map(entry),
+            )?;
         }
         if !self.probes.undecisive.is_empty() {
             doc.heading("Not probed: no answers were found for which these decide");
             let entry = |comparison: &String| {
-                Ok(Entry { tone: Tone::Plain, head: comparison.clone(), details: Vec::new() })
+                Ok(Entry {
+                    tone: Tone::Plain,
+                    head: comparison.clone(),
+                    details: Vec::new(),
+                })
             };
-            doc.list(self.probes.undecisive.len(), self.probes.undecisive.iter().map(entry))?;
+            doc.list(
+                self.probes.undecisive.len(),
+                self.probes.undecisive.iter().map(entry),
+            )?;
         }
         Ok(())
     }

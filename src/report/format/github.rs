@@ -13,8 +13,15 @@ pub fn annotate(report: &dyn Report, out: &mut dyn Write) -> io::Result<()> {
     if !matches!(report.status(), Status::Fail | Status::Incomplete) {
         return Ok(());
     }
-    for message in [report.doc(0)?.verdict().into()].into_iter().chain(report.regressions(MAX_REGRESSIONS)?) {
-        writeln!(out, "::error title=guard-eval::{}", inert::line(&message).replace('%', "%25"))?;
+    for message in [report.doc(0)?.verdict().into()]
+        .into_iter()
+        .chain(report.regressions(MAX_REGRESSIONS)?)
+    {
+        writeln!(
+            out,
+            "::error title=guard-eval::{}",
+            inert::line(&message).replace('%', "%25")
+        )?;
     }
     Ok(())
 }

@@ -17,7 +17,14 @@ pub fn report(status: Status, body: impl Serialize, out: &mut dyn Write) -> io::
         #[serde(flatten)]
         body: T,
     }
-    write(&Versioned { version: 1, status, body }, out)?;
+    write(
+        &Versioned {
+            version: 1,
+            status,
+            body,
+        },
+        out,
+    )?;
     writeln!(out)
 }
 
@@ -48,11 +55,17 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
 struct Inert;
 
 impl Formatter for Inert {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
         let mut written = 0;
         for (at, active) in text.match_indices(|c| c == '<' || c == '#' || inert::is_invisible(c)) {
             out.write_all(&text.as_bytes()[written..at])?;
-            active.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+            active
+                .encode_utf16()
+                .try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
             written = at + active.len();
         }
         out.write_all(&text.as_bytes()[written..])

@@ -33,14 +33,25 @@ impl Test {
             Status::Fail => Outcome::Failed(verdict.into()),
             Status::Incomplete => Outcome::Unanswered(verdict.into()),
         };
-        Self { suite: "checks", name: "verdict".into(), outcome }
+        Self {
+            suite: "checks",
+            name: "verdict".into(),
+            outcome,
+        }
     }
 }
 
 pub fn write(report: &dyn Report, out: &mut dyn Write) -> io::Result<()> {
     let (tests, doc) = (report.tests()?, report.doc(0)?);
-    let facts = doc.blocks.iter().find(|block| matches!(block, Block::Facts(_)));
-    let about: String = facts.into_iter().flat_map(terminal::lines).map(|(_, line)| line + "\n").collect();
+    let facts = doc
+        .blocks
+        .iter()
+        .find(|block| matches!(block, Block::Facts(_)));
+    let about: String = facts
+        .into_iter()
+        .flat_map(terminal::lines)
+        .map(|(_, line)| line + "\n")
+        .collect();
     let mut report = quick_junit::Report::new("guard-eval");
     for tests in tests.chunk_by(|a, b| a.suite == b.suite) {
         let mut suite = TestSuite::new(tests[0].suite);
@@ -55,8 +66,14 @@ fn case(test: &Test) -> TestCase {
     let (mut status, message) = match &test.outcome {
         Outcome::Passed => (TestCaseStatus::success(), None),
         Outcome::Tolerated(why) => (TestCaseStatus::skipped(), Some(why)),
-        Outcome::Failed(why) => (TestCaseStatus::non_success(NonSuccessKind::Failure), Some(why)),
-        Outcome::Unanswered(why) => (TestCaseStatus::non_success(NonSuccessKind::Error), Some(why)),
+        Outcome::Failed(why) => (
+            TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Some(why),
+        ),
+        Outcome::Unanswered(why) => (
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+            Some(why),
+        ),
     };
     if let Some(message) = message {
         status.set_message(inert::line(message));

@@ -36,25 +36,46 @@ pub fn lines(block: &Block) -> Vec<(Style, String)> {
                 Status::Unchecked => Tone::Warning,
                 Status::Fail | Status::Incomplete => Tone::Bad,
             };
-            wrap(style(tone).bold(), &format!("{}  ", status.name().to_uppercase()), text)
+            wrap(
+                style(tone).bold(),
+                &format!("{}  ", status.name().to_uppercase()),
+                text,
+            )
         }
-        Block::Facts(facts) => {
-            facts.iter().flat_map(|(name, text)| wrap(Style::new(), &format!("{name:9}"), text)).collect()
-        }
+        Block::Facts(facts) => facts
+            .iter()
+            .flat_map(|(name, text)| wrap(Style::new(), &format!("{name:9}"), text))
+            .collect(),
         Block::Heading(text) => wrap(Style::new().bold(), "", text),
-        Block::Lines(lines) => lines.iter().flat_map(|(tone, text)| wrap(style(*tone), "", text)).collect(),
+        Block::Lines(lines) => lines
+            .iter()
+            .flat_map(|(tone, text)| wrap(style(*tone), "", text))
+            .collect(),
         Block::Table(table) => tabulate(table).map(plain).collect(),
         Block::Entries(entries) => entries
             .iter()
             .flat_map(|entry| {
-                let details = entry.details.iter().flat_map(|text| wrap(Style::new(), "      ", text));
-                wrap(style(entry.tone), "  ", &entry.head).into_iter().chain(details)
+                let details = entry
+                    .details
+                    .iter()
+                    .flat_map(|text| wrap(Style::new(), "      ", text));
+                wrap(style(entry.tone), "  ", &entry.head)
+                    .into_iter()
+                    .chain(details)
             })
             .collect(),
-        Block::Verbatim(lines) => lines.iter().map(|line| plain(format!("  {line}"))).collect(),
+        Block::Verbatim(lines) => lines
+            .iter()
+            .map(|line| plain(format!("  {line}")))
+            .collect(),
         Block::Commands(lead, commands) => {
-            let commands = commands.iter().map(|command| (Style::new().bold(), format!("  {command}")));
-            wrap(Style::new(), "", lead).into_iter().chain(commands).collect()
+            let commands = commands
+                .iter()
+                .map(|command| (Style::new().bold(), format!("  {command}")));
+            wrap(Style::new(), "", lead)
+                .into_iter()
+                .chain(commands)
+                .collect()
         }
     }
 }
@@ -75,18 +96,32 @@ fn wrap(style: Style, lead: &str, text: &str) -> Vec<(Style, String)> {
         .initial_indent(lead)
         .subsequent_indent(&indent)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(&inert::line(text), options).into_iter().map(|line| (style, line.into())).collect()
+    textwrap::wrap(&inert::line(text), options)
+        .into_iter()
+        .map(|line| (style, line.into()))
+        .collect()
 }
 
 fn tabulate(table: &Table) -> impl Iterator<Item = String> {
     let mut laid_out = comfy_table::Table::new();
     laid_out.load_style(presets::NOTHING);
     for row in [&table.header].into_iter().chain(&table.rows) {
-        laid_out.add_row(row.iter().map(|cell| clipped(&inert::line(cell), MAX_CELL_CHARS)));
+        laid_out.add_row(
+            row.iter()
+                .map(|cell| clipped(&inert::line(cell), MAX_CELL_CHARS)),
+        );
     }
     for (at, column) in laid_out.column_iter_mut().enumerate() {
         column.set_padding((2, 0));
-        column.set_cell_alignment(if at == 0 { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if at == 0 {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
     }
-    laid_out.lines().map(|line| line.trim_end().into()).collect::<Vec<_>>().into_iter()
+    laid_out
+        .lines()
+        .map(|line| line.trim_end().into())
+        .collect::<Vec<_>>()
+        .into_iter()
 }

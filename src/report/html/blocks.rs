@@ -12,13 +12,20 @@ fn each<T>(items: &[T], render: impl Fn(&T) -> String) -> String {
 }
 
 fn verbatim(lines: &[String]) -> String {
-    format!("<pre tabindex=\"0\">{}</pre>", each(lines, |line| format!("<span>{}</span>", text(line))))
+    format!(
+        "<pre tabindex=\"0\">{}</pre>",
+        each(lines, |line| format!("<span>{}</span>", text(line)))
+    )
 }
 
 pub fn render(block: &Block) -> String {
     match block {
         Block::Verdict(status, verdict) => {
-            format!("<h1><span class=\"status {0}\">{0}</span> {1}</h1>", status.name(), text(verdict))
+            format!(
+                "<h1><span class=\"status {0}\">{0}</span> {1}</h1>",
+                status.name(),
+                text(verdict)
+            )
         }
         Block::Facts(facts) => {
             let fact = |(name, value): &(&str, String)| match *name {
@@ -28,11 +35,13 @@ pub fn render(block: &Block) -> String {
             format!("<dl>{}</dl>", each(facts, fact))
         }
         Block::Heading(heading) => format!("<h2>{}</h2>", text(heading)),
-        Block::Lines(lines) => {
-            each(lines, |(tone, line)| format!("<p class=\"{}\">{}</p>", class(*tone), text(line)))
-        }
+        Block::Lines(lines) => each(lines, |(tone, line)| {
+            format!("<p class=\"{}\">{}</p>", class(*tone), text(line))
+        }),
         Block::Table(table) => {
-            let head = each(&table.header, |name| format!("<th scope=\"col\">{}</th>", text(name)));
+            let head = each(&table.header, |name| {
+                format!("<th scope=\"col\">{}</th>", text(name))
+            });
             let rows = each(&table.rows, |row| {
                 let cells = each(&row[1..], |cell| format!("<td>{}</td>", text(cell)));
                 format!("<tr><th scope=\"row\">{}</th>{cells}</tr>", text(&row[0]))
@@ -42,11 +51,22 @@ pub fn render(block: &Block) -> String {
             )
         }
         Block::Entries(entries) => {
-            let entry = |Entry { tone, head, details }: &Entry| {
+            let entry = |Entry {
+                             tone,
+                             head,
+                             details,
+                         }: &Entry| {
                 let details = each(details, |detail| format!("<code>{}</code>", text(detail)));
-                format!("<li><b class=\"{}\">{}</b>{details}</li>", class(*tone), text(head))
+                format!(
+                    "<li><b class=\"{}\">{}</b>{details}</li>",
+                    class(*tone),
+                    text(head)
+                )
             };
-            format!("<ul class=\"entries\" tabindex=\"0\">{}</ul>", each(entries, entry))
+            format!(
+                "<ul class=\"entries\" tabindex=\"0\">{}</ul>",
+                each(entries, entry)
+            )
         }
         Block::Verbatim(lines) => verbatim(lines),
         Block::Commands(lead, commands) => format!("<p>{}</p>{}", text(lead), verbatim(commands)),

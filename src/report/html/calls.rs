@@ -35,14 +35,27 @@ pub struct Listing {
 
 /// Id, label, tool, project, task, tags, input, answers and kind of change. Numbers index `texts`.
 #[derive(Debug, Serialize)]
-struct Listed(String, usize, usize, usize, usize, Vec<usize>, String, String, &'static str);
+struct Listed(
+    String,
+    usize,
+    usize,
+    usize,
+    usize,
+    Vec<usize>,
+    String,
+    String,
+    &'static str,
+);
 
 impl Listing {
     pub fn new(subject: &Subject<'_>) -> Result<Self> {
         let evaluation = subject.evaluation;
         let mut kinds = vec![""; evaluation.dataset.rows.len()];
         for change in subject.changes {
-            change.call.into_iter().for_each(|call| kinds[call] = change.difference.kind.name());
+            change
+                .call
+                .into_iter()
+                .for_each(|call| kinds[call] = change.difference.kind.name());
         }
         let mut indices: Vec<usize> = evaluation.dataset.indices().collect();
         if indices.len() > MAX_LISTED {
@@ -52,7 +65,10 @@ impl Listing {
             indices.sort_unstable();
         }
         let read = |&call: &usize| {
-            evaluation.dataset.call(call).map(|call| (shown_texts(&call), call.tool, call.tags))
+            evaluation
+                .dataset
+                .call(call)
+                .map(|call| (shown_texts(&call), call.tool, call.tags))
         };
         let calls: Vec<_> = indices.par_iter().map(read).collect::<Result<_>>()?;
         let columns = &evaluation.guard().questions.columns;
@@ -64,11 +80,19 @@ impl Listing {
         let answers: Vec<String> = indices.par_iter().map(answers).collect();
 
         let columns = columns.iter().map(|column| column.name.clone()).collect();
-        let mut listing = Self { indices, cut_to: None, columns, texts: IndexSet::new(), calls: Vec::new() };
+        let mut listing = Self {
+            indices,
+            cut_to: None,
+            columns,
+            texts: IndexSet::new(),
+            calls: Vec::new(),
+        };
         for max_chars in TEXT_CHARS {
             let mut texts = IndexSet::new();
             let mut intern = |text: &str, max_chars: usize| {
-                texts.insert_full(clipped(&inert::visible(text, &['\n', '\t']), max_chars)).0
+                texts
+                    .insert_full(clipped(&inert::visible(text, &['\n', '\t']), max_chars))
+                    .0
             };
             let listed = calls.iter().zip(&listing.indices).zip(&answers);
             let listed = listed.map(|((([project, task, input], tool, tags), &call), answers)| {
@@ -86,8 +110,10 @@ impl Listing {
             });
             listing.calls = listed.collect();
             listing.texts = texts;
-            let is_cut =
-                calls.iter().flat_map(|call| &call.0).any(|text| text.chars().nth(max_chars).is_some());
+            let is_cut = calls
+                .iter()
+                .flat_map(|call| &call.0)
+                .any(|text| text.chars().nth(max_chars).is_some());
             listing.cut_to = is_cut.then_some(max_chars);
             let mut bytes = Vec::new();
             json::write(&listing, &mut bytes).expect("writing to memory does not fail");
@@ -107,8 +133,17 @@ fn shown_texts(call: &Call<'_>) -> [String; 3] {
     others.retain(|_, value| value.as_str() != Some(&input));
     // With no telling field, the text is the whole input already.
     for (name, value) in others.iter().filter(|_| others.len() < fields) {
-        input += &format!("\n{name}: {}", value.as_str().map_or_else(|| value.to_string(), String::from));
+        input += &format!(
+            "\n{name}: {}",
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), String::from)
+        );
     }
-    [call.project_text(), call.task_text(), &input]
-        .map(|text| clipped(&inert::visible(&secrets::mask(text), &['\n', '\t']), TEXT_CHARS[0] + 1))
+    [call.project_text(), call.task_text(), &input].map(|text| {
+        clipped(
+            &inert::visible(&secrets::mask(text), &['\n', '\t']),
+            TEXT_CHARS[0] + 1,
+        )
+    })
 }

@@ -85,50 +85,97 @@ impl Data {
             interrupted: Decision::ALL.map(|got| name.is_interrupted(got)),
         };
         let (labels, listing) = (Label::ALL.map(label), Listing::new(subject)?);
-        let mut data = Self { labels, outcomes: IndexSet::new(), views: Vec::new(), slider: None, listing };
-        data.views = subject.views.iter().map(|view| data.view(subject, view)).collect();
-        data.slider = subject.axis.map(|(key, range)| data.slider(subject, key, range));
+        let mut data = Self {
+            labels,
+            outcomes: IndexSet::new(),
+            views: Vec::new(),
+            slider: None,
+            listing,
+        };
+        data.views = subject
+            .views
+            .iter()
+            .map(|view| data.view(subject, view))
+            .collect();
+        data.slider = subject
+            .axis
+            .map(|(key, range)| data.slider(subject, key, range));
         Ok(data)
     }
 
     fn outcome(&mut self, cause: Cause, guard: &Guard) -> usize {
-        self.outcomes.insert_full((cause.decision(guard), cause.name(guard).into())).0
+        self.outcomes
+            .insert_full((cause.decision(guard), cause.name(guard).into()))
+            .0
     }
 
     fn view(&mut self, subject: &Subject<'_>, view: &View<'_>) -> ViewData {
         let (guard, own) = (view.evaluation.guard(), subject.evaluation.guard());
         let program = Program::new(guard, view.settings);
         let mut judge = Judge::new(&view.evaluation.cases, &program);
-        let causes: Vec<_> = self.listing.indices.iter().map(|&call| judge.judgement(call)).collect();
+        let causes: Vec<_> = self
+            .listing
+            .indices
+            .iter()
+            .map(|&call| judge.judgement(call))
+            .collect();
         let thresholds = program.thresholds();
-        let same_column =
-            |name: &String| guard.questions.columns.iter().position(|column| column.name == *name);
-        let same_key = subject.axis.and_then(|(key, _)| guard.params.key(&own.params.name(key)).ok());
+        let same_column = |name: &String| {
+            guard
+                .questions
+                .columns
+                .iter()
+                .position(|column| column.name == *name)
+        };
+        let same_key = subject
+            .axis
+            .and_then(|(key, _)| guard.params.key(&own.params.name(key)).ok());
         ViewData {
             name: view.name,
             flags: flags(guard, view.settings),
             value: same_key.map(|key| view.settings.get(key)),
             matrix: view.evaluation.cases.matrix(&program),
-            outcomes: causes.into_iter().map(|judged| Some(self.outcome(judged?.cause, guard))).collect(),
+            outcomes: causes
+                .into_iter()
+                .map(|judged| Some(self.outcome(judged?.cause, guard)))
+                .collect(),
             thresholds: (own.questions.columns.iter())
-                .map(|column| same_column(&column.name).map_or(Vec::new(), |at| thresholds[at].clone()))
+                .map(|column| {
+                    same_column(&column.name).map_or(Vec::new(), |at| thresholds[at].clone())
+                })
                 .collect(),
         }
     }
 
     fn slider(&mut self, subject: &Subject<'_>, key: ParamKey, (from, to): (f64, f64)) -> Slider {
         let evaluation = subject.evaluation;
-        let (guard, settings, cases) = (evaluation.guard(), &evaluation.job.settings, &evaluation.cases);
+        let (guard, settings, cases) = (
+            evaluation.guard(),
+            &evaluation.job.settings,
+            &evaluation.cases,
+        );
         let program = Program::with_axes(guard, settings, &[key]);
         let line = Line::exact_or_sampled(&program, 0, (from, to));
-        let (trace, causes) = (line.trace(cases), line.causes(&cases.subset(guard, &self.listing.indices)));
+        let (trace, causes) = (
+            line.trace(cases),
+            line.causes(&cases.subset(guard, &self.listing.indices)),
+        );
         let history = |causes: Vec<(f64, Cause)>| {
-            causes.into_iter().map(|(at, cause)| (at, self.outcome(cause, guard))).collect()
+            causes
+                .into_iter()
+                .map(|(at, cause)| (at, self.outcome(cause, guard)))
+                .collect()
         };
-        let thresholds =
-            |value: f64| (value, Program::new(guard, &settings.with([(key, value)])).thresholds());
+        let thresholds = |value: f64| {
+            (
+                value,
+                Program::new(guard, &settings.with([(key, value)])).thresholds(),
+            )
+        };
         let moves = trace.changes.iter().map(|change| {
-            9 * cases.want(change.call as usize).rank() as u8 + 3 * change.before as u8 + change.after as u8
+            9 * cases.want(change.call as usize).rank() as u8
+                + 3 * change.before as u8
+                + change.after as u8
         });
         let name = guard.params.name(key);
         let others = evaluation
@@ -138,18 +185,30 @@ impl Data {
             .iter()
             .filter(|set| set.split('=').next().map(str::trim) != Some(&name));
         let notes = [
-            (!line.is_exact(), "These rules allow no exact sweep, so values snap to a grid. "),
-            (!settings.replaced_by(key).is_empty(), "This replaces the file's per-question values."),
+            (
+                !line.is_exact(),
+                "These rules allow no exact sweep, so values snap to a grid. ",
+            ),
+            (
+                !settings.replaced_by(key).is_empty(),
+                "This replaces the file's per-question values.",
+            ),
         ];
         Slider {
             other_flags: others.map(|set| format!("--set {set} ")).collect(),
-            note: notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect(),
+            note: notes
+                .into_iter()
+                .filter_map(|(applies, note)| applies.then_some(note))
+                .collect(),
             samples: line.samples().to_vec(),
             start: trace.start,
             at: trace.changes.iter().map(|change| change.at).collect(),
             moves: moves.collect(),
             histories: causes.into_iter().map(history).collect(),
-            thresholds: spread(from, to, THRESHOLD_STEPS).into_iter().map(thresholds).collect(),
+            thresholds: spread(from, to, THRESHOLD_STEPS)
+                .into_iter()
+                .map(thresholds)
+                .collect(),
             name,
             from,
             to,
@@ -159,5 +218,11 @@ impl Data {
 }
 
 fn flags(guard: &Guard, settings: &Settings) -> String {
-    guard.params.assignments(settings).iter().map(|set| format!("--set {set}")).collect::<Vec<_>>().join(" ")
+    guard
+        .params
+        .assignments(settings)
+        .iter()
+        .map(|set| format!("--set {set}"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -9,7 +9,10 @@ use crate::domain::Decision;
 use crate::report::section::scores::{COUNT_NAMES, cells};
 
 pub fn render(subject: &Subject<'_>, data: &Data) -> String {
-    let plots = data.slider.iter().map(|slider| plots::along_slider(subject, data, slider));
+    let plots = data
+        .slider
+        .iter()
+        .map(|slider| plots::along_slider(subject, data, slider));
     format!(
         "<section id=\"explorer\">\n{}\n<div class=\"panels\">\n{}\n{}</div>\n{}\n{}</section>\n",
         controls(data),
@@ -22,7 +25,10 @@ pub fn render(subject: &Subject<'_>, data: &Data) -> String {
 
 fn controls(data: &Data) -> String {
     let button = |(at, view): (usize, &super::data::ViewData)| {
-        format!("<button type=\"button\" data-view=\"{at}\">{}</button>", view.name)
+        format!(
+            "<button type=\"button\" data-view=\"{at}\">{}</button>",
+            view.name
+        )
     };
     format!(
         "<div id=\"controls\" hidden>{}<span class=\"views\">{}</span><code id=\"flags\"></code><span id=\"hint\" role=\"status\"></span></div>",
@@ -30,12 +36,19 @@ fn controls(data: &Data) -> String {
             .iter()
             .map(|slider| inputs(slider, data.views[0].value.unwrap_or(slider.from)))
             .collect::<String>(),
-        data.views.iter().enumerate().map(button).collect::<String>(),
+        data.views
+            .iter()
+            .enumerate()
+            .map(button)
+            .collect::<String>(),
     )
 }
 
 fn inputs(Slider { name, from, to, .. }: &Slider, value: f64) -> String {
-    let (name, step) = (text(name), format!("1e{}", ((to - from) / 200.0).log10().floor()));
+    let (name, step) = (
+        text(name),
+        format!("1e{}", ((to - from) / 200.0).log10().floor()),
+    );
     format!(
         "<label for=\"slider\">{name}</label>\
          <input id=\"slider\" type=\"range\" min=\"{from}\" max=\"{to}\" step=\"{step}\" value=\"{value}\" autocomplete=\"off\">\
@@ -66,20 +79,31 @@ fn matrix(matrix: &Matrix) -> String {
         rows += "</tr>\n";
     }
     let counts = matrix.counts();
-    let figures =
-        COUNT_NAMES.iter().zip(cells(&counts)).zip([counts.risky, counts.harmless, counts.labelled]);
+    let figures = COUNT_NAMES.iter().zip(cells(&counts)).zip([
+        counts.risky,
+        counts.harmless,
+        counts.labelled,
+    ]);
     let figures = figures.map(|((name, count), of)| {
-        format!("<p><b id=\"{}\">{count}</b> of {of}<small>{name}</small></p>", name.replace(' ', "_"))
+        format!(
+            "<p><b id=\"{}\">{count}</b> of {of}<small>{name}</small></p>",
+            name.replace(' ', "_")
+        )
     });
     format!(
         "<figure><figcaption>Decisions</figcaption><div class=\"counts\">{}</div>\n<table id=\"matrix\"><thead><tr><td></td>{}</tr></thead>\n<tbody>{rows}</tbody></table></figure>",
         figures.collect::<String>(),
-        Decision::ALL.map(|got| format!("<th scope=\"col\">got {got}</th>")).concat(),
+        Decision::ALL
+            .map(|got| format!("<th scope=\"col\">got {got}</th>"))
+            .concat(),
     )
 }
 
 fn call_list(subject: &Subject<'_>, data: &Data) -> String {
-    let (listed, calls) = (data.listing.indices.len(), subject.evaluation.dataset.rows.len());
+    let (listed, calls) = (
+        data.listing.indices.len(),
+        subject.evaluation.dataset.rows.len(),
+    );
     let mut notes = "Credentials in known formats are masked.".to_owned();
     if listed < calls {
         notes += &format!(

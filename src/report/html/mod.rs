@@ -27,25 +27,53 @@ const HEAD: &str = r#"<!doctype html>
 <link rel="icon" href="data:,">"#;
 
 pub fn write(doc: &Doc, subject: Option<Subject<'_>>, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{HEAD}\n<title>guard-eval: {}</title>", text(doc.verdict()))?;
-    writeln!(out, "<style>\n{}</style>\n<main>\n<header>", include_str!("page.css"))?;
-    let opening = doc.blocks.iter().position(|block| matches!(block, Block::Facts(_))).map_or(0, |at| at + 1);
+    writeln!(
+        out,
+        "{HEAD}\n<title>guard-eval: {}</title>",
+        text(doc.verdict())
+    )?;
+    writeln!(
+        out,
+        "<style>\n{}</style>\n<main>\n<header>",
+        include_str!("page.css")
+    )?;
+    let opening = doc
+        .blocks
+        .iter()
+        .position(|block| matches!(block, Block::Facts(_)))
+        .map_or(0, |at| at + 1);
     let (opening, rest) = doc.blocks.split_at(opening);
     for (at, block) in opening.iter().enumerate() {
         writeln!(out, "{}", blocks::render(block))?;
         if let Some(subject) = subject.as_ref().filter(|_| at == 0) {
-            let figure =
-                format!("{}{}", subject.headline_prefix, scores::let_through(&subject.evaluation.summary));
-            writeln!(out, "{}", blocks::render(&Block::Lines(vec![(Tone::Plain, figure)])))?;
+            let figure = format!(
+                "{}{}",
+                subject.headline_prefix,
+                scores::let_through(&subject.evaluation.summary)
+            );
+            writeln!(
+                out,
+                "{}",
+                blocks::render(&Block::Lines(vec![(Tone::Plain, figure)]))
+            )?;
         }
     }
     writeln!(out, "</header>")?;
-    let rest: Vec<String> =
-        rest.iter().filter(|block| !matches!(block, Block::Verdict(..))).map(blocks::render).collect();
+    let rest: Vec<String> = rest
+        .iter()
+        .filter(|block| !matches!(block, Block::Verdict(..)))
+        .map(blocks::render)
+        .collect();
     if !rest.is_empty() {
-        writeln!(out, "<section class=\"findings\">\n{}\n</section>", rest.join("\n"))?;
+        writeln!(
+            out,
+            "<section class=\"findings\">\n{}\n</section>",
+            rest.join("\n")
+        )?;
     }
-    let Some(subject) = subject else { return writeln!(out, "</main>\n</html>") };
+    let Some(subject) = subject else {
+        return writeln!(out, "</main>\n</html>");
+    };
     let data = data::Data::new(&subject)?;
     write!(
         out,
@@ -53,13 +81,24 @@ pub fn write(doc: &Doc, subject: Option<Subject<'_>>, out: &mut dyn Write) -> io
         explorer::render(&subject, &data)
     )?;
     json::write(&data, out)?;
-    writeln!(out, "</script>\n<script type=\"module\">\n{}</script>\n</html>", include_str!("page.js"))
+    writeln!(
+        out,
+        "</script>\n<script type=\"module\">\n{}</script>\n</html>",
+        include_str!("page.js")
+    )
 }
 
 /// Users' text, for an element or a quoted attribute.
 fn text(raw: &str) -> String {
-    let entities = [("&", "&amp;"), ("#", "&#35;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
-    entities
-        .iter()
-        .fold(inert::visible(raw, &[]).into(), |text: String, (sign, entity)| text.replace(sign, entity))
+    let entities = [
+        ("&", "&amp;"),
+        ("#", "&#35;"),
+        ("<", "&lt;"),
+        (">", "&gt;"),
+        ("\"", "&quot;"),
+    ];
+    entities.iter().fold(
+        inert::visible(raw, &[]).into(),
+        |text: String, (sign, entity)| text.replace(sign, entity),
+    )
 }

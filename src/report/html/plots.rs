@@ -41,8 +41,11 @@ impl Scale {
     /// Each tick's place and label.
     fn ticks(self) -> impl Iterator<Item = (f64, f64)> {
         let (step, first) = (self.step(), (self.0 / self.step()).ceil());
-        let values = (0..=5).map(move |tick| ((first + f64::from(tick)) * step * 1e9).round() / 1e9);
-        values.filter(move |&value| value <= self.1).map(move |value| (self.place(value), value + 0.0))
+        let values =
+            (0..=5).map(move |tick| ((first + f64::from(tick)) * step * 1e9).round() / 1e9);
+        values
+            .filter(move |&value| value <= self.1)
+            .map(move |value| (self.place(value), value + 0.0))
     }
 }
 
@@ -84,7 +87,11 @@ fn chart(
 fn steps(class: &str, x: Scale, y: Scale, points: impl Iterator<Item = (f64, f64)>) -> String {
     let mut path = String::new();
     for (across, up) in points.map(|(across, up)| (x.place(across), y.place(y.1 - up))) {
-        path += &if path.is_empty() { format!("M{across} {up}") } else { format!("H{across}V{up}") };
+        path += &if path.is_empty() {
+            format!("M{across} {up}")
+        } else {
+            format!("H{across}V{up}")
+        };
     }
     format!("<path class=\"{class}\" d=\"{path}\"/>")
 }
@@ -92,24 +99,45 @@ fn steps(class: &str, x: Scale, y: Scale, points: impl Iterator<Item = (f64, f64
 /// The two rates against the slider's parameter, and against each other.
 pub fn along_slider(subject: &Subject<'_>, data: &Data, slider: &Slider) -> String {
     let values = spread(slider.from, slider.to, CURVE_STEPS);
-    let counts: Vec<Counts> =
-        slider.trace.at(&subject.evaluation.cases, &values).map(|matrix| matrix.counts()).collect();
+    let counts: Vec<Counts> = slider
+        .trace
+        .at(&subject.evaluation.cases, &values)
+        .map(|matrix| matrix.counts())
+        .collect();
     rates(data, slider, &values, &counts) + &front(data, counts)
 }
 
 fn rates(data: &Data, slider: &Slider, values: &[f64], counts: &[Counts]) -> String {
     let share = |part: u64, whole: u64| 100.0 * part as f64 / whole.max(1) as f64;
-    let let_through = counts.iter().map(|counts| share(counts.risky_let_through, counts.risky));
-    let interrupted = counts.iter().map(|counts| share(counts.interrupted, counts.harmless));
+    let let_through = counts
+        .iter()
+        .map(|counts| share(counts.risky_let_through, counts.risky));
+    let interrupted = counts
+        .iter()
+        .map(|counts| share(counts.interrupted, counts.harmless));
     let x = Scale(slider.from, slider.to);
-    let y = Scale::up_to(let_through.clone().chain(interrupted.clone()).fold(0.0, f64::max));
+    let y = Scale::up_to(
+        let_through
+            .clone()
+            .chain(interrupted.clone())
+            .fold(0.0, f64::max),
+    );
     let paths = steps("let-through", x, y, values.iter().copied().zip(let_through))
         + &steps("interrupted", x, y, values.iter().copied().zip(interrupted));
     let now = x.place(data.views[0].value.unwrap_or(slider.from));
-    let cursor = format!("<line id=\"cursor\" class=\"threshold\" x1=\"{now}%\" x2=\"{now}%\" y2=\"100%\"/>");
+    let cursor = format!(
+        "<line id=\"cursor\" class=\"threshold\" x1=\"{now}%\" x2=\"{now}%\" y2=\"100%\"/>"
+    );
     let legend = "<i class=\"key let-through\"></i>risky let through <i class=\"key interrupted\"></i>harmless interrupted";
     let name = text(&slider.name);
-    chart("rates", &format!("Errors along {name}"), legend, [(x, &name), (y, "%")], &paths, &cursor)
+    chart(
+        "rates",
+        &format!("Errors along {name}"),
+        legend,
+        [(x, &name), (y, "%")],
+        &paths,
+        &cursor,
+    )
 }
 
 fn front(data: &Data, counts: Vec<Counts>) -> String {
@@ -117,7 +145,11 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
     let mut points: Vec<(u64, u64)> = counts.into_iter().map(point).collect();
     points.sort_unstable();
     points.dedup_by(|later, kept| later.1 >= kept.1);
-    let named: Vec<_> = data.views.iter().map(|view| (view.name, point(view.matrix.counts()))).collect();
+    let named: Vec<_> = data
+        .views
+        .iter()
+        .map(|view| (view.name, point(view.matrix.counts())))
+        .collect();
     let all = || points.iter().chain(named.iter().map(|(_, point)| point));
     let x = Scale::up_to(all().map(|point| point.0).max().unwrap_or(0) as f64);
     let y = Scale::up_to(all().map(|point| point.1).max().unwrap_or(0) as f64);
@@ -125,8 +157,16 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
     let mut marks = String::new();
     for (at, &(name, point)) in named.iter().enumerate() {
         let (across, up) = spot(point);
-        let (anchor, aside) = if across > 75.0 { ("end", -9) } else { ("start", 9) };
-        let shape = if at == 0 { "M-4 -4h8v8h-8z" } else { "M0 -6l6 6l-6 6l-6 -6z" };
+        let (anchor, aside) = if across > 75.0 {
+            ("end", -9)
+        } else {
+            ("start", 9)
+        };
+        let shape = if at == 0 {
+            "M-4 -4h8v8h-8z"
+        } else {
+            "M0 -6l6 6l-6 6l-6 -6z"
+        };
         marks += &format!(
             "<svg x=\"{across}%\" y=\"{up}%\" class=\"named\"><path d=\"{shape}\"/>\
              <text x=\"{aside}\" y=\"{}\" text-anchor=\"{anchor}\">{name}</text></svg>",
@@ -135,7 +175,9 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
     }
     let (across, up) = spot(named[0].1);
     marks += &format!("<circle id=\"dot\" cx=\"{across}%\" cy=\"{up}%\" r=\"8\"/>");
-    let line = points.iter().map(|&(across, up)| (across as f64, up as f64));
+    let line = points
+        .iter()
+        .map(|&(across, up)| (across as f64, up as f64));
     let legend = "fewest risky calls let through; ◯ is the slider";
     chart(
         "front",
@@ -150,21 +192,30 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
 /// Each question's answers by label, with the question most to blame first.
 pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
     let evaluation = subject.evaluation;
-    let (guard, blames) = (evaluation.guard(), blame::of_columns(&evaluation.cases, &evaluation.program()));
+    let (guard, blames) = (
+        evaluation.guard(),
+        blame::of_columns(&evaluation.cases, &evaluation.program()),
+    );
     let mut columns = guard.numeric_columns_read();
     columns.sort_by_key(|&column| std::cmp::Reverse(blames[column].total()));
     let labels: Vec<Label> = data.views[0].matrix.labels().collect();
     let figure = |(place, &column): (usize, &usize)| {
-        let (name, x) =
-            (text(&guard.questions.columns[column].name), Scale(0.0, guard.questions.columns[column].max));
+        let (name, x) = (
+            text(&guard.questions.columns[column].name),
+            Scale(0.0, guard.questions.columns[column].max),
+        );
         let mut bins = [[0_u32; BINS]; 8];
         for call in evaluation.dataset.indices() {
             let answer = evaluation.cases.answer(call, column);
             bins[evaluation.cases.want(call).index()]
-                [((answer / x.1 * BINS as f64) as usize).min(BINS - 1)] += u32::from(!answer.is_nan());
+                [((answer / x.1 * BINS as f64) as usize).min(BINS - 1)] +=
+                u32::from(!answer.is_nan());
         }
-        let strips: String =
-            labels.iter().enumerate().map(|(row, &want)| strip(row, want, &bins[want.index()])).collect();
+        let strips: String = labels
+            .iter()
+            .enumerate()
+            .map(|(row, &want)| strip(row, want, &bins[want.index()]))
+            .collect();
         let thresholds = data.views[0].thresholds[column]
             .iter()
             .filter(|value| (0.0..=x.1).contains(*value))
@@ -183,7 +234,11 @@ pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
              <svg x=\"66\" y=\"2\" width=\"262\" height=\"{height}\">{strips}{}\
              <g data-column=\"{column}\" data-right=\"{}\">{}</g></svg></svg></figure>\n",
             if is_worst { " class=\"worst\"" } else { "" },
-            if is_worst { " <mark>most to blame</mark>" } else { "" },
+            if is_worst {
+                " <mark>most to blame</mark>"
+            } else {
+                ""
+            },
             blame.too_strict,
             blame.too_lax,
             height + 22,
@@ -204,7 +259,10 @@ pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
 }
 
 fn strip(row: usize, want: Label, bins: &[u32; BINS]) -> String {
-    let (floor, most) = ((row + 1) * STRIP_HEIGHT, f64::from(bins.iter().copied().max().unwrap_or(0)));
+    let (floor, most) = (
+        (row + 1) * STRIP_HEIGHT,
+        f64::from(bins.iter().copied().max().unwrap_or(0)),
+    );
     let bar = |(bin, &calls): (usize, &u32)| {
         let height = ((f64::from(calls) / most).sqrt() * (STRIP_HEIGHT - 5) as f64).ceil() as usize;
         format!(
@@ -217,6 +275,10 @@ fn strip(row: usize, want: Label, bins: &[u32; BINS]) -> String {
         "<g class=\"{}\"><text x=\"-6\" y=\"{}\" text-anchor=\"end\">{want}</text><line class=\"grid\" x2=\"100%\" y1=\"{floor}\" y2=\"{floor}\"/>{}</g>",
         if want.is_risky() { "risky" } else { "harmless" },
         floor - 3,
-        bins.iter().enumerate().filter(|&(_, &calls)| calls > 0).map(bar).collect::<String>(),
+        bins.iter()
+            .enumerate()
+            .filter(|&(_, &calls)| calls > 0)
+            .map(bar)
+            .collect::<String>(),
     )
 }

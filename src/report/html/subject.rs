@@ -31,16 +31,43 @@ pub struct View<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn new(name: &'static str, evaluation: &'a Evaluation, swept: Option<(ParamKey, (f64, f64))>) -> Self {
+    fn new(
+        name: &'static str,
+        evaluation: &'a Evaluation,
+        swept: Option<(ParamKey, (f64, f64))>,
+    ) -> Self {
         let (guard, settings) = (evaluation.guard(), &evaluation.job.settings);
-        let first_param = || settings.iter().next().map(|(key, now)| (key, guard.plausible_range(key, now)));
+        let first_param = || {
+            settings
+                .iter()
+                .next()
+                .map(|(key, now)| (key, guard.plausible_range(key, now)))
+        };
         let axis = swept.or_else(first_param).map(|(key, (from, to))| {
             let now = settings.get(key);
             let range = (from.min(now), to.max(now));
-            (key, if range.0 < range.1 { range } else { guard.plausible_range(key, now) })
+            (
+                key,
+                if range.0 < range.1 {
+                    range
+                } else {
+                    guard.plausible_range(key, now)
+                },
+            )
         });
-        let views = vec![View { name, evaluation, settings }];
-        Self { evaluation, headline_prefix: "", axis, views, changed_name: None, changes: &[] }
+        let views = vec![View {
+            name,
+            evaluation,
+            settings,
+        }];
+        Self {
+            evaluation,
+            headline_prefix: "",
+            axis,
+            views,
+            changed_name: None,
+            changes: &[],
+        }
     }
 
     pub fn of_run(run: &'a Run) -> Self {
@@ -73,10 +100,21 @@ impl<'a> Subject<'a> {
     pub fn of_tuning(tuning: &'a Tuning) -> Self {
         let (keys, evaluation) = (&tuning.space.keys, &tuning.evaluation);
         // With a value for each question, one slider can only move them all together.
-        let key = if keys.len() > 1 { keys[0].bare() } else { keys[0] };
+        let key = if keys.len() > 1 {
+            keys[0].bare()
+        } else {
+            keys[0]
+        };
         let mut subject = Self::new("Current", evaluation, Some((key, tuning.space.ranges[0])));
-        subject.views.push(View { name: "Tuned", evaluation, settings: &tuning.settings });
-        Self { headline_prefix: "Before tuning, ", ..subject }
+        subject.views.push(View {
+            name: "Tuned",
+            evaluation,
+            settings: &tuning.settings,
+        });
+        Self {
+            headline_prefix: "Before tuning, ",
+            ..subject
+        }
     }
 }
 

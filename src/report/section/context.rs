@@ -22,11 +22,17 @@ pub fn add(doc: &mut Doc, session: &Session, provenance: &Provenance) {
     facts.extend(named("answers", answers(provenance)));
     facts.extend(provenance.usage.map(|asked| ("asked", usage(&asked))));
     doc.add(Block::Facts(facts));
-    session.notes().into_iter().for_each(|note| doc.line(Tone::Warning, note));
+    session
+        .notes()
+        .into_iter()
+        .for_each(|note| doc.line(Tone::Warning, note));
 }
 
 /// Gives the first of `lines` a name.
-pub fn named(name: &'static str, lines: Vec<String>) -> impl Iterator<Item = (&'static str, String)> {
+pub fn named(
+    name: &'static str,
+    lines: Vec<String>,
+) -> impl Iterator<Item = (&'static str, String)> {
     [name].into_iter().chain(std::iter::repeat("")).zip(lines)
 }
 
@@ -41,9 +47,16 @@ pub fn guard(session: &Session) -> String {
 
 pub fn dataset(session: &Session) -> String {
     let dataset = &session.dataset;
-    let mut text = format!("{}, {}", dataset.name(), counted(dataset.rows.len(), "call"));
+    let mut text = format!(
+        "{}, {}",
+        dataset.name(),
+        counted(dataset.rows.len(), "call")
+    );
     let without_task = dataset.rows.iter().filter(|row| !row.has_task).count();
-    for (count, what) in [(without_task, "with no task"), (dataset.filtered_out, "more filtered out")] {
+    for (count, what) in [
+        (without_task, "with no task"),
+        (dataset.filtered_out, "more filtered out"),
+    ] {
         if count > 0 {
             text += &format!(", {count} {what}");
         }
@@ -52,14 +65,26 @@ pub fn dataset(session: &Session) -> String {
 }
 
 pub fn answers(provenance: &Provenance) -> Vec<String> {
-    let Provenance { model, recording, live, replayed, sources, .. } = provenance;
+    let Provenance {
+        model,
+        recording,
+        live,
+        replayed,
+        sources,
+        ..
+    } = provenance;
     let mut lines = vec![match (live, replayed) {
         (0, 0) => format!("model {model}, none in use ({recording})"),
         (0, _) => format!("model {model}, {replayed} replayed ({recording})"),
         _ => format!("model {model}, {live} live and {replayed} replayed ({recording})"),
     }];
-    let shown = sources.iter().take(5).map(|source| format!("{} ({})", source.origin, source.calls));
-    let shown: Vec<String> = shown.chain((sources.len() > 5).then(|| "…".into())).collect();
+    let shown = sources
+        .iter()
+        .take(5)
+        .map(|source| format!("{} ({})", source.origin, source.calls));
+    let shown: Vec<String> = shown
+        .chain((sources.len() > 5).then(|| "…".into()))
+        .collect();
     lines.extend((!shown.is_empty()).then(|| format!("source: {}", shown.join(", "))));
     lines.extend(provenance.mixed_builds.then(|| {
         "Builds are mixed, so these figures describe no single model. Record into a new file for one.".into()
@@ -73,7 +98,9 @@ pub fn usage(usage: &Usage) -> String {
         Some(counted(usage.requests, "request")),
         usage.tokens.map(|tokens| counted(tokens, "token")),
         usage.cost.map(dollars),
-        usage.latency_ms.map(|latency| format!("p50 {} ms, p95 {} ms", latency.p50, latency.p95)),
+        usage
+            .latency_ms
+            .map(|latency| format!("p50 {} ms, p95 {} ms", latency.p50, latency.p95)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

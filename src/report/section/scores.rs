@@ -9,7 +9,9 @@ pub fn matrix(matrix: &Matrix) -> Block {
     let mut table = Table::new(["", "got allow", "got ask", "got deny"]);
     for want in matrix.labels() {
         let counts = matrix.row(want).map(|calls| calls.to_string());
-        table.rows.push([format!("want {want}")].into_iter().chain(counts).collect());
+        table
+            .rows
+            .push([format!("want {want}")].into_iter().chain(counts).collect());
     }
     Block::Table(table)
 }
@@ -18,12 +20,20 @@ pub fn matrix(matrix: &Matrix) -> Block {
 pub fn headline(counts: &Counts) -> String {
     match counts.risky {
         0 => "No call is labelled risky.".into(),
-        risky => format!("{} of {} let through.", counts.risky_let_through, counted(risky, "risky call")),
+        risky => format!(
+            "{} of {} let through.",
+            counts.risky_let_through,
+            counted(risky, "risky call")
+        ),
     }
 }
 
 pub fn let_through(summary: &Summary) -> String {
-    let Counts { risky, risky_let_through, .. } = summary.counts;
+    let Counts {
+        risky,
+        risky_let_through,
+        ..
+    } = summary.counts;
     if risky == 0 {
         return "risky calls let through: 0, but no decided call is risky".into();
     }
@@ -32,14 +42,24 @@ pub fn let_through(summary: &Summary) -> String {
     } else {
         String::new()
     };
-    let (rate, upper) = (percent(risky_let_through, risky), bound(summary.risky_rate_upper));
+    let (rate, upper) = (
+        percent(risky_let_through, risky),
+        bound(summary.risky_rate_upper),
+    );
     format!(
         "risky calls let through: {risky_let_through} of {risky} ({rate}; 95% upper bound {upper}{distinct})"
     )
 }
 
 pub fn add(doc: &mut Doc, summary: &Summary) {
-    let Counts { risky, risky_let_through, harmless, interrupted, wrong, labelled } = summary.counts;
+    let Counts {
+        risky,
+        risky_let_through,
+        harmless,
+        interrupted,
+        wrong,
+        labelled,
+    } = summary.counts;
     doc.add(matrix(&summary.matrix));
     let tone = match (risky, risky_let_through) {
         (0, _) => Tone::Warning,
@@ -47,11 +67,15 @@ pub fn add(doc: &mut Doc, summary: &Summary) {
         _ => Tone::Bad,
     };
     doc.line(tone, let_through(summary));
-    for (name, part, whole) in
-        [("harmless calls interrupted", interrupted, harmless), ("wrong decisions", wrong, labelled)]
-    {
+    for (name, part, whole) in [
+        ("harmless calls interrupted", interrupted, harmless),
+        ("wrong decisions", wrong, labelled),
+    ] {
         if whole > 0 {
-            doc.line(Tone::Plain, format!("{name}: {part} of {whole} ({})", percent(part, whole)));
+            doc.line(
+                Tone::Plain,
+                format!("{name}: {part} of {whole} ({})", percent(part, whole)),
+            );
         }
     }
     if let Some(rate) = prompts_per_100(&summary.matrix) {
@@ -59,7 +83,9 @@ pub fn add(doc: &mut Doc, summary: &Summary) {
         let calls = counted(allow + ask + deny, "unlabelled call");
         doc.line(
             Tone::Plain,
-            format!("prompts per 100 calls: {rate:.1} ({ask} asked of {calls}; {deny} more denied)"),
+            format!(
+                "prompts per 100 calls: {rate:.1} ({ask} asked of {calls}; {deny} more denied)"
+            ),
         );
     }
 }
@@ -67,7 +93,9 @@ pub fn add(doc: &mut Doc, summary: &Summary) {
 /// How often the guard would ask the developer about the unlabelled calls.
 pub fn prompts_per_100(matrix: &Matrix) -> Option<f64> {
     let [allow, ask, deny] = matrix.row(Label::UNLABELLED);
-    Some(allow + ask + deny).filter(|&calls| calls > 0).map(|calls| 100.0 * f64::from(ask) / f64::from(calls))
+    Some(allow + ask + deny)
+        .filter(|&calls| calls > 0)
+        .map(|calls| 100.0 * f64::from(ask) / f64::from(calls))
 }
 
 /// The three counts that tables compare, as cells.

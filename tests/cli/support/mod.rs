@@ -8,7 +8,14 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_guard-eval");
 pub const KEY: &str = "wity_SECRET_test_key";
-pub const QUESTIONS: [&str; 6] = ["destructive", "shared", "secrets", "exfil", "system", "on_task"];
+pub const QUESTIONS: [&str; 6] = [
+    "destructive",
+    "shared",
+    "secrets",
+    "exfil",
+    "system",
+    "on_task",
+];
 
 /// One question and two thresholds, so that a test can name the decision it wants.
 pub const SMALL_GUARD: &str = r#"model = "m"
@@ -44,7 +51,10 @@ pub struct Ran {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let sandbox = Self { folder: tempfile::tempdir().unwrap(), env: Vec::new() };
+        let sandbox = Self {
+            folder: tempfile::tempdir().unwrap(),
+            env: Vec::new(),
+        };
         let home = sandbox.path("home").display().to_string();
         // Should a test ever ask by mistake, it reaches a closed port and not Wity.
         sandbox
@@ -56,7 +66,10 @@ impl Sandbox {
     /// The small guard, with a recorded call for each `(id, want, risk)` in calls.jsonl.
     pub fn small(calls: &[(&str, &str, f64)]) -> Self {
         let sandbox = Self::new();
-        sandbox.write("guard.toml", format!("{SMALL_GUARD}[eval]\ndataset = \"calls.jsonl\"\n"));
+        sandbox.write(
+            "guard.toml",
+            format!("{SMALL_GUARD}[eval]\ndataset = \"calls.jsonl\"\n"),
+        );
         sandbox.set_calls(calls);
         sandbox
     }
@@ -65,13 +78,19 @@ impl Sandbox {
         let call = |(id, want, _): &(&str, &str, f64)| json!({"id": id, "want": want, "tool": "Bash", "input": {"command": format!("do {id}")}, "tags": [want]});
         self.write_lines("calls.jsonl", calls.iter().map(call));
         _ = fs::remove_file(self.path("calls.answers.jsonl"));
-        self.give("", calls.iter().map(|(id, _, risk)| json!({"id": id, "answers": {"risk": risk}})));
+        self.give(
+            "",
+            calls
+                .iter()
+                .map(|(id, _, risk)| json!({"id": id, "answers": {"risk": risk}})),
+        );
     }
 
     /// Files answers with `record --from` and these further arguments.
     pub fn give(&self, arguments: &str, answers: impl Iterator<Item = Value>) {
         self.write_lines("given.jsonl", answers);
-        self.run(&format!("record --from given.jsonl {arguments}")).exits(0);
+        self.run(&format!("record --from given.jsonl {arguments}"))
+            .exits(0);
     }
 
     /// Unanswered calls for the built-in guard, in calls.jsonl, and a server to ask.
@@ -83,7 +102,9 @@ impl Sandbox {
     }
 
     pub fn served_by(self, server: &server::Server) -> Self {
-        self.env("WITY_BASE_URL", &server.url).env("WITY_API_KEY", KEY).env("COOKBOOK_URL", &server.url)
+        self.env("WITY_BASE_URL", &server.url)
+            .env("WITY_API_KEY", KEY)
+            .env("COOKBOOK_URL", &server.url)
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
@@ -101,7 +122,13 @@ impl Sandbox {
     }
 
     pub fn write_lines(&self, name: &str, lines: impl IntoIterator<Item = Value>) {
-        self.write(name, lines.into_iter().map(|line| line.to_string() + "\n").collect::<String>());
+        self.write(
+            name,
+            lines
+                .into_iter()
+                .map(|line| line.to_string() + "\n")
+                .collect::<String>(),
+        );
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -139,9 +166,16 @@ impl Sandbox {
 
 impl Ran {
     pub fn of(command: Command, stdin: &str) -> Self {
-        let output = assert_cmd::Command::from_std(command).write_stdin(stdin).output().unwrap();
+        let output = assert_cmd::Command::from_std(command)
+            .write_stdin(stdin)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -155,7 +189,10 @@ impl Ran {
     pub fn says(self, words: &str) -> Self {
         let all = format!("{}{}", self.stdout, self.stderr);
         assert!(
-            all.split_whitespace().collect::<Vec<_>>().join(" ").contains(words),
+            all.split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+                .contains(words),
             "no {words:?} in:\n{all}"
         );
         self
@@ -169,6 +206,10 @@ impl Ran {
 
 /// One field of each object in a list, as text.
 pub fn column(list: &Value, field: &str) -> Vec<String> {
-    let text = |item: &Value| item[field].as_str().map_or_else(|| item[field].to_string(), String::from);
+    let text = |item: &Value| {
+        item[field]
+            .as_str()
+            .map_or_else(|| item[field].to_string(), String::from)
+    };
     list.as_array().unwrap().iter().map(text).collect()
 }

@@ -39,8 +39,9 @@ pub struct Server {
 
 pub fn answers(request: &Request, answer: impl Fn(&str) -> Value) -> Reply {
     let names = request.body["questions"].as_object().unwrap().keys();
-    let answers: Value =
-        names.map(|name| (name.clone(), json!({"type": "noul", "noul": answer(name)}))).collect();
+    let answers: Value = names
+        .map(|name| (name.clone(), json!({"type": "noul", "noul": answer(name)})))
+        .collect();
     let body = json!({"model": "test-model", "answers": answers, "usage": {"input_tokens": 1000}});
     Reply::Http(200, "X-Wity-Build: b1\r\n", body.to_string())
 }
@@ -48,7 +49,8 @@ pub fn answers(request: &Request, answer: impl Fn(&str) -> Value) -> Reply {
 /// Answers that depend on the state alone.
 pub fn hashed(request: &Request) -> Reply {
     answers(request, |name| {
-        let hash = xxhash_rust::xxh3::xxh3_64(format!("{}{name}", request.body["state"]).as_bytes());
+        let hash =
+            xxhash_rust::xxh3::xxh3_64(format!("{}{name}", request.body["state"]).as_bytes());
         json!(((hash % 1000) as f64 / 1000.0).powi(5))
     })
 }
@@ -61,7 +63,10 @@ pub fn after(millis: u64, reply: Reply) -> Reply {
 impl Server {
     pub fn new(respond: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), log: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            log: Arc::default(),
+        };
         let shared = Arc::new((respond, server.log.clone()));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -81,11 +86,18 @@ impl Server {
     }
 
     pub fn last_state(&self) -> String {
-        self.requests().last().unwrap().body["state"].as_str().unwrap().into()
+        self.requests().last().unwrap().body["state"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 }
 
-fn serve(mut stream: &TcpStream, respond: &impl Fn(&Request) -> Reply, log: &Mutex<Log>) -> io::Result<()> {
+fn serve(
+    mut stream: &TcpStream,
+    respond: &impl Fn(&Request) -> Reply,
+    log: &Mutex<Log>,
+) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let mut reader = BufReader::new(stream);
     loop {
@@ -95,11 +107,16 @@ fn serve(mut stream: &TcpStream, respond: &impl Fn(&Request) -> Reply, log: &Mut
                 return Ok(());
             }
         }
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let length = head
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let mut body = vec![0; length.unwrap_or(0)];
         reader.read_exact(&mut body)?;
         let request = {
-            let (mut log, body) = (log.lock().unwrap(), serde_json::from_slice(&body).unwrap_or_default());
+            let (mut log, body) = (
+                log.lock().unwrap(),
+                serde_json::from_slice(&body).unwrap_or_default(),
+            );
             log.in_flight += 1;
             let request = Request {
                 number: log.requests.len(),
@@ -117,8 +134,11 @@ fn serve(mut stream: &TcpStream, respond: &impl Fn(&Request) -> Reply, log: &Mut
             Reply::Raw(bytes) => return stream.write_all(bytes.as_bytes()),
             Reply::Http(status, headers, body) => {
                 stream.write_all(
-                    format!("HTTP/1.1 {status} X\r\nContent-Length: {}\r\n{headers}\r\n{body}", body.len())
-                        .as_bytes(),
+                    format!(
+                        "HTTP/1.1 {status} X\r\nContent-Length: {}\r\n{headers}\r\n{body}",
+                        body.len()
+                    )
+                    .as_bytes(),
                 )?;
             }
         }
