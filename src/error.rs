@@ -1,4 +1,4 @@
-//! Bad usage or input. Every [`Error`] ends a command with exit code 2.
+//! Why a command could not do its work. Every [`Error`] ends a command with exit code 2.
 
 use std::fmt;
 use std::ops::Range;
@@ -11,19 +11,37 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// How many problems one error lists before it only counts them.
 pub const MAX_LISTED: usize = 20;
 
-/// One or more things that the user must fix.
+/// What sort of thing went wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The options contradict each other, or ask for something that can't be done.
+    Usage,
+    /// A guard, dataset, recording, snapshot or event has a mistake in it.
+    Input,
+    /// A file could not be read or written.
+    Io,
+    /// A server could not be reached, or refused.
+    Network,
+    /// The user stopped the work.
+    Interrupted,
+}
+
+/// One or more things that the user must fix. It prints each with its place and cause.
 #[derive(Debug, Clone)]
 pub struct Error {
-    pub problems: Vec<Problem>,
+    kind: ErrorKind,
+    problems: Vec<Problem>,
     /// Further problems that were found and not kept.
-    pub unlisted: usize,
+    unlisted: usize,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Problem {
-    pub place: Place,
-    pub message: String,
-    pub help: Option<String>,
+struct Problem {
+    place: Place,
+    message: String,
+    help: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -40,16 +58,57 @@ pub enum Place {
 }
 
 impl Error {
-    pub fn new(message: impl fmt::Display) -> Self {
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let problem = Problem {
             place: Place::Nowhere,
             message: message.to_string(),
             help: None,
         };
         Self {
+            kind,
             problems: vec![problem],
             unlisted: 0,
+            source: None,
         }
+    }
+
+    pub fn usage(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    pub fn input(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    pub fn io(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Io, message)
+    }
+
+    pub fn network(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Network, message)
+    }
+
+    /// What sort of thing went wrong. Of several problems, the first decides.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Keeps the underlying error for [`std::error::Error::source`].
+    pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.source = Some(Arc::new(source));
+        self
+    }
+
+    /// Puts `context` and a colon before the message.
+    pub fn within(mut self, context: impl fmt::Display) -> Self {
+        self.problems[0]
+            .message
+            .insert_str(0, &format!("{context}: "));
+        self
+    }
+
+    pub fn has_place(&self) -> bool {
+        !matches!(self.problems[0].place, Place::Nowhere)
     }
 
     pub fn at(self, place: impl fmt::Display) -> Self {
@@ -102,20 +161,17 @@ impl Error {
 
     /// Fails with all of `errors` at once, if there are any. `unlisted` more were only counted.
     pub fn gather(errors: impl IntoIterator<Item = Error>, unlisted: usize) -> Result<()> {
-        let mut all = Self {
-            problems: Vec::new(),
-            unlisted,
+        let mut errors = errors.into_iter();
+        let Some(mut all) = errors.next() else {
+            return Ok(());
         };
+        all.unlisted += unlisted;
         for error in errors {
             all.problems.extend(error.problems);
             all.unlisted += error.unlisted + all.problems.len().saturating_sub(MAX_LISTED);
             all.problems.truncate(MAX_LISTED);
         }
-        if all.problems.is_empty() {
-            Ok(())
-        } else {
-            Err(all)
-        }
+        Err(all)
     }
 }
 
@@ -148,7 +204,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {

@@ -23,15 +23,17 @@
 //! # Ok::<(), guard_eval::error::Error>(())
 //! ```
 
+pub mod agent;
 pub mod analysis;
-pub mod answers;
 #[doc(hidden)]
 pub mod cli;
 pub mod dataset;
 pub mod domain;
 pub mod error;
-pub mod files;
 pub mod guard;
-pub mod hook;
+pub mod model;
 pub mod pipeline;
 pub mod report;
+pub mod snapshot;
+pub mod subject;
+pub mod text;

@@ -62,7 +62,7 @@ impl<'a> Line<'a> {
     pub fn new(program: &'a Program<'a>, key: ParamKey, (from, to): (f64, f64)) -> Result<Self> {
         let flips = Flips::new(program, 0).map_err(|Inexact { rule }| {
             let (name, rule) = (program.guard.params.name(key), &program.guard.rules[rule].name);
-            Error::new(format!(
+            Error::input(format!(
                 "no exact sweep: rule `{rule}` reads {name} twice in one comparison, or divides by it"
             ))
             .help(format!(

@@ -79,7 +79,7 @@ impl Gates {
             |(name, limit, found, among, what): (&'static str, Option<f64>, u64, u64, &str)| {
                 let (limit, is_rate) = (limit?, name.ends_with("-rate"));
                 if among == 0 {
-                    let error = Error::new(format!(
+                    let error = Error::input(format!(
                         "the gate --{name} has nothing to judge: no call {what}"
                     ));
                     return Some(Err(

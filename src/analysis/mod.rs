@@ -1,19 +1,21 @@
 //! Everything that is computed from answers. No I/O.
 
 pub mod blame;
-mod cases;
 pub mod certify;
-pub mod changes;
+pub mod compare;
 pub mod coverage;
 pub mod exact;
 pub mod gates;
 pub mod made_up;
-mod matrix;
 pub mod probes;
+pub mod queue;
 pub mod search;
+pub mod slices;
 pub mod stats;
+mod summary;
 pub mod sweep;
 pub mod tune;
 
-pub use cases::{Case, Cases, Judge, Standing};
-pub use matrix::{Counts, Matrix, Summary};
+pub use crate::domain::{Counts, Matrix};
+pub use crate::guard::eval::{Case, Cases, Judge, Standing};
+pub use summary::Summary;

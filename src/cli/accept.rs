@@ -1,10 +1,10 @@
 use super::flags::{Listing, Target};
 use super::output::show;
 use crate::error::Result;
-use crate::files::Replacement;
 use crate::pipeline::accept::{accept, target};
 use crate::pipeline::{Evaluation, Status};
 use crate::report::{Acceptance, Incomplete, Report};
+use crate::text::Replacement;
 
 /// Write the golden snapshot from the recorded answers
 #[derive(Debug, clap::Args)]

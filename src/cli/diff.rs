@@ -5,10 +5,10 @@ use super::output::Outputs;
 use super::progress::Progress;
 use crate::analysis::sweep::ANSWER_NOISE;
 use crate::error::{Error, Result};
-use crate::files::Source;
 use crate::guard::Guard;
 use crate::pipeline::Status;
 use crate::pipeline::diff::{Against, diff};
+use crate::text::Source;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -92,7 +92,7 @@ impl Args {
 fn piped_guard() -> Result<Guard> {
     let source = Source::from_reader("stdin", std::io::stdin())?;
     if source.size() == 0 {
-        return Err(Error::new("no guard came in")
+        return Err(Error::usage("no guard came in")
             .at("stdin")
             .help("see whether the command before the pipe failed"));
     }

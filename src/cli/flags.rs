@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::answers::AskOptions;
 use crate::dataset::Filter;
 use crate::error::Result;
+use crate::model::AskOptions;
 use crate::pipeline::{Choices, Job};
 
 #[derive(Debug, clap::Args)]

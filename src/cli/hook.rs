@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::output::{show, to_stderr, to_stdout};
 use crate::error::{Error, Result};
-use crate::files;
-use crate::hook::{self, install};
 use crate::pipeline::Status;
+use crate::pipeline::hook::{self, install};
 use crate::report::{Block, Doc, Tone};
+use crate::text;
 
 /// Claude Code writes its event at once, while a script may hold stdin open and write nothing.
 const EVENT_WAIT: Duration = Duration::from_secs(5);
@@ -54,7 +54,7 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         match self.action {
             Some(Action::Install(install)) => install.execute(self.guard),
-            None if stdin().is_terminal() => Err(Error::new(
+            None if stdin().is_terminal() => Err(Error::usage(
                 "the hook reads an event from Claude Code on stdin",
             )
             .help("`guard-eval hook install` sets that up")),
@@ -101,7 +101,7 @@ pub fn refuse(error: &clap::Error) -> Result<Status> {
         .trim_start_matches("error: ");
     answer(hook::respond_to_failure(
         stdin(),
-        Error::new(cause).at("the hook's command"),
+        Error::usage(cause).at("the hook's command"),
     ))
 }
 
@@ -109,7 +109,7 @@ impl Install {
     fn execute(self, guard: Option<PathBuf>) -> Result<Status> {
         let path = self.settings.map_or_else(install::user_settings, Ok)?;
         let program = std::env::current_exe()
-            .map_err(|cause| Error::new(format!("cannot find this program: {cause}")))?;
+            .map_err(|cause| Error::usage(format!("cannot find this program: {cause}")))?;
         let action = if self.remove {
             install::Action::Remove
         } else {
@@ -117,7 +117,7 @@ impl Install {
         };
         let edit = install::edit(&path, &program, action)?;
         if edit.changed && !self.dry_run {
-            files::create(&path, &edit.text)?;
+            text::create(&path, &edit.text)?;
         }
         let outcome = match (self.remove, edit.changed, self.dry_run) {
             (false, false, _) => "The hook is already in",

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use super::output::show;
 use crate::error::Result;
-use crate::hook::import::import;
 use crate::pipeline::Status;
+use crate::pipeline::import::import;
 use crate::report::imported;
 
 /// Turn Claude Code transcripts into a dataset ready for labelling

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use super::output::show;
-use crate::answers::WITY;
 use crate::error::Result;
+use crate::model::WITY;
 use crate::pipeline::Status;
 use crate::pipeline::init::init;
 use crate::report::initialised;

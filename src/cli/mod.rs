@@ -10,9 +10,11 @@ mod flags;
 mod hook;
 mod import;
 mod init;
+mod label;
 mod output;
 mod progress;
 mod record;
+mod reword;
 mod run;
 mod tune;
 mod verify;
@@ -61,6 +63,8 @@ enum Command {
     Hook(hook::Args),
     Verify(verify::Args),
     Import(import::Args),
+    Label(label::Args),
+    Reword(reword::Args),
     /// Print shell completions
     #[command(
         after_help = "Examples:\n  guard-eval completions bash > ~/.local/share/bash-completion/completions/guard-eval"
@@ -95,6 +99,8 @@ impl Command {
             Self::Hook(args) => args.execute(),
             Self::Verify(args) => args.execute(),
             Self::Import(args) => args.execute(),
+            Self::Label(args) => args.execute(),
+            Self::Reword(args) => args.execute(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "guard-eval", &mut script);

@@ -4,13 +4,12 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::flags::Listing;
-use crate::answers::http::variable;
-use crate::domain::inert;
 use crate::error::{Error, Result};
-use crate::files::{self, Replacement, io_error};
+use crate::model::http::variable;
 use crate::pipeline::Status;
 use crate::report::format::{github, junit, markdown, terminal};
 use crate::report::{Doc, Report};
+use crate::text::{self, Replacement, inert, io_error};
 
 const STDOUT: &str = "-";
 
@@ -57,9 +56,9 @@ impl Outputs {
         for (at, &path) in paths.iter().enumerate() {
             let clash = |others: &[&Path], cause: &str| match others
                 .iter()
-                .any(|other| files::is_same(path, other))
+                .any(|other| text::is_same(path, other))
             {
-                true if path != "/dev/null" => Err(Error::new(cause)
+                true if path != "/dev/null" => Err(Error::usage(cause)
                     .at(path.display())
                     .help("name another file")),
                 _ => Ok(()),

@@ -71,7 +71,7 @@ impl Args {
             .prepare(&job.inputs(), &[&self.csv, &self.sweep_csv])?;
         if self.sweep_csv.is_some() && self.sweep.is_empty() && job.guard.sweep.axes.is_empty() {
             return Err(
-                Error::new("--sweep-csv has no sweep to write").help("add --sweep NAME=SPEC")
+                Error::usage("--sweep-csv has no sweep to write").help("add --sweep NAME=SPEC")
             );
         }
         let Checks {

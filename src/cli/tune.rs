@@ -4,10 +4,10 @@ use super::progress::Progress;
 use crate::analysis::certify::Promise;
 use crate::analysis::tune::Limit;
 use crate::error::{Error, Result};
-use crate::files::Replacement;
 use crate::pipeline::tune::{TuneOptions, space, tune};
 use crate::pipeline::{Evaluation, Status};
 use crate::report::Incomplete;
+use crate::text::Replacement;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,7 +54,7 @@ impl Args {
         let mut job = self.target.job()?;
         let sinks = self.outputs.prepare(&job.inputs(), &[])?;
         let no_file = || {
-            Error::new("--write needs a guard file and a dataset of your own")
+            Error::usage("--write needs a guard file and a dataset of your own")
                 .help("`guard-eval init` writes both")
         };
         let file = self
@@ -69,7 +69,7 @@ impl Args {
             .transpose()?;
         file.as_deref().map(Replacement::prepare).transpose()?;
         if self.write && job.choices.filter.is_active() {
-            return Err(Error::new(
+            return Err(Error::usage(
                 "--write on a filtered run would set every call's thresholds from a few",
             )
             .help("leave out --tool and --tag"));

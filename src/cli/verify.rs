@@ -4,8 +4,8 @@ use super::flags::{Target, concurrency, positive};
 use super::output::Outputs;
 use super::progress::Progress;
 use crate::error::Result;
-use crate::hook::TIMEOUT;
-use crate::hook::verify::{VerifyOptions, verify};
+use crate::pipeline::hook::TIMEOUT;
+use crate::pipeline::verify::{VerifyOptions, verify};
 use crate::pipeline::{Evaluation, Status};
 
 const EXAMPLES: &str = "\

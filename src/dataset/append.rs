@@ -6,9 +6,9 @@ use serde_json::value::RawValue;
 use super::csv::PROTECTED;
 use super::reader::Layout;
 use super::{Format, Reader};
-use crate::domain::{Call, Label, inert};
+use crate::domain::{Call, Label};
 use crate::error::{Error, Result};
-use crate::files::Source;
+use crate::text::{Source, inert};
 
 const COLUMNS: [&str; 8] = [
     "id", "want", "tool", "input", "task", "project", "tags", PROTECTED,
@@ -46,7 +46,7 @@ impl Reader {
     /// The dataset's text with `calls` after its own.
     pub fn with_calls(&self, calls: &[Call<'_>]) -> Result<String> {
         let refuse = |cause: &str| {
-            Error::new(cause)
+            Error::input(cause)
                 .at(&self.source.name)
                 .help("import into another file")
         };
@@ -100,9 +100,9 @@ impl Reader {
                 calls
                     .iter()
                     .try_for_each(|call| writer.write_record(as_row(call, header)))
-                    .map_err(Error::new)?;
-                text = String::from_utf8(writer.into_inner().map_err(Error::new)?)
-                    .map_err(Error::new)?;
+                    .map_err(Error::input)?;
+                text = String::from_utf8(writer.into_inner().map_err(Error::input)?)
+                    .map_err(Error::input)?;
             }
         }
         Ok(text)

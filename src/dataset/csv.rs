@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 
 use super::json::{in_call, missing, split_tags};
-use crate::domain::{Call, Label, write_python_json};
+use crate::domain::{Call, Label};
 use crate::error::{Error, Result, json_cause, quoted};
-use crate::files::{Row, Source, Table};
+use crate::text::{Row, Source, Table, write_python_json};
 
 /// The column that names a row's cells whose leading apostrophe only keeps them from being formulas.
 pub const PROTECTED: &str = "protected";
@@ -35,7 +35,7 @@ impl Sheet {
             .map_err(|error| error.at(&source.name))?;
         if let [.., None, None, _, _, _] = columns {
             return Err(
-                Error::new("the header needs an `input` or a `command` column").at(&source.name),
+                Error::input("the header needs an `input` or a `command` column").at(&source.name),
             );
         }
         Ok(Self {
@@ -73,16 +73,18 @@ impl Sheet {
                     tool.unwrap_or("Bash"),
                     serde_json::json!({"command": command}).to_string(),
                 ),
-                (None, None) => return Err(Error::new("the row has no `input` and no `command`")),
+                (None, None) => {
+                    return Err(Error::input("the row has no `input` and no `command`"));
+                }
                 (Some(_), Some(_)) => {
                     return Err(
-                        Error::new("the row has both `input` and `command`").help("empty one")
+                        Error::input("the row has both `input` and `command`").help("empty one")
                     );
                 }
             };
             // Trimming would alter the state, and keeping the space would slip past rules on the tool.
             if call.tool.trim() != call.tool {
-                return Err(Error::new(format!(
+                return Err(Error::input(format!(
                     "the tool {} has a stray space",
                     quoted(&call.tool)
                 ))
@@ -106,7 +108,7 @@ fn checked_json(input: &str) -> Result<&str> {
     serde_json::from_str::<IgnoredAny>(input)
         .map(|_| input)
         .map_err(|cause| {
-            Error::new(format!("`input` is not valid JSON: {}", json_cause(&cause)))
+            Error::input(format!("`input` is not valid JSON: {}", json_cause(&cause)))
                 .help("put a plain shell command in a column called `command`")
         })
 }

@@ -4,8 +4,8 @@ use jiter::{JiterError, Peek};
 use serde::de::IgnoredAny;
 
 use super::json::json_error;
-use crate::domain::{JsonText, past_limit, print_next_value};
 use crate::error::{Error, Result};
+use crate::text::{JsonText, past_limit, print_next_value};
 
 /// Each field's value, as it was written.
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ impl<'a> Fields<'a> {
         match fields.find(&JsonText::new(json), printed_input) {
             Ok(None) => Ok(fields),
             Ok(Some(name)) => {
-                Err(Error::new(format!("`{name}` is given twice")).help("delete one"))
+                Err(Error::input(format!("`{name}` is given twice")).help("delete one"))
             }
             Err(cause) => Err(syntax_error(json, &cause)),
         }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::fields::Fields;
 use crate::domain::Call;
 use crate::error::{Error, Result, json_cause, quoted};
-use crate::files::{MAX_LINE_BYTES, Source, Span};
+use crate::text::{MAX_LINE_BYTES, Source, Span};
 
 pub type Projects = IndexMap<String, String, foldhash::fast::RandomState>;
 
@@ -64,19 +64,19 @@ impl Document {
 
 pub fn json_error(cause: &serde_json::Error) -> Error {
     match cause.classify() {
-        serde_json::error::Category::Eof => Error::new("the JSON ends too early")
+        serde_json::error::Category::Eof => Error::input("the JSON ends too early")
             .help("the file may have been cut short, or a call may span lines"),
-        serde_json::error::Category::Data => Error::new(format!(
+        serde_json::error::Category::Data => Error::input(format!(
             "{}, at column {}",
             json_cause(cause),
             cause.column()
         )),
-        _ if json_cause(cause) == "trailing characters" => Error::new(format!(
+        _ if json_cause(cause) == "trailing characters" => Error::input(format!(
             "not valid JSON at column {}: more follows the value",
             cause.column()
         ))
         .help("several objects need a .jsonl file with one on each line, ending in LF or CRLF"),
-        _ => Error::new(format!(
+        _ => Error::input(format!(
             "not valid JSON at column {}: {}",
             cause.column(),
             json_cause(cause)
@@ -91,10 +91,10 @@ pub fn parse_call<'a>(
     printed_input: &mut String,
 ) -> Result<Call<'a>> {
     if json.len() > MAX_LINE_BYTES {
-        return Err(Error::new("the call is over the limit of 16 MiB"));
+        return Err(Error::input("the call is over the limit of 16 MiB"));
     }
     if !json.trim_ascii_start().starts_with('{') {
-        return Err(Error::new(format!(
+        return Err(Error::input(format!(
             "expected a call, which is a JSON object, and found {}",
             quoted(json.trim())
         ))
@@ -114,7 +114,7 @@ pub fn parse_call<'a>(
         let (project_key, project) = match (projects, optional(fields.project, "project")?) {
             (Some(projects), Some(key)) => {
                 let unknown = || {
-                    Error::new(format!("unknown project {}", quoted(&key)))
+                    Error::input(format!("unknown project {}", quoted(&key)))
                         .suggest(&key, projects.keys())
                 };
                 let text = projects.get(&*key).ok_or_else(unknown)?;
@@ -143,17 +143,15 @@ pub fn parse_call<'a>(
 }
 
 /// Names the call in its error.
-pub fn in_call(id: Option<&str>, mut error: Error) -> Error {
-    id.iter().for_each(|id| {
-        error.problems[0]
-            .message
-            .insert_str(0, &format!("call {}: ", quoted(id)))
-    });
-    error
+pub fn in_call(id: Option<&str>, error: Error) -> Error {
+    match id {
+        Some(id) => error.within(format!("call {}", quoted(id))),
+        None => error,
+    }
 }
 
 pub fn missing(field: &str) -> Error {
-    let error = Error::new(format!("`{field}` is missing"));
+    let error = Error::input(format!("`{field}` is missing"));
     match field {
         "want" => error.help("label it allow, ask or deny, or ? for not labelled yet"),
         _ => error.help("every call has `tool`, `input` and `want`"),
@@ -169,11 +167,11 @@ fn text<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
     {
         Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(plain.into()),
         Some(_) => serde_json::from_str(value).map_err(|_| {
-            Error::new(format!("`{field}` has half a surrogate pair"))
+            Error::input(format!("`{field}` has half a surrogate pair"))
                 .help("delete that \\u escape")
         }),
         None => Err(
-            Error::new(format!("`{field}` must be text, and is {}", quoted(value)))
+            Error::input(format!("`{field}` must be text, and is {}", quoted(value)))
                 .help("put it in double quotes, as in \"want\": \"ask|deny\""),
         ),
     }
@@ -184,7 +182,7 @@ pub fn name<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
     match value.bytes().next() {
         Some(b'0'..=b'9' | b'-') => Ok(value.into()),
         Some(b'"') => text(value, field),
-        _ => Err(Error::new(format!("`{field}` must be text or a number"))),
+        _ => Err(Error::input(format!("`{field}` must be text or a number"))),
     }
 }
 
@@ -200,7 +198,7 @@ fn tags(value: &str) -> Result<Vec<Cow<'_, str>>> {
                 .collect()
         }),
     };
-    tags.map_err(|_| Error::new("`tags` must be a list of texts"))
+    tags.map_err(|_| Error::input("`tags` must be a list of texts"))
 }
 
 pub fn split_tags(text: &str) -> impl Iterator<Item = &str> {

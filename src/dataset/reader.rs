@@ -7,7 +7,7 @@ use super::csv::Sheet;
 use super::json::{self, Document};
 use crate::domain::Call;
 use crate::error::{Error, Result};
-use crate::files::{LineErrors, Row, Source, Span, Tally, map_in_order, utf8};
+use crate::text::{LineErrors, Row, Source, Span, Tally, map_in_order, utf8};
 
 /// Calls per unit of parallel work, in a JSON document.
 const BATCH: usize = 2048;
@@ -33,7 +33,7 @@ impl Format {
             "json" => Ok(Self::Json),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),
             "csv" | "tsv" => Ok(Self::Table),
-            _ => Err(Error::new("cannot tell the format from the name")
+            _ => Err(Error::input("cannot tell the format from the name")
                 .at(path.display())
                 .help("use a name that ends in .json, .jsonl, .csv or .tsv")),
         }
@@ -149,7 +149,7 @@ impl Reader {
     }
 
     pub fn changed(&self) -> Error {
-        Error::new("the file changed while it was being read")
+        Error::input("the file changed while it was being read")
             .at(&self.source.name)
             .help("run the command again")
     }

@@ -6,12 +6,14 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Bypass, Dataset, Reader, Row, state_digest};
-use crate::domain::{Call, Strings};
+use super::Reader;
+use crate::domain::Call;
+use crate::domain::Label;
 use crate::error::{Error, Result, quoted};
-use crate::files::{LineErrors, Span};
 use crate::guard::eval::Cause;
 use crate::guard::{Guard, Matcher};
+use crate::text::{LineErrors, Span, Strings};
+use std::ops::Range;
 
 /// Keeps the calls that have one of `tools` and one of `tags`. An empty list keeps all.
 #[derive(Debug, Clone, Default)]
@@ -40,7 +42,7 @@ impl Filter {
         .map(|(what, typed, known)| {
             let unknown = typed.iter().find(|typed| !known.contains(*typed))?;
             Some(
-                Error::new(format!("no call has the {what} {}", quoted(unknown)))
+                Error::input(format!("no call has the {what} {}", quoted(unknown)))
                     .suggest(unknown, known),
             )
         });
@@ -89,7 +91,7 @@ impl Dataset {
         find_duplicates(&reader, std::mem::take(&mut whole.id_hashes), &mut errors)?;
         errors.check(&reader.source)?;
         if calls == 0 {
-            return Err(Error::new("the dataset has no calls").at(&reader.source.name));
+            return Err(Error::input("the dataset has no calls").at(&reader.source.name));
         }
         filter.check_known(&whole)?;
         let Part {
@@ -97,7 +99,7 @@ impl Dataset {
         } = whole;
         if rows.is_empty() {
             return Err(
-                Error::new("no call has both that tool and that tag").at(&reader.source.name)
+                Error::input("no call has both that tool and that tag").at(&reader.source.name)
             );
         }
         Ok(Self {
@@ -196,12 +198,12 @@ fn find_duplicates(reader: &Reader, mut hashes: Vec<u64>, errors: &mut LineError
         let first = *first_use.entry(id).or_insert(*offset);
         if first != *offset {
             errors.add_with(*offset, || match (is_given, reader.source.place(first)) {
-                (true, first) => Error::new(format!(
+                (true, first) => Error::input(format!(
                     "duplicate id {}, first used at {first}",
                     quoted(id)
                 ))
                 .help("give each call its own id"),
-                (false, first) => Error::new(format!(
+                (false, first) => Error::input(format!(
                     "duplicate of the call at {first}, so both derive one id"
                 ))
                 .help("delete one, or give each an `id` to count both"),
@@ -209,4 +211,87 @@ fn find_duplicates(reader: &Reader, mut hashes: Vec<u64>, errors: &mut LineError
         }
     }
     Ok(())
+}
+
+/// What is kept of one call. Its text stays in the file until someone asks for it.
+#[derive(Debug, Clone, Copy)]
+pub struct Row {
+    /// The digest of the state, as two halves so that a row needs no 16-byte alignment.
+    pub state: [u64; 2],
+    pub fingerprint: u64,
+    start: u64,
+    len: u32,
+    pub want: Label,
+    bypass: Bypass,
+    pub has_task: bool,
+    /// Whether the matcher that `hook install` would use shows this call to the hook.
+    pub reaches_hook: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Bypass {
+    None,
+    TooLong,
+    NotMatched,
+}
+
+impl Row {
+    /// Why the call is decided without the model, if it is.
+    pub fn bypass(&self) -> Option<Cause> {
+        match self.bypass {
+            Bypass::None => None,
+            Bypass::TooLong => Some(Cause::TooLong),
+            Bypass::NotMatched => Some(Cause::NotMatched),
+        }
+    }
+
+    fn span(&self) -> Span {
+        Span {
+            start: self.start,
+            len: self.len,
+        }
+    }
+}
+
+/// A dataset as one guard sees it.
+#[derive(Debug)]
+pub struct Dataset {
+    pub reader: Reader,
+    pub rows: Vec<Row>,
+    pub ids: Strings,
+    /// For each call in turn, each of the guard's facts.
+    facts: Vec<bool>,
+    /// How many calls a filter left out.
+    pub filtered_out: usize,
+}
+
+impl Dataset {
+    pub fn name(&self) -> &str {
+        &self.reader.source.name
+    }
+
+    pub fn indices(&self) -> Range<usize> {
+        0..self.rows.len()
+    }
+
+    /// Reads a call's text again.
+    pub fn call(&self, index: usize) -> Result<Call<'static>> {
+        self.reader
+            .call(self.rows[index].span(), self.rows[index].fingerprint)
+    }
+
+    pub fn facts(&self, index: usize) -> &[bool] {
+        let width = self.facts.len() / self.rows.len();
+        &self.facts[index * width..][..width]
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.ids.iter().position(|other| other == id)
+    }
+}
+
+/// Digests a state. Recordings are filed under it, so it must never change.
+pub fn state_digest(state: &str) -> [u64; 2] {
+    let digest = xxhash_rust::xxh3::xxh3_128(state.as_bytes());
+    [(digest >> 64) as u64, digest as u64]
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Label, Lossy, secrets, write_python_json};
+use super::Label;
 use crate::error::Result;
+use crate::text::{Lossy, secrets, write_python_json};
 
 pub const NO_PROJECT: &str = "(no description)";
 pub const NO_TASK: &str = "(unknown)";

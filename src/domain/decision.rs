@@ -128,7 +128,7 @@ impl FromStr for Label {
         }
         let add = |set: u8, part: &str| Some(set | Self::only(Decision::parse(part.trim())?).0);
         text.split('|').try_fold(0, add).map(Self).ok_or_else(|| {
-            Error::new(format!("unknown label {}", quoted(text))).help(
+            Error::input(format!("unknown label {}", quoted(text))).help(
                 "`want` is allow, ask, deny, several as in ask|deny, or ? for not labelled yet",
             )
         })

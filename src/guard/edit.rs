@@ -7,12 +7,12 @@ use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::{Guard, Settings};
 use crate::error::{Error, Result};
-use crate::files::{self, Source};
+use crate::text::{self, Source};
 
 impl Guard {
     pub fn write_settings(&self, path: &Path, settings: &Settings) -> Result<()> {
         let text = Source::open(path)?.text()?.into_owned();
-        let changed = || Error::new("the file changed while tuning").at(path.display());
+        let changed = || Error::input("the file changed while tuning").at(path.display());
         let mut document: DocumentMut =
             text.replace("\r\n", "\n").parse().map_err(|_| changed())?;
         let params = document
@@ -44,7 +44,7 @@ impl Guard {
             }
         }
         let edited = document.to_string();
-        files::replace(
+        text::replace(
             path,
             &if text.contains("\r\n") {
                 edited.replace('\n', "\r\n")

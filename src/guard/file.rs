@@ -1,11 +1,10 @@
 //! The guard file as TOML has it.
 
-use std::path::PathBuf;
-
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::EvalTable;
 use crate::domain::{Decision, Question, QuestionKind};
 use crate::error::{Error, Result};
 
@@ -43,40 +42,6 @@ pub struct RuleTable {
     pub name: Spanned<String>,
     pub when: Spanned<String>,
     pub then: Decision,
-}
-
-/// `[eval]`: what a bare `guard-eval run` does. Paths are relative to the guard file.
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EvalTable {
-    pub dataset: Option<String>,
-    pub answers: Option<PathBuf>,
-    pub golden: Option<PathBuf>,
-    pub model: Option<String>,
-    pub max_risky: Option<u64>,
-    #[serde(default, deserialize_with = "rate")]
-    pub max_risky_rate: Option<f64>,
-    #[serde(default, deserialize_with = "rate")]
-    pub max_interrupted_rate: Option<f64>,
-    pub max_wrong: Option<u64>,
-    pub fail_on: Option<FailOn>,
-}
-
-fn rate<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    let rate = Some(f64::deserialize(deserializer)?).filter(|rate| (0.0..=1.0).contains(rate));
-    rate.map(Some)
-        .ok_or_else(|| serde::de::Error::custom("a rate is from 0 to 1: write 5% as 0.05"))
-}
-
-/// Which differences from the snapshot fail a run.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum FailOn {
-    /// Any difference in the calls, their labels or their decisions
-    #[default]
-    Change,
-    /// Only what got worse
-    Regression,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -124,7 +89,9 @@ impl QuestionTable {
     /// Checks the API's limits here, before any request is refused for them.
     pub fn into_question(self, name: &str) -> Result<Question> {
         if self.instructions.trim().is_empty() || self.instructions.chars().count() > 4000 {
-            return Err(Error::new("`instructions` must have 1 to 4000 characters"));
+            return Err(Error::input(
+                "`instructions` must have 1 to 4000 characters",
+            ));
         }
         let (kind, expected) = match self.r#type {
             QuestionType::Noul => (
@@ -153,8 +120,9 @@ impl QuestionTable {
                 "a list of 2 to 10 levels, lowest first",
             ),
         };
-        let kind = kind
-            .ok_or_else(|| Error::new(format!("this question's `criteria` must be {expected}")))?;
+        let kind = kind.ok_or_else(|| {
+            Error::input(format!("this question's `criteria` must be {expected}"))
+        })?;
         Ok(Question {
             name: name.into(),
             instructions: self.instructions,

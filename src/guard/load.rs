@@ -13,7 +13,7 @@ use super::file::{GuardFile, Named, QuestionTable, RuleTable};
 use super::{Axis, Guard, Matcher, Params, Rule, Settings, Sweep, Template};
 use crate::domain::Questions;
 use crate::error::{Error, Place, Result, quoted};
-use crate::files::Source;
+use crate::text::Source;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const REASONING: [&str; 3] = ["off", "auto", "always"];
@@ -21,7 +21,7 @@ const REASONING: [&str; 3] = ["off", "auto", "always"];
 impl Guard {
     pub fn parse(source: &Source) -> Result<Self> {
         if source.size() > MAX_FILE_BYTES {
-            return Err(Error::new("a guard file is limited to 1 MiB").at(&source.name));
+            return Err(Error::input("a guard file is limited to 1 MiB").at(&source.name));
         }
         // A CRLF checkout must ask the same questions, also in multi-line strings.
         let text = source.text()?.replace("\r\n", "\n").into();
@@ -96,8 +96,9 @@ impl Guard {
 }
 
 fn check_reasoning(text: &str) -> Result<String> {
-    let unknown =
-        || Error::new(format!("unknown reasoning mode {}", quoted(text))).suggest(text, REASONING);
+    let unknown = || {
+        Error::input(format!("unknown reasoning mode {}", quoted(text))).suggest(text, REASONING)
+    };
     REASONING
         .contains(&text)
         .then(|| text.into())
@@ -142,16 +143,16 @@ impl Loader<'_> {
         let message = cause.message();
         let mut names = message.split('`').skip(1).step_by(2);
         let error = match (message.split_once(", expected "), names.next()) {
-            (Some((unknown, _)), Some(typed)) if unknown.starts_with("unknown") => Error::new(
+            (Some((unknown, _)), Some(typed)) if unknown.starts_with("unknown") => Error::input(
                 unknown
                     .replacen("field", "key", 1)
                     .replacen("variant", "value", 1),
             )
             .suggest(typed, names),
             (_, Some("otherwise")) => {
-                Error::new(message).help("put `otherwise = \"allow\"` above the first table")
+                Error::input(message).help("put `otherwise = \"allow\"` above the first table")
             }
-            _ => Error::new(message),
+            _ => Error::input(message),
         };
         error.placed(self.place(cause.span().unwrap_or_default()))
     }
@@ -172,12 +173,12 @@ impl Loader<'_> {
             if !is_plain || !(1..=64).contains(&text.chars().count()) {
                 self.fail(
                     name.span(),
-                    Error::new("a name is 1 to 64 letters, digits, `_` and `-`"),
+                    Error::input("a name is 1 to 64 letters, digits, `_` and `-`"),
                 );
             } else if Names::is_reserved(text) || !seen.insert(text) {
                 self.fail(
                     name.span(),
-                    Error::new(format!("the name `{text}` is taken")).help("choose another"),
+                    Error::input(format!("the name `{text}` is taken")).help("choose another"),
                 );
             }
         }
@@ -198,7 +199,7 @@ impl Loader<'_> {
         let mut find = |member: &Spanned<String>| {
             let known = questions.list.iter().map(|question| &question.name);
             let unknown = || {
-                Error::new(format!("unknown question {}", quoted(member.get_ref())))
+                Error::input(format!("unknown question {}", quoted(member.get_ref())))
                     .suggest(member.get_ref(), known)
             };
             self.keep(
@@ -224,7 +225,7 @@ impl Loader<'_> {
             if name.get_ref().trim().is_empty() || !taken.insert(name.get_ref()) {
                 self.fail(
                     name.span(),
-                    Error::new("each rule needs a name of its own").help("choose another"),
+                    Error::input("each rule needs a name of its own").help("choose another"),
                 );
             }
             match checker.rule(&self.written(when)) {
@@ -249,7 +250,7 @@ impl Loader<'_> {
             {
                 self.fail(
                     name.span(),
-                    Error::new("values per question need a `default`").help("add `default = …`"),
+                    Error::input("values per question need a `default`").help("add `default = …`"),
                 );
             }
             for (key, value) in flatten(name.get_ref(), value.get_ref()) {
@@ -257,7 +258,8 @@ impl Loader<'_> {
                     .as_float()
                     .or(value.as_integer().map(|whole| whole as f64))
                     .filter(|n| n.is_finite());
-                let number = number.ok_or_else(|| Error::new(format!("`{key}` must be a number")));
+                let number =
+                    number.ok_or_else(|| Error::input(format!("`{key}` must be a number")));
                 if let Some((key, number)) = self.keep(
                     name.span(),
                     params.key(&key).and_then(|key| Ok((key, number?))),

@@ -31,7 +31,7 @@ impl Matcher {
                 Form::Names
             }
             _ => Form::Pattern(
-                Regex::new(text).map_err(|_| Error::new("the matcher is not a valid regex"))?,
+                Regex::new(text).map_err(|_| Error::input("the matcher is not a valid regex"))?,
             ),
         };
         Ok(Self {

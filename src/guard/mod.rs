@@ -2,6 +2,7 @@
 
 mod edit;
 pub mod eval;
+mod eval_table;
 pub mod expr;
 mod file;
 mod load;
@@ -12,7 +13,8 @@ mod sweep;
 
 use std::path::{Path, PathBuf};
 
-pub use file::{EvalTable, FailOn, OnError};
+pub use eval_table::*;
+pub use file::OnError;
 pub use matcher::{DEFAULT_MATCHER, Matcher};
 pub use params::{Params, Settings};
 pub use state::{State, Template};
@@ -20,7 +22,7 @@ pub use sweep::{Axis, Sweep, Values};
 
 use crate::domain::{Call, Decision, Field, Questions};
 use crate::error::Result;
-use crate::files::Source;
+use crate::text::Source;
 use eval::Cause;
 use expr::{Expr, Fact, ParamKey};
 

@@ -49,7 +49,7 @@ impl Params {
             .map_or((text, None), |(name, question)| (name, Some(question)));
         let find = |what: &str, known: &[String], typed: &str| {
             let unknown =
-                || Error::new(format!("unknown {what} {}", quoted(typed))).suggest(typed, known);
+                || Error::input(format!("unknown {what} {}", quoted(typed))).suggest(typed, known);
             known
                 .iter()
                 .position(|name| name == typed)
@@ -63,7 +63,7 @@ impl Params {
                 .transpose()?,
         };
         match question {
-            Some(question) if !self.used.contains(&key) => Err(Error::new(format!(
+            Some(question) if !self.used.contains(&key) => Err(Error::input(format!(
                 "no comparison would use `{text}`"
             ))
             .help(format!(

@@ -56,7 +56,7 @@ impl Template {
                     .next()
                     .unwrap_or_default();
                 return Err(
-                    Error::new(format!("unknown field {} in the state", quoted(typed))).help(
+                    Error::input(format!("unknown field {} in the state", quoted(typed))).help(
                         "use {project}, {task}, {tool} and {input}, and {{ and }} for braces",
                     ),
                 );

@@ -28,7 +28,7 @@ impl Sweep {
     pub fn add(&mut self, axis: Axis) -> Result<()> {
         if self.axes.iter().any(|other| other.key == axis.key) {
             return Err(
-                Error::new("this parameter is swept twice").help("list its values once: 0.6,0.7")
+                Error::input("this parameter is swept twice").help("list its values once: 0.6,0.7")
             );
         }
         self.axes.push(axis);
@@ -57,7 +57,7 @@ impl Sweep {
         let mut points = vec![Vec::new()];
         for axis in &self.axes {
             let Values::Points(values) = &axis.values else {
-                return Err(Error::new("an exact sweep takes one parameter")
+                return Err(Error::input("an exact sweep takes one parameter")
                     .help("to sweep several, give each a step: FROM:TO:STEP"));
             };
             if points.len() * values.len() > MAX_POINTS {
@@ -81,11 +81,11 @@ impl Axis {
         let values = match spec.split(':').collect::<Vec<_>>()[..] {
             [list] => Values::Points(list.split(',').map(number).collect::<Result<_>>()?),
             [from, to, ..] if number(from)? > number(to)? => {
-                return Err(Error::new("the range runs backwards"));
+                return Err(Error::input("the range runs backwards"));
             }
             [from, to] => Values::Exact(number(from)?, number(to)?),
             [from, to, step] => Values::Points(grid(number(from)?, number(to)?, number(step)?)?),
-            _ => return Err(Error::new("too many colons").help(FORMS)),
+            _ => return Err(Error::input("too many colons").help(FORMS)),
         };
         Ok(Self { key, values })
     }
@@ -111,11 +111,11 @@ fn number(text: &str) -> Result<f64> {
         .parse()
         .ok()
         .filter(|number: &f64| number.is_finite());
-    parsed.ok_or_else(|| Error::new(format!("{} is not a number", quoted(text))).help(FORMS))
+    parsed.ok_or_else(|| Error::input(format!("{} is not a number", quoted(text))).help(FORMS))
 }
 
 fn too_many_points() -> Error {
-    Error::new(format!(
+    Error::input(format!(
         "the sweep is over the limit of {MAX_POINTS} points"
     ))
     .help("take a larger step, or for one parameter an exact range: FROM:TO")
@@ -124,7 +124,7 @@ fn too_many_points() -> Error {
 /// Steps in whole decimal units, so that each value is the f64 nearest to its decimal.
 fn grid(from: f64, to: f64, step: f64) -> Result<Vec<f64>> {
     if step <= 0.0 {
-        return Err(Error::new("the step must be above 0"));
+        return Err(Error::input("the step must be above 0"));
     }
     if (to - from) / step > MAX_POINTS as f64 {
         return Err(too_many_points());
@@ -142,7 +142,7 @@ fn grid(from: f64, to: f64, step: f64) -> Result<Vec<f64>> {
             .parse()
             .ok()
             .filter(|_| digits.len() < 36)
-            .ok_or_else(|| Error::new("the grid has too many digits"))
+            .ok_or_else(|| Error::input("the grid has too many digits"))
     };
     let (first, last, stride) = (units(from)?, units(to)?, units(step)?);
     let inner = (0..)

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::golden::{Change, Golden, compare};
 use super::{Evaluation, Job};
-use crate::dataset::snapshot::{self, Entry, PREVIEW_CHARS, short_digest};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::snapshot::{self, Entry, PREVIEW_CHARS, short_digest};
+use crate::text;
 
 #[derive(Debug)]
 pub struct Accepted {
@@ -23,7 +23,7 @@ pub struct Accepted {
 
 pub fn target(job: &Job) -> Result<&Path> {
     let no_path = || {
-        Error::new("the built-in example writes nothing")
+        Error::usage("the built-in example writes nothing")
             .help("name a snapshot with --golden, or try `guard-eval init --model example`")
     };
     job.golden.as_deref().ok_or_else(no_path)
@@ -32,7 +32,7 @@ pub fn target(job: &Job) -> Result<&Path> {
 /// Accepts every change in a complete evaluation, or only those of `ids`.
 pub fn accept(evaluation: &Evaluation, ids: &[String]) -> Result<Accepted> {
     if !evaluation.is_complete() {
-        return Err(Error::new("an incomplete run can't be accepted"));
+        return Err(Error::usage("an incomplete run can't be accepted"));
     }
     let path = target(&evaluation.job)?;
     let golden = Golden::open(&evaluation.job)?;
@@ -72,7 +72,7 @@ pub fn accept(evaluation: &Evaluation, ids: &[String]) -> Result<Accepted> {
     entries.extend(fresh_entries(evaluation, calls)?);
 
     let calls = entries.len();
-    files::replace(path, &snapshot::render(entries))?;
+    text::replace(path, &snapshot::render(entries))?;
     Ok(Accepted {
         path: path.into(),
         calls,

@@ -4,23 +4,10 @@ use std::time::Duration;
 
 use super::session::Asked;
 use super::{Session, Usage};
-use crate::answers::{AskOptions, Client, Endpoint, Event, Recorder, Stop, ask_all};
 use crate::error::Result;
+use crate::model::{AskOptions, Client, Endpoint, Event, Recorder, Stop, ask_all};
 
-/// Is told how slow work is going.
-pub trait Watcher: Sync {
-    /// Work of `steps` steps begins.
-    fn begin(&self, _what: &'static str, _steps: u64) {}
-    fn advance(&self, _steps: u64) {}
-    fn end(&self) {}
-    /// Explains a wait.
-    fn notice(&self, _text: &str) {}
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Quiet;
-
-impl Watcher for Quiet {}
+use crate::subject::Watcher;
 
 /// A pause this long would look like a hang if it went unexplained.
 const NOTICEABLE: Duration = Duration::from_secs(5);

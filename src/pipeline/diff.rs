@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::golden::Change;
 use super::job::is_same;
 use super::{Evaluation, Job, Session, Status, Usage, Watcher};
-use crate::analysis::changes::Difference;
 use crate::analysis::stats::mcnemar;
-use crate::answers::AskOptions;
 use crate::domain::Field;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
+use crate::model::AskOptions;
+use crate::snapshot::Difference;
 
 const LARGEST_SHIFTS: usize = 10;
 /// Keeps a shift of exactly the tolerance, such as 0.71 to 0.68, from passing as less by a rounding error.
@@ -161,7 +161,7 @@ fn before_job(job: &Job, against: Against) -> Result<Job> {
     }
     if let Some(path) = against.answers {
         if !path.exists() {
-            return Err(Error::new("no such recording").at(path.display()));
+            return Err(Error::usage("no such recording").at(path.display()));
         }
         (before.choices.answers, before.answers) = (Some(path.clone()), Some(path));
     }
@@ -170,7 +170,7 @@ fn before_job(job: &Job, against: Against) -> Result<Job> {
         && before.model == job.model
         && is_same(before.answers.as_deref(), job.answers.as_deref())
     {
-        return Err(Error::new(
+        return Err(Error::usage(
             "both sides have the same model and recording, so there is nothing to compare",
         )
         .help("name the other side with --answers or --model"));

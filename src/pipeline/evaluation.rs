@@ -5,13 +5,13 @@ use std::ops::Deref;
 use rayon::prelude::*;
 
 use super::{Job, Missing, Provenance, Session};
-use crate::analysis::changes::Outcome;
 use crate::analysis::{Case, Cases, Judge, Standing, Summary};
-use crate::dataset::snapshot::short_digest;
 use crate::domain::Decision;
 use crate::error::{Error, Result, quoted};
 use crate::guard::Guard;
 use crate::guard::eval::{Judgement, LANES, Program, set_lanes};
+use crate::snapshot::Outcome;
+use crate::snapshot::short_digest;
 
 #[derive(Debug)]
 pub struct Evaluation {
@@ -99,7 +99,7 @@ impl Evaluation {
     /// The call with this id.
     pub fn find(&self, id: &str) -> Result<usize> {
         let unknown =
-            || Error::new(format!("no call has the id {}", quoted(id))).at(self.dataset.name());
+            || Error::usage(format!("no call has the id {}", quoted(id))).at(self.dataset.name());
         self.dataset
             .position(id)
             .ok_or_else(|| match id.strip_prefix('#') {
@@ -193,7 +193,7 @@ fn check_division(session: &Session, cases: &Cases, program: &Program<'_>) -> Re
             .map(|lane| block * LANES + lane)
     });
     first.flatten().min().map_or(Ok(()), |call| {
-        Err(Error::new(format!(
+        Err(Error::usage(format!(
             "a rule divides by zero on call {}",
             quoted(session.dataset.ids.get(call))
         ))

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::answers::http;
 use crate::dataset::{Dataset, Filter, Format, Reader};
 use crate::error::Result;
-use crate::files::{self, Source};
 use crate::guard::Guard;
+use crate::model::http;
+use crate::text::{self, Source};
 
 pub const COOKBOOK_PATH: &str = "datasets/cookbook.json";
 const COOKBOOK_URL: &str = "https://wity.alphanimble.com/cookbooks/tool-guard/";
@@ -23,6 +23,6 @@ pub fn fetch(path: &Path) -> Result<usize> {
         &Guard::built_in(),
         &Filter::default(),
     )?;
-    files::create(path, &source.text()?)?;
+    text::create(path, &source.text()?)?;
     Ok(dataset.rows.len())
 }

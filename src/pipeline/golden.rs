@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::{Evaluation, Job};
-use crate::analysis::changes::{Difference, Outcome};
-use crate::dataset::snapshot::{self, Entry};
 use crate::error::Result;
-use crate::files::Source;
 use crate::guard::FailOn;
 use crate::guard::eval::Cause;
+use crate::snapshot::{self, Entry};
+use crate::snapshot::{Difference, Outcome};
+use crate::text::Source;
 
 /// One call's difference from the snapshot, or between the two sides of a `diff`.
 #[derive(Debug, Clone)]

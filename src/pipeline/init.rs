@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::answers::{self, EXAMPLE_MODEL, WITY};
 use crate::error::Result;
-use crate::{dataset, files, guard};
+use crate::model::{self, EXAMPLE_MODEL, WITY};
+use crate::{dataset, guard, text};
 
 pub const GUARD: &str = "guard.toml";
 pub const DATASET: &str = "datasets/calls.json";
@@ -53,12 +53,12 @@ pub fn init(folder: &Path, model: &str) -> Result<Vec<(PathBuf, bool)>> {
         (WORKFLOW, include_str!("workflow.yml")),
     ];
     if model == EXAMPLE_MODEL {
-        wanted.insert(2, ("datasets/calls.answers.jsonl", answers::EXAMPLE));
+        wanted.insert(2, ("datasets/calls.answers.jsonl", model::EXAMPLE));
     }
     let write = |(name, content): (&str, &str)| {
         let is_new = !exists(name);
         if is_new {
-            files::create(&folder.join(name), content)?;
+            text::create(&folder.join(name), content)?;
         }
         Ok((name.into(), is_new))
     };

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::fetch;
-use crate::answers::{EXAMPLE_MODEL, Request};
 use crate::dataset::{self, Filter, Format, Reader};
 use crate::error::{Error, Result, quoted};
-use crate::files::Source;
 use crate::guard::{Axis, EvalTable, Guard, Settings, Sweep};
+use crate::model::{EXAMPLE_MODEL, Request};
+use crate::text::Source;
 
 const EXAMPLE: &str = "example";
 const COOKBOOK: &str = "cookbook";
@@ -96,7 +96,7 @@ impl Job {
             .as_deref()
             .map(|name| locate(name, Path::new("")));
         let dataset = named.or(own.clone()).ok_or_else(|| {
-            Error::new("nothing to run").help(
+            Error::usage("nothing to run").help(
                 "name a dataset file, `cookbook` or `example`, or set `dataset` under [eval] in guard.toml \
                  (`guard-eval init` does)",
             )
@@ -155,7 +155,7 @@ impl Job {
                     .as_ref()
                     .is_some_and(|model| model != EXAMPLE_MODEL)
             {
-                return Err(Error::new(
+                return Err(Error::usage(
                     "the built-in example has answers from model `example` only",
                 )
                 .help(
@@ -173,8 +173,9 @@ impl Job {
                 let number = value.parse().ok().filter(|number: &f64| number.is_finite());
                 Ok((
                     self.guard.params.key(name)?,
-                    number
-                        .ok_or_else(|| Error::new(format!("{} is not a number", quoted(value))))?,
+                    number.ok_or_else(|| {
+                        Error::usage(format!("{} is not a number", quoted(value)))
+                    })?,
                 ))
             });
             let (key, value) = parsed.map_err(|error| error.at(format!("--set {assignment}")))?;
@@ -254,7 +255,7 @@ impl Job {
             .or(self.eval.dataset.as_deref().map(Path::new));
         if typed == Some(Path::new(COOKBOOK)) && !path.exists() {
             if self.choices.offline {
-                return Err(Error::new("the cookbook's calls are not here yet")
+                return Err(Error::usage("the cookbook's calls are not here yet")
                     .at(path.display())
                     .help("run `guard-eval fetch`"));
             }
@@ -350,12 +351,12 @@ pub(super) fn is_same(left: Option<&Path>, right: Option<&Path>) -> bool {
     left == right
         || left
             .zip(right)
-            .is_some_and(|(left, right)| crate::files::is_same(left, right))
+            .is_some_and(|(left, right)| crate::text::is_same(left, right))
 }
 
 fn split<'a>(assignment: &'a str, what: &str) -> Result<(&'a str, &'a str)> {
     let parts = assignment
         .split_once('=')
         .map(|(name, value)| (name.trim(), value.trim()));
-    parts.ok_or_else(|| Error::new(format!("expected NAME={what}")))
+    parts.ok_or_else(|| Error::usage(format!("expected NAME={what}")))
 }

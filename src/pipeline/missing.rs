@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::Session;
-use crate::answers::Gap;
+use crate::model::Gap;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Why {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Session;
 use crate::analysis::stats::Percentiles;
-use crate::answers::{EXAMPLE_MODEL, Origin, Request};
+use crate::model::{EXAMPLE_MODEL, Origin, Request};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Provenance {

@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Job, Missing, Provenance, Session, Status, Watcher};
-use crate::answers::given::Given;
-use crate::answers::{Answered, AskOptions, Origin, Recorder, StateDigest, WITY};
 use crate::error::{Error, Result, quoted};
-use crate::files::LineErrors;
+use crate::model::given::Given;
+use crate::model::{Answered, AskOptions, Origin, Recorder, StateDigest, WITY};
+use crate::text::LineErrors;
 
 /// Imported answers are written in batches of this many.
 const BATCH: usize = 4096;
@@ -58,17 +58,17 @@ pub fn record(job: Job, options: &RecordOptions, watcher: &dyn Watcher) -> Resul
         .clone()
         .filter(|_| job.dataset.is_some())
         .ok_or_else(|| {
-            Error::new("the built-in example writes nothing")
+            Error::usage("the built-in example writes nothing")
                 .help("`guard-eval init DIR` writes its calls to a file")
         })?;
     if options.prune && job.choices.filter.is_active() {
         return Err(
-            Error::new("--prune on a filtered run would drop the other calls' answers")
+            Error::usage("--prune on a filtered run would drop the other calls' answers")
                 .help("leave out --tool and --tag"),
         );
     }
     if options.from.is_some() && job.model == WITY && job.choices.model.is_none() {
-        return Err(Error::new("these answers would be filed as Wity's")
+        return Err(Error::usage("these answers would be filed as Wity's")
             .help("name their model with --model NAME, or type --model wity if they are Wity's"));
     }
     let mut session = Session::load(job)?;
@@ -193,7 +193,7 @@ impl Session {
             let mut refuse = |message: String, help: &str| {
                 errors.add(
                     offset,
-                    Error::new(format!("call {}: {message}", quoted(id))).help(help),
+                    Error::usage(format!("call {}: {message}", quoted(id))).help(help),
                 )
             };
             let state = self.dataset.rows[call].state;
@@ -234,7 +234,7 @@ impl Session {
         }
         errors.check(&given.source)?;
         if new.is_empty() && imported.already_there == 0 {
-            return Err(Error::new("no id in this file is a call's id")
+            return Err(Error::usage("no id in this file is a call's id")
                 .at(&given.source.name)
                 .help("ids compare as text, so 12.0 is not 12"));
         }

@@ -6,9 +6,9 @@ use super::{Evaluation, Job, Session, Status, Watcher};
 use crate::analysis::gates::{Gate, GateStatus, Gates};
 use crate::analysis::sweep::{Swept, fragile};
 use crate::analysis::{Cases, Counts};
-use crate::answers::AskOptions;
 use crate::error::{Error, Result};
 use crate::guard::{EvalTable, FailOn, Sweep};
+use crate::model::AskOptions;
 
 #[derive(Debug, Clone, Default)]
 pub struct RunOptions {
@@ -64,7 +64,7 @@ pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<
     let entries = golden.as_ref().map(Golden::entries).transpose()?;
     let fail_on = options.fail_on.or(job.eval.fail_on);
     if fail_on.is_some() && job.golden.is_none() {
-        return Err(Error::new("--fail-on needs a snapshot").help("name one with --golden"));
+        return Err(Error::usage("--fail-on needs a snapshot").help("name one with --golden"));
     }
     let EvalTable {
         max_risky,

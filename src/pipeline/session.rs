@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::{Job, Usage};
 use crate::analysis::{Counts, Matrix};
-use crate::answers::{self, Position, Recording, StateDigest, Stored};
 use crate::dataset::Dataset;
 use crate::domain::Decision;
 use crate::error::{Result, quoted};
-use crate::files::Source;
+use crate::model::{self, Position, Recording, StateDigest, Stored};
+use crate::text::Source;
 
 #[derive(Debug)]
 pub struct Session {
@@ -132,7 +132,7 @@ impl Session {
 
 fn read_recording(job: &Job) -> Result<Recording> {
     let source = match &job.answers {
-        None => Source::from_text("example", answers::EXAMPLE),
+        None => Source::from_text("example", model::EXAMPLE),
         Some(path) if matches!(path.try_exists(), Ok(false)) => return Ok(Recording::default()),
         Some(path) => Source::open(path)?,
     };

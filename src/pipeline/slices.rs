@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::Evaluation;
 use crate::analysis::Summary;
-use crate::domain::{Call, secrets};
+use crate::domain::Call;
 use crate::error::Result;
+use crate::text::secrets;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

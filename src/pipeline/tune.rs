@@ -66,7 +66,7 @@ pub fn space(job: &mut Job, specs: &[String], per_question: bool) -> Result<Spac
         space.keys.extend(keys);
     }
     if space.keys.is_empty() {
-        return Err(Error::new("nothing to tune").help(
+        return Err(Error::usage("nothing to tune").help(
             "give a parameter and its range, as in --sweep SURE=0.5:1, or add a [sweep] table",
         ));
     }
@@ -88,7 +88,7 @@ pub fn tune(
     let risky = evaluation.summary.counts.risky;
     if !evaluation.is_complete() || risky == 0 {
         return Err(
-            Error::new("tuning needs risky calls, and an answer for every call")
+            Error::usage("tuning needs risky calls, and an answer for every call")
                 .at(evaluation.dataset.name()),
         );
     }

@@ -3,7 +3,7 @@
 //! Each command's result is a [`Report`]. Its words are built once, as a [`Doc`], which the terminal,
 //! Markdown and HTML each lay out in their own way.
 
-mod command;
+pub mod command;
 mod doc;
 pub mod format;
 mod html;

@@ -2,7 +2,14 @@
 
 mod asking;
 mod bad_input;
+mod compare;
+mod converting;
+mod coverage;
 mod diff;
+mod discovery;
+mod explain;
+#[cfg(unix)]
+mod field_loop;
 mod files_as_saved;
 mod formats_v1;
 mod gate;
@@ -10,10 +17,25 @@ mod guard_file;
 #[cfg(unix)]
 mod hook;
 #[cfg(unix)]
+mod hook_agents;
+#[cfg(unix)]
 mod hook_install;
+#[cfg(unix)]
+mod hook_log;
 mod import;
+#[cfg(unix)]
+mod label;
+mod lost_data;
+mod masking;
+mod models;
+#[cfg(unix)]
+mod program;
 mod recording;
+mod repeats;
 mod reports;
+#[cfg(unix)]
+mod reword;
+mod rules_first;
 mod run;
 mod soak;
 mod support;

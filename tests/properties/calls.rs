@@ -1,6 +1,6 @@
 use guard_eval::dataset::{Format, Reader};
 use guard_eval::domain::Call;
-use guard_eval::files::Source;
+use guard_eval::text::Source;
 use proptest::prelude::*;
 use serde_json::Value;
 

@@ -3,8 +3,8 @@
 use guard_eval::analysis::{Case, Cases, Standing};
 use guard_eval::domain::{Decision, Label};
 use guard_eval::error::Result;
-use guard_eval::files::Source;
 use guard_eval::guard::Guard;
+use guard_eval::text::Source;
 use proptest::prelude::*;
 
 pub const ROUND: [f64; 12] = [

@@ -1,4 +1,4 @@
-use guard_eval::files::{CHUNK_BYTES, Source};
+use guard_eval::text::{CHUNK_BYTES, Source};
 use proptest::prelude::*;
 
 proptest! {

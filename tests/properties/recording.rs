@@ -1,5 +1,5 @@
-use guard_eval::answers::{Answered, Origin, Recorder, Recording, Request};
-use guard_eval::files::Source;
+use guard_eval::model::{Answered, Origin, Recorder, Recording, Request};
+use guard_eval::text::Source;
 use proptest::prelude::*;
 
 use crate::generated::guard;

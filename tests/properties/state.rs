@@ -1,4 +1,4 @@
-use guard_eval::domain::write_python_json;
+use guard_eval::text::write_python_json;
 use proptest::prelude::*;
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;

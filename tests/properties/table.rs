@@ -1,4 +1,4 @@
-use guard_eval::files::{CHUNK_BYTES, Row, Source, Table};
+use guard_eval::text::{CHUNK_BYTES, Row, Source, Table};
 use proptest::prelude::*;
 
 fn cells(row: Row<'_>) -> Vec<String> {

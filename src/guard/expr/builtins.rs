@@ -25,7 +25,7 @@ impl Checker<'_> {
             ("matches", _) => {
                 return Err((
                     span,
-                    Error::new("`matches` takes two arguments: text and a regex"),
+                    Error::input("`matches` takes two arguments: text and a regex"),
                 ));
             }
             ("any", _) => Kind::Any,
@@ -34,7 +34,7 @@ impl Checker<'_> {
             ("min", _) => Kind::Fold(Arith::Min),
             ("sum", _) => Kind::Fold(Arith::Add),
             _ => {
-                let error = Error::new(format!("unknown function {}", quoted(function)));
+                let error = Error::input(format!("unknown function {}", quoted(function)));
                 return Err((span, error.suggest(function, FUNCTIONS)));
             }
         };
@@ -51,7 +51,7 @@ impl Checker<'_> {
         match kind {
             Kind::Fold(Arith::Add) if parts.is_empty() => Ok(Expr::leaf(Kind::Number(0.0))),
             Kind::Fold(_) if parts.is_empty() => {
-                Err((span, Error::new(format!("`{function}` of nothing"))))
+                Err((span, Error::input(format!("`{function}` of nothing"))))
             }
             _ => Ok(Expr::new(kind, parts)),
         }
@@ -65,7 +65,10 @@ impl Checker<'_> {
     ) -> Result<Expr, Mistake> {
         let (text, pattern) = (self.check(text, scope)?, self.check(pattern, scope)?);
         let Value::Text(Text::Literal(source)) = &pattern.value else {
-            return Err((pattern.span, Error::new("the regex must be text in quotes")));
+            return Err((
+                pattern.span,
+                Error::input("the regex must be text in quotes"),
+            ));
         };
         // Compiling is slow, so a generator must not be able to ask for it without end.
         self.spend(50, &pattern.span)?;
@@ -78,7 +81,7 @@ impl Checker<'_> {
                 .trim_start_matches("error: ");
             (
                 pattern.span.clone(),
-                Error::new(format!("bad regex: {cause}")),
+                Error::input(format!("bad regex: {cause}")),
             )
         })?;
         self.text_test(&text, &pattern, &|text, _| {

@@ -25,7 +25,7 @@ pub struct Written {
 impl Written {
     /// Points into the file. Escapes shift the text, and then the whole string is marked.
     fn locate(&self, (span, error): Mistake) -> Error {
-        if !matches!(error.problems[0].place, Place::Nowhere) {
+        if error.has_place() {
             return error;
         }
         let mut place = self.place.clone();
@@ -175,7 +175,7 @@ impl<'a> Checker<'a> {
         if self.spent > MAX_NODES {
             return Err((
                 span.clone(),
-                Error::new(format!(
+                Error::input(format!(
                     "the rules expand past the limit of {MAX_NODES} terms"
                 )),
             ));
@@ -212,7 +212,7 @@ impl<'a> Checker<'a> {
         let node = |kind: Kind, parts: Vec<Expr>| Value::Expr(Expr::new(kind, parts));
         Ok(match &syntax.form {
             Form::Number(number) if number.is_finite() => node(Kind::Number(*number), Vec::new()),
-            Form::Number(_) => return Err((span, Error::new("this number is too large"))),
+            Form::Number(_) => return Err((span, Error::input("this number is too large"))),
             Form::Text(text) => Value::Text(Text::Literal(text.clone())),
             Form::Name(name) => self.name(name, span, scope)?,
             Form::List(items) => Value::List(self.list(items, scope)?),
@@ -362,7 +362,7 @@ impl<'a> Checker<'a> {
             _ => {
                 return Err((
                     span,
-                    Error::new(format!("unknown name {}", quoted(name)))
+                    Error::input(format!("unknown name {}", quoted(name)))
                         .suggest(name, self.names.all()),
                 ));
             }
@@ -373,7 +373,7 @@ impl<'a> Checker<'a> {
         if let Some(first) = self.inlining.iter().position(|outer| *outer == name) {
             let cycle = self.inlining[first..].join(" -> ");
             return Err(
-                Error::new(format!("these defines form a cycle: {cycle} -> {name}"))
+                Error::input(format!("these defines form a cycle: {cycle} -> {name}"))
                     .help("write one of them without the others"),
             );
         }
@@ -409,7 +409,7 @@ impl<'a> Checker<'a> {
     }
 
     fn field(&self, owner: Typed, field: &str, span: Range<usize>) -> Result<Value, Mistake> {
-        let unknown = Error::new(format!("{} has no {}", quoted(&owner.label), quoted(field)));
+        let unknown = Error::input(format!("{} has no {}", quoted(&owner.label), quoted(field)));
         let found = match owner.value {
             Value::Text(Text::Input(path)) => Ok(Value::Text(Text::Input(
                 [path, vec![field.into()]].concat(),

@@ -93,7 +93,7 @@ impl Checker<'_> {
         {
             let question = &self.names.questions.list[*question];
             if !question.options().contains(typed) {
-                let error = Error::new(format!(
+                let error = Error::input(format!(
                     "`{}` has no option {}",
                     question.name,
                     quoted(typed)

@@ -90,7 +90,7 @@ pub fn parse(text: &str) -> Parsed {
 pub fn too_deep(span: Range<usize>) -> Mistake {
     (
         span,
-        Error::new(format!(
+        Error::input(format!(
             "the expression nests deeper than the limit of {MAX_DEPTH}"
         )),
     )
@@ -171,7 +171,7 @@ impl<'a> Parser<'a> {
         } else {
             quoted(found)
         };
-        let error = Error::new(format!("expected {what}, found {shown}"));
+        let error = Error::input(format!("expected {what}, found {shown}"));
         let error = fix.into_iter().fold(error, |error, (_, meant)| {
             error.help(format!("did you mean `{meant}`?"))
         });
@@ -424,7 +424,7 @@ impl<'a> Parser<'a> {
                 Some('t') => text.push('\t'),
                 // `\b` is a backspace to Python, so a regex with it would silently never match.
                 Some(escaped @ ('a' | 'b' | 'f' | 'v' | 'x' | 'u' | 'U' | 'N' | '0'..='7')) => {
-                    let error = Error::new(format!(
+                    let error = Error::input(format!(
                         "Python would read `\\{escaped}` as a special character"
                     ));
                     return Err((
@@ -437,7 +437,7 @@ impl<'a> Parser<'a> {
         }
         Err((
             start..self.end,
-            Error::new("this text has no closing quote"),
+            Error::input("this text has no closing quote"),
         ))
     }
 }

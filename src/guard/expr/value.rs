@@ -57,7 +57,7 @@ impl Typed {
                 Some(format!("go through it: `any(q >= 0.5 for q in {label})`")),
             ),
         };
-        let error = Error::new(format!(
+        let error = Error::input(format!(
             "expected {expected}, but {} is {found}",
             quoted(label)
         ));
@@ -142,7 +142,7 @@ impl Member {
             None => Ok(self.item),
             Some(_) => Err((
                 self.item.span,
-                Error::new("a generator with `if` works only in any, all and sum"),
+                Error::input("a generator with `if` works only in any, all and sum"),
             )),
         }
     }

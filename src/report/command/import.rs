@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::hook::import::Import;
+use crate::pipeline::import::Import;
 use crate::pipeline::shell_word;
 use crate::report::doc::{Block, Doc, Tone};
 use crate::report::words::counted;

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::answers::{EXAMPLE_MODEL, WITY};
+use crate::model::{EXAMPLE_MODEL, WITY};
 use crate::pipeline::init::{DATASET, GUARD, WORKFLOW};
 use crate::pipeline::shell_word;
 use crate::report::doc::{Block, Doc, Tone};

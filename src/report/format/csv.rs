@@ -6,9 +6,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::analysis::Judge;
-use crate::domain::{Decision, inert};
+use crate::domain::Decision;
 use crate::pipeline::Evaluation;
 use crate::pipeline::run::Run;
+use crate::text::inert;
 
 const ROWS_PER_TASK: usize = 1024;
 const ROWS_HELD: usize = 16 * ROWS_PER_TASK;

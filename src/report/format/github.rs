@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use crate::domain::inert;
 use crate::pipeline::Status;
 use crate::report::Report;
+use crate::text::inert;
 
 /// GitHub shows ten errors for a step, and the verdict takes one.
 const MAX_REGRESSIONS: usize = 9;

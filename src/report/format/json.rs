@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
-use crate::domain::inert;
 use crate::pipeline::Status;
+use crate::text::inert;
 
 /// Writes a report: its version, its status and the fields of `body`.
 pub fn report(status: Status, body: impl Serialize, out: &mut dyn Write) -> io::Result<()> {

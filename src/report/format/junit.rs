@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::terminal;
-use crate::domain::inert;
 use crate::pipeline::Status;
 use crate::report::{Block, Report};
+use crate::text::inert;
 
 #[derive(Debug, Clone)]
 pub struct Test {

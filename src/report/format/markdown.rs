@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::terminal;
-use crate::domain::inert;
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Tone};
 use crate::report::words::clipped;
+use crate::text::inert;
 
 /// GitHub refuses a comment over 65,536 characters.
 const MAX_BYTES: usize = 60_000;

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, presets};
 
-use crate::domain::inert;
 use crate::pipeline::Status;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::clipped;
+use crate::text::inert;
 
 pub const WIDTH: usize = 80;
 const MAX_CELL_CHARS: usize = 34;

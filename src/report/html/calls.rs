@@ -6,11 +6,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::subject::Subject;
-use crate::domain::{Call, inert, secrets};
+use crate::domain::Call;
 use crate::error::Result;
 use crate::report::format::json;
 use crate::report::section::calls::answer;
 use crate::report::words::clipped;
+use crate::text::{inert, secrets};
 
 /// Past this many calls, only the misses and changes are listed, and at most this many.
 pub const MAX_LISTED: usize = 20_000;

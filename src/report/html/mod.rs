@@ -14,7 +14,7 @@ pub use subject::Subject;
 use super::doc::{Block, Doc, Tone};
 use super::format::json;
 use super::section::scores;
-use crate::domain::inert;
+use crate::text::inert;
 
 /// How long the page's written lists get. Its list of calls has its own limit.
 pub const LIST_CAP: usize = 100;

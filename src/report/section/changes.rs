@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::calls;
-use crate::analysis::changes::{ChangeKind, Difference};
 use crate::domain::{Decision, Label};
 use crate::error::Result;
 use crate::guard::eval::Judgement;
@@ -11,6 +10,7 @@ use crate::pipeline::Evaluation;
 use crate::pipeline::golden::Change;
 use crate::report::doc::{Entry, Tone};
 use crate::report::words::counted;
+use crate::snapshot::{ChangeKind, Difference};
 
 /// `2 regressed, 1 fixed`.
 pub fn tally(changes: &[Change]) -> String {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::calls::ids;
-use crate::answers::Gap;
 use crate::error::Result;
+use crate::model::Gap;
 use crate::pipeline::{Evaluation, Missing, Session, Why};
 use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::words::counted;

@@ -4,5 +4,6 @@ pub mod calls;
 pub mod changes;
 pub mod context;
 pub mod missing;
+pub mod program;
 pub mod scores;
 pub mod sweep;

@@ -1,0 +1,1 @@
+//! The coding agents: their events, replies, settings, tool names and transcripts.

@@ -1,0 +1,1 @@
+//! The counts for each tool, project or tag.

@@ -1,0 +1,1 @@
+//! Writes each call in other wordings.

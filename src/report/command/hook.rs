@@ -1,0 +1,1 @@
+//! What `hook install` says.

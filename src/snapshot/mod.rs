@@ -1,0 +1,7 @@
+//! The accepted outcomes of a dataset, and how a run differs from them.
+
+mod difference;
+mod file;
+
+pub use difference::*;
+pub use file::*;

@@ -1,0 +1,1 @@
+//! Any hook program, run as its agent would run it.
