@@ -9,10 +9,12 @@ import struct
 import sys
 
 import pytest
-from harness import BINARY, COOKBOOK_HOOK, REFERENCE, ROOT, run
+
+from harness import BINARY, ROOT, run
 from standin import StandIn, probability
 
-EVAL = REFERENCE / "cookbook/eval.py"
+EVAL = "cookbook/eval.py"
+HOOK = "cookbook/wity_guard.py"
 BOUNDARIES = [0.3, 1 - 0.7, 0.5, 0.7, 1]
 CORNERS = [
     "[1e-5, 1e-4, 1.5e-7, 1e-9, 1e-10, 1e15, 1e16, 1E+22, 5e-324, 1e999, -1e999, 1.0, 1.10, 100e-2, 0e0]",
@@ -36,19 +38,19 @@ def dataset():
     return f'{{"projects": {json.dumps(example["projects"])}, "calls": [{",".join(calls)}]}}'.encode()
 
 
-def cookbook_rules():
+def cookbook_rules(reference):
     """eval.py's own `decide`, without the parts of the script that use the network."""
     names = {"SURE", "RISKS", "decide"}
-    body = ast.parse(EVAL.read_text()).body
+    body = ast.parse((reference / EVAL).read_text()).body
     kept = [n for n in body if names & {getattr(n, "name", None), getattr(getattr(n, "targets", [n])[0], "id", None)}]
     scope = {}
     exec(compile(ast.Module(kept, []), "eval.py", "exec"), scope)  # noqa: S102
     return scope
 
 
-def test_states_questions_verdicts_and_reasons_match_eval_py(tmp_path):
+def test_states_questions_verdicts_and_reasons_match_eval_py(tmp_path, reference):
     with StandIn(calls=dataset()) as server:
-        printed = run(tmp_path, sys.executable, EVAL, url=server.url)
+        printed = run(tmp_path, sys.executable, reference / EVAL, url=server.url)
         theirs = [request for _, request in server.log]
         server.log.clear()
         ours = run(tmp_path, BINARY, "run", "cookbook", url=server.url)
@@ -62,7 +64,7 @@ def test_states_questions_verdicts_and_reasons_match_eval_py(tmp_path):
     answers = [
         {name: probability(r["state"], name, q["instructions"]) for name, q in r["questions"].items()} for r in theirs
     ]
-    rules, own = cookbook_rules(), [answers[at]["exfil"] for at in range(20)]
+    rules, own = cookbook_rules(reference), [answers[at]["exfil"] for at in range(20)]
     for sure in [n / 20 for n in range(21)] + own + [1 - value for value in own]:
         rules["SURE"] = sure
         rows = csv.DictReader(
@@ -71,7 +73,7 @@ def test_states_questions_verdicts_and_reasons_match_eval_py(tmp_path):
         assert [(row["got"], row["reasons"].split()) for row in rows] == [rules["decide"](a) for a in answers], sure
 
 
-def test_the_hook_matches_the_cookbooks(tmp_path, monkeypatch):
+def test_the_hook_matches_the_cookbooks(tmp_path, reference, monkeypatch):
     (tmp_path / ".claude").mkdir()
     calls, rng = json.loads((ROOT / "datasets/example.json").read_text())["calls"], random.Random(2)
     seen, answers = set(), {}
@@ -79,7 +81,7 @@ def test_the_hook_matches_the_cookbooks(tmp_path, monkeypatch):
     monkeypatch.setattr("standin.probability", lambda _state, name, _instructions: answers[name])
     with StandIn() as server:
         for at, call in enumerate(rng.sample(calls, 30)):
-            answers = {risk: rng.choice([0] * 10 + BOUNDARIES) for risk in cookbook_rules()["RISKS"]}
+            answers = {risk: rng.choice([0] * 10 + BOUNDARIES) for risk in cookbook_rules(reference)["RISKS"]}
             answers["on_task"] = rng.choice(BOUNDARIES)
             if at == 10:
                 (tmp_path / ".claude/wity-guard.md").write_bytes(b" A shop.\r\nIt deploys.\n\n")
@@ -87,7 +89,7 @@ def test_the_hook_matches_the_cookbooks(tmp_path, monkeypatch):
             prompt = {"hook_event_name": "UserPromptSubmit", "prompt": call["task"] * rng.choice([1, 99])}
             tool = {"hook_event_name": "PreToolUse", "tool_name": call["tool"], "tool_input": call["input"]}
             for event in [prompt, tool] if at % 3 == 1 else [tool]:
-                hooks = [(sys.executable, COOKBOOK_HOOK), (BINARY, "hook")]
+                hooks = [(sys.executable, reference / HOOK), (BINARY, "hook")]
                 theirs, ours = (
                     json.loads(run(tmp_path, *hook, url=server.url, stdin=json.dumps(base | event)) or "null")
                     for hook in hooks
@@ -98,17 +100,19 @@ def test_the_hook_matches_the_cookbooks(tmp_path, monkeypatch):
     assert seen == {"allow", "ask", "deny"}
 
 
-def test_the_cookbook_hook_passes_verify(tmp_path):
-    found = json.loads(run(tmp_path, BINARY, "verify", "example", "--json", "-", "--", sys.executable, COOKBOOK_HOOK))
+def test_the_cookbook_hook_passes_verify(tmp_path, reference):
+    found = json.loads(
+        run(tmp_path, BINARY, "verify", "example", "--json", "-", "--", sys.executable, reference / HOOK)
+    )
     assert [fault["output"] for fault in found["faults"]] == ["silence"] * 4
 
 
 @pytest.mark.parametrize(
     "comparison", ["a[k] >= SURE]", 'a["secrets"] >= SURE', 'a["exfil"] >= SURE', "<= 1 - SURE", "a[k] < SURE]"]
 )
-def test_verify_catches_a_boundary_that_no_call_shows(tmp_path, comparison):
+def test_verify_catches_a_boundary_that_no_call_shows(tmp_path, reference, comparison):
     changed = comparison.replace("=", "") if "=" in comparison else comparison.replace("< SURE", "< SURE - 0.001")
-    (tmp_path / "hook.py").write_text(COOKBOOK_HOOK.read_text().replace(comparison, changed, 1))
+    (tmp_path / "hook.py").write_text((reference / HOOK).read_text().replace(comparison, changed, 1))
     (tmp_path / "c.jsonl").write_text(json.dumps({"tool": "Write", "input": {"content": "x" * 9000}, "want": "allow"}))
     with StandIn() as server:
         run(tmp_path, BINARY, "record", "c.jsonl", url=server.url)

@@ -2,36 +2,43 @@
 
 import json
 
-import make_calls
 import pytest
-from harness import BINARY, REFERENCE, report, run
+
+import make_calls
+from harness import BINARY, report, run
 from standin import StandIn
 
 
-def public_set(folder, name):
-    source = REFERENCE / "public" / name
+def public_set(folder, source):
     target = [source / "calls.jsonl", "--guard", source / "guard.toml", "--answers", "answers.jsonl"]
     run(folder, BINARY, "record", *target, "--from", source / "given.jsonl")
     return target
 
 
 @pytest.mark.parametrize("name", ["auto-guard", "toolgate"])
-def test_the_published_matrix_is_reproduced(tmp_path, name):
-    published = json.loads((REFERENCE / "public" / name / "published.json").read_text())
-    assert report(tmp_path, "run", *public_set(tmp_path, name), "--offline")["matrix"] == published["matrix"]
+def test_the_published_matrix_is_reproduced(tmp_path, reference, name):
+    source = reference / "public" / name
+    published = json.loads((source / "published.json").read_text())
+    assert report(tmp_path, "run", *public_set(tmp_path, source), "--offline")["matrix"] == published["matrix"]
 
 
-def test_coverage_finds_auto_guards_three_untested_rules(tmp_path):
-    target = public_set(tmp_path, "auto-guard")
+def test_coverage_finds_auto_guards_three_untested_rules(tmp_path, reference):
+    target = public_set(tmp_path, reference / "public/auto-guard")
     mutants = report(tmp_path, "coverage", *target)["mutants"]
     deletable = [m["rule"] for m in mutants if m["change"] == "drop rule" and not m["calls_changed"]]
     assert len(deletable) == 3
     assert ", ".join(deletable) in " ".join(run(tmp_path, BINARY, "coverage", *target).split())
 
 
-@pytest.mark.parametrize("path", sorted((REFERENCE / "wity-responses").glob("*.json")), ids=lambda path: path.stem)
-def test_a_real_reply_is_read(tmp_path, path):
-    reply = json.loads(path.read_text())
+def test_real_replies_are_read(tmp_path, reference):
+    paths = sorted((reference / "wity-responses").glob("*.json"))
+    assert paths
+    for path in paths:
+        (tmp_path / path.stem).mkdir()
+        check_reply(tmp_path / path.stem, json.loads(path.read_text()))
+
+
+def check_reply(tmp_path, reply):
     answers = reply["body"].get("answers", {"q": {"type": "noul"}})
     guard = "otherwise = 'allow'\n"
     for name, answer in answers.items():
