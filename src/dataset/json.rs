@@ -125,6 +125,7 @@ pub fn parse_call<'a>(
         Ok(Call {
             id: id.clone(),
             project_key,
+            cwd: None,
             project,
             tool: required(fields.tool, "tool")?,
             input: fields.input.ok_or_else(|| missing("input"))?.into(),

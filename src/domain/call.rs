@@ -1,3 +1,5 @@
+//! One tool call, with its context and its label.
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -6,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Label;
 use crate::error::Result;
-use crate::text::{Lossy, secrets, write_python_json};
+use crate::text::{Lossy, inert, secrets, write_python_json};
 
 pub const NO_PROJECT: &str = "(no description)";
 pub const NO_TASK: &str = "(unknown)";
@@ -22,10 +24,13 @@ pub struct Call<'a> {
     pub project_key: Option<Cow<'a, str>>,
     pub project: Option<Cow<'a, str>>,
     pub task: Option<Cow<'a, str>>,
+    /// The folder that the call was made in. It is no part of the fingerprint or of a state.
+    pub cwd: Option<Cow<'a, str>>,
     pub tool: Cow<'a, str>,
     /// Valid JSON, as it was written.
     pub input: Cow<'a, str>,
     pub want: Label,
+    /// Each as [`Self::split_tags`] gives it, and once. [`Self::add_tags`] keeps that so.
     pub tags: Vec<Cow<'a, str>>,
     pub group: Option<Cow<'a, str>>,
 }
@@ -38,6 +43,7 @@ impl<'a> Call<'a> {
             project_key: None,
             project: None,
             task: None,
+            cwd: None,
             tool: tool.into(),
             input: input.into(),
             want: Label::UNLABELLED,
@@ -61,6 +67,22 @@ impl<'a> Call<'a> {
             .filter(|task| !task.trim_start().is_empty() && *task != NO_TASK)
     }
 
+    /// Whether the call has the tag `typed`, in any letter case and without surrounding spaces.
+    /// If `typed` lists several tags, the call must have them all.
+    pub fn has_tag(&self, typed: &str) -> bool {
+        let mut wanted = Self::split_tags(typed).peekable();
+        wanted.peek().is_some() && wanted.all(|tag| self.tags.contains(&tag))
+    }
+
+    /// Adds the tags in `text` that the call does not have yet.
+    pub fn add_tags(&mut self, text: &str) {
+        for tag in Self::split_tags(text) {
+            if !self.tags.contains(&tag) {
+                self.tags.push(tag.into_owned().into());
+            }
+        }
+    }
+
     /// The input as a state shows it.
     pub fn printed_input(&self) -> Result<String> {
         let mut printed = String::with_capacity(self.input.len());
@@ -75,9 +97,11 @@ impl<'a> Call<'a> {
             &self.tool,
             input_as_in_state,
         ];
-        parts
-            .iter()
-            .fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+        let mut hash = 0;
+        for part in parts {
+            hash = xxh3_64_with_seed(part.as_bytes(), hash);
+        }
+        hash
     }
 
     /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
@@ -101,12 +125,13 @@ impl<'a> Call<'a> {
 
     /// The command, path or URL, or else the whole input.
     pub fn text(&self) -> String {
-        let mut telling = TELLING_FIELDS
-            .iter()
-            .map(|field| self.input_field(&[field]));
-        telling
-            .find(|text| !text.is_empty())
-            .unwrap_or_else(|| self.input_field::<&str>(&[]))
+        for field in TELLING_FIELDS {
+            let text = self.input_field(&[field]);
+            if !text.is_empty() {
+                return text;
+            }
+        }
+        self.input_field::<&str>(&[])
     }
 
     /// The tool and the start of the call on one line, with credentials masked.
@@ -114,13 +139,13 @@ impl<'a> Call<'a> {
         // Masking comes before the cut, which could otherwise leave half a key unrecognised.
         let whole = format!("{}: {}", self.tool, self.text());
         let masked = secrets::mask(&whole);
-        let mut chars = masked
+        let words: Vec<&str> = masked
             .split_whitespace()
-            .flat_map(|word| [" ", word])
-            .skip(1)
-            .flat_map(str::chars);
-        let mut preview: String = chars.by_ref().take(max_chars).collect();
-        if chars.next().is_some() {
+            .take(max_chars.saturating_add(1))
+            .collect();
+        let one_line = words.join(" ");
+        let mut preview: String = one_line.chars().take(max_chars).collect();
+        if preview.len() < one_line.len() {
             preview.pop();
             preview.push('…');
         }
@@ -134,11 +159,27 @@ impl<'a> Call<'a> {
             project_key: self.project_key.map(own),
             project: self.project.map(own),
             task: self.task.map(own),
+            cwd: self.cwd.map(own),
             tool: own(self.tool),
             input: own(self.input),
             want: self.want,
             tags: self.tags.into_iter().map(own).collect(),
             group: self.group.map(own),
         }
+    }
+
+    /// The tags in `text`, in the form in which they are compared: trimmed and in lower case.
+    /// Commas, semicolons and line breaks separate them.
+    pub fn split_tags(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        text.split([',', ';', '\n'])
+            .map(inert::trim)
+            .filter(|tag| !tag.is_empty())
+            .map(|tag| {
+                if tag.chars().any(char::is_uppercase) {
+                    Cow::Owned(tag.to_lowercase())
+                } else {
+                    Cow::Borrowed(tag)
+                }
+            })
     }
 }

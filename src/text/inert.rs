@@ -4,12 +4,22 @@ use std::borrow::Cow;
 
 /// Control characters, and those that reorder or hide the text around them.
 pub fn is_invisible(character: char) -> bool {
+    let is_direction_mark = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let is_layout_control = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
+    let has_no_width = matches!(character, '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_tag_character = matches!(character, '\u{e0000}'..='\u{e007f}');
     character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
-        || matches!(
-            character,
-            '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}'
-        )
+        || is_direction_mark
+        || is_layout_control
+        || has_no_width
+        || is_tag_character
+}
+
+/// A name without the spaces and invisible characters around it, which its writer could not see.
+pub fn trim(name: &str) -> &str {
+    name.trim_matches(|character: char| {
+        !character.is_ascii_graphic() && (character.is_whitespace() || is_invisible(character))
+    })
 }
 
 /// Spells out the invisible characters, except those in `kept`.
@@ -19,13 +29,13 @@ pub fn visible<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
         return text.into();
     }
     let mut shown = String::new();
-    text.chars().for_each(|c| {
-        if is_spelled(c) {
-            shown.extend(c.escape_default())
+    for character in text.chars() {
+        if is_spelled(character) {
+            shown.extend(character.escape_default());
         } else {
-            shown.push(c)
+            shown.push(character);
         }
-    });
+    }
     shown.into()
 }
 
@@ -47,10 +57,9 @@ pub fn line(text: &str) -> String {
 
 /// Whether a spreadsheet could run `text`.
 pub fn is_formula(text: &str) -> bool {
-    text.starts_with(['\t', '\r'])
-        || text
-            .trim_start_matches(|c: char| c.is_whitespace() || c == '"')
-            .starts_with(['=', '+', '-', '@'])
+    let is_skipped = |character: char| character.is_whitespace() || character == '"';
+    let content = text.trim_start_matches(is_skipped);
+    text.starts_with(['\t', '\r']) || content.starts_with(['=', '+', '-', '@'])
 }
 
 /// A spreadsheet cell that is never a formula.

@@ -12,26 +12,19 @@ pub struct LineErrors {
 
 impl LineErrors {
     pub fn add(&mut self, offset: u64, error: Error) {
-        if self.is_full() {
-            self.unlisted += 1
-        } else {
-            self.listed.push((offset, error))
-        }
+        self.add_with(offset, || error);
     }
 
     /// Like [`Self::add`], for an error that is slow to word.
     pub fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
-        if self.is_full() {
-            self.unlisted += 1
+        if self.listed.len() < MAX_LISTED {
+            self.listed.push((offset, error()));
         } else {
-            self.add(offset, error())
+            self.unlisted += 1;
         }
     }
 
-    fn is_full(&self) -> bool {
-        self.listed.len() >= MAX_LISTED
-    }
-
+    /// Fails with all of the errors, each at its line of `source`, if there are any.
     pub fn check(mut self, source: &Source) -> Result<()> {
         self.listed.sort_by_key(|(offset, _)| *offset);
         let placed = self
@@ -52,16 +45,17 @@ pub struct Tally<T> {
 impl<T> Tally<T> {
     /// Runs `add` for the line at `offset`, and keeps its error.
     pub fn attempt(&mut self, offset: u64, add: impl FnOnce(&mut T) -> Result<()>) {
-        add(&mut self.value).unwrap_or_else(|error| self.errors.add(offset, error));
+        if let Err(error) = add(&mut self.value) {
+            self.errors.add(offset, error);
+        }
     }
 
-    /// Moves the batch's errors to the file's.
+    /// Moves the batch's errors to the file's, and returns what was made.
     pub fn settle(self, errors: &mut LineErrors) -> T {
         errors.unlisted += self.errors.unlisted;
-        self.errors
-            .listed
-            .into_iter()
-            .for_each(|(offset, error)| errors.add(offset, error));
+        for (offset, error) in self.errors.listed {
+            errors.add(offset, error);
+        }
         self.value
     }
 }

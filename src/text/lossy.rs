@@ -1,3 +1,5 @@
+//! JSON strings that are not valid Unicode.
+
 use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};

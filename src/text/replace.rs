@@ -1,4 +1,6 @@
-use std::fs::{self, File};
+//! Writes a file whole or not at all. To change what a file already holds, see [`super::update`].
+
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,67 +9,122 @@ use tempfile::NamedTempFile;
 use super::io_error;
 use crate::error::Result;
 
+const BUFFER_BYTES: usize = 64 << 10;
+/// The most symbolic links that Linux follows in one path.
+const MAX_LINKS: usize = 40;
+
+/// Who may read a file that is new or was empty. Any other file keeps its permissions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Whoever the user's umask allows.
+    Usual,
+    /// Only the user.
+    Private,
+}
+
 /// A file that will be written whole or not at all.
 #[derive(Debug)]
 pub struct Replacement {
     path: PathBuf,
     /// Where `path` leads, so that a symbolic link stays one.
     target: PathBuf,
+    access: Access,
 }
 
 impl Replacement {
     /// Checks that `path` can be written, so that a typo is found before the slow work.
     pub fn prepare(path: &Path) -> Result<Self> {
-        let this = Self {
-            path: path.into(),
-            target: fs::canonicalize(path).unwrap_or_else(|_| path.into()),
-        };
+        Self::with_access(path, Access::Usual)
+    }
+
+    /// Like [`Self::prepare`], with a say in who may read a new file.
+    pub fn with_access(path: &Path, access: Access) -> Result<Self> {
         if path.is_dir() {
             return Err(io_error("write", path, "it is a folder"));
         }
-        if !this.is_stream() {
-            this.draft().map_err(|cause| match cause.kind() {
+        let replacement = Self {
+            path: path.into(),
+            target: follow_links(path).map_err(|cause| io_error("write", path, cause))?,
+            access,
+        };
+        if !replacement.is_stream()
+            && let Err(cause) = replacement.empty_draft()
+        {
+            // The cause's own text names the draft, which means nothing to the user.
+            let error = match cause.kind() {
                 io::ErrorKind::NotFound => io_error("write", path, "its folder does not exist"),
                 kind => io_error("write", path, kind),
-            })?;
+            };
+            return Err(error.caused_by(cause));
         }
-        Ok(this)
+        Ok(replacement)
     }
 
+    /// Replaces the file with what `fill` writes.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let fill_file = |file: &File| {
-            let mut out = BufWriter::with_capacity(1 << 16, file);
-            fill(&mut out).and_then(|()| out.flush())
-        };
-        let attempt = || {
-            if self.is_stream() {
-                return fill_file(&File::options().append(true).open(&self.path)?);
-            }
-            let draft = self.draft()?;
-            fill_file(draft.as_file())?;
-            if let Ok(old) = fs::metadata(&self.target) {
-                draft.as_file().set_permissions(old.permissions())?;
-                // Without this, a power cut could leave neither the old content nor the new.
-                draft.as_file().sync_data()?;
-            }
-            draft
-                .persist(&self.target)
-                .map(drop)
-                .map_err(io::Error::from)
-        };
-        attempt().map_err(|cause| io_error("write", &self.path, cause))
+        let written = self.write_if(fill, || true);
+        match written {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(io_error("write", &self.path, &cause).caused_by(cause)),
+        }
+    }
+
+    /// Like [`Self::write`], but asks `may_replace` at the last moment. Returns its answer.
+    pub(super) fn write_if(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        may_replace: impl FnOnce() -> bool,
+    ) -> io::Result<bool> {
+        if self.is_stream() {
+            let stream = File::options().append(true).open(&self.path)?;
+            write_buffered(&stream, fill)?;
+            return Ok(true);
+        }
+        let draft = self.empty_draft()?;
+        write_buffered(draft.as_file(), fill)?;
+        if let Some(old) = self.permissions_to_keep() {
+            copy_permissions(&old, draft.as_file())?;
+            // Without this, a power cut could leave neither the old content nor the new.
+            draft.as_file().sync_data()?;
+        }
+        if !may_replace() {
+            return Ok(false);
+        }
+        draft.persist(&self.target)?;
+        Ok(true)
+    }
+
+    /// The file that is really replaced, past any symbolic links.
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// The folder that the file really is in.
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.target)
     }
 
     /// Devices and pipes, such as `/dev/null`, are written in place.
-    fn is_stream(&self) -> bool {
+    pub fn is_stream(&self) -> bool {
         let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
             .iter()
-            .any(|at| self.path.starts_with(at));
+            .any(|prefix| self.path.starts_with(prefix));
         is_descriptor || fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
     }
 
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new().make_in(folder_of(&self.target), |path| File::create_new(path))
+    fn permissions_to_keep(&self) -> Option<Metadata> {
+        let old = fs::metadata(&self.target).ok()?;
+        let is_made_private = self.access == Access::Private && old.len() == 0;
+        if is_made_private { None } else { Some(old) }
+    }
+
+    /// The draft of an existing file starts private, so it is never more readable than that file.
+    fn empty_draft(&self) -> io::Result<NamedTempFile> {
+        if self.access == Access::Private || self.target.exists() {
+            NamedTempFile::new_in(self.folder())
+        } else {
+            tempfile::Builder::new().make_in(self.folder(), |path| File::create_new(path))
+        }
     }
 }
 
@@ -76,18 +133,86 @@ pub fn replace(path: &Path, content: &str) -> Result<()> {
     Replacement::prepare(path)?.write(|out| out.write_all(content.as_bytes()))
 }
 
-/// Like [`replace`], for a file that only the user may read.
+/// Like [`replace`], and makes the folders on the way.
+pub fn create(path: &Path, content: &str) -> Result<()> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder).map_err(|cause| io_error("create", folder, cause))?;
+    replace(path, content)
+}
+
+/// Replaces one of guard-eval's own state files with one that only the user may read. It does not
+/// wait for the disk, since the hook calls it.
 pub fn replace_private(path: &Path, content: &str) -> Result<()> {
-    let attempt = || {
-        let mut draft = NamedTempFile::new_in(folder_of(path))?;
-        draft.write_all(content.as_bytes())?;
-        draft.persist(path).map(drop).map_err(io::Error::from)
-    };
-    attempt().map_err(|cause| io_error("write", path, cause))
+    let failed = |cause: io::Error| io_error("write", path, &cause).caused_by(cause);
+    let mut draft = NamedTempFile::new_in(folder_of(path)).map_err(failed)?;
+    draft.write_all(content.as_bytes()).map_err(failed)?;
+    draft.persist(path).map_err(|cause| failed(cause.error))?;
+    Ok(())
+}
+
+/// Whether two paths lead to one file, which need not exist yet.
+pub fn is_same(left: &Path, right: &Path) -> bool {
+    match (resolve(left), resolve(right)) {
+        (Some(left), Some(right)) => left == right,
+        _ => left == right,
+    }
+}
+
+fn resolve(path: &Path) -> Option<PathBuf> {
+    if let Ok(existing) = path.canonicalize() {
+        return Some(existing);
+    }
+    let target = follow_links(path).ok()?;
+    let folder = folder_of(&target).canonicalize().ok()?;
+    Some(folder.join(target.file_name()?))
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_path_buf();
+    for _ in 0..MAX_LINKS {
+        match fs::read_link(&path) {
+            Ok(next) => path = folder_of(&path).join(next),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("its symbolic links go in a circle"))
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
+}
+
+fn write_buffered(
+    file: &File,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
+    fill(&mut out)?;
+    out.flush()
+}
+
+#[cfg(unix)]
+fn copy_permissions(old: &Metadata, draft: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+    const GROUP_BITS: u32 = 0o070;
+    // Only root can give a file away. For anyone else the new file is their own.
+    _ = fchown(draft, Some(old.uid()), None);
+    _ = fchown(draft, None, Some(old.gid()));
+    let mut mode = old.mode();
+    if draft.metadata()?.gid() != old.gid() {
+        // What the old group could do must not pass to another group.
+        let as_for_everyone = (mode << 3) & GROUP_BITS;
+        mode = (mode & !GROUP_BITS) | as_for_everyone;
+    }
+    draft.set_permissions(fs::Permissions::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn copy_permissions(old: &Metadata, draft: &File) -> io::Result<()> {
+    draft.set_permissions(old.permissions())
 }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use csv_core::ReadRecordResult;
 
-use super::source::not_text;
+use super::encoding::not_text;
 use super::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, utf8};
 use crate::error::{Error, Result};
 

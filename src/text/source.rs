@@ -1,14 +1,17 @@
+//! A file's text, readable in parallel and at any place without holding it in memory.
+
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::{LineErrors, Tally, io_error, map_in_order};
+use super::encoding::{self, Encoding, UTF8_MARK, not_text};
+use super::{LineErrors, Lines, RawLine, io_error, parallel_lines};
 use crate::error::{Error, Result};
 
+/// The limit on one line of JSON Lines, and on one row of a table.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// The limit on a file that must be held in memory.
 const MAX_WHOLE_BYTES: u64 = 1 << 30;
@@ -22,67 +25,86 @@ pub struct Span {
     pub len: u32,
 }
 
-/// Text that can be read in parallel and at any place, without holding a large file in memory.
+impl Span {
+    pub fn end(self) -> u64 {
+        self.start + u64::from(self.len)
+    }
+}
+
+/// Text in UTF-8, without a byte-order mark, however its file was saved.
 #[derive(Debug, Clone)]
 pub struct Source {
+    /// What errors call it.
     pub name: String,
-    len: u64,
+    size: u64,
+    encoding: Encoding,
     body: Arc<Body>,
 }
 
 #[derive(Debug)]
 enum Body {
-    File(File),
+    File { file: File, text_start: u64 },
     Memory(Vec<u8>),
 }
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let failed = |cause: io::Error| io_error("read", path, cause);
+        let failed = |cause: io::Error| io_error("read", path, &cause).caused_by(cause);
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         if !metadata.is_file() {
             return Self::from_reader(&name, file);
         }
-        let source = Self {
-            name,
-            len: metadata.len(),
-            body: Arc::new(Body::File(file)),
+        let mut start = vec![0; metadata.len().min(3) as usize];
+        read_at(&file, &mut start, 0).map_err(failed)?;
+        let encoding = Encoding::of(&start);
+        let text_start = match encoding {
+            Encoding::Utf8 => 0,
+            Encoding::Utf8WithMark => UTF8_MARK.len() as u64,
+            // Places in such a file are not places in its text, so it is decoded whole.
+            Encoding::Utf16LittleEndian | Encoding::Utf16BigEndian => {
+                check_fits_in_memory(&name, metadata.len())?;
+                let bytes = std::fs::read(path).map_err(failed)?;
+                return Self::from_bytes(&name, bytes);
+            }
         };
-        // Places in a file are only places in its text when there is nothing to decode.
-        match encoding_rs::Encoding::for_bom(source.bytes(0, 3, &mut Vec::new())?) {
-            Some(_) => Self::from_bytes(&source.name, source.whole_bytes()?.into_owned()),
-            None => Ok(source),
+        Ok(Self {
+            name,
+            size: metadata.len() - text_start,
+            encoding,
+            body: Arc::new(Body::File { file, text_start }),
+        })
+    }
+
+    /// Like [`Self::open`], but a missing file has empty text.
+    pub fn open_or_empty(path: &Path) -> Result<Self> {
+        match path.try_exists() {
+            Ok(false) => Ok(Self::from_text(&path.display().to_string(), "")),
+            _ => Self::open(path),
         }
     }
 
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = reader.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes);
-        read.map_err(|cause| io_error("read", Path::new(name), cause))?;
+        read.map_err(|cause| io_error("read", Path::new(name), &cause).caused_by(cause))?;
         Self::from_bytes(name, bytes)
     }
 
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            let line = 1 + text
-                .split('\u{fffd}')
-                .next()
-                .unwrap_or_default()
-                .matches('\n')
-                .count();
-            return Err(not_text(encoding.name()).at(format!("{name}:{line}")));
-        }
-        Ok(Self::from_text(name, text.into_owned()))
+        check_fits_in_memory(name, bytes.len() as u64)?;
+        let mut source = Self::from_text(name, encoding::decode(name, &bytes)?);
+        source.encoding = Encoding::of(&bytes);
+        Ok(source)
     }
 
     pub fn from_text(name: &str, text: impl Into<String>) -> Self {
         let bytes = text.into().into_bytes();
         Self {
             name: name.into(),
-            len: bytes.len() as u64,
+            size: bytes.len() as u64,
+            encoding: Encoding::Utf8,
             body: Arc::new(Body::Memory(bytes)),
         }
     }
@@ -93,72 +115,100 @@ impl Source {
         Ok(Self { body, ..self })
     }
 
-    /// The size in bytes.
+    /// The text's size in bytes.
     pub fn size(&self) -> u64 {
-        self.len
+        self.size
+    }
+
+    pub(super) fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     /// The whole text.
     pub fn text(&self) -> Result<Cow<'_, str>> {
-        let bytes = self.whole_bytes()?;
-        let failed = |valid: usize| not_text("UTF-8").at(self.place(valid as u64));
-        match bytes {
-            Cow::Borrowed(bytes) => simdutf8::compat::from_utf8(bytes)
-                .map(Cow::Borrowed)
-                .map_err(|bad| failed(bad.valid_up_to())),
+        let text = match self.whole_bytes()? {
+            Cow::Borrowed(bytes) => str::from_utf8(bytes).map(Cow::Borrowed),
             Cow::Owned(bytes) => String::from_utf8(bytes)
                 .map(Cow::Owned)
-                .map_err(|bad| failed(bad.utf8_error().valid_up_to())),
-        }
+                .map_err(|bad| bad.utf8_error()),
+        };
+        text.map_err(|bad| not_text("UTF-8").at(self.place(bad.valid_up_to() as u64)))
     }
 
     fn whole_bytes(&self) -> Result<Cow<'_, [u8]>> {
-        if self.len > MAX_WHOLE_BYTES {
-            return Err(Error::input("the file is over the limit of 1 GiB")
-                .at(&self.name)
-                .help("JSON Lines and CSV in plain UTF-8 have no limit on size"));
+        check_fits_in_memory(&self.name, self.size)?;
+        if let Body::Memory(bytes) = &*self.body {
+            return Ok(Cow::Borrowed(bytes));
         }
-        match &*self.body {
-            Body::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
-            Body::File(file) => {
-                let mut bytes = vec![0; self.len as usize];
-                let chunks = bytes.par_chunks_mut(CHUNK_BYTES as usize * 8).enumerate();
-                let read = chunks.try_for_each(|(index, chunk)| {
-                    read_at(file, chunk, index as u64 * CHUNK_BYTES * 8)
-                });
-                read.map(|()| Cow::Owned(bytes))
-                    .map_err(|cause| io_error("read", Path::new(&self.name), cause))
-            }
-        }
+        let mut buffer = vec![0; self.size as usize];
+        self.bytes(0, self.size, &mut buffer)?;
+        Ok(Cow::Owned(buffer))
     }
 
     /// Up to `len` bytes from `start`, in `buffer` if they have to be read.
     pub fn bytes<'a>(&'a self, start: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
-        let len = len.min(self.len.saturating_sub(start)) as usize;
+        let start = start.min(self.size);
+        let len = len.min(self.size - start) as usize;
         match &*self.body {
-            Body::Memory(bytes) => Ok(&bytes[start.min(self.len) as usize..][..len]),
-            Body::File(file) => {
-                buffer.resize(len.max(buffer.len()), 0);
-                let read = read_at(file, &mut buffer[..len], start);
-                read.map(|()| &buffer[..len])
-                    .map_err(|cause| io_error("read", Path::new(&self.name), cause))
+            Body::Memory(bytes) => Ok(&bytes[start as usize..][..len]),
+            Body::File { file, text_start } => {
+                if buffer.len() < len {
+                    buffer.resize(len, 0);
+                }
+                match read_at(file, &mut buffer[..len], text_start + start) {
+                    Ok(()) => Ok(&buffer[..len]),
+                    Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                        Err(self.changed())
+                    }
+                    Err(cause) => {
+                        Err(io_error("read", Path::new(&self.name), &cause).caused_by(cause))
+                    }
+                }
             }
         }
     }
 
-    /// Fails on a binary file, and on a web page, which is what a failed download leaves behind.
+    /// The text as a stream.
+    pub fn stream(&self) -> Stream {
+        Stream {
+            source: self.clone(),
+            position: 0,
+        }
+    }
+
+    /// Writes a part of the text to `out`, a chunk at a time.
+    pub fn copy(&self, range: Range<u64>, out: &mut dyn Write) -> io::Result<()> {
+        let mut buffer = Vec::new();
+        for start in range.clone().step_by(CHUNK_BYTES as usize) {
+            let len = CHUNK_BYTES.min(range.end - start);
+            out.write_all(self.bytes(start, len, &mut buffer)?)?;
+        }
+        Ok(())
+    }
+
+    /// The error for a file that no longer holds what was read from it.
+    pub fn changed(&self) -> Error {
+        Error::io("the file changed while it was being read")
+            .at(&self.name)
+            .help("run the command again")
+    }
+
+    /// Fails on what is often mistaken for data: a workbook, another binary file, or the web page
+    /// that a failed download leaves behind.
     pub fn refuse_binary_and_html(&self) -> Result<()> {
-        let head = self
-            .bytes(0, 256, &mut Vec::new())?
-            .trim_ascii_start()
-            .to_ascii_lowercase();
+        const WORKBOOK_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+        const PAGE_STARTS: [&[u8]; 5] = [b"<!doctype", b"<html", b"<head", b"<body", b"<?xml"];
+
+        let mut buffer = Vec::new();
+        let head = self.bytes(0, 256, &mut buffer)?;
+        if WORKBOOK_STARTS.iter().any(|start| head.starts_with(start)) {
+            return Err(workbook_error().at(&self.name));
+        }
         if head.contains(&0) {
             return Err(not_text("UTF-8").at(&self.name));
         }
-        if [&b"<!doctype"[..], b"<html", b"<head", b"<body", b"<?xml"]
-            .iter()
-            .any(|tag| head.starts_with(tag))
-        {
+        let head = head.trim_ascii_start().to_ascii_lowercase();
+        if PAGE_STARTS.iter().any(|start| head.starts_with(start)) {
             return Err(Error::input("this is an HTML page, not data")
                 .at(&self.name)
                 .help("the download probably failed: get the file again"));
@@ -166,18 +216,20 @@ impl Source {
         Ok(())
     }
 
-    /// `name:line` for the byte at `offset`.
+    /// `name:line` for the byte at `offset`. It reads the file up to there.
     pub fn place(&self, offset: u64) -> String {
-        let newlines = |buffer: &mut Vec<u8>, chunk: u64| {
-            let start = chunk * CHUNK_BYTES;
-            let bytes = self.bytes(start, CHUNK_BYTES.min(offset - start), buffer);
-            memchr::memchr_iter(b'\n', bytes.unwrap_or_default()).count()
-        };
-        let before: usize = (0..offset.div_ceil(CHUNK_BYTES))
-            .into_par_iter()
-            .map_init(Vec::new, newlines)
-            .sum();
-        format!("{}:{}", self.name, before + 1)
+        let mut buffer = Vec::new();
+        let mut line = 1;
+        for start in (0..offset).step_by(CHUNK_BYTES as usize) {
+            let chunk = self.bytes(start, CHUNK_BYTES.min(offset - start), &mut buffer);
+            line += memchr::memchr_iter(b'\n', chunk.unwrap_or_default()).count();
+        }
+        format!("{}:{line}", self.name)
+    }
+
+    /// The lines that are not blank, one after another. One that is too long is skipped, not an error.
+    pub fn lines(&self) -> Lines {
+        Lines::new(self)
     }
 
     /// Feeds each line that is not blank to `each`, in parallel. `take` gets each chunk's `T`, in order.
@@ -186,96 +238,52 @@ impl Source {
         each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
         take: impl FnMut(T) + Send,
     ) -> Result<()> {
-        let fold_chunk = |buffer: &mut Vec<u8>, chunk: u64| {
-            let (start, bytes) = self.lines_starting_in(chunk * CHUNK_BYTES, buffer)?;
-            // One check of a chunk is much faster than one of each line.
-            let (text, mut folded, mut from) = (utf8(bytes).ok(), T::default(), 0);
-            for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
-                let line = &bytes[from..end];
-                if !line.trim_ascii_start().is_empty() {
-                    let checked = text
-                        .map(|text| &text[from..end])
-                        .or_else(|| utf8(line).ok());
-                    each(
-                        &mut folded,
-                        Span {
-                            start: start + from as u64,
-                            len: line.len() as u32,
-                        },
-                        checked.ok_or(line),
-                    );
-                }
-                from = end + 1;
-            }
-            Ok(folded)
-        };
-        map_in_order(0..self.len.div_ceil(CHUNK_BYTES), fold_chunk, take)
+        parallel_lines::fold(self, each, take)
     }
 
     /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
     pub fn try_fold_lines<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
-        mut take: impl FnMut(T) + Send,
+        take: impl FnMut(T) + Send,
     ) -> Result<LineErrors> {
-        let attempt = |tally: &mut Tally<T>, span: Span, line: RawLine<'_>| {
-            tally.attempt(span.start, |folded| {
-                each(folded, span, line.map_err(|_| not_text("UTF-8"))?)
-            });
-        };
-        let mut errors = LineErrors::default();
-        self.fold_lines(attempt, |tally| take(tally.settle(&mut errors)))
-            .map(|()| errors)
-    }
-
-    /// The whole lines that start in the chunk at `chunk`, and where the first starts.
-    fn lines_starting_in<'a>(
-        &'a self,
-        chunk: u64,
-        buffer: &'a mut Vec<u8>,
-    ) -> Result<(u64, &'a [u8])> {
-        let start = self.next_line(chunk, CHUNK_BYTES, buffer)?;
-        let limit = self.len.min(chunk + CHUNK_BYTES);
-        if start >= limit {
-            return Ok((start, &[]));
-        }
-        let end = self.next_line(limit, MAX_LINE_BYTES as u64 + 1, buffer)?;
-        let bytes = self.bytes(start, end - start, buffer)?;
-        let last =
-            memchr::memrchr(b'\n', &bytes[..(limit - start) as usize - 1]).map_or(0, |at| at + 1);
-        if bytes.len() - last > MAX_LINE_BYTES + 1 {
-            return Err(Error::input("the line is over the limit of 16 MiB")
-                .at(self.place(start + last as u64)));
-        }
-        Ok((start, bytes))
-    }
-
-    /// The first start of a line from `offset` on, or a place past `reach` more bytes if there is none so near.
-    fn next_line(&self, offset: u64, reach: u64, buffer: &mut Vec<u8>) -> Result<u64> {
-        const STEP: u64 = 4096;
-        let Some(mut at) = offset.checked_sub(1) else {
-            return Ok(0);
-        };
-        while at < self.len.min(offset + reach) {
-            if let Some(found) = memchr::memchr(b'\n', self.bytes(at, STEP, buffer)?) {
-                return Ok(at + found as u64 + 1);
-            }
-            at += STEP;
-        }
-        Ok(at.min(self.len))
+        parallel_lines::try_fold(self, each, take)
     }
 }
 
-/// A line's text, or its bytes if they are not UTF-8.
-pub type RawLine<'a> = Result<&'a str, &'a [u8]>;
-
-pub fn utf8(bytes: &[u8]) -> Result<&str> {
-    simdutf8::basic::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
+/// A [`Source`] read from start to end.
+#[derive(Debug)]
+pub struct Stream {
+    source: Source,
+    position: u64,
 }
 
-pub(super) fn not_text(encoding: &str) -> Error {
-    Error::input(format!("this is not {encoding} text"))
-        .help("save the file as UTF-8 (in Excel: CSV UTF-8)")
+impl Read for Stream {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let len = (self.source.size - self.position).min(out.len() as u64) as usize;
+        let out = &mut out[..len];
+        match &*self.source.body {
+            Body::Memory(bytes) => out.copy_from_slice(&bytes[self.position as usize..][..len]),
+            Body::File { file, text_start } => read_at(file, out, text_start + self.position)?,
+        }
+        self.position += len as u64;
+        Ok(len)
+    }
+}
+
+/// The error for a spreadsheet program's own format.
+pub fn workbook_error() -> Error {
+    Error::input("this is a spreadsheet workbook or an archive, not text")
+        .help("save the sheet as a .csv file (in Excel: File, Save As, CSV UTF-8), and name that")
+}
+
+fn check_fits_in_memory(name: &str, size: u64) -> Result<()> {
+    if size > MAX_WHOLE_BYTES {
+        return Err(Error::input("the file is over the limit of 1 GiB")
+            .at(name)
+            .help("JSON Lines and CSV files in UTF-8 have no limit on size"));
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -1,0 +1,101 @@
+//! Reads the lines of a large file on all cores. Each core takes the lines that start in one chunk.
+
+use super::encoding::not_text;
+use super::{CHUNK_BYTES, LineErrors, MAX_LINE_BYTES, Source, Span, Tally, map_in_order, utf8};
+use crate::error::{Error, Result};
+
+/// How much is read at a time in search of a line's end.
+const SEARCH_BYTES: u64 = 4096;
+
+/// A line's text, or its bytes if they are not UTF-8.
+pub type RawLine<'a> = Result<&'a str, &'a [u8]>;
+
+/// See [`Source::fold_lines`].
+pub fn fold<T: Default + Send>(
+    source: &Source,
+    each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
+    take: impl FnMut(T) + Send,
+) -> Result<()> {
+    let fold_chunk = |buffer: &mut Vec<u8>, chunk_start: u64| {
+        let (offset, bytes) = lines_starting_in(source, chunk_start, buffer)?;
+        // One check of a chunk is much faster than a check of each line.
+        let chunk_text = utf8(bytes).ok();
+        let mut folded = T::default();
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
+            let line = &bytes[start..end];
+            if !line.trim_ascii_start().is_empty() {
+                let span = Span {
+                    start: offset + start as u64,
+                    len: line.len() as u32,
+                };
+                let checked = match chunk_text {
+                    Some(text) => Ok(&text[start..end]),
+                    None => utf8(line).map_err(|_| line),
+                };
+                each(&mut folded, span, checked);
+            }
+            start = end + 1;
+        }
+        Ok(folded)
+    };
+    let chunk_starts = (0..source.size()).step_by(CHUNK_BYTES as usize);
+    map_in_order(chunk_starts, fold_chunk, take)
+}
+
+/// See [`Source::try_fold_lines`].
+pub fn try_fold<T: Default + Send>(
+    source: &Source,
+    each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
+    mut take: impl FnMut(T) + Send,
+) -> Result<LineErrors> {
+    let attempt = |tally: &mut Tally<T>, span: Span, line: RawLine<'_>| {
+        tally.attempt(span.start, |folded| match line {
+            Ok(text) => each(folded, span, text),
+            Err(_) => Err(not_text("UTF-8")),
+        });
+    };
+    let mut errors = LineErrors::default();
+    fold(source, attempt, |tally| take(tally.settle(&mut errors)))?;
+    Ok(errors)
+}
+
+/// Where the first line that starts in a chunk does so, and all of those lines, whole.
+fn lines_starting_in<'a>(
+    source: &'a Source,
+    chunk_start: u64,
+    buffer: &'a mut Vec<u8>,
+) -> Result<(u64, &'a [u8])> {
+    let chunk_end = source.size().min(chunk_start + CHUNK_BYTES);
+    let start = next_line_start(source, chunk_start, CHUNK_BYTES, buffer)?;
+    if start >= chunk_end {
+        return Ok((start, &[]));
+    }
+    let end = next_line_start(source, chunk_end, MAX_LINE_BYTES as u64 + 1, buffer)?;
+    let bytes = source.bytes(start, end - start, buffer)?;
+
+    // Only the last line can reach past the chunk, so only that one can be too long.
+    let before_last_byte = &bytes[..(chunk_end - start) as usize - 1];
+    let last_start = memchr::memrchr(b'\n', before_last_byte).map_or(0, |newline| newline + 1);
+    if bytes.len() - last_start > MAX_LINE_BYTES + 1 {
+        let place = source.place(start + last_start as u64);
+        return Err(Error::input("the line is over the limit of 16 MiB").at(place));
+    }
+    Ok((start, bytes))
+}
+
+/// The first start of a line from `offset` on. If there is none within `reach` bytes, a place past those.
+fn next_line_start(source: &Source, offset: u64, reach: u64, buffer: &mut Vec<u8>) -> Result<u64> {
+    if offset == 0 {
+        return Ok(0);
+    }
+    let mut position = offset - 1;
+    while position < source.size().min(offset + reach) {
+        let bytes = source.bytes(position, SEARCH_BYTES, buffer)?;
+        if let Some(newline) = memchr::memchr(b'\n', bytes) {
+            return Ok(position + newline as u64 + 1);
+        }
+        position += SEARCH_BYTES;
+    }
+    Ok(position.min(source.size()))
+}
