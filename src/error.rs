@@ -128,20 +128,14 @@ impl Error {
     /// Names the closest of `known` to `typed`, or else lists them.
     pub fn suggest<S: AsRef<str>>(self, typed: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<S> = known.into_iter().collect();
-        let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-        let typed: String = typed
-            .chars()
-            .take(80)
-            .flat_map(char::to_lowercase)
-            .collect();
-        let likeness =
-            |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
-        let closest = known.iter().take(10_000).map(|name| (likeness(name), name));
-        match closest.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((score, name)) if score >= 0.6 => self.help(format!("did you mean `{name}`?")),
-            Some(_) if known.len() <= 20 => self.help(format!("choose from: {}", known.join(", "))),
-            _ => self,
+        if let Some(name) = closest(typed, &known) {
+            return self.help(format!("did you mean `{name}`?"));
         }
+        if known.is_empty() || known.len() > MAX_LISTED {
+            return self;
+        }
+        let names: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+        self.help(format!("choose from: {}", names.join(", ")))
     }
 
     /// The first problem and its place, for use inside a sentence.
@@ -214,6 +208,24 @@ impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {
         Self::other(error.one_line())
     }
+}
+
+/// The one of `known` that `typed` is most likely a misspelling of.
+pub fn closest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
+    const MAX_TYPED_CHARS: usize = 80;
+    const MAX_CANDIDATES: usize = 10_000;
+    const MIN_LIKENESS: f64 = 0.6;
+    let typed: String = typed.chars().take(MAX_TYPED_CHARS).collect();
+    let typed = typed.to_lowercase();
+    let candidates = known.iter().take(MAX_CANDIDATES).map(|name| {
+        let name = name.as_ref();
+        (
+            strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase()),
+            name,
+        )
+    });
+    let (likeness, name) = candidates.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (likeness >= MIN_LIKENESS).then_some(name)
 }
 
 /// User text for a message: in backticks, on one line, and cut short.
