@@ -1,0 +1,218 @@
+//! Credentials that show by what stands before them: a telling name, or a program's flag.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::ops::Range;
+
+use memchr::memchr_iter;
+
+use super::bytes::{
+    JSON_QUOTE, byte_at, byte_before, ends_with, has_upper, is_blank, is_name_byte, is_one_of,
+    is_quote, runs, skip, starts_with,
+};
+use super::names::{self, Kind};
+use super::programs::{self, Flag};
+use super::tokens;
+use super::value::{self, Setting, Value};
+
+/// Words that stand between `Authorization:` and the credential.
+const SCHEMES: [&str; 5] = ["basic", "bearer", "token", "bot", "apikey"];
+
+/// What stands between a name and its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Link {
+    /// `NAME=value`, with no spaces.
+    TightEquals,
+    /// `name = value`, `name := value` or `name => value`.
+    Equals,
+    Colon,
+    /// `<name>value`.
+    Element,
+    /// `"name", "value"`.
+    Comma,
+    Space,
+}
+
+/// What is known of the shell command that the scan is in.
+#[derive(Debug, Default)]
+struct Command {
+    flags: &'static [Flag],
+    prompts_for_password: bool,
+}
+
+pub fn find(text: &[u8]) -> Vec<Range<usize>> {
+    let run_variables = LazyCell::new(|| variables_run_as_commands(text));
+    let mut secrets = Vec::new();
+    let mut command = Command::default();
+    let mut last_end = 0;
+    for word in runs(text, is_name_byte) {
+        if word.start < last_end {
+            continue;
+        }
+        let is_known = !command.flags.is_empty() || command.prompts_for_password;
+        if is_known && ends_command(&text[last_end..word.start]) {
+            command = Command::default();
+        }
+        last_end = word.end;
+        let name = &text[word.clone()];
+        command.flags = programs::flags_of(name).unwrap_or(command.flags);
+        command.prompts_for_password |= programs::prompts_for_password(name);
+
+        let Some(secret) = secret_after(text, &word, &command) else {
+            continue;
+        };
+        if !run_variables.contains(name) || tokens::holds_random(&text[secret.clone()]) {
+            last_end = secret.end;
+            value::hide(text, secret, &mut secrets);
+        }
+    }
+    secrets
+}
+
+fn ends_command(gap: &[u8]) -> bool {
+    let is_continued = gap.contains(&b'\\');
+    gap.iter()
+        .any(|byte| b";|&".contains(byte) || *byte == b'\n' && !is_continued)
+}
+
+/// The variables whose value a shell would run, as in `PASSWORD=reboot; $PASSWORD`.
+fn variables_run_as_commands(text: &[u8]) -> HashSet<&[u8]> {
+    let mut variables = HashSet::new();
+    for dollar in memchr_iter(b'$', text) {
+        let mut before = &text[..dollar];
+        while let [rest @ .., b' ' | b'"'] = before {
+            before = rest;
+        }
+        let leads = [";", "&", "|", "(", "\n", "eval", "exec", "sudo", "sh -c"];
+        if leads.iter().any(|lead| ends_with(before, lead)) {
+            let start = skip(text, dollar + 1, |byte| byte == b'{');
+            variables.insert(&text[start..skip(text, start, is_name_byte)]);
+        }
+    }
+    variables
+}
+
+fn secret_after(text: &[u8], word: &Range<usize>, command: &Command) -> Option<Range<usize>> {
+    let name = &text[word.clone()];
+    if let Some(kind) = names::kind_of(name) {
+        return named_secret(text, word, kind, command);
+    }
+    if names::is_flag(name) {
+        return programs::after_flag(text, word, command.flags);
+    }
+    if name.eq_ignore_ascii_case(b"by") && ends_with(&text[..word.start], "identified ") {
+        let Value { range, quote } = value::read(text, skip(text, word.end, is_blank))?;
+        let is_secret = value::is_secret(&text[range.clone()], Kind::Password, Setting::Literal);
+        return (is_secret && quote.is_some()).then_some(range);
+    }
+    programs::piped_in(text, word)
+}
+
+fn named_secret(
+    text: &[u8],
+    word: &Range<usize>,
+    kind: Kind,
+    command: &Command,
+) -> Option<Range<usize>> {
+    // The end of a path, as in `/etc/passwd`, and a variable that is read, name no value.
+    let before = &text[..word.start];
+    let is_read = before.ends_with(b"$") && !text[word.end..].starts_with(b" = ");
+    if is_read || before.ends_with(b"/") || before.ends_with(b"::") {
+        return None;
+    }
+    let name = &text[word.clone()];
+    let (link, start) = link_after(text, word)?;
+    if link == Link::Space {
+        let is_prompt = command.prompts_for_password && names::is_flag(name);
+        if !names::takes_value_after_space(name) || is_prompt || name.starts_with(b"--no-") {
+            return None;
+        }
+    }
+    let mut found = value::read(text, start)?;
+    let first_word_end = skip(text, found.range.start, is_name_byte);
+    let has_scheme = is_one_of(&text[found.range.start..first_word_end], &SCHEMES);
+    if has_scheme && byte_at(text, first_word_end) == b' ' {
+        found = value::read(text, first_word_end + 1)?;
+    }
+    let setting = setting_of(text, name, link, &found);
+    value::is_secret(&text[found.range.clone()], kind, setting).then_some(found.range)
+}
+
+/// What follows the name `word`, and where its value would start.
+fn link_after(text: &[u8], word: &Range<usize>) -> Option<(Link, usize)> {
+    if byte_before(text, word.start) == b'<' && byte_at(text, word.end) == b'>' {
+        return Some((Link::Element, word.end + 1));
+    }
+    let is_closing = |byte: u8| is_quote(byte) || byte == b'\\' || byte == b']';
+    let mut name_end = skip(text, word.end, is_closing);
+    // Kubernetes and others list `name: DB_PASSWORD` and then `value: …`.
+    let next = skip(text, name_end, |byte| {
+        byte.is_ascii_whitespace() || byte == b',' || is_closing(byte)
+    });
+    if starts_with(&text[next..], "value") && !is_name_byte(byte_at(text, next + 5)) {
+        name_end = skip(text, next + 5, is_closing);
+    }
+
+    let at = skip(text, name_end, is_blank);
+    let (link, len) = match &text[at..] {
+        [b'=', b'=', ..] | [b':', b':' | b'/', ..] => return None,
+        [b':', b'=', ..] | [b'=', b'>', ..] => (Link::Equals, 2),
+        // After `NAME= ` a shell expects a command.
+        [b'=', ..] if at == name_end => return Some((Link::TightEquals, at + 1)),
+        [b'=', ..] => (Link::Equals, 1),
+        [b':', ..] => match type_len(&text[at + 1..]) {
+            Some(len) => (Link::Equals, len + 2),
+            None => (Link::Colon, 1),
+        },
+        [b',', ..] if name_end > word.end => (Link::Comma, 1),
+        _ if at > name_end && name_end == word.end => (Link::Space, 0),
+        _ => return None,
+    };
+    Some((link, skip(text, at + len, is_blank)))
+}
+
+/// The length of the type in `name: TYPE = value`, given what follows the colon.
+fn type_len(rest: &[u8]) -> Option<usize> {
+    let rest = &rest[..rest.len().min(32)];
+    let len = skip(rest, 0, |byte| {
+        byte.is_ascii_alphanumeric() || b" &<>[]|?".contains(&byte)
+    });
+    (rest[..len].ends_with(b" ") && rest[len..].starts_with(b"= ")).then_some(len)
+}
+
+fn setting_of(text: &[u8], name: &[u8], link: Link, found: &Value) -> Setting {
+    let is_shell_name = names::is_flag(name) || names::is_variable(name);
+    let after = byte_at(text, found.range.end);
+    let is_quoted = found.quote.is_some();
+    if !is_quoted && b"([<{".contains(&after) && link != Link::Element {
+        return Setting::Expression;
+    }
+    match link {
+        Link::Colon if found.quote == Some(JSON_QUOTE) => Setting::Argument,
+        Link::TightEquals if is_shell_name => Setting::Argument,
+        Link::Space | Link::Comma if names::is_flag(name) && !ends_with(name, "secret") => {
+            Setting::Argument
+        }
+        Link::Space if is_quoted && is_shell_name => Setting::Literal,
+        Link::Comma if !is_quoted => Setting::Expression,
+        Link::Space | Link::Comma => Setting::Unclear,
+        Link::Element => Setting::Literal,
+        _ if is_quoted => Setting::Literal,
+        Link::Colon if is_alone_in_config(text, name, found) => Setting::Literal,
+        Link::TightEquals => Setting::Unclear,
+        _ if b",;)".contains(&after) => Setting::Expression,
+        _ => Setting::Unclear,
+    }
+}
+
+/// Whether it is like `password: letmein` on a line of YAML, or a number in JSON. A type would have a capital.
+fn is_alone_in_config(text: &[u8], name: &[u8], found: &Value) -> bool {
+    let value = &text[found.range.clone()];
+    let ends_line = matches!(
+        byte_at(text, found.range.end),
+        0 | b'\n' | b'\r' | JSON_QUOTE
+    );
+    let is_number = value.iter().all(u8::is_ascii_digit);
+    let is_word = ends_line && !has_upper(value) && !value.contains(&b'_');
+    ends_with(name, "password") && value.len() >= 6 && (is_number || is_word)
+}
