@@ -1,7 +1,7 @@
-use indexmap::IndexMap;
-use serde_json::{Map, Value, json};
+//! What a guard asks the model, and the row of numbers that holds the answers.
 
-use crate::error::quoted;
+use indexmap::IndexMap;
+use serde_json::{Value, json};
 
 /// Sums of probabilities can overshoot their range by a rounding error.
 const ROUNDING: f64 = 1e-9;
@@ -45,17 +45,30 @@ impl Question {
         }
     }
 
-    fn to_wire(&self) -> Value {
-        let mut wire = json!({"type": self.type_name(), "instructions": self.instructions});
-        match &self.kind {
-            QuestionKind::Noul(None) => {}
-            QuestionKind::Noul(Some((yes, no))) => {
-                wire["criteria"] = json!({"true": yes, "false": no})
-            }
-            QuestionKind::Choice(options) => wire["criteria"] = json!(options),
-            QuestionKind::Score(levels) => wire["criteria"] = json!(levels),
+    /// The numbers that answer this question, which is at `position` among the guard's.
+    fn columns(&self, position: usize) -> Vec<Column> {
+        let column = |field: Field, suffix: &str, max: f64| Column {
+            question: position,
+            field,
+            name: format!("{}{suffix}", self.name),
+            max,
+        };
+        let main_field = match self.kind {
+            QuestionKind::Noul(_) => return vec![column(Field::Noul, "", 1.0)],
+            QuestionKind::Choice(_) => Field::Choice,
+            QuestionKind::Score(_) => Field::Score,
+        };
+        let options = self.options();
+        let last_option = options.len().saturating_sub(1) as f64;
+        let mut columns = vec![
+            column(main_field, "", last_option),
+            column(Field::Confidence, ".confidence", 1.0),
+        ];
+        for option in options {
+            let suffix = format!(".probabilities.{option}");
+            columns.push(column(Field::Probability(option), &suffix, 1.0));
         }
-        wire
+        columns
     }
 }
 
@@ -109,31 +122,7 @@ impl Questions {
     pub fn new(list: Vec<Question>) -> Self {
         let mut columns = Vec::new();
         for (index, question) in list.iter().enumerate() {
-            let options = question.options();
-            let last = options.len().saturating_sub(1) as f64;
-            let mut add = |field: Field, suffix: &str, max: f64| {
-                columns.push(Column {
-                    question: index,
-                    field,
-                    name: format!("{}{suffix}", question.name),
-                    max,
-                });
-            };
-            match question.kind {
-                QuestionKind::Noul(_) => add(Field::Noul, "", 1.0),
-                QuestionKind::Choice(_) => add(Field::Choice, "", last),
-                QuestionKind::Score(_) => add(Field::Score, "", last),
-            }
-            if !options.is_empty() {
-                add(Field::Confidence, ".confidence", 1.0);
-            }
-            for option in options {
-                add(
-                    Field::Probability(option.clone()),
-                    &format!(".probabilities.{option}"),
-                    1.0,
-                );
-            }
+            columns.extend(question.columns(index));
         }
         Self { list, columns }
     }
@@ -148,12 +137,10 @@ impl Questions {
             .position(|column| column.question == question && column.field == *field)
     }
 
-    /// The `questions` member of a request.
-    pub fn to_wire(&self) -> Value {
-        self.list
-            .iter()
-            .map(|question| (question.name.clone(), question.to_wire()))
-            .collect()
+    /// Whether `numbers` is a row with a valid number for each column.
+    pub fn admit(&self, numbers: &[f64]) -> bool {
+        let mut pairs = self.columns.iter().zip(numbers);
+        numbers.len() == self.columns.len() && pairs.all(|(column, &number)| column.admits(number))
     }
 
     /// One number of a row as the API spells it: an option's id for a choice, and null when absent.
@@ -165,79 +152,5 @@ impl Questions {
             }
             _ => json!(number),
         }
-    }
-
-    /// A row of numbers as the `answers` member of a reply.
-    pub fn write_answers(&self, numbers: &[f64]) -> Value {
-        let mut answers = json!({});
-        for (at, column) in self
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| !numbers[at].is_nan())
-        {
-            let question = &self.list[column.question];
-            let answer = &mut answers[&question.name];
-            answer["type"] = question.type_name().into();
-            *match &column.field {
-                Field::Confidence => &mut answer["confidence"],
-                Field::Probability(option) => &mut answer["probabilities"][option],
-                _ => &mut answer[question.type_name()],
-            } = self.value(at, numbers[at]);
-        }
-        answers
-    }
-
-    /// Flattens the `answers` member of a reply. A bare value stands for an answer's main field.
-    pub fn read_answers(&self, answers: &Map<String, Value>) -> Result<Vec<f64>, String> {
-        self.columns
-            .iter()
-            .map(|column| self.read_column(column, answers))
-            .collect()
-    }
-
-    fn read_column(&self, column: &Column, answers: &Map<String, Value>) -> Result<f64, String> {
-        let question = &self.list[column.question];
-        let answer = answers.get(&question.name).unwrap_or(&Value::Null);
-        if answer
-            .get("type")
-            .is_some_and(|kind| kind != question.type_name())
-        {
-            return Err(format!(
-                "the answer to `{}` is not a {}",
-                question.name,
-                question.type_name()
-            ));
-        }
-        let value = match &column.field {
-            Field::Confidence => &answer["confidence"],
-            Field::Probability(option) => &answer["probabilities"][option],
-            _ if answer.is_object() => &answer[question.type_name()],
-            _ => answer,
-        };
-        let number = match (value, &question.kind) {
-            (Value::Null, _) if column.is_main() => {
-                return Err(format!("no answer to `{}`", column.name));
-            }
-            (Value::Null, _) => Some(f64::NAN),
-            (_, QuestionKind::Choice(options)) if column.is_main() => value
-                .as_str()
-                .and_then(|id| options.get_index_of(id))
-                .map(|index| index as f64),
-            _ => value.as_f64(),
-        };
-        number
-            .filter(|&number| column.admits(number))
-            .ok_or_else(|| {
-                let expected = match column.field {
-                    Field::Choice => "one of its options".to_owned(),
-                    _ => format!("a number from 0 to {}", column.max),
-                };
-                format!(
-                    "the answer to `{}` is {}, not {expected}",
-                    column.name,
-                    quoted(&value.to_string())
-                )
-            })
     }
 }

@@ -1,29 +1,35 @@
 //! Asks for many states at once, with retries, and gives up early on a server that is gone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use super::client::FailureKind;
+use super::backlog::{Backlog, Place};
+use super::failure::{Failure, FailureKind};
+use super::outage::Outage;
 use super::pacer::{Pacer, Ticket};
-use super::{Answered, Client, Failure, http};
+use super::{Answered, Client, http};
 use crate::error::{Error, Result};
 
-/// So many different calls failing in a row blames the server, not the calls.
-const OUTAGE_CALLS: usize = 16;
-const OUTAGE_ATTEMPTS: usize = 6;
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(10);
 /// After a fatal error, answers still in flight are paid for, so they get this long to arrive.
 const LAST_CALL: Duration = Duration::from_secs(2);
+const FIRST_BACKOFF: Duration = Duration::from_millis(200);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
+/// How hard to press a model's server.
 #[derive(Debug, Clone, Copy)]
 pub struct AskOptions {
+    /// The most requests in flight.
     pub concurrency: usize,
-    /// Requests a second, retries included.
+    /// The most requests a second, retries included.
     pub rate: Option<f64>,
+    /// How long an attempt may take, not counting its wait behind other requests.
     pub timeout: Duration,
+    /// How often a call is tried again.
     pub retries: u32,
 }
 
@@ -44,7 +50,7 @@ pub enum Event {
     Answered(usize, Answered),
     /// It will not be tried again.
     Failed(usize, String),
-    /// It will be, after this long.
+    /// It will be tried again after this long.
     Retrying {
         wait: Duration,
         everyone_waits: bool,
@@ -67,21 +73,26 @@ pub fn ask_all(
     state: impl Fn(usize) -> Result<String>,
     on_event: impl FnMut(Event) -> Result<()>,
 ) -> Result<(), Stop> {
+    let backlog = RefCell::new(Backlog::new(options.concurrency, options.timeout));
     let mut asker = Asker {
-        options,
+        max_retries: options.retries,
         jobs,
         next_job: 0,
         waiting: BTreeMap::new(),
-        fatal: None,
         pacer: Pacer::new(options.concurrency, options.rate, Instant::now()),
-        outage: Outage::default(),
-        on_event,
+        backlog: &backlog,
+        outage: Outage::new(options.concurrency),
+        ending: None,
     };
     let runtime = http::runtime().map_err(Stop::Local)?;
-    let outcome = runtime.block_on(asker.run(client, state));
+    let outcome = runtime.block_on(asker.run(client, state, on_event));
     // A name lookup that hangs must not keep the process alive.
     runtime.shutdown_background();
-    outcome
+    outcome.map_err(Stop::Local)?;
+    match asker.ending {
+        Some(Ending::Outage { cause } | Ending::Fatal { cause, .. }) => Err(Stop::Server(cause)),
+        None => Ok(()),
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,185 +101,190 @@ struct Attempt {
     retries: u32,
 }
 
-/// The failures since the last answer.
-#[derive(Debug, Default)]
-struct Outage {
-    since: Option<Instant>,
-    attempts: usize,
-    jobs: BTreeSet<usize>,
-    /// Set once the server seems gone. An answer to a request still in flight clears it.
-    verdict: Option<String>,
+/// An attempt that is in flight.
+#[derive(Debug, Clone, Copy)]
+struct Flight {
+    attempt: Attempt,
+    ticket: Ticket,
+    place: Place,
 }
 
-struct Asker<F> {
-    options: AskOptions,
+/// Why no more requests are sent.
+#[derive(Debug)]
+enum Ending {
+    /// The server seems gone. An answer to a request that is still in flight takes this back.
+    Outage { cause: String },
+    /// The server will answer no new call. Those in flight are awaited until `last_call`.
+    Fatal { cause: String, last_call: Instant },
+}
+
+struct Asker<'a> {
+    max_retries: u32,
     jobs: usize,
     next_job: usize,
     /// Retries, by when they are due, and why each is needed.
     waiting: BTreeMap<(Instant, Attempt), String>,
-    /// When to stop, and why.
-    fatal: Option<(Instant, String)>,
     pacer: Pacer,
+    /// It is shared with the requests in flight, which read their deadlines from it.
+    backlog: &'a RefCell<Backlog>,
     outage: Outage,
-    on_event: F,
+    ending: Option<Ending>,
 }
 
-impl<F: FnMut(Event) -> Result<()>> Asker<F> {
+impl Asker<'_> {
     async fn run(
         &mut self,
         client: &Client<'_>,
-        state: impl Fn(usize) -> Result<String>,
-    ) -> Result<(), Stop> {
+        state_of: impl Fn(usize) -> Result<String>,
+        mut on_event: impl FnMut(Event) -> Result<()>,
+    ) -> Result<()> {
         let mut in_flight = FuturesUnordered::new();
         loop {
             let next_start = self.next_start();
             if next_start.is_some_and(|start| start <= Instant::now()) {
-                let attempt = self.take_attempt();
-                let state = state(attempt.job).map_err(Stop::Local)?;
-                let ticket = self.pacer.start(Instant::now());
-                in_flight.push(async move { (attempt, ticket, client.ask(&state).await) });
+                let flight = self.start();
+                let state = state_of(flight.attempt.job)?;
+                in_flight.push(fly(flight, state, client, self.backlog));
                 continue;
             }
-            let last_call = self
-                .fatal
-                .as_ref()
-                .map(|&(end, _)| end)
-                .filter(|_| !in_flight.is_empty());
-            let sleep = |until: Option<Instant>| {
-                tokio::time::sleep_until(until.unwrap_or_else(Instant::now).into())
-            };
+            if next_start.is_none() && in_flight.is_empty() {
+                break;
+            }
             tokio::select! {
-                Some((attempt, ticket, outcome)) = in_flight.next() => self.settle(attempt, ticket, outcome)?,
-                () = sleep(next_start), if next_start.is_some() => {}
-                () = sleep(last_call), if last_call.is_some() => break,
-                else => break,
+                Some((flight, outcome)) = in_flight.next() => on_event(self.land(flight, outcome))?,
+                () = sleep_until(next_start) => {}
+                () = sleep_until(self.last_call()) => break,
             }
         }
         for ((_, attempt), cause) in std::mem::take(&mut self.waiting) {
-            (self.on_event)(Event::Failed(attempt.job, cause)).map_err(Stop::Local)?;
+            on_event(Event::Failed(attempt.job, cause))?;
         }
-        let cause = self
-            .fatal
-            .take()
-            .map(|(_, cause)| cause)
-            .or(self.outage.verdict.take());
-        cause.map_or(Ok(()), |cause| Err(Stop::Server(cause)))
+        Ok(())
+    }
+
+    fn last_call(&self) -> Option<Instant> {
+        match self.ending {
+            Some(Ending::Fatal { last_call, .. }) => Some(last_call),
+            _ => None,
+        }
     }
 
     fn first_due(&self) -> Option<Instant> {
         self.waiting.keys().next().map(|&(due, _)| due)
     }
 
-    fn is_widespread(&self) -> bool {
-        self.outage.jobs.len() >= OUTAGE_CALLS.max(self.options.concurrency)
-    }
-
+    /// When another request may start, or `None` if that waits for one in flight or will never be.
     fn next_start(&self) -> Option<Instant> {
-        let ready = self
-            .pacer
-            .ready_at()
-            .filter(|_| self.outage.verdict.is_none() && self.fatal.is_none())?;
+        let in_flight = self.pacer.in_flight();
+        if self.ending.is_some() || !self.backlog.borrow().has_room(in_flight) {
+            return None;
+        }
+        let ready = self.pacer.ready_at()?;
         let retry_due = self.first_due().map(|due| due.max(ready));
         // While everything fails, the calls that already did are enough to tell when that ends.
-        let held_back = self.is_widespread() && (retry_due.is_some() || self.pacer.in_flight > 0);
-        if self.next_job < self.jobs && !held_back {
+        let holds_back = self.outage.is_widespread() && (retry_due.is_some() || in_flight > 0);
+        if self.next_job < self.jobs && !holds_back {
             Some(ready)
         } else {
             retry_due
         }
     }
 
-    fn take_attempt(&mut self) -> Attempt {
-        if self.first_due().is_some_and(|due| due <= Instant::now())
+    fn start(&mut self) -> Flight {
+        let now = Instant::now();
+        Flight {
+            attempt: self.take_attempt(now),
+            ticket: self.pacer.start(now),
+            place: self.backlog.borrow().join(now),
+        }
+    }
+
+    /// A retry that is due, or else the next new job.
+    fn take_attempt(&mut self, now: Instant) -> Attempt {
+        if self.first_due().is_some_and(|due| due <= now)
             && let Some(((_, attempt), _)) = self.waiting.pop_first()
         {
             return attempt;
         }
+        let job = self.next_job;
         self.next_job += 1;
-        Attempt {
-            job: self.next_job - 1,
-            retries: 0,
-        }
+        Attempt { job, retries: 0 }
     }
 
-    fn settle(
-        &mut self,
-        attempt: Attempt,
-        ticket: Ticket,
-        outcome: Result<Answered, Failure>,
-    ) -> Result<(), Stop> {
-        let event = match outcome {
-            Ok(answered) => {
-                self.pacer.answered(Instant::now());
-                self.outage = Outage::default();
-                Event::Answered(attempt.job, answered)
-            }
-            Err(Failure {
-                kind: FailureKind::Fatal,
-                message,
-                ..
-            }) => {
-                self.pacer.failed();
-                self.fatal
-                    .get_or_insert((Instant::now() + LAST_CALL, message.clone()));
-                Event::Failed(attempt.job, message)
-            }
-            Err(Failure {
-                kind: FailureKind::Rejected,
-                message,
-                ..
-            }) => {
-                self.pacer.failed();
-                Event::Failed(attempt.job, message)
-            }
-            Err(failure) => self.retry_or_fail(attempt, ticket, failure),
-        };
-        (self.on_event)(event).map_err(Stop::Local)
-    }
-
-    fn retry_or_fail(&mut self, attempt: Attempt, ticket: Ticket, failure: Failure) -> Event {
+    fn land(&mut self, flight: Flight, outcome: Result<Answered, Failure>) -> Event {
         let now = Instant::now();
-        let everyone_waits = failure.kind == FailureKind::Refused;
+        let job = flight.attempt.job;
+        let failure = match outcome {
+            Ok(answered) => {
+                self.pacer.answered(now);
+                self.backlog.borrow_mut().answered(flight.place, now);
+                self.outage.end();
+                if matches!(self.ending, Some(Ending::Outage { .. })) {
+                    self.ending = None;
+                }
+                return Event::Answered(job, answered);
+            }
+            Err(failure) => failure,
+        };
+
         let wait = failure
             .retry_after
-            .unwrap_or_else(|| backoff(attempt.retries));
-        if everyone_waits {
-            self.pacer.refused(ticket, wait, now)
+            .unwrap_or_else(|| backoff(flight.attempt.retries));
+        if failure.kind == FailureKind::Refused {
+            self.pacer.refused(flight.ticket, wait, now);
         } else {
-            self.pacer.failed()
+            self.pacer.failed();
+        }
+        if failure.kind == FailureKind::TimedOut {
+            self.backlog.borrow_mut().timed_out(self.pacer.in_flight());
         }
 
-        self.outage.attempts += 1;
-        self.outage.jobs.insert(attempt.job);
-        let lasted = now - *self.outage.since.get_or_insert(now);
-        let exhausted =
-            attempt.retries >= self.options.retries || failure.kind == FailureKind::Forbidden;
-        let blames_server = match failure.kind {
-            FailureKind::Transient | FailureKind::Forbidden => self.is_widespread(),
-            _ => self.outage.attempts >= OUTAGE_ATTEMPTS && self.outage.jobs.len() > 1,
-        };
-        if blames_server && (exhausted || (lasted > OUTAGE_PATIENCE && !everyone_waits)) {
-            self.outage.verdict = Some(failure.message.clone());
+        match failure.kind {
+            FailureKind::Fatal => {
+                if self.last_call().is_none() {
+                    self.ending = Some(Ending::Fatal {
+                        cause: failure.message.clone(),
+                        last_call: now + LAST_CALL,
+                    });
+                }
+                Event::Failed(job, failure.message)
+            }
+            FailureKind::Rejected => Event::Failed(job, failure.message),
+            _ => self.retry_or_fail(flight.attempt, failure, wait),
         }
-        if exhausted {
+    }
+
+    fn retry_or_fail(&mut self, attempt: Attempt, failure: Failure, wait: Duration) -> Event {
+        let now = Instant::now();
+        let everyone_waits = failure.kind == FailureKind::Refused;
+        let is_last_attempt =
+            attempt.retries >= self.max_retries || failure.kind == FailureKind::Forbidden;
+
+        self.outage.add(attempt.job, now);
+        // A server that says when to come back is waited for, however long that takes.
+        let is_out_of_patience = self.outage.has_lasted_too_long(now) && !everyone_waits;
+        if self.ending.is_none()
+            && self.outage.blames_server(failure.kind)
+            && (is_last_attempt || is_out_of_patience)
+        {
+            let cause = failure.message.clone();
+            self.ending = Some(Ending::Outage { cause });
+        }
+        if is_last_attempt {
             return Event::Failed(attempt.job, failure.message);
         }
-        // After a refusal the pacer does the waiting, and the earliest call goes first.
+
         let due = if everyone_waits {
+            // The pacer does the waiting, and then the earliest call goes first.
             self.first_due().map_or(now, |first| first.min(now))
         } else {
             now + wait
         };
-        self.waiting.insert(
-            (
-                due,
-                Attempt {
-                    retries: attempt.retries + 1,
-                    ..attempt
-                },
-            ),
-            failure.message,
-        );
+        let retry = Attempt {
+            job: attempt.job,
+            retries: attempt.retries + 1,
+        };
+        self.waiting.insert((due, retry), failure.message);
         Event::Retrying {
             wait,
             everyone_waits,
@@ -276,9 +292,38 @@ impl<F: FnMut(Event) -> Result<()>> Asker<F> {
     }
 }
 
-/// Doubles from 0.2 s to 8 s, less up to half at random.
+/// Sends one request and waits for it until its deadline, which moves while the server's queue does.
+async fn fly(
+    flight: Flight,
+    state: String,
+    client: &Client<'_>,
+    backlog: &RefCell<Backlog>,
+) -> (Flight, Result<Answered, Failure>) {
+    let mut asking = pin!(client.ask(&state));
+    loop {
+        let deadline = backlog.borrow().deadline(flight.place);
+        if let Ok(outcome) = tokio::time::timeout_at(deadline.into(), &mut asking).await {
+            return (flight, outcome);
+        }
+        if backlog.borrow().deadline(flight.place) == deadline {
+            let message =
+                "no reply: timed out (for a slow server, raise --timeout or lower --concurrency)";
+            return (flight, Err(Failure::new(FailureKind::TimedOut, message)));
+        }
+    }
+}
+
+/// With no time to wake at, it sleeps for ever.
+async fn sleep_until(time: Option<Instant>) {
+    match time {
+        Some(time) => tokio::time::sleep_until(time.into()).await,
+        None => std::future::pending().await,
+    }
+}
+
+/// Doubles with each retry, less up to half at random so that retries don't come together.
 fn backoff(retries: u32) -> Duration {
-    Duration::from_secs_f64(
-        (0.2 * f64::from(1 << retries.min(6))).min(8.0) * (1.0 - fastrand::f64() / 2.0),
-    )
+    let doubled = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(retries));
+    let jitter = 1.0 - fastrand::f64() / 2.0;
+    doubled.min(LONGEST_BACKOFF).mul_f64(jitter)
 }

@@ -1,22 +1,54 @@
 //! One line of a recording. Each carries its own version, so that line order never matters.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use jiter::{Jiter, NumberInt, Peek};
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Request, StateDigest};
 
-pub const VERSION: u64 = 1;
-/// How every line starts.
+pub const VERSION: u32 = 1;
+/// How every line that we write starts.
 pub const LINE_START: &str = "{\"v\":";
-const IMPORTED: &str = "imported";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Key {
+    Version,
+    Model,
+    Digest,
+    Call,
+    Answers,
+    Repeat,
+    Imported,
+    Source,
+    Build,
+    Host,
+    Tokens,
+    Millis,
+}
+
+/// The schema: each key's name, in the order in which they are written.
+const KEYS: [(Key, &str); 12] = [
+    (Key::Version, "v"),
+    (Key::Model, "model"),
+    (Key::Digest, "digest"),
+    (Key::Call, "call"),
+    (Key::Answers, "answers"),
+    (Key::Repeat, "repeat"),
+    (Key::Imported, "imported"),
+    (Key::Source, "source"),
+    (Key::Build, "build"),
+    (Key::Host, "host"),
+    (Key::Tokens, "tokens"),
+    (Key::Millis, "ms"),
+];
 
 /// Who gave an answer.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Origin {
+    /// The answer was filed from elsewhere, and not asked for with this very state.
     pub imported: bool,
     /// The reply's `model`.
     pub model: Option<String>,
@@ -36,22 +68,23 @@ impl Origin {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.imported {
-            IMPORTED
-        } else {
-            self.model.as_deref().unwrap_or("unnamed model")
-        })?;
-        self.build
-            .iter()
-            .try_for_each(|build| write!(f, " build {build}"))?;
-        self.host
-            .iter()
-            .try_for_each(|host| write!(f, " at {host}"))
+        match &self.model {
+            _ if self.imported => f.write_str("imported")?,
+            Some(model) => f.write_str(model)?,
+            None => f.write_str("unnamed model")?,
+        }
+        if let Some(build) = &self.build {
+            write!(f, " build {build}")?;
+        }
+        if let Some(host) = &self.host {
+            write!(f, " at {host}")?;
+        }
+        Ok(())
     }
 }
 
-/// The answers to one request.
-#[derive(Debug, Clone)]
+/// The answers in one reply.
+#[derive(Debug, Clone, Default)]
 pub struct Answered {
     /// A number for each of the questions' columns.
     pub values: Vec<f64>,
@@ -60,186 +93,192 @@ pub struct Answered {
     pub millis: Option<u32>,
 }
 
-#[derive(Serialize)]
-struct Written<'a> {
-    v: u64,
-    model: &'a str,
-    digest: String,
-    call: String,
-    answers: &'a [f64],
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    imported: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    build: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    host: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tokens: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ms: Option<u32>,
-}
-
-/// A line as it is read, less its answers.
-#[derive(Debug, Default)]
-pub struct Line<'a> {
-    pub model: Cow<'a, str>,
+#[derive(Debug, Clone, Default)]
+pub struct Line {
+    pub model: String,
+    /// The digest of all that was sent but the state.
     pub request: u64,
     pub state: StateDigest,
     /// A hash of the call's id, to tell a changed call from a new one.
     pub call: u32,
-    imported: bool,
-    source: Option<Cow<'a, str>>,
-    build: Option<Cow<'a, str>>,
-    host: Option<Cow<'a, str>>,
-    pub tokens: Option<u32>,
-    pub millis: Option<u32>,
+    /// 0 for a request's first answer, 1 for its second. It tells equal answers from a copied line.
+    pub repeat: u32,
+    pub answered: Answered,
 }
 
 pub fn id_hash(id: &str) -> u32 {
     (xxh3_64(id.as_bytes()) >> 32) as u32
 }
 
-impl<'a> Line<'a> {
-    /// Appends the line for one answer, with its newline.
-    pub fn write(
-        out: &mut Vec<u8>,
-        request: &Request<'_>,
-        state: StateDigest,
-        id: &str,
-        answered: &Answered,
-    ) {
-        let Origin {
-            imported,
-            model,
-            build,
-            host,
-        } = &answered.origin;
-        let line = Written {
-            v: VERSION,
-            model: &request.model,
-            digest: format!("{:016x}-{:016x}{:016x}", request.digest, state[0], state[1]),
-            call: format!("{:08x}", id_hash(id)),
-            answers: &answered.values,
-            imported: *imported,
-            source: model.as_deref(),
-            build: build.as_deref(),
-            host: host.as_deref(),
-            tokens: answered.tokens,
-            ms: answered.millis,
-        };
-        serde_json::to_writer(&mut *out, &line).expect("writing to memory does not fail");
-        out.push(b'\n');
+impl Line {
+    /// The line for the first answer to a request.
+    pub fn new(request: &Request<'_>, state: StateDigest, id: &str, answered: Answered) -> Self {
+        Self {
+            model: request.model.clone(),
+            request: request.digest,
+            state,
+            call: id_hash(id),
+            repeat: 0,
+            answered,
+        }
     }
 
-    /// Reads a line unless it is damaged, and puts its answers in `answers`, with NaN for a null.
-    /// Walking the tokens is much faster than serde.
-    #[inline]
-    pub fn parse(json: &'a str, answers: &mut Vec<f64>) -> Option<Self> {
-        let (parser, mut line) = (&mut Jiter::new(json.as_bytes()), Self::default());
-        let [mut version, mut call] = [None; 2];
-        let (mut model, mut digest, mut has_answers, mut imported) = (None, None, None, None);
-        let text = |parser: &mut Jiter<'_>| text(parser, json);
-        let mut next_key = parser.next_object_bytes().ok()?;
-        while let Some(key) = next_key {
+    /// Overwrites this line with the one in `json`, or gives `None` if that is damaged.
+    ///
+    /// It walks the tokens and reuses this line's memory. With serde, a large replay takes a tenth longer.
+    pub fn read(&mut self, json: &str) -> Option<()> {
+        let mut parser = Jiter::new(json.as_bytes());
+        let mut seen = [false; KEYS.len()];
+        let mut next_name = parser.next_object_bytes().ok()?;
+        while let Some(name) = next_name {
+            let known = KEYS.iter().find(|(_, known)| known.as_bytes() == name);
+            match known {
+                Some(&(key, _)) if parser.peek().ok()? != Peek::Null => {
+                    // A key that comes twice means that two lines have run together.
+                    if seen[key as usize] {
+                        return None;
+                    }
+                    seen[key as usize] = true;
+                    self.read_value(key, &mut parser)?;
+                }
+                _ => parser.next_skip().ok()?,
+            }
+            next_name = parser.next_key_bytes().ok()?;
+        }
+        parser.finish().ok()?;
+        for (key, _) in KEYS {
+            if !seen[key as usize] {
+                self.set_absent(key)?;
+            }
+        }
+        Some(())
+    }
+
+    fn read_value(&mut self, key: Key, parser: &mut Jiter<'_>) -> Option<()> {
+        let answered = &mut self.answered;
+        let origin = &mut answered.origin;
+        match key {
+            Key::Version => {
+                if read_count(parser)? != VERSION {
+                    return None;
+                }
+            }
+            Key::Model => read_text(parser, &mut self.model)?,
+            Key::Digest => (self.request, self.state) = read_digest(parser)?,
+            Key::Call => self.call = u32::from_be_bytes(from_hex(parser.next_bytes().ok()?)?),
+            Key::Answers => read_numbers(parser, &mut answered.values)?,
+            Key::Repeat => self.repeat = read_count(parser)?,
+            Key::Imported => origin.imported = parser.next_bool().ok()?,
+            Key::Source => read_text(parser, origin.model.get_or_insert_default())?,
+            Key::Build => read_text(parser, origin.build.get_or_insert_default())?,
+            Key::Host => read_text(parser, origin.host.get_or_insert_default())?,
+            Key::Tokens => answered.tokens = Some(read_count(parser)?),
+            Key::Millis => answered.millis = Some(read_count(parser)?),
+        }
+        Some(())
+    }
+
+    /// Clears what an earlier line left under `key`, or gives `None` if every line must have it.
+    fn set_absent(&mut self, key: Key) -> Option<()> {
+        let answered = &mut self.answered;
+        match key {
+            Key::Version | Key::Model | Key::Digest | Key::Call | Key::Answers => return None,
+            Key::Repeat => self.repeat = 0,
+            Key::Imported => answered.origin.imported = false,
+            Key::Source => answered.origin.model = None,
+            Key::Build => answered.origin.build = None,
+            Key::Host => answered.origin.host = None,
+            Key::Tokens => answered.tokens = None,
+            Key::Millis => answered.millis = None,
+        }
+        Some(())
+    }
+}
+
+impl Serialize for Line {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let answered = &self.answered;
+        let origin = &answered.origin;
+        let mut map = serializer.serialize_map(None)?;
+        for (key, name) in KEYS {
             match key {
-                b"v" => fill(&mut version, parser, count),
-                b"model" => fill(&mut model, parser, text),
-                b"digest" => fill(&mut digest, parser, digests),
-                b"call" => fill(&mut call, parser, |parser| {
-                    hex(parser.next_bytes().ok()?).map(u32::from_be_bytes)
-                }),
-                b"answers" => fill(&mut has_answers, parser, |parser| numbers(parser, answers)),
-                b"imported" => fill(&mut imported, parser, |parser| parser.next_bool().ok()),
-                b"source" => fill(&mut line.source, parser, text),
-                b"build" => fill(&mut line.build, parser, text),
-                b"host" => fill(&mut line.host, parser, text),
-                b"tokens" => fill(&mut line.tokens, parser, count),
-                b"ms" => fill(&mut line.millis, parser, count),
-                _ => parser.next_skip().ok(),
-            }?;
-            next_key = parser.next_key_bytes().ok()?;
+                Key::Version => map.serialize_entry(name, &VERSION)?,
+                Key::Model => map.serialize_entry(name, &self.model)?,
+                Key::Digest => {
+                    map.serialize_entry(name, &write_digest(self.request, self.state))?
+                }
+                Key::Call => map.serialize_entry(name, &format!("{:08x}", self.call))?,
+                Key::Answers => map.serialize_entry(name, &answered.values)?,
+                Key::Repeat if self.repeat > 0 => map.serialize_entry(name, &self.repeat)?,
+                Key::Imported if origin.imported => map.serialize_entry(name, &true)?,
+                Key::Repeat | Key::Imported => {}
+                Key::Source => write_if_present(&mut map, name, origin.model.as_ref())?,
+                Key::Build => write_if_present(&mut map, name, origin.build.as_ref())?,
+                Key::Host => write_if_present(&mut map, name, origin.host.as_ref())?,
+                Key::Tokens => write_if_present(&mut map, name, answered.tokens)?,
+                Key::Millis => write_if_present(&mut map, name, answered.millis)?,
+            }
         }
-        parser
-            .finish()
-            .ok()
-            .and(has_answers)
-            .filter(|()| version.map(u64::from) == Some(VERSION))?;
-        (line.model, (line.request, line.state), line.call) = (model?, digest?, call?);
-        line.imported = imported.unwrap_or(false);
-        Some(line)
-    }
-
-    pub fn is_from(&self, origin: &Origin) -> bool {
-        self.imported == origin.imported
-            && self.source.as_deref() == origin.model.as_deref()
-            && self.build.as_deref() == origin.build.as_deref()
-            && self.host.as_deref() == origin.host.as_deref()
-    }
-
-    pub fn origin(&self) -> Origin {
-        let [model, build, host] =
-            [&self.source, &self.build, &self.host].map(|text| text.as_deref().map(String::from));
-        Origin {
-            imported: self.imported,
-            model,
-            build,
-            host,
-        }
+        map.end()
     }
 }
 
-/// Reads a field, unless it is null. A field that comes twice is damage: two lines have run together.
-#[inline(always)]
-fn fill<T>(
-    field: &mut Option<T>,
-    parser: &mut Jiter<'_>,
-    read: impl FnOnce(&mut Jiter<'_>) -> Option<T>,
-) -> Option<()> {
-    if parser.peek().ok()? == Peek::Null {
-        return parser.known_null().ok();
+/// The format version that a line states, whatever else is in it.
+pub fn stated_version(json: &str) -> Option<u64> {
+    let line: serde_json::Value = serde_json::from_str(json).ok()?;
+    let (_, name) = KEYS.iter().find(|(key, _)| *key == Key::Version)?;
+    line[name].as_u64()
+}
+
+fn write_if_present<M: SerializeMap>(
+    map: &mut M,
+    name: &str,
+    value: Option<impl Serialize>,
+) -> Result<(), M::Error> {
+    match value {
+        Some(value) => map.serialize_entry(name, &value),
+        None => Ok(()),
     }
-    field.replace(read(parser)?).is_none().then_some(())
 }
 
-/// A string, borrowed from `json` unless it has escapes.
-fn text<'a>(parser: &mut Jiter<'_>, json: &'a str) -> Option<Cow<'a, str>> {
-    let decoded = parser.next_str().ok()?;
-    let start = decoded.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
-    let in_place = json.get(start..).and_then(|rest| rest.get(..decoded.len()));
-    Some(in_place.map_or_else(|| decoded.to_owned().into(), Cow::from))
+fn read_text(parser: &mut Jiter<'_>, text: &mut String) -> Option<()> {
+    text.clear();
+    text.push_str(parser.next_str().ok()?);
+    Some(())
 }
 
-fn count(parser: &mut Jiter<'_>) -> Option<u32> {
+fn read_count(parser: &mut Jiter<'_>) -> Option<u32> {
     let NumberInt::Int(number) = parser.next_int().ok()?;
     number.try_into().ok()
 }
 
-fn numbers(parser: &mut Jiter<'_>, numbers: &mut Vec<f64>) -> Option<()> {
+/// A null stands for an absent number, which is NaN.
+fn read_numbers(parser: &mut Jiter<'_>, numbers: &mut Vec<f64>) -> Option<()> {
     numbers.clear();
     let mut next = parser.next_array().ok()?;
     while let Some(kind) = next {
-        let number = if kind == Peek::Null {
-            parser.known_null().map(|()| f64::NAN)
+        if kind == Peek::Null {
+            parser.known_null().ok()?;
+            numbers.push(f64::NAN);
         } else {
-            parser.known_float(kind)
-        };
-        numbers.push(number.ok()?);
+            numbers.push(parser.known_float(kind).ok()?);
+        }
         next = parser.array_step().ok()?;
     }
     Some(())
 }
 
-fn digests(parser: &mut Jiter<'_>) -> Option<(u64, StateDigest)> {
-    let (request, state) = parser.next_bytes().ok()?.split_at_checked(16)?;
-    let state = u128::from_be_bytes(hex(state.strip_prefix(b"-")?)?);
-    Some((
-        u64::from_be_bytes(hex(request)?),
-        [(state >> 64) as u64, state as u64],
-    ))
+fn write_digest(request: u64, state: StateDigest) -> String {
+    format!("{request:016x}-{:016x}{:016x}", state[0], state[1])
 }
 
-fn hex<const BYTES: usize>(digits: &[u8]) -> Option<[u8; BYTES]> {
+fn read_digest(parser: &mut Jiter<'_>) -> Option<(u64, StateDigest)> {
+    let (request, rest) = parser.next_bytes().ok()?.split_at_checked(16)?;
+    let request = u64::from_be_bytes(from_hex(request)?);
+    let state = u128::from_be_bytes(from_hex(rest.strip_prefix(b"-")?)?);
+    Some((request, [(state >> 64) as u64, state as u64]))
+}
+
+fn from_hex<const BYTES: usize>(digits: &[u8]) -> Option<[u8; BYTES]> {
     const_hex::decode_to_array(digits).ok()
 }

@@ -17,7 +17,8 @@ pub struct Pacer {
     accepted: usize,
     /// How many may be in flight now. After an outage it climbs back to `accepted`.
     window: usize,
-    pub in_flight: usize,
+    in_flight: usize,
+    /// The least time between two starts.
     interval: Duration,
     next_start: Instant,
     paused_until: Instant,
@@ -61,17 +62,22 @@ impl Pacer {
         }
     }
 
+    pub fn in_flight(&self) -> usize {
+        self.in_flight
+    }
+
     /// The earliest start of another request, or `None` until one finishes.
     pub fn ready_at(&self) -> Option<Instant> {
-        (self.in_flight < self.window).then_some(self.next_start.max(self.paused_until))
+        if self.in_flight >= self.window {
+            return None;
+        }
+        Some(self.next_start.max(self.paused_until))
     }
 
     pub fn start(&mut self, now: Instant) -> Ticket {
         self.in_flight += 1;
-        self.next_start = self
-            .next_start
-            .max(now.checked_sub(TIMER_SLACK).unwrap_or(now))
-            + self.interval;
+        let earliest_counted = now.checked_sub(TIMER_SLACK).unwrap_or(now);
+        self.next_start = self.next_start.max(earliest_counted) + self.interval;
         Ticket(self.wave.number)
     }
 
@@ -82,6 +88,7 @@ impl Pacer {
     pub fn answered(&mut self, now: Instant) {
         self.in_flight -= 1;
         self.answers_at_this_limit += 1;
+        // Now and then a quarter more is tried, in case the server's limit has risen.
         if self.accepted < self.max && now >= self.next_probe && self.is_settled() {
             self.accepted = self.max.min(self.accepted + 1 + self.accepted / 4);
             self.answers_at_this_limit = 0;
@@ -90,19 +97,20 @@ impl Pacer {
         self.window = self.accepted.min(self.window + 1);
     }
 
+    /// Whether the limit has held for two whole rounds of requests.
     fn is_settled(&self) -> bool {
         self.answers_at_this_limit >= 2 * self.accepted
     }
 
+    /// Pauses all requests, and lowers the limit to what the server took of the wave.
     pub fn refused(&mut self, ticket: Ticket, pause: Duration, now: Instant) {
         if ticket.0 == self.wave.number {
-            let (size, was_settled) = (self.in_flight, self.is_settled());
             self.wave = Wave {
                 number: ticket.0 + 1,
-                size,
+                size: self.in_flight,
                 refused: 0,
                 accepted_before: self.accepted,
-                was_settled,
+                was_settled: self.is_settled(),
             };
         }
         self.in_flight -= 1;
@@ -134,23 +142,22 @@ mod tests {
     const PAUSE: Duration = Duration::from_secs(2);
 
     fn fill(pacer: &mut Pacer, now: Instant) -> Vec<Ticket> {
-        std::iter::from_fn(|| {
-            pacer
-                .ready_at()
-                .filter(|&at| at <= now)
-                .map(|_| pacer.start(now))
-        })
-        .collect()
+        let mut tickets = Vec::new();
+        while pacer.ready_at().is_some_and(|ready| ready <= now) {
+            tickets.push(pacer.start(now));
+        }
+        tickets
     }
 
     /// Sends as many as allowed to a server that takes `limit` at once, and returns how many.
     fn round(pacer: &mut Pacer, limit: usize, now: Instant) -> usize {
         let tickets = fill(pacer, now);
-        tickets
-            .iter()
-            .skip(limit)
-            .for_each(|&ticket| pacer.refused(ticket, PAUSE, now));
-        tickets.iter().take(limit).for_each(|_| pacer.answered(now));
+        for &ticket in tickets.iter().skip(limit) {
+            pacer.refused(ticket, PAUSE, now);
+        }
+        for _ in tickets.iter().take(limit) {
+            pacer.answered(now);
+        }
         tickets.len()
     }
 
@@ -189,11 +196,9 @@ mod tests {
     #[test]
     fn no_second_holds_more_than_the_rate_however_late_the_timer() {
         let mut now = Instant::now();
-        let (mut pacer, mut rng, mut starts) = (
-            Pacer::new(16, Some(50.0), now),
-            fastrand::Rng::with_seed(1),
-            vec![],
-        );
+        let mut pacer = Pacer::new(16, Some(50.0), now);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut starts = Vec::new();
         for _ in 0..500 {
             now = now.max(pacer.ready_at().unwrap()) + Duration::from_micros(rng.u64(..3000));
             pacer.start(now);

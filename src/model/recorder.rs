@@ -4,10 +4,15 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 use super::line::{LINE_START, Line};
 use super::{Answered, Request, StateDigest};
 use crate::error::Result;
-use crate::text::{MAX_LINE_BYTES, RawLine, Replacement, Source, io_error};
+use crate::text::{MAX_LINE_BYTES, RawLine, Replacement, Source, Span, io_error};
+
+/// Queued lines are written once they take this much memory.
+const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Debug)]
 pub struct Recorder {
@@ -17,75 +22,27 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Opens or creates the file and locks it. `on_wait` is called if another run has it.
+    /// Opens or creates the file, locks it, and mends its end. `on_wait` is called if another run has it.
     pub fn open(path: &Path, on_wait: impl Fn()) -> Result<Self> {
-        let attempt = || loop {
-            let file = File::options()
-                .read(true)
-                .append(true)
-                .create(true)
-                .open(path)?;
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => {
-                    on_wait();
-                    file.lock()?;
-                }
-                other => other.map_err(io::Error::from)?,
-            }
-            // A prune that held the lock has put a new file in this one's place.
-            if same_file::Handle::from_file(file.try_clone()?)?
-                == same_file::Handle::from_path(path)?
-            {
-                return Ok(Self {
-                    path: path.into(),
-                    file,
-                    pending: Vec::new(),
-                });
-            }
-        };
-        let mut recorder = attempt().map_err(|cause: io::Error| io_error("write", path, cause))?;
-        recorder
-            .heal()
-            .map_err(|cause| io_error("write", path, cause))?;
+        let mut recorder = Self::lock(path, on_wait)?;
+        recorder.mend_end()?;
         Ok(recorder)
     }
 
-    /// Makes the file end in a newline, and drops half a line that a crash left there.
-    fn heal(&mut self) -> io::Result<()> {
-        let length = self.file.metadata()?.len();
-        let mut read = |from: u64, count: u64| {
-            let mut bytes = Vec::new();
-            self.file.seek(SeekFrom::Start(from))?;
-            (&self.file)
-                .take(count)
-                .read_to_end(&mut bytes)
-                .map(|_| bytes)
-        };
-        let start = read(0, length.min(3))?;
-        if encoding_rs::Encoding::for_bom(&start)
-            .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
-        {
-            return Err(io::Error::other(
-                "answers can only be added to a file saved as UTF-8",
-            ));
-        }
-        let count = length.min(MAX_LINE_BYTES as u64);
-        let tail = read(length - count, count)?;
-        let last = &tail[memchr::memrchr(b'\n', &tail).map_or(0, |newline| newline + 1)..];
-        let is_ours = last
-            .iter()
-            .zip(LINE_START.bytes())
-            .all(|(&byte, expected)| byte == expected);
-        match serde_json::from_slice::<serde::de::IgnoredAny>(last) {
-            _ if last.is_empty() => Ok(()),
-            Err(cause) if is_ours && cause.is_eof() => {
-                self.file.set_len(length - last.len() as u64)
-            }
-            _ => self.file.write_all(b"\n"),
-        }
+    /// Like [`Self::open`], but it changes nothing in a file that exists.
+    pub(super) fn lock(path: &Path, on_wait: impl Fn()) -> Result<Self> {
+        Ok(Self {
+            path: path.into(),
+            file: open_locked(path, on_wait).map_err(|cause| io_error("write", path, cause))?,
+            pending: Vec::new(),
+        })
     }
 
-    /// Queues an answer for the next [`Self::flush`].
+    /// Makes the file end in a newline, and drops half a line that a crash left there.
+    pub(super) fn mend_end(&mut self) -> Result<()> {
+        mend_end(&self.file).map_err(|cause| io_error("write", &self.path, cause))
+    }
+
     pub fn add(
         &mut self,
         request: &Request<'_>,
@@ -93,7 +50,17 @@ impl Recorder {
         id: &str,
         answered: &Answered,
     ) {
-        Line::write(&mut self.pending, request, state, id, answered);
+        _ = self.add_line(&Line::new(request, state, id, answered.clone()));
+    }
+
+    /// Queues an answer. It is on disk after the next [`Self::flush`] at the latest.
+    pub fn add_line(&mut self, line: &Line) -> Result<()> {
+        serde_json::to_writer(&mut self.pending, line).expect("writing to memory does not fail");
+        self.pending.push(b'\n');
+        if self.pending.len() >= BATCH_BYTES {
+            self.flush()?;
+        }
+        Ok(())
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -110,32 +77,110 @@ impl Recorder {
         used: impl Fn(StateDigest) -> bool + Sync,
         dry_run: bool,
     ) -> Result<usize> {
-        let _lock = (!dry_run).then(|| Self::open(path, || ())).transpose()?;
-        let is_unused = |line: Line<'_>| {
+        let _lock = if dry_run {
+            None
+        } else {
+            Some(Self::open(path, || ())?)
+        };
+        let is_unused = |line: &Line| {
             line.model == request.model && (line.request != request.digest || !used(line.state))
         };
-        let sift = |(kept, removed): &mut (Vec<u8>, usize), _, line: RawLine<'_>| {
-            if line
-                .ok()
-                .and_then(|json| Line::parse(json, &mut Vec::new()))
-                .is_some_and(is_unused)
-            {
-                *removed += 1;
-            } else {
-                kept.extend(
-                    line.map_or_else(|bytes| bytes, str::as_bytes)
-                        .iter()
-                        .chain(b"\n"),
-                );
+        let sift = |chunk: &mut Sifted, _: Span, text: RawLine<'_>| match text {
+            Ok(json) if chunk.line.read(json).is_some() && is_unused(&chunk.line) => {
+                chunk.removed += 1;
             }
+            Ok(json) => chunk.keep(json.as_bytes()),
+            Err(bytes) => chunk.keep(bytes),
         };
-        let mut parts = Vec::new();
-        Source::open(path)?.fold_lines(sift, |part| parts.push(part))?;
-        let removed = parts.iter().map(|(_, removed)| removed).sum();
+        let mut chunks = Vec::new();
+        Source::open(path)?.fold_lines(sift, |chunk| chunks.push(chunk))?;
+
+        let removed = chunks.iter().map(|chunk| chunk.removed).sum();
         if removed > 0 && !dry_run {
-            Replacement::prepare(path)?
-                .write(|out| parts.iter().try_for_each(|(kept, _)| out.write_all(kept)))?;
+            Replacement::prepare(path)?.write(|out| {
+                for chunk in &chunks {
+                    out.write_all(&chunk.kept)?;
+                }
+                Ok(())
+            })?;
         }
         Ok(removed)
     }
+}
+
+/// One chunk of a recording that is being pruned.
+#[derive(Default)]
+struct Sifted {
+    kept: Vec<u8>,
+    removed: usize,
+    /// The line being read.
+    line: Line,
+}
+
+impl Sifted {
+    fn keep(&mut self, line: &[u8]) {
+        self.kept.extend(line);
+        self.kept.push(b'\n');
+    }
+}
+
+fn open_locked(path: &Path, on_wait: impl Fn()) -> io::Result<File> {
+    loop {
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                on_wait();
+                file.lock()?;
+            }
+            Err(TryLockError::Error(cause)) => return Err(cause),
+        }
+        // A prune that held the lock may have put a new file in this one's place.
+        if Handle::from_file(file.try_clone()?)? == Handle::from_path(path)? {
+            return Ok(file);
+        }
+    }
+}
+
+fn mend_end(mut file: &File) -> io::Result<()> {
+    if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&read_part(file, 0, 3)?)
+        && encoding != encoding_rs::UTF_8
+    {
+        return Err(io::Error::other(
+            "answers can only be added to a file saved as UTF-8",
+        ));
+    }
+    let length = file.metadata()?.len();
+    let tail_length = length.min(MAX_LINE_BYTES as u64);
+    let tail = read_part(file, length - tail_length, tail_length)?;
+    let last_line = match memchr::memrchr(b'\n', &tail) {
+        Some(newline) => &tail[newline + 1..],
+        None => &tail[..],
+    };
+    if last_line.is_empty() {
+        Ok(())
+    } else if is_torn(last_line) {
+        file.set_len(length - last_line.len() as u64)
+    } else {
+        file.write_all(b"\n")
+    }
+}
+
+fn read_part(mut file: &File, start: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(start))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Whether this is the start of a line that we wrote, without its end.
+fn is_torn(line: &[u8]) -> bool {
+    let start = LINE_START.as_bytes();
+    let is_ours = line.starts_with(start) || start.starts_with(line);
+    let parsed = serde_json::from_slice::<serde::de::IgnoredAny>(line);
+    is_ours && parsed.is_err_and(|cause| cause.is_eof())
 }

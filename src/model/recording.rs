@@ -1,59 +1,99 @@
-//! Reads a recording and finds answers in it.
+//! Reads a recording and finds answers in it. Every answer to a request is kept.
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use foldhash::HashSet;
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry as Slot;
-use serde_json::Value;
+use hashbrown::hash_table::Entry;
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::line::{LINE_START, Line, VERSION, id_hash};
+use super::line::{Line, id_hash};
+use super::survey::{Damage, Verdict, survey};
 use super::{Origin, Request, StateDigest};
-use crate::error::{Error, Result};
-use crate::text::{CHUNK_BYTES, CONFLICT_MARKERS, RawLine, Source, Span};
+use crate::error::Result;
+use crate::text::Source;
+
+/// Stands for no count. An `Option` would make every row a fifth larger.
+const ABSENT: u32 = u32::MAX;
 
 /// The answers that a recording holds for one [`Request`], and what else is in it.
 #[derive(Debug, Default)]
 pub struct Recording {
+    /// How many numbers an answer has.
     width: usize,
-    parts: Vec<Part>,
-    index: HashTable<Position>,
-    /// Digests that were recorded with more than one set of numbers.
+    /// The answers to one state stand together.
+    content: Content,
+    /// Each state's first row. A map that held the states too would take five times the memory.
+    index: HashTable<u32>,
+    pub damage: Option<Damage>,
     pub conflicts: HashSet<StateDigest>,
-    /// How many lines could not be read, and where the first is.
     pub damaged: Option<(usize, String)>,
 }
 
-/// Where an answer is: a part and a row of it.
-pub type Position = (u32, u32);
-
+/// What was read from the file, or from one chunk of it.
 #[derive(Debug, Default)]
-struct Part {
+struct Content {
     rows: Vec<Row>,
+    /// Each row's numbers, one row after another.
     values: Vec<f64>,
-    /// The numbers of the line being read.
-    last_values: Vec<f64>,
-    origins: Vec<Origin>,
-    /// States that this model answered for other questions, and the ids that they had.
-    other_questions: Vec<(StateDigest, u32)>,
+    origins: IndexSet<Origin>,
+    stale: Vec<Stale>,
     other_models: BTreeSet<String>,
-    damaged: Vec<u64>,
-    /// The first line that shows the file to be a newer recording, or none at all.
-    newer: Option<(u64, u64)>,
-    foreign: Option<u64>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 struct Row {
     state: StateDigest,
-    id: u32,
+    call: u32,
+    repeat: u32,
     origin: u32,
     tokens: u32,
     millis: u32,
 }
 
-const ABSENT: u32 = u32::MAX;
+/// An answer that this model gave to another request.
+#[derive(Debug)]
+struct Stale {
+    request: u64,
+    state: StateDigest,
+    call: u32,
+}
+
+/// Where the answers to one state are. The default is none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Found {
+    first_row: u32,
+    count: u32,
+}
+
+pub type Position = Found;
+
+impl Found {
+    pub fn count(self) -> usize {
+        self.count as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.count == 0
+    }
+
+    /// The earliest `count` of these answers, or all if there are fewer.
+    pub fn at_most(self, count: usize) -> Self {
+        Self {
+            first_row: self.first_row,
+            count: self.count().min(count) as u32,
+        }
+    }
+
+    fn rows(self) -> Range<usize> {
+        let first = self.first_row as usize;
+        first..first + self.count()
+    }
+}
 
 /// One recorded answer.
 #[derive(Debug, Clone, Copy)]
@@ -74,134 +114,151 @@ pub enum Gap {
 
 impl Recording {
     pub fn read(source: &Source, request: &Request<'_>) -> Result<Self> {
-        let mut parts = Vec::new();
-        source.fold_lines(
-            |part: &mut Part, span, line| part.add(span, line, request),
-            |part| parts.push(part),
+        let mut content = Content::default();
+        let damage = survey(
+            source,
+            |chunk: &mut Content, line| chunk.add(line, request),
+            |chunk| content.append(chunk),
         )?;
         let mut recording = Self {
             width: request.questions.columns.len(),
-            parts,
-            ..Self::default()
+            content,
+            index: HashTable::new(),
+            conflicts: HashSet::default(),
+            damaged: damage.clone().map(|damage| (damage.lines, damage.first)),
+            damage,
         };
-        recording.check(source)?;
         recording.build_index();
+        if recording.has_repeats() {
+            recording.gather_repeats();
+            recording.build_index();
+        }
         Ok(recording)
     }
 
-    fn check(&mut self, source: &Source) -> Result<()> {
-        if let Some((offset, version)) = self.parts.iter().find_map(|part| part.newer) {
-            return Err(Error::input(format!(
-                "the recording has format version {version}, from a newer guard-eval"
-            ))
-            .at(source.place(offset))
-            .help("upgrade guard-eval"));
-        }
-        let is_empty = |part: &Part| {
-            part.rows.is_empty() && part.other_questions.is_empty() && part.other_models.is_empty()
-        };
-        if let Some(offset) = self
-            .parts
-            .iter()
-            .find_map(|part| part.foreign)
-            .filter(|_| self.parts.iter().all(is_empty))
-        {
-            return Err(Error::input("this is not a recording")
-                .at(source.place(offset))
-                .help("file answers from elsewhere with `guard-eval record --from FILE`"));
-        }
-        let mut damaged = self.parts.iter().flat_map(|part| &part.damaged);
-        self.damaged = damaged
-            .next()
-            .map(|&first| (1 + damaged.count(), source.place(first)));
-        Ok(())
+    /// Whether any state has more than one answer.
+    pub fn has_repeats(&self) -> bool {
+        self.index.len() < self.content.rows.len()
     }
 
     fn build_index(&mut self) {
-        let mut index =
-            HashTable::with_capacity(self.parts.iter().map(|part| part.rows.len()).sum());
-        let mut conflicts = HashSet::default();
-        for (part, rows) in self.parts.iter().map(|part| &part.rows).enumerate() {
-            for (row, &Row { state, .. }) in rows.iter().enumerate() {
-                let new = (part as u32, row as u32);
-                match index.entry(
-                    state[1],
-                    |&at| self.row(at).state == state,
-                    |&at| self.row(at).state[1],
-                ) {
-                    Slot::Vacant(slot) => _ = slot.insert(new),
-                    Slot::Occupied(mut slot) => {
-                        let (new_answer, kept) = (self.stored(new), self.stored(*slot.get()));
-                        conflicts.extend(new_answer.compare_values(&kept).is_ne().then_some(state));
-                        if new_answer.precedes(&kept) {
-                            *slot.get_mut() = new;
-                        }
-                    }
-                }
+        let rows = &self.content.rows;
+        let state_at = |&row: &u32| rows[row as usize].state;
+        self.index = HashTable::with_capacity(rows.len());
+        for (position, row) in rows.iter().enumerate() {
+            // A digest is already a hash, so half of it serves as the table's.
+            let entry = self.index.entry(
+                row.state[1],
+                |other| state_at(other) == row.state,
+                |other| state_at(other)[1],
+            );
+            if let Entry::Vacant(slot) = entry {
+                slot.insert(position as u32);
             }
         }
-        (self.index, self.conflicts) = (index, conflicts);
     }
 
-    fn row(&self, (part, row): Position) -> &Row {
-        &self.parts[part as usize].rows[row as usize]
+    /// Puts each state's answers together, and drops lines that a merge has copied.
+    ///
+    /// They are ordered by their `repeat`, then by a hash. So the order of the lines doesn't matter,
+    /// and taking only the first few favours neither high nor low numbers.
+    fn gather_repeats(&mut self) {
+        let rows = &self.content.rows;
+        let identity = |row: usize| (rows[row].state, rows[row].repeat, self.hash_of(row));
+        let mut order: Vec<_> = (0..rows.len())
+            .into_par_iter()
+            .map(|row| (identity(row), row))
+            .collect();
+        order.par_sort_unstable();
+        order.dedup_by_key(|(identity, _)| *identity);
+
+        let mut gathered_rows = Vec::with_capacity(order.len());
+        let mut gathered_values = Vec::with_capacity(order.len() * self.width);
+        for (_, row) in order {
+            gathered_rows.push(rows[row]);
+            gathered_values.extend(self.answer_at(row).values);
+        }
+        self.content.rows = gathered_rows;
+        self.content.values = gathered_values;
+    }
+
+    fn hash_of(&self, row: usize) -> u64 {
+        let answer = self.answer_at(row);
+        let mut hasher = Xxh3Default::new();
+        for value in answer.values {
+            hasher.write_u64(value.to_bits());
+        }
+        (answer.origin, answer.tokens, answer.millis).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn answer_at(&self, position: usize) -> Stored<'_> {
+        let row = &self.content.rows[position];
+        let present = |count: u32| (count != ABSENT).then_some(count);
+        Stored {
+            values: &self.content.values[position * self.width..(position + 1) * self.width],
+            origin: &self.content.origins[row.origin as usize],
+            tokens: present(row.tokens),
+            millis: present(row.millis),
+        }
+    }
+
+    pub fn locate(&self, state: StateDigest) -> Found {
+        let rows = &self.content.rows;
+        let has_state = |&row: &u32| rows[row as usize].state == state;
+        let Some(&first_row) = self.index.find(state[1], has_state) else {
+            return Found::default();
+        };
+        let from_first = rows[first_row as usize..].iter();
+        let count = from_first.take_while(|row| row.state == state).count() as u32;
+        Found { first_row, count }
+    }
+
+    pub fn answers(&self, found: Found) -> impl Iterator<Item = Stored<'_>> {
+        found.rows().map(|row| self.answer_at(row))
+    }
+
+    /// The numbers of all these answers, one answer after another.
+    pub fn values(&self, found: Found) -> &[f64] {
+        let rows = found.rows();
+        &self.content.values[rows.start * self.width..rows.end * self.width]
+    }
+
+    /// The `repeat` that a further answer to this state takes.
+    pub fn next_repeat(&self, found: Found) -> u32 {
+        match self.content.rows[found.rows()].last() {
+            Some(last) => last.repeat.saturating_add(1),
+            None => 0,
+        }
     }
 
     pub fn stored(&self, at: Position) -> Stored<'_> {
-        let (part, row) = (&self.parts[at.0 as usize], self.row(at));
-        Stored {
-            values: &part.values[at.1 as usize * self.width..][..self.width],
-            origin: &part.origins[row.origin as usize],
-            tokens: Some(row.tokens).filter(|&tokens| tokens != ABSENT),
-            millis: Some(row.millis).filter(|&millis| millis != ABSENT),
-        }
+        self.answer_at(at.first_row as usize)
     }
 
     pub fn find(&self, state: StateDigest) -> Option<Position> {
-        self.index
-            .find(state[1], |&at| self.row(at).state == state)
-            .copied()
+        Some(self.locate(state)).filter(|found| !found.is_empty())
     }
 
-    /// Like [`Self::find`], for calls taken in order. Answers often stand in that order too, and then
-    /// the row after the last one found saves a cache miss in the index.
     pub fn finder(&self) -> impl FnMut(StateDigest) -> Option<Position> {
-        let is_one_row_each =
-            self.index.len() == self.parts.iter().map(|part| part.rows.len()).sum::<usize>();
-        let mut last: Option<Position> = None;
-        move |state| {
-            let next = last
-                .map(|(part, row)| (part, row + 1))
-                .filter(|&(part, row)| {
-                    is_one_row_each
-                        && self.parts[part as usize]
-                            .rows
-                            .get(row as usize)
-                            .is_some_and(|row| row.state == state)
-                });
-            last = next.or_else(|| self.find(state));
-            last
-        }
+        |state| self.find(state)
     }
 
     /// The other models that the file has answers from.
     pub fn other_models(&self) -> BTreeSet<String> {
-        self.parts
-            .iter()
-            .flat_map(|part| part.other_models.iter().cloned())
-            .collect()
+        self.content.other_models.clone()
     }
 
     /// A function from an unanswered call's state and id to the reason for the gap.
     pub fn diagnoser(&self) -> impl Fn(StateDigest, &str) -> Gap {
-        let others = || self.parts.iter().flat_map(|part| &part.other_questions);
-        let states: HashSet<StateDigest> = others().map(|&(state, _)| state).collect();
-        let rows = self.parts.iter().flat_map(|part| &part.rows);
-        let ids: HashSet<u32> = rows
-            .map(|row| row.id)
-            .chain(others().map(|&(_, id)| id))
-            .collect();
-        move |state, id| match (states.contains(&state), ids.contains(&id_hash(id))) {
+        let mut states = HashSet::default();
+        let mut calls: HashSet<u32> = self.content.rows.iter().map(|row| row.call).collect();
+        for stale in &self.content.stale {
+            _ = stale.request;
+            states.insert(stale.state);
+            calls.insert(stale.call);
+        }
+        move |state, id| match (states.contains(&state), calls.contains(&id_hash(id))) {
             (true, _) => Gap::QuestionsChanged,
             (_, true) => Gap::CallChanged,
             _ => Gap::NeverRecorded,
@@ -209,91 +266,62 @@ impl Recording {
     }
 }
 
-impl Stored<'_> {
-    fn compare_values(&self, other: &Self) -> Ordering {
-        self.values
-            .iter()
-            .map(|value| value.to_bits())
-            .cmp(other.values.iter().map(|value| value.to_bits()))
-    }
-
-    /// Picks between two answers to one digest by their content alone. A server's beats an import.
-    fn precedes(&self, other: &Self) -> bool {
-        let rest = |answer: &Self| (answer.origin, answer.tokens, answer.millis);
-        let by_origin = self.origin.imported.cmp(&other.origin.imported);
-        by_origin
-            .then(self.compare_values(other))
-            .then(rest(self).cmp(&rest(other)))
-            .is_lt()
-    }
-}
-
-impl Part {
-    fn add(&mut self, span: Span, text: RawLine<'_>, request: &Request<'_>) {
-        let Some(line) = text
-            .ok()
-            .and_then(|json| Line::parse(json, &mut self.last_values))
-        else {
-            return self.reject(span, text.unwrap_or("not text"));
-        };
-        let (state, id) = (line.state, line.call);
+impl Content {
+    fn add(&mut self, line: &Line, request: &Request<'_>) -> Verdict {
         if line.request != request.digest {
-            if line.model == request.model {
-                self.other_questions.push((state, id));
-            } else if !self.other_models.contains(&*line.model) {
-                self.other_models.insert(line.model.into_owned());
-            }
-            return;
+            self.note_other_request(line, request);
+            return Verdict::Sound;
         }
-        let (columns, values) = (&request.questions.columns, &self.last_values);
-        if columns.len() != values.len()
-            || !columns
-                .iter()
-                .zip(values)
-                .all(|(column, &value)| column.admits(value))
-        {
-            return self.damaged.push(span.start);
+        let answered = &line.answered;
+        if !request.questions.admit(&answered.values) {
+            return Verdict::Damaged;
         }
-        if self.rows.is_empty() {
-            // Lines are about equally long, so this saves growing by doubling and its slack.
-            let expected = CHUNK_BYTES as usize / span.len as usize * 33 / 32 + 1;
-            self.rows.reserve_exact(expected);
-            self.values.reserve_exact(expected * columns.len());
+        let origin = self.position_of(&answered.origin);
+        self.values.extend(&answered.values);
+        self.rows.push(Row {
+            state: line.state,
+            call: line.call,
+            repeat: line.repeat,
+            origin,
+            tokens: answered.tokens.unwrap_or(ABSENT),
+            millis: answered.millis.unwrap_or(ABSENT),
+        });
+        Verdict::Sound
+    }
+
+    fn note_other_request(&mut self, line: &Line, request: &Request<'_>) {
+        if line.model == request.model {
+            self.stale.push(Stale {
+                request: line.request,
+                state: line.state,
+                call: line.call,
+            });
+        } else if !self.other_models.contains(&line.model) {
+            self.other_models.insert(line.model.clone());
         }
-        self.values.extend(values);
-        let origin = self
+    }
+
+    /// Adds `origin` if it is new. A set with one member, which is the usual case, hashes nothing.
+    fn position_of(&mut self, origin: &Origin) -> u32 {
+        let position = match self.origins.get_index_of(origin) {
+            Some(position) => position,
+            None => self.origins.insert_full(origin.clone()).0,
+        };
+        position as u32
+    }
+
+    fn append(&mut self, mut chunk: Self) {
+        let origins: Vec<u32> = chunk
             .origins
             .iter()
-            .rposition(|origin| line.is_from(origin))
-            .unwrap_or_else(|| {
-                self.origins.push(line.origin());
-                self.origins.len() - 1
-            });
-        let (tokens, millis) = (line.tokens.unwrap_or(ABSENT), line.millis.unwrap_or(ABSENT));
-        self.rows.push(Row {
-            state,
-            id,
-            origin: origin as u32,
-            tokens,
-            millis,
-        });
-    }
-
-    fn reject(&mut self, span: Span, text: &str) {
-        self.damaged.push(span.start);
-        let version = serde_json::from_str::<Value>(text)
-            .ok()
-            .and_then(|json| json["v"].as_u64());
-        let is_remnant = [LINE_START, "\0"]
-            .iter()
-            .chain(&CONFLICT_MARKERS)
-            .any(|start| text.starts_with(start) || start.starts_with(text));
-        match version {
-            Some(version) if version > VERSION => {
-                _ = self.newer.get_or_insert((span.start, version))
-            }
-            None if !is_remnant => _ = self.foreign.get_or_insert(span.start),
-            _ => {}
+            .map(|origin| self.position_of(origin))
+            .collect();
+        for row in &mut chunk.rows {
+            row.origin = origins[row.origin as usize];
         }
+        self.rows.append(&mut chunk.rows);
+        self.values.append(&mut chunk.values);
+        self.stale.append(&mut chunk.stale);
+        self.other_models.append(&mut chunk.other_models);
     }
 }

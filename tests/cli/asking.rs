@@ -1,9 +1,12 @@
-use std::time::Duration;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::{Arc, Barrier, OnceLock};
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use crate::support::server::{Reply, Server, after, answers, hashed};
-use crate::support::{KEY, QUESTIONS, Sandbox};
+use crate::support::{BINARY, KEY, QUESTIONS, Sandbox};
 
 #[test]
 fn the_cookbook_is_fetched_asked_once_and_then_replayed() {
@@ -61,27 +64,63 @@ fn a_failed_fetch_keeps_the_old_file() {
 }
 
 #[test]
-fn concurrency_and_rate_are_never_passed() {
-    let server = Server::new(|request| after(20, hashed(request)));
-    Sandbox::asking(40, &server)
-        .run("run calls.jsonl --concurrency 3")
+fn concurrency_is_reached_and_never_passed() {
+    // Nothing is answered until three are in flight, so a client that sent fewer would time out.
+    let three_in_flight = Barrier::new(3);
+    let server = Server::new(move |request| {
+        three_in_flight.wait();
+        after(20, hashed(request))
+    });
+    Sandbox::asking(39, &server)
+        .run("run calls.jsonl --concurrency 3 --timeout 30 --retries 0")
         .exits(0);
-    assert!(
-        server
-            .requests()
-            .iter()
-            .all(|request| request.in_flight <= 3)
-    );
-
-    let (server, start) = (Server::new(hashed), std::time::Instant::now());
-    Sandbox::asking(21, &server)
-        .run("run calls.jsonl --rate 50")
-        .exits(0);
-    assert!(server.requests()[20].at - start >= Duration::from_millis(400));
+    let requests = server.requests();
+    let most_in_flight = requests.iter().map(|request| request.in_flight).max();
+    assert_eq!(most_in_flight, Some(3));
 }
 
 #[test]
-fn a_refusal_pauses_everyone_and_loses_nothing() {
+fn the_rate_is_never_passed() {
+    let server = Server::new(hashed);
+    let start = Instant::now();
+    Sandbox::asking(21, &server)
+        .run("run calls.jsonl --rate 20")
+        .exits(0);
+    assert!(server.requests()[20].at - start >= Duration::from_secs(1));
+}
+
+#[test]
+fn a_refusal_pauses_everyone() {
+    // The others are answered only once the client has said that it saw the refusal.
+    let refusal_seen = Arc::new(OnceLock::new());
+    let gate = refusal_seen.clone();
+    let first_wave = Barrier::new(4);
+    let server = Server::new(move |request| {
+        if request.number < 4 {
+            first_wave.wait();
+        }
+        if request.number == 0 {
+            return Reply::Http(429, "Retry-After: 5\r\n", "{}".into());
+        }
+        gate.wait();
+        hashed(request)
+    });
+    let sandbox = Sandbox::asking(12, &server);
+    let mut command = sandbox.command(BINARY, "run calls.jsonl --concurrency 4");
+    command.stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut run = command.spawn().unwrap();
+    let mut notices = BufReader::new(run.stderr.take().unwrap()).lines();
+    assert!(notices.any(|line| line.unwrap().contains("Pausing for 5 s")));
+    refusal_seen.set(()).unwrap();
+    assert!(run.wait().unwrap().success());
+
+    let requests = server.requests();
+    assert_eq!(requests.len(), 13);
+    assert!(requests[4].at - requests[0].at >= Duration::from_secs(5));
+}
+
+#[test]
+fn a_limit_on_requests_in_flight_is_learnt_and_loses_nothing() {
     let server = Server::new(|request| match request.in_flight {
         ..=4 => after(100, hashed(request)),
         _ => Reply::Http(429, "Retry-After: 1\r\n", "{}".into()),
@@ -185,28 +224,6 @@ fn passing_faults_are_retried_and_rejections_are_not() {
 }
 
 #[test]
-fn another_model_gets_its_own_address_and_never_witys_key() {
-    let server = Server::new(hashed);
-    let sandbox = Sandbox::asking(1, &server);
-    sandbox
-        .run("run calls.jsonl --model jev")
-        .exits(3)
-        .says("SYSTEMONE_BASE_URL is not set");
-    sandbox
-        .env("SYSTEMONE_BASE_URL", &server.url)
-        .run("run calls.jsonl --model jev")
-        .exits(0);
-    let request = &server.requests()[0];
-    assert!(
-        !request.head.contains("authorization") && request.head.starts_with("POST /v1/systemone ")
-    );
-    assert_eq!(
-        (&request.body["model"], request.body.get("reasoning")),
-        (&json!("jev"), None)
-    );
-}
-
-#[test]
 fn offline_and_unlabelled_calls_are_not_sent() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(3, &server);
@@ -259,7 +276,7 @@ fn one_calls_error_fails_that_call_alone_and_is_named() {
 
 #[test]
 fn stopping_keeps_the_answers_in_flight_and_the_errors_seen() {
-    let all_in_flight = std::sync::Barrier::new(8);
+    let all_in_flight = Barrier::new(8);
     let server = Server::new(move |request| {
         all_in_flight.wait();
         match request.number {

@@ -1,0 +1,34 @@
+//! The System One wire format. No code outside this folder knows a request's or a reply's fields.
+
+mod answers;
+mod received;
+mod reply;
+mod request;
+
+pub use answers::{BadAnswer, read_answers, write_answers};
+pub use received::Received;
+pub(super) use reply::{BadReply, Reply, error_text};
+pub use reply::{error_reply, replayed_reply};
+pub use request::{Request, StateDigest, state_digest};
+
+/// Where a server takes requests, below its base address.
+pub(super) const PATH: &str = "v1/systemone";
+/// The header in which Wity gives its real version.
+pub(super) const BUILD_HEADER: &str = "x-wity-build";
+
+impl crate::domain::Questions {
+    pub fn to_wire(&self) -> serde_json::Value {
+        request::write_questions(self)
+    }
+
+    pub fn write_answers(&self, numbers: &[f64]) -> serde_json::Value {
+        write_answers(self, numbers)
+    }
+
+    pub fn read_answers(
+        &self,
+        answers: &serde_json::Map<String, serde_json::Value>,
+    ) -> Result<Vec<f64>, String> {
+        read_answers(self, answers).map_err(|bad| bad.to_string())
+    }
+}
