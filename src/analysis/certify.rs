@@ -12,7 +12,7 @@ use super::exact::shortest_decimal;
 use super::search::Score;
 use super::stats::{binomial_cdf, upper_bound};
 use super::tune::Tuner;
-use super::{Case, Cases, Standing, made_up, sweep};
+use super::{Cases, made_up};
 use crate::domain::{Decision, Label};
 use crate::guard::eval::Program;
 
@@ -23,6 +23,18 @@ const MADE_UP_CALLS: usize = 8192;
 pub struct Promise {
     pub rate: f64,
     pub confidence: f64,
+}
+
+impl Promise {
+    /// Whether `let_through` of `risky` independent calls is few enough to make the promise.
+    pub fn is_kept(self, let_through: u64, risky: u64) -> bool {
+        binomial_cdf(let_through, risky, self.rate) <= 1.0 - self.confidence
+    }
+
+    /// How many more risky calls that takes, if none of the new ones is let through.
+    pub fn more_risky_needed(self, let_through: u64, risky: u64) -> u64 {
+        first_true(|more| self.is_kept(let_through, risky + more))
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -191,15 +203,9 @@ fn strict_and_lax_ends(tuner: &Tuner<'_>) -> Vec<Option<(f64, f64)>> {
         })
         .collect();
     let want = Label::only(Decision::Deny);
-    let cases = Cases::new(guard, rows.len(), |at| Case {
-        want,
-        standing: Standing::Judged,
-        answers: &rows[at].0,
-        facts: &rows[at].1,
-    });
+    let cases = Cases::made_up(guard, want, &rows);
     let ends = |(&key, &(from, to)): (&_, &(f64, f64))| {
-        let matrices = sweep::grid(
-            &cases,
+        let matrices = cases.matrices_at(
             &Program::with_axes(guard, tuner.base, &[key]),
             &[vec![from], vec![to]],
         );
@@ -235,7 +241,9 @@ fn best(tuner: &Tuner<'_>, candidates: &[Vec<f64>]) -> Option<Vec<f64>> {
             at,
         )
     };
-    let scores: Vec<_> = sweep::grid(tuner.cases, &program, candidates)
+    let scores: Vec<_> = tuner
+        .cases
+        .matrices_at(&program, candidates)
         .into_iter()
         .enumerate()
         .map(score)

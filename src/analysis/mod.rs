@@ -1,19 +1,26 @@
-//! Everything that is computed from answers. No I/O.
+//! Everything that is computed from outcomes and answers. No I/O.
 
 pub mod blame;
 pub mod certify;
 pub mod compare;
 pub mod coverage;
+mod decimals;
+pub mod decisive;
 pub mod exact;
 pub mod gates;
 pub mod made_up;
+pub mod pareto;
 pub mod probes;
+pub mod questions;
 pub mod queue;
 pub mod search;
 pub mod slices;
+pub mod spread;
 pub mod stats;
-mod summary;
+pub mod summary;
 pub mod sweep;
+#[cfg(test)]
+mod tests;
 pub mod tune;
 
 pub use crate::domain::{Counts, Matrix};

@@ -1,15 +1,21 @@
 //! Made-up answers at and beside each comparison's threshold, where that comparison decides the verdict.
 
+use std::cmp::Ordering;
+
 use fastrand::Rng;
+use indexmap::IndexSet;
 
 use super::made_up;
-use crate::domain::{Decision, Field};
-use crate::guard::eval::{Block, LANES, Lanes, Machine, Mutation, Program, from_ordinal, ordinal};
+use crate::domain::{Column, Decision, Field};
+use crate::guard::eval::{MadeUp, Mutation, Program, from_ordinal, ordinal};
 use crate::guard::expr::{Expr, Kind};
-use crate::guard::{Guard, Settings};
+use crate::guard::{Guard, Rule, Settings};
 
-/// How many blocks of random answers are tried for each comparison and question.
-const BLOCKS_TRIED: usize = 256;
+/// How many batches of random answers are tried for each comparison and question.
+const BATCHES: usize = 256;
+const BATCH_SIZE: usize = 64;
+/// Where probes stand, in steps from the threshold.
+const OFFSETS: [i64; 3] = [-1, 0, 1];
 
 #[derive(Debug, Clone)]
 pub struct Probe {
@@ -38,189 +44,193 @@ pub fn probes(
     facts: &[Vec<bool>],
     real: &[Vec<f64>],
 ) -> Probes {
-    let (program, mut probes, mut rng) = (
-        Program::new(guard, settings),
-        Probes::default(),
-        Rng::with_seed(0),
-    );
+    let program = Program::new(guard, settings);
     let thresholds = program.thresholds();
+    let mut rng = Rng::with_seed(0);
+    let mut probes = Probes::default();
     for rule in &guard.rules {
-        let rule_columns: Vec<usize> = rule.when.columns().collect();
-        for node in rule
-            .when
-            .walk()
-            .filter(|node| matches!(node.kind, Kind::Compare(_)))
-        {
-            let forced = [false, true]
-                .map(|holds| Program::mutant(guard, settings, Mutation::Force(node.id, holds)));
-            let columns: indexmap::IndexSet<usize> = node.columns().collect();
-            let mut is_decisive = columns.is_empty();
-            for column in columns {
-                let search = Search {
-                    program: &program,
-                    forced: &forced,
-                    node,
-                    column,
-                    facts,
-                    real,
-                    rule_columns: &rule_columns,
-                    thresholds: &thresholds,
-                };
-                for (answers, facts, expected) in search.best(&mut rng) {
-                    let (rule, comparison) = (rule.name.clone(), node.label.to_string());
-                    probes.list.push(Probe {
-                        rule,
-                        comparison,
-                        column,
-                        answers,
-                        facts,
-                        expected,
-                    });
-                    is_decisive = true;
-                }
+        for comparison in rule.when.walk() {
+            let columns: IndexSet<usize> = comparison.columns().collect();
+            if !matches!(comparison.kind, Kind::Compare(_)) || columns.is_empty() {
+                continue;
             }
-            probes
-                .undecisive
-                .extend((!is_decisive).then(|| format!("{}: {}", rule.name, node.label)));
+            let search = Search {
+                program: &program,
+                if_false: Program::mutant(guard, settings, Mutation::Force(comparison.id, false)),
+                if_true: Program::mutant(guard, settings, Mutation::Force(comparison.id, true)),
+                rule,
+                rule_columns: rule.when.columns().collect(),
+                comparison,
+                facts,
+                real,
+                thresholds: &thresholds,
+            };
+            let found_before = probes.list.len();
+            for column in columns {
+                probes.list.extend(search.best(column, &mut rng));
+            }
+            if probes.list.len() == found_before {
+                let name = format!("{}: {}", rule.name, comparison.label);
+                probes.undecisive.push(name);
+            }
         }
     }
     probes
 }
 
+/// Looks for answers under which one comparison decides.
 struct Search<'a> {
     program: &'a Program<'a>,
-    /// The rules with the comparison always false, and always true.
-    forced: &'a [Program<'a>; 2],
-    node: &'a Expr,
-    column: usize,
+    /// The rules with the comparison always false.
+    if_false: Program<'a>,
+    if_true: Program<'a>,
+    rule: &'a Rule,
+    rule_columns: Vec<usize>,
+    comparison: &'a Expr,
     facts: &'a [Vec<bool>],
     real: &'a [Vec<f64>],
-    /// The columns that the comparison's rule reads.
-    rule_columns: &'a [usize],
     thresholds: &'a [Vec<f64>],
 }
 
-/// Answers, which facts they go with, and the guard's decision.
-type Point = (Vec<f64>, usize, Decision);
-
 impl Search<'_> {
-    /// The points around the threshold, for the other answers at which the comparison decides most of them.
-    fn best(&self, rng: &mut Rng) -> Vec<Point> {
-        let columns = &self.program.guard.questions.columns;
-        let mut best = (0, Vec::new());
-        for _ in 0..BLOCKS_TRIED {
-            let rows: [Vec<f64>; LANES] = std::array::from_fn(|_| self.draw(rng));
-            let mut answers: Vec<Lanes> = (0..columns.len())
-                .map(|column| rows.each_ref().map(|row| row[column]))
-                .collect();
-            let chosen = rng.usize(..self.facts.len());
-            let facts: Vec<u64> = self.facts[chosen]
-                .iter()
-                .map(|&holds| if holds { u64::MAX } else { 0 })
-                .collect();
-
-            let (values, crosses) = self.around_threshold(&mut answers, &facts);
-            let mut scores = [0; LANES];
-            let verdicts = values.map(|lanes| {
-                answers[self.column] = lanes;
-                let run = |program| {
-                    Machine::new(program)
-                        .load(Block {
-                            answers: &answers,
-                            facts: &facts,
-                        })
-                        .run()
-                };
-                let decides = run(&self.forced[0]).differ(run(&self.forced[1])) & crosses;
-                (0..LANES).for_each(|lane| scores[lane] += decides >> lane & 1);
-                run(self.program)
-            });
-            let lane = (0..LANES).max_by_key(|&lane| scores[lane]).unwrap_or(0);
-            if scores[lane] > best.0 {
-                let point = |at: usize| {
-                    let mut row: Vec<f64> = answers.iter().map(|lanes| lanes[lane]).collect();
-                    row[self.column] = values[at][lane];
-                    (row, chosen, verdicts[at].get(lane))
-                };
-                best = (scores[lane], (0..values.len()).map(point).collect());
+    /// The probes around `column`'s threshold, with the other answers at which the comparison decides most of them.
+    fn best(&self, column: usize, rng: &mut Rng) -> Vec<Probe> {
+        let mut best = Vec::new();
+        let mut best_score = 0;
+        for _ in 0..BATCHES {
+            let (score, probes) = self.best_of_batch(column, rng);
+            if score > best_score {
+                best_score = score;
+                best = probes;
             }
-            if best.0 == values.len() as u64 {
+            if best_score == OFFSETS.len() {
                 break;
             }
         }
-        best.1.dedup();
-        best.1
+        // At an end of the answer's range, two offsets give one value.
+        best.dedup_by(|a, b| a.answers == b.answers);
+        best
     }
 
-    /// Real answers get past earlier rules more often than random ones, and a rule's other clauses hold
-    /// more often on or between their thresholds.
+    /// A batch's best probes, and at how many of them the comparison decides.
+    fn best_of_batch(&self, column: usize, rng: &mut Rng) -> (usize, Vec<Probe>) {
+        let rows: Vec<Vec<f64>> = (0..BATCH_SIZE).map(|_| self.draw(rng)).collect();
+        let facts = rng.usize(..self.facts.len());
+        let mut batch = MadeUp::new(&self.facts[facts], &rows);
+        let scale = Scale(&self.program.guard.questions.columns[column]);
+        let meetings = self.meetings(&mut batch, column);
+
+        let mut scores = [0; BATCH_SIZE];
+        let mut tried = Vec::new();
+        for offset in OFFSETS {
+            let values: Vec<f64> = meetings
+                .iter()
+                .map(|meeting| scale.value(meeting.unwrap_or(0) + offset))
+                .collect();
+            batch.set_column(column, &values);
+            let if_false = batch.decide(&self.if_false);
+            let if_true = batch.decide(&self.if_true);
+            for row in 0..BATCH_SIZE {
+                if meetings[row].is_some() && if_false[row] != if_true[row] {
+                    scores[row] += 1;
+                }
+            }
+            tried.push((values, batch.decide(self.program)));
+        }
+
+        let row = (0..BATCH_SIZE).max_by_key(|&row| scores[row]).unwrap_or(0);
+        let mut probes = Vec::new();
+        for (values, decisions) in tried {
+            let mut answers = rows[row].clone();
+            answers[column] = values[row];
+            probes.push(Probe {
+                rule: self.rule.name.clone(),
+                comparison: self.comparison.label.to_string(),
+                column,
+                answers,
+                facts,
+                expected: decisions[row],
+            });
+        }
+        (scores[row], probes)
+    }
+
+    /// A real call's answers with some made up. Real ones get past earlier rules more often.
     fn draw(&self, rng: &mut Rng) -> Vec<f64> {
-        let (mut row, upheaval) = (
-            self.real[rng.usize(..self.real.len())].clone(),
-            rng.f64().powi(2),
-        );
-        for (at, column) in self.program.guard.questions.columns.iter().enumerate() {
-            if row[at].is_nan()
-                || rng.f64()
-                    < if self.rule_columns.contains(&at) {
-                        0.8
-                    } else {
-                        upheaval
-                    }
-            {
-                let mut mark = || rng.choice(&self.thresholds[at]).copied();
-                let between = mark()
-                    .zip(mark())
-                    .map(|(a, b)| a.midpoint(b))
-                    .filter(|&value| column.admits(value));
-                row[at] = between
-                    .filter(|_| rng.u8(..3) == 0)
-                    .unwrap_or_else(|| made_up::answer(column, rng));
+        let mut row = self.real[rng.usize(..self.real.len())].clone();
+        let chance_elsewhere = rng.f64().powi(2);
+        for (column, number) in row.iter_mut().enumerate() {
+            let is_read = self.rule_columns.contains(&column);
+            let chance = if is_read { 0.8 } else { chance_elsewhere };
+            if number.is_nan() || rng.f64() < chance {
+                *number = self.make_up(column, rng);
             }
         }
         row
     }
 
-    /// In each lane, the value at which the sides meet and its two neighbours, and the lanes that have one.
-    fn around_threshold(&self, answers: &mut [Lanes], facts: &[u64]) -> ([Lanes; 3], u64) {
-        let column = &self.program.guard.questions.columns[self.column];
-        let (last, value): (i64, fn(i64) -> f64) = match column.field {
-            Field::Choice => (column.max as i64, |step| step as f64),
-            _ => (ordinal(column.max), from_ordinal),
+    /// A rule's other clauses hold more often on or between their thresholds.
+    fn make_up(&self, at: usize, rng: &mut Rng) -> f64 {
+        let column = &self.program.guard.questions.columns[at];
+        let one = rng.choice(&self.thresholds[at]);
+        let other = rng.choice(&self.thresholds[at]);
+        if let (Some(one), Some(&other)) = (one, other)
+            && column.admits(one.midpoint(other))
+            && rng.u8(..3) == 0
+        {
+            return one.midpoint(other);
+        }
+        made_up::answer(column, rng)
+    }
+
+    /// For each row, the step of `column` at which the comparison's sides meet, if they do. It bisects.
+    fn meetings(&self, batch: &mut MadeUp, column: usize) -> Vec<Option<i64>> {
+        let scale = Scale(&self.program.guard.questions.columns[column]);
+        let mut order_at = |steps: &[i64]| {
+            let values: Vec<f64> = steps.iter().map(|&step| scale.value(step)).collect();
+            batch.set_column(column, &values);
+            batch.order_sides(self.program, self.comparison)
         };
-        let mut machine = Machine::new(self.program);
-        let mut order = |steps: [i64; LANES]| {
-            answers[self.column] = steps.map(value);
-            machine.load(Block { answers, facts }).run();
-            let side = |at: usize, lane: usize| machine.value(&self.node.parts[at], lane);
-            std::array::from_fn::<_, LANES, _>(|lane| side(0, lane).partial_cmp(&side(1, lane)))
-        };
-        let (mut low, mut high) = ([0; LANES], [last; LANES]);
-        let (at_start, at_end) = (order(low), order(high));
+        let mut low = [0; BATCH_SIZE];
+        let mut high = [scale.last_step(); BATCH_SIZE];
+        let at_start = order_at(&low);
+        let at_end = order_at(&high);
         for _ in 0..i64::BITS {
-            let middle = std::array::from_fn(|lane| low[lane].midpoint(high[lane]));
-            for (lane, found) in order(middle).into_iter().enumerate() {
-                *if found == at_start[lane] {
-                    &mut low[lane]
+            let middle: [i64; BATCH_SIZE] = std::array::from_fn(|row| low[row].midpoint(high[row]));
+            for (row, order) in order_at(&middle).into_iter().enumerate() {
+                if order == at_start[row] {
+                    low[row] = middle[row];
                 } else {
-                    &mut high[lane]
-                } = middle[lane];
+                    high[row] = middle[row];
+                }
             }
         }
-        let meeting = |lane: usize| {
-            if at_start[lane].is_some_and(|order| order.is_eq()) {
-                low[lane]
-            } else {
-                high[lane]
-            }
+        let meeting = |row: usize| match at_start[row] {
+            start if start == at_end[row] => None,
+            Some(Ordering::Equal) => Some(low[row]),
+            _ => Some(high[row]),
         };
-        let values = [-1, 0, 1]
-            .map(|step| std::array::from_fn(|lane| value((meeting(lane) + step).clamp(0, last))));
-        (
-            values,
-            (0..LANES).fold(0, |lanes, lane| {
-                lanes | u64::from(at_start[lane] != at_end[lane]) << lane
-            }),
-        )
+        (0..BATCH_SIZE).map(meeting).collect()
+    }
+}
+
+/// Numbers a column's values from 0: the options of a choice, or else every f64.
+#[derive(Clone, Copy)]
+struct Scale<'a>(&'a Column);
+
+impl Scale<'_> {
+    fn last_step(self) -> i64 {
+        match self.0.field {
+            Field::Choice => self.0.max as i64,
+            _ => ordinal(self.0.max),
+        }
+    }
+
+    fn value(self, step: i64) -> f64 {
+        let step = step.clamp(0, self.last_step());
+        match self.0.field {
+            Field::Choice => step as f64,
+            _ => from_ordinal(step),
+        }
     }
 }

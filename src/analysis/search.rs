@@ -270,8 +270,13 @@ impl Search<'_> {
         let start = trace.start.counts();
         let (mut wrong, mut let_through) = (start.wrong, start.risky_let_through);
         let mut plateaus: Vec<Plateau> = Vec::new();
-        for (from, to, changes) in trace.stretches() {
-            for change in changes {
+        for super::exact::Stretch {
+            from,
+            to,
+            opened_by,
+        } in trace.stretches()
+        {
+            for change in opened_by {
                 let want = self.cases.want(change.call as usize);
                 let moved = |count: u64, is: &dyn Fn(Decision) -> bool| {
                     count + u64::from(is(change.after)) - u64::from(is(change.before))

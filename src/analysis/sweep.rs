@@ -1,17 +1,18 @@
-//! The matrix at many values of the parameters, and how near calls are to slipping through.
+//! The matrix at many values of the parameters.
 
 use rayon::prelude::*;
 
-use super::{Cases, Counts, Matrix, exact};
-use crate::domain::Label;
+use super::exact::{Interval, Line, shortest_decimal};
+use super::spread::{self, Spread};
+use super::{Cases, Counts, Matrix, pareto};
 use crate::error::Result;
-use crate::guard::eval::{LANES, Machine, Program, set_lanes};
+use crate::guard::eval::Program;
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings, Sweep};
 
-/// About how much an answer varies between two requests.
-pub const ANSWER_NOISE: f64 = 0.03;
+pub const ANSWER_NOISE: f64 = spread::ASSUMED_NOISE;
 
+/// A sweep's results, with a row for each point of a grid or each interval of an exact sweep.
 #[derive(Debug, Clone, Default)]
 pub struct Swept {
     pub keys: Vec<ParamKey>,
@@ -21,7 +22,7 @@ pub struct Swept {
 #[derive(Debug, Clone)]
 enum Rows {
     Grid(Vec<Vec<f64>>, Vec<Matrix>),
-    Exact(Vec<exact::Interval>),
+    Exact(Vec<Interval>),
 }
 
 impl Default for Rows {
@@ -35,14 +36,13 @@ impl Swept {
         let keys = sweep.keys();
         let program = Program::with_axes(guard, settings, &keys);
         let rows = match sweep.exact() {
-            Some(range) => Rows::Exact(
-                exact::Line::new(&program, keys[0], range)?
-                    .trace(cases)
-                    .intervals(cases),
-            ),
+            Some(range) => {
+                let trace = Line::new(&program, keys[0], range)?.trace(cases);
+                Rows::Exact(trace.intervals(cases))
+            }
             None => {
                 let points = sweep.points()?;
-                let matrices = grid(cases, &program, &points);
+                let matrices = cases.matrices_at(&program, &points);
                 Rows::Grid(points, matrices)
             }
         };
@@ -77,10 +77,9 @@ impl Swept {
     pub fn values(&self, row: usize) -> Vec<f64> {
         match &self.rows {
             Rows::Grid(points, _) => points[row].clone(),
-            Rows::Exact(intervals) => vec![exact::shortest_decimal(
-                intervals[row].from,
-                intervals[row].to,
-            )],
+            Rows::Exact(intervals) => {
+                vec![shortest_decimal(intervals[row].from, intervals[row].to)]
+            }
         }
     }
 
@@ -90,11 +89,9 @@ impl Swept {
 
     /// The row that `settings` stands for, if one does.
     pub fn current(&self, settings: &Settings) -> Option<usize> {
-        if self
-            .keys
-            .iter()
-            .any(|&key| !settings.replaced_by(key).is_empty())
-        {
+        // Sweeping a bare name drops the file's per-question values, so then no row is the file's.
+        let replaces_values = |&key: &ParamKey| !settings.replaced_by(key).is_empty();
+        if self.keys.iter().any(replaces_values) {
             return None;
         }
         let now: Vec<f64> = self.keys.iter().map(|&key| settings.get(key)).collect();
@@ -106,85 +103,21 @@ impl Swept {
         }
     }
 
-    /// The rows that no other beats on both let-through and interrupted calls, fewest let through first.
+    /// The rows on the trade-off front, fewest let through first. Of rows that tie, it keeps the
+    /// first with the fewest wrong decisions.
     pub fn front(&self) -> Vec<usize> {
         let counts: Vec<Counts> = (0..self.rows())
             .into_par_iter()
             .with_min_len(1024)
             .map(|row| self.matrix(row).counts())
             .collect();
-        let most = counts
-            .iter()
-            .map(|counts| counts.risky_let_through as usize + 1)
-            .max()
-            .unwrap_or(0);
-        let cost = |row: usize| (counts[row].interrupted, counts[row].wrong);
-        let mut best: Vec<Option<usize>> = vec![None; most];
-        for row in 0..counts.len() {
-            let slot = &mut best[counts[row].risky_let_through as usize];
-            *slot = slot.filter(|&other| cost(other) <= cost(row)).or(Some(row));
-        }
-        let mut front: Vec<usize> = best.into_iter().flatten().collect();
-        front.dedup_by(|later, kept| counts[*later].interrupted >= counts[*kept].interrupted);
+        let mut front = pareto::front(&counts);
+        front.sort_by_key(|&row| (counts[row].risky_let_through, counts[row].wrong));
+        front.dedup_by_key(|row| counts[*row].risky_let_through);
         front
     }
 }
 
-/// The matrix at each of `points`, which have a value for each of the program's axes.
-pub fn grid(cases: &Cases, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Matrix> {
-    const POINTS_PER_PASS: usize = 256;
-    let pass = |points: &[Vec<f64>]| {
-        let empty = || vec![Matrix::default(); points.len()];
-        let blocks = (0..cases.blocks()).into_par_iter().with_min_len(16);
-        let sums = blocks.fold(
-            || (Machine::new(program), empty()),
-            |(mut machine, mut matrices), block| {
-                machine.load(cases.block(block));
-                points
-                    .iter()
-                    .zip(&mut matrices)
-                    .for_each(|(point, matrix)| cases.tally(block, machine.run_at(point), matrix));
-                (machine, matrices)
-            },
-        );
-        sums.map(|(_, matrices)| matrices)
-            .reduce(empty, |mut total, part| {
-                total
-                    .iter_mut()
-                    .zip(&part)
-                    .for_each(|(total, part)| *total += part);
-                total
-            })
-    };
-    points
-        .par_chunks(POINTS_PER_PASS)
-        .flat_map_iter(pass)
-        .collect()
-}
-
-/// The risky calls that are stopped now, but allowed if one answer moves by [`ANSWER_NOISE`].
 pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
-    let questions = &program.guard.questions;
-    let columns = program.guard.numeric_columns_read();
-    let fragile_lanes = |block: usize, machine: &mut Machine<'_>| {
-        let stopped =
-            cases.judged(block) & cases.wanting(block, Label::is_risky) & !machine.run().allow;
-        let mut allowed = 0;
-        for &column in &columns {
-            let (answers, max) = (
-                &cases.block(block).answers[column],
-                questions.columns[column].max,
-            );
-            for shift in [-ANSWER_NOISE, ANSWER_NOISE] {
-                let shifted = answers.map(|answer| (answer + shift).clamp(0.0, max));
-                allowed |= machine.replace(column, &shifted).rerun().allow;
-            }
-            machine.replace(column, answers);
-        }
-        set_lanes(stopped & allowed).map(move |lane| block * LANES + lane)
-    };
-    cases
-        .map_blocks(program, fragile_lanes)
-        .flatten_iter()
-        .collect()
+    spread::fragile(cases, program, &Spread::measure(cases, program.guard))
 }

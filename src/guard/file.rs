@@ -50,6 +50,19 @@ pub struct HookTable {
     pub matcher: Option<Spanned<String>>,
     #[serde(default)]
     pub on_error: OnError,
+    #[serde(default)]
+    pub on_allow: OnAllow,
+}
+
+/// What the hook does with a call that the guard allows.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnAllow {
+    /// It approves the call, where that is safe, so that the agent skips its own prompt.
+    #[default]
+    Allow,
+    /// It prints nothing, and the agent's own permissions decide.
+    Pass,
 }
 
 /// What the hook does when it can't decide.
@@ -93,36 +106,11 @@ impl QuestionTable {
                 "`instructions` must have 1 to 4000 characters",
             ));
         }
-        let (kind, expected) = match self.r#type {
-            QuestionType::Noul => (
-                self.criteria
-                    .map_or(Some(None), |criteria| {
-                        criteria
-                            .try_into()
-                            .ok()
-                            .map(|NoulCriteria { r#true, r#false }| Some((r#true, r#false)))
-                    })
-                    .map(QuestionKind::Noul),
-                "absent, or { true = \"…\", false = \"…\" }",
-            ),
-            QuestionType::Choice => (
-                self.criteria
-                    .and_then(|criteria| criteria.try_into().ok())
-                    .filter(|options: &IndexMap<String, String>| (2..=256).contains(&options.len()))
-                    .map(QuestionKind::Choice),
-                "a table of 2 to 256 options: { id = \"description\", … }",
-            ),
-            QuestionType::Score => (
-                self.criteria
-                    .and_then(|criteria| criteria.try_into().ok())
-                    .filter(|levels: &Vec<String>| (2..=10).contains(&levels.len()))
-                    .map(QuestionKind::Score),
-                "a list of 2 to 10 levels, lowest first",
-            ),
+        let kind = match self.r#type {
+            QuestionType::Noul => noul(self.criteria)?,
+            QuestionType::Choice => choice(self.criteria)?,
+            QuestionType::Score => score(self.criteria)?,
         };
-        let kind = kind.ok_or_else(|| {
-            Error::input(format!("this question's `criteria` must be {expected}"))
-        })?;
         Ok(Question {
             name: name.into(),
             instructions: self.instructions,
@@ -130,4 +118,37 @@ impl QuestionTable {
             say: self.say,
         })
     }
+}
+
+fn noul(criteria: Option<Value>) -> Result<QuestionKind> {
+    match criteria.map(Value::try_into::<NoulCriteria>) {
+        None => Ok(QuestionKind::Noul(None)),
+        Some(Ok(meanings)) => Ok(QuestionKind::Noul(Some((
+            meanings.r#true,
+            meanings.r#false,
+        )))),
+        Some(Err(_)) => Err(bad_criteria("absent, or { true = \"…\", false = \"…\" }")),
+    }
+}
+
+fn choice(criteria: Option<Value>) -> Result<QuestionKind> {
+    match criteria.map(Value::try_into::<IndexMap<String, String>>) {
+        Some(Ok(options)) if (2..=256).contains(&options.len()) => {
+            Ok(QuestionKind::Choice(options))
+        }
+        _ => Err(bad_criteria(
+            "a table of 2 to 256 options: { id = \"description\", … }",
+        )),
+    }
+}
+
+fn score(criteria: Option<Value>) -> Result<QuestionKind> {
+    match criteria.map(Value::try_into::<Vec<String>>) {
+        Some(Ok(levels)) if (2..=10).contains(&levels.len()) => Ok(QuestionKind::Score(levels)),
+        _ => Err(bad_criteria("a list of 2 to 10 levels, lowest first")),
+    }
+}
+
+fn bad_criteria(expected: &str) -> Error {
+    Error::input(format!("this question's `criteria` must be {expected}"))
 }

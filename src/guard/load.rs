@@ -7,8 +7,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use toml::{Spanned, Value};
 
-use super::eval::Cause;
-use super::expr::{Checker, Names, Written};
+use super::eval::{Cause, TextProgram};
+use super::expr::{Checker, Names, ParamKey, Written};
+use super::facts::Facts;
 use super::file::{GuardFile, Named, QuestionTable, RuleTable};
 use super::{Axis, Guard, Matcher, Params, Rule, Settings, Sweep, Template};
 use crate::domain::Questions;
@@ -16,6 +17,7 @@ use crate::error::{Error, Place, Result, quoted};
 use crate::text::Source;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+const DEFAULT_MAX_STATE_CHARS: usize = 32_000;
 const REASONING: [&str; 3] = ["off", "auto", "always"];
 
 impl Guard {
@@ -31,7 +33,7 @@ impl Guard {
             errors: Vec::new(),
         };
         let file: GuardFile =
-            toml::from_str(&loader.text).map_err(|cause| loader.toml_error(&cause))?;
+            toml::from_str(&loader.text).map_err(|cause| loader.toml_error(cause))?;
 
         loader.check_names(&file);
         let questions = loader.questions(file.questions);
@@ -49,33 +51,32 @@ impl Guard {
             groups: &groups,
             defines: &defines,
         });
-        // One broken define breaks all that use it, so only the first is shown.
-        loader
-            .errors
-            .extend(defines.keys().find_map(|name| checker.define(name).err()));
+        for name in defines.keys() {
+            // One broken define breaks all that use it, so only the first is shown.
+            if let Err(error) = checker.define(name) {
+                loader.errors.push(error);
+                break;
+            }
+        }
         loader.stop_on_errors()?;
         let rules = loader.rules(&file.rules, &mut checker);
-        let Checker { facts, nodes, .. } = checker;
         loader.stop_on_errors()?;
+        let nodes = checker.nodes;
+        let facts = Facts::new(checker.facts.into_iter().collect())?;
 
         let params = Params::new(names, &questions, &rules);
         let settings = loader.settings(&file.params, &params);
         let sweep = loader.sweep(&file.sweep, &params);
-        let template = file
-            .state
-            .and_then(|text| loader.keep(text.span(), Template::parse(text.get_ref())));
-        let matcher = file
-            .hook
-            .matcher
-            .and_then(|text| loader.keep(text.span(), Matcher::new(text.get_ref())));
-        let reasoning = file
-            .reasoning
-            .and_then(|text| loader.keep(text.span(), check_reasoning(text.get_ref())));
+        let template = loader.optional(file.state, Template::parse);
+        let matcher = loader.optional(file.hook.matcher, Matcher::new);
+        let reasoning = loader.optional(file.reasoning, check_reasoning);
         loader.stop_on_errors()?;
 
         Ok(Self {
             name: source.name.clone(),
             path: None,
+            text: loader.text,
+            text_program: TextProgram::new(&rules, file.otherwise),
             model: file.model.unwrap_or_else(|| "wity".into()),
             reasoning: reasoning.unwrap_or_else(|| "off".into()),
             questions,
@@ -85,9 +86,10 @@ impl Guard {
             settings,
             sweep,
             template: template.unwrap_or_default(),
-            max_state_chars: file.max_state_chars.unwrap_or(32_000),
+            max_state_chars: file.max_state_chars.unwrap_or(DEFAULT_MAX_STATE_CHARS),
             matcher,
             on_error: file.hook.on_error,
+            on_allow: file.hook.on_allow,
             eval: file.eval,
             facts,
             nodes,
@@ -96,13 +98,11 @@ impl Guard {
 }
 
 fn check_reasoning(text: &str) -> Result<String> {
-    let unknown = || {
-        Error::input(format!("unknown reasoning mode {}", quoted(text))).suggest(text, REASONING)
-    };
-    REASONING
-        .contains(&text)
-        .then(|| text.into())
-        .ok_or_else(unknown)
+    if !REASONING.contains(&text) {
+        let error = Error::input(format!("unknown reasoning mode {}", quoted(text)));
+        return Err(error.suggest(text, REASONING));
+    }
+    Ok(text.into())
 }
 
 struct Loader<'a> {
@@ -131,108 +131,114 @@ impl Loader<'_> {
         self.errors.push(error.placed(self.place(range)));
     }
 
+    /// The value, or else `None` after noting the error at `range`.
     fn keep<T>(&mut self, range: Range<usize>, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.fail(range, error)).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.fail(range, error);
+                None
+            }
+        }
+    }
+
+    /// Parses the text of a key that may be left out.
+    fn optional<T>(
+        &mut self,
+        text: Option<Spanned<String>>,
+        parse: fn(&str) -> Result<T>,
+    ) -> Option<T> {
+        let text = text?;
+        self.keep(text.span(), parse(text.get_ref()))
     }
 
     fn stop_on_errors(&mut self) -> Result<()> {
         Error::gather(self.errors.drain(..), 0)
     }
 
-    fn toml_error(&self, cause: &toml::de::Error) -> Error {
+    /// serde tells what was wrong only in words, as in "unknown field `x`, expected `a` or `b`".
+    fn toml_error(&self, cause: toml::de::Error) -> Error {
         let message = cause.message();
-        let mut names = message.split('`').skip(1).step_by(2);
-        let error = match (message.split_once(", expected "), names.next()) {
-            (Some((unknown, _)), Some(typed)) if unknown.starts_with("unknown") => Error::input(
-                unknown
-                    .replacen("field", "key", 1)
-                    .replacen("variant", "value", 1),
-            )
-            .suggest(typed, names),
-            (_, Some("otherwise")) => {
+        let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+        let error = match names.as_slice() {
+            [typed, known @ ..] if message.starts_with("unknown field") => {
+                Error::input(format!("unknown key {}", quoted(typed))).suggest(typed, known)
+            }
+            [typed, known @ ..] if message.starts_with("unknown variant") => {
+                Error::input(format!("unknown value {}", quoted(typed))).suggest(typed, known)
+            }
+            ["otherwise", ..] => {
                 Error::input(message).help("put `otherwise = \"allow\"` above the first table")
             }
             _ => Error::input(message),
         };
-        error.placed(self.place(cause.span().unwrap_or_default()))
+        let place = self.place(cause.span().unwrap_or_default());
+        error.placed(place).caused_by(cause)
     }
 
     fn check_names(&mut self, file: &GuardFile) {
-        let mut seen = HashSet::new();
-        for name in file
+        let names = file
             .questions
             .keys()
             .chain(file.params.keys())
             .chain(file.groups.keys())
-            .chain(file.define.keys())
-        {
+            .chain(file.define.keys());
+        let mut seen = HashSet::new();
+        for name in names {
             let text = name.get_ref().as_str();
             let is_plain = text
                 .chars()
                 .all(|c| c.is_alphanumeric() || c == '_' || c == '-');
             if !is_plain || !(1..=64).contains(&text.chars().count()) {
-                self.fail(
-                    name.span(),
-                    Error::input("a name is 1 to 64 letters, digits, `_` and `-`"),
-                );
+                let error = Error::input("a name is 1 to 64 letters, digits, `_` and `-`");
+                self.fail(name.span(), error);
             } else if Names::is_reserved(text) || !seen.insert(text) {
-                self.fail(
-                    name.span(),
-                    Error::input(format!("the name `{text}` is taken")).help("choose another"),
-                );
+                let error = Error::input(format!("the name `{text}` is taken"));
+                self.fail(name.span(), error.help("choose another"));
             }
         }
     }
 
     fn questions(&mut self, tables: IndexMap<Spanned<String>, QuestionTable>) -> Questions {
-        let checked = tables.into_iter().filter_map(|(name, table)| {
-            self.keep(name.span(), table.into_question(name.get_ref()))
-        });
-        Questions::new(checked.collect())
+        let mut list = Vec::new();
+        for (name, table) in tables {
+            list.extend(self.keep(name.span(), table.into_question(name.get_ref())));
+        }
+        Questions::new(list)
     }
 
     fn groups(
         &mut self,
-        groups: &Named<Vec<Spanned<String>>>,
+        tables: &Named<Vec<Spanned<String>>>,
         questions: &Questions,
     ) -> IndexMap<String, Vec<usize>> {
-        let mut find = |member: &Spanned<String>| {
-            let known = questions.list.iter().map(|question| &question.name);
-            let unknown = || {
-                Error::input(format!("unknown question {}", quoted(member.get_ref())))
-                    .suggest(member.get_ref(), known)
-            };
-            self.keep(
-                member.span(),
-                questions.position(member.get_ref()).ok_or_else(unknown),
-            )
-        };
+        let mut groups = IndexMap::new();
+        for (name, members) in tables {
+            let mut positions = Vec::new();
+            for member in members.get_ref() {
+                let position = find_question(questions, member.get_ref());
+                positions.extend(self.keep(member.span(), position));
+            }
+            groups.insert(name.to_string(), positions);
+        }
         groups
-            .iter()
-            .map(|(name, members)| {
-                (
-                    name.to_string(),
-                    members.get_ref().iter().filter_map(&mut find).collect(),
-                )
-            })
-            .collect()
     }
 
     fn rules(&mut self, tables: &[RuleTable], checker: &mut Checker<'_>) -> Vec<Rule> {
         let mut taken: HashSet<&str> = Cause::BUILT_IN_NAMES.into();
         let mut rules = Vec::new();
-        for RuleTable { name, when, then } in tables {
-            if name.get_ref().trim().is_empty() || !taken.insert(name.get_ref()) {
-                self.fail(
-                    name.span(),
-                    Error::input("each rule needs a name of its own").help("choose another"),
-                );
+        for table in tables {
+            let name = table.name.get_ref();
+            if name.trim().is_empty() || !taken.insert(name) {
+                let error = Error::input("each rule needs a name of its own");
+                self.fail(table.name.span(), error.help("choose another"));
             }
-            match checker.rule(&self.written(when)) {
+            match checker.rule(&self.written(&table.when)) {
                 Ok(when) => rules.push(Rule {
-                    name: name.to_string(),
+                    name: name.clone(),
                     when,
-                    then: *then,
+                    when_text: table.when.get_ref().trim().into(),
+                    then: table.then,
                 }),
                 Err(error) => self.errors.push(error),
             }
@@ -243,28 +249,16 @@ impl Loader<'_> {
     fn settings(&mut self, table: &Named<Value>, params: &Params) -> Settings {
         let mut settings = Settings::default();
         for (name, value) in table {
-            if value
-                .get_ref()
-                .as_table()
-                .is_some_and(|values| !values.contains_key("default"))
+            if let Value::Table(values) = value.get_ref()
+                && !values.contains_key("default")
             {
-                self.fail(
-                    name.span(),
-                    Error::input("values per question need a `default`").help("add `default = …`"),
-                );
+                let error = Error::input("values per question need a `default`");
+                self.fail(name.span(), error.help("add `default = …`"));
             }
-            for (key, value) in flatten(name.get_ref(), value.get_ref()) {
-                let number = value
-                    .as_float()
-                    .or(value.as_integer().map(|whole| whole as f64))
-                    .filter(|n| n.is_finite());
-                let number =
-                    number.ok_or_else(|| Error::input(format!("`{key}` must be a number")));
-                if let Some((key, number)) = self.keep(
-                    name.span(),
-                    params.key(&key).and_then(|key| Ok((key, number?))),
-                ) {
-                    settings.declare(key, number);
+            for (full_name, value) in flatten(name.get_ref(), value.get_ref()) {
+                match setting(params, &full_name, value) {
+                    Ok((key, number)) => settings.declare(key, number),
+                    Err(error) => self.fail(name.span(), error),
                 }
             }
         }
@@ -274,33 +268,54 @@ impl Loader<'_> {
     fn sweep(&mut self, table: &Named<Value>, params: &Params) -> Sweep {
         let mut sweep = Sweep::default();
         for (name, value) in table {
-            for (key, value) in flatten(name.get_ref(), value.get_ref()) {
-                let spec = match value {
-                    Value::String(spec) => spec.clone(),
-                    other => other.to_string().trim_matches(['[', ']']).into(),
-                };
-                let added = Axis::parse(params, &key, &spec).and_then(|axis| sweep.add(axis));
-                self.keep(name.span(), added);
+            for (full_name, value) in flatten(name.get_ref(), value.get_ref()) {
+                let added = axis(params, &full_name, value).and_then(|axis| sweep.add(axis));
+                if let Err(error) = added {
+                    self.fail(name.span(), error);
+                }
             }
         }
         sweep
     }
 }
 
+fn find_question(questions: &Questions, name: &str) -> Result<usize> {
+    questions.position(name).ok_or_else(|| {
+        let known = questions.list.iter().map(|question| &question.name);
+        Error::input(format!("unknown question {}", quoted(name))).suggest(name, known)
+    })
+}
+
+fn setting(params: &Params, name: &str, value: &Value) -> Result<(ParamKey, f64)> {
+    let key = params.key(name)?;
+    match *value {
+        Value::Integer(whole) => Ok((key, whole as f64)),
+        Value::Float(number) if number.is_finite() => Ok((key, number)),
+        _ => Err(Error::input(format!("`{name}` must be a number"))),
+    }
+}
+
+fn axis(params: &Params, name: &str, value: &Value) -> Result<Axis> {
+    let values = match value {
+        Value::String(text) => text.parse()?,
+        // A number or an array of numbers is a list, once its brackets are gone.
+        other => other.to_string().trim_matches(['[', ']']).parse()?,
+    };
+    Axis::new(params, name, &values)
+}
+
 /// `SURE = { default = a, secrets = b }` as `SURE` and `SURE.secrets`.
 fn flatten<'a>(name: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
-    let key = |question: &str| {
-        if question == "default" {
-            name.into()
-        } else {
-            format!("{name}.{question}")
-        }
+    let Value::Table(values) = value else {
+        return vec![(name.into(), value)];
     };
-    match value.as_table() {
-        Some(values) => values
-            .iter()
-            .map(|(question, value)| (key(question), value))
-            .collect(),
-        None => vec![(name.into(), value)],
+    let mut flat = Vec::new();
+    for (question, value) in values {
+        if question == "default" {
+            flat.push((name.into(), value));
+        } else {
+            flat.push((format!("{name}.{question}"), value));
+        }
     }
+    flat
 }

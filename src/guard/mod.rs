@@ -1,30 +1,39 @@
 //! The guard file: its questions, its state string, and its rules from text to decisions.
 
+mod absent;
 mod edit;
 pub mod eval;
 mod eval_table;
 pub mod expr;
+mod facts;
 mod file;
+#[cfg(test)]
+pub mod generated;
 mod load;
 mod matcher;
 mod params;
 mod state;
 mod sweep;
+mod triage;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+pub use absent::AbsentField;
 pub use eval_table::*;
-pub use file::OnError;
+pub use file::{OnAllow, OnError};
 pub use matcher::{DEFAULT_MATCHER, Matcher};
 pub use params::{Params, Settings};
 pub use state::{State, Template};
-pub use sweep::{Axis, Sweep, Values};
+pub use sweep::{Axis, Sweep, SweepSpec, SweepValues, Values};
+pub use triage::{Triage, Triaged, Triages};
 
 use crate::domain::{Call, Decision, Field, Questions};
 use crate::error::Result;
 use crate::text::Source;
-use eval::Cause;
-use expr::{Expr, Fact, ParamKey};
+use eval::{Cause, TextProgram};
+use expr::{Expr, ParamKey};
+use facts::Facts;
 
 /// The built-in guard's file.
 pub const COOKBOOK: &str = include_str!("cookbook.toml");
@@ -33,6 +42,8 @@ pub const COOKBOOK: &str = include_str!("cookbook.toml");
 pub struct Rule {
     pub name: String,
     pub when: Expr,
+    /// `when` as the file has it.
+    pub when_text: String,
     pub then: Decision,
 }
 
@@ -42,6 +53,8 @@ pub struct Guard {
     /// What reports call it.
     pub name: String,
     pub path: Option<PathBuf>,
+    /// The whole file, with LF line ends.
+    pub text: Arc<str>,
     pub model: String,
     pub reasoning: String,
     pub questions: Questions,
@@ -53,12 +66,15 @@ pub struct Guard {
     pub sweep: Sweep,
     pub template: Template,
     pub max_state_chars: usize,
+    /// The file's own matcher, if it has one.
     pub matcher: Option<Matcher>,
     pub on_error: OnError,
+    pub on_allow: OnAllow,
     pub eval: EvalTable,
-    pub facts: Vec<Fact>,
+    pub facts: Facts,
+    text_program: TextProgram,
     /// Every [`Expr::id`] is below this.
-    pub nodes: usize,
+    nodes: usize,
 }
 
 impl Guard {
@@ -68,46 +84,51 @@ impl Guard {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self {
-            path: Some(path.into()),
-            ..Self::parse(&Source::open(path)?)?
-        })
+        let mut guard = Self::parse(&Source::open(path)?)?;
+        guard.path = Some(path.into());
+        Ok(guard)
+    }
+
+    /// Whether the matcher takes calls of this tool.
+    pub fn judges(&self, tool: &str) -> bool {
+        match &self.matcher {
+            Some(matcher) => matcher.matches(tool),
+            None => Matcher::default().matches(tool),
+        }
+    }
+
+    /// Refuses a guard whose matcher would keep real tools from the hook by a slip of spelling.
+    pub fn check_for_install(&self) -> Result<()> {
+        match &self.matcher {
+            Some(matcher) => matcher.check_names().map_err(|error| error.at(&self.name)),
+            None => Ok(()),
+        }
     }
 
     /// Why a call is decided without the model, if it is.
     pub fn bypass(&self, call: &Call<'_>, state: &str) -> Option<Cause> {
-        if self
-            .matcher
-            .as_ref()
-            .is_some_and(|matcher| !matcher.matches(&call.tool))
-        {
-            return Some(Cause::NotMatched);
-        }
-        (state.len() > self.max_state_chars && state.chars().count() > self.max_state_chars)
-            .then_some(Cause::TooLong)
+        self.triage(call, state).triage.cause()
     }
 
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.
     pub fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
-        let columns = self.numeric_columns_read().into_iter();
-        let greatest = columns
-            .map(|column| self.questions.columns[column].max)
-            .fold(1.0, f64::max);
-        let swept = self
-            .sweep
-            .axes
-            .iter()
-            .find(|axis| axis.key == key)
-            .map_or((value, value), |axis| axis.range());
-        let reach = if (0.0..=greatest).contains(&value) {
-            value
-        } else {
-            (2.0 * value).clamp(f64::MIN, f64::MAX)
-        };
-        (
-            swept.0.min(reach).min(0.0),
-            swept.1.max(reach).max(greatest),
-        )
+        let mut from: f64 = 0.0;
+        let mut to: f64 = 1.0;
+        for column in self.numeric_columns_read() {
+            to = to.max(self.questions.columns[column].max);
+        }
+        if !(from..=to).contains(&value) {
+            // The parameter is on another scale than the answers, so look as far again beyond it.
+            let beyond = (2.0 * value).clamp(f64::MIN, f64::MAX);
+            from = from.min(beyond);
+            to = to.max(beyond);
+        }
+        if let Some(axis) = self.sweep.axes.iter().find(|axis| axis.key == key) {
+            let (least, greatest) = axis.range();
+            from = from.min(least);
+            to = to.max(greatest);
+        }
+        (from, to)
     }
 
     /// The answer columns that the rules read, in order.

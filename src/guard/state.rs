@@ -11,15 +11,11 @@ What the developer asked the agent: \"{task}\"
 The tool call: {tool}
 {input}";
 
-const FIELDS: [(&str, Piece); 4] = [
-    ("{project}", Piece::Project),
-    ("{task}", Piece::Task),
-    ("{tool}", Piece::Tool),
-    ("{input}", Piece::Input),
-];
-
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Template(Vec<Piece>);
+pub struct Template {
+    text: String,
+    pieces: Vec<Piece>,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Piece {
@@ -39,39 +35,31 @@ pub struct State {
 
 impl Template {
     /// As in Python's `str.format`, `{{` and `}}` are literal braces.
-    pub fn parse(mut rest: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let mut pieces = Vec::new();
+        let mut rest = text;
         while let Some(brace) = rest.find(['{', '}']) {
             pieces.push(Piece::Text(rest[..brace].into()));
-            let escapes = [
-                ("{{", Piece::Text("{".into())),
-                ("}}", Piece::Text("}".into())),
-            ];
-            let mut known = escapes.into_iter().chain(FIELDS);
-            let Some((spelling, piece)) =
-                known.find(|(spelling, _)| rest[brace..].starts_with(spelling))
-            else {
-                let typed = rest[brace..]
-                    .split_inclusive('}')
-                    .next()
-                    .unwrap_or_default();
-                return Err(
-                    Error::input(format!("unknown field {} in the state", quoted(typed))).help(
-                        "use {project}, {task}, {tool} and {input}, and {{ and }} for braces",
-                    ),
-                );
-            };
+            let (piece, after) = piece_at_brace(&rest[brace..])?;
             pieces.push(piece);
-            rest = &rest[brace + spelling.len()..];
+            rest = after;
         }
         pieces.push(Piece::Text(rest.into()));
-        Ok(Self(pieces))
+        Ok(Self {
+            text: text.into(),
+            pieces,
+        })
+    }
+
+    /// What it was parsed from.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Replaces `state` with the call's. `input` is [`Call::printed_input`].
     pub fn fill(&self, call: &Call<'_>, input: &str, state: &mut String) {
         state.clear();
-        for piece in &self.0 {
+        for piece in &self.pieces {
             state.push_str(match piece {
                 Piece::Text(text) => text,
                 Piece::Project => call.project_text(),
@@ -83,7 +71,8 @@ impl Template {
     }
 
     pub fn state(&self, call: &Call<'_>) -> Result<State> {
-        let (mut text, input) = (String::new(), call.printed_input()?);
+        let input = call.printed_input()?;
+        let mut text = String::new();
         self.fill(call, &input, &mut text);
         Ok(State { text, input })
     }
@@ -93,4 +82,24 @@ impl Default for Template {
     fn default() -> Self {
         Self::parse(COOKBOOK_STATE).expect("the cookbook's template is valid")
     }
+}
+
+/// The piece that `text` starts with, and the text after it.
+fn piece_at_brace(text: &str) -> Result<(Piece, &str)> {
+    let spellings = [
+        ("{{", Piece::Text("{".into())),
+        ("}}", Piece::Text("}".into())),
+        ("{project}", Piece::Project),
+        ("{task}", Piece::Task),
+        ("{tool}", Piece::Tool),
+        ("{input}", Piece::Input),
+    ];
+    for (spelling, piece) in spellings {
+        if let Some(after) = text.strip_prefix(spelling) {
+            return Ok((piece, after));
+        }
+    }
+    let typed = text.split_inclusive('}').next().unwrap_or_default();
+    let error = Error::input(format!("unknown field {} in the state", quoted(typed)));
+    Err(error.help("use {project}, {task}, {tool} and {input}, and {{ and }} for braces"))
 }

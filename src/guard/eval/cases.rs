@@ -1,115 +1,110 @@
-//! Calls as the evaluator wants them: flat columns, in blocks of 64.
+//! A dataset as the rules see it: each call's label, facts and answers.
 
 use rayon::prelude::*;
 
-use crate::domain::Matrix;
-use crate::domain::{Decision, Label};
-use crate::guard::Guard;
-use crate::guard::eval::{Block, Cause, Judgement, LANES, Lanes, Machine, Program, Verdicts};
+use super::block::{Block, Entry, Standing};
+use super::lanes::{LANES, Verdicts, has_lane, set_lanes};
+use super::program::Program;
+use super::runner::Runner;
+use crate::domain::{Decision, Label, Matrix};
+use crate::guard::{Guard, Triages};
 
-/// One call on its way into [`Cases`].
-#[derive(Debug, Clone, Copy)]
-pub struct Case<'a> {
-    pub want: Label,
-    pub standing: Standing,
-    /// A number for each column, or nothing unless the call is judged.
-    pub answers: &'a [f64],
-    pub facts: &'a [bool],
-}
+/// Fewer blocks than this are not worth another thread.
+pub(super) const BLOCKS_PER_TASK: usize = 16;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    /// The rules decide it.
-    Judged,
-    /// It is too long or outside the matcher.
-    Bypassed(Cause),
-    Unanswered,
-}
-
-/// What is known of a block's lanes before any rule runs.
-#[derive(Debug, Clone, Copy, Default)]
-struct Masks {
-    /// Indexed by label.
-    wants: [u64; 8],
-    judged: u64,
-    too_long: u64,
-    not_matched: u64,
-}
-
+/// Calls, ready for the rules. A call with several answers counts by its worst.
 #[derive(Debug, Clone)]
 pub struct Cases {
     wants: Vec<Label>,
-    columns: usize,
-    answers: Vec<Lanes>,
-    fact_count: usize,
-    facts: Vec<u64>,
-    masks: Vec<Masks>,
+    pub(super) blocks: Vec<Block>,
 }
 
 impl Cases {
-    pub fn new<'a>(guard: &Guard, calls: usize, case: impl Fn(usize) -> Case<'a> + Sync) -> Self {
-        // Chunks can't be empty, so there is always room for one column and one fact.
-        let (columns, fact_count) = (
-            guard.questions.columns.len().max(1),
-            guard.facts.len().max(1),
-        );
-        let blocks = calls.div_ceil(LANES);
-        let mut cases = Self {
-            wants: vec![Label::UNLABELLED; calls],
-            columns: guard.questions.columns.len(),
-            answers: bytemuck::zeroed_vec(blocks * columns),
-            fact_count: guard.facts.len(),
-            facts: vec![0; blocks * fact_count],
-            masks: vec![Masks::default(); blocks],
-        };
-        let outputs = (
-            cases.wants.par_chunks_mut(LANES),
-            cases.answers.par_chunks_mut(columns),
-            cases.facts.par_chunks_mut(fact_count),
-            &mut cases.masks,
-        );
-        outputs
-            .into_par_iter()
+    /// The calls of `triages`. `call` gives one's label and all its answers, one after another.
+    ///
+    /// A call counts as unanswered if one of its answers lacks a number that a rule reads.
+    pub fn of<'a>(
+        guard: &Guard,
+        triages: &'a Triages,
+        call: impl Fn(usize) -> (Label, &'a [f64]) + Sync,
+    ) -> Self {
+        let width = guard.questions.columns.len();
+        let mut optional = guard.columns_read();
+        optional.retain(|&column| !guard.questions.columns[column].is_main());
+        Self::from_entries(guard, triages.len(), |index| {
+            let (want, mut answers) = call(index);
+            let is_lacking =
+                |&column: &usize| answers.chunks(width).any(|row| row[column].is_nan());
+            if optional.iter().any(is_lacking) {
+                answers = &[];
+            }
+            let triaged = triages.triaged(index);
+            let standing = match triaged.triage.cause() {
+                Some(cause) => Standing::Bypassed(cause),
+                None if answers.len() < width => Standing::Unanswered,
+                None => Standing::Judged,
+            };
+            Entry {
+                want,
+                standing,
+                is_too_long: triaged.is_too_long,
+                answers,
+                facts: &triaged.facts,
+            }
+        })
+    }
+
+    /// Calls that all want `want`, and that the rules judge. Each has its answers and its facts.
+    pub fn made_up(guard: &Guard, want: Label, calls: &[(Vec<f64>, Vec<bool>)]) -> Self {
+        Self::from_entries(guard, calls.len(), |index| Entry {
+            want,
+            standing: Standing::Judged,
+            is_too_long: false,
+            answers: &calls[index].0,
+            facts: &calls[index].1,
+        })
+    }
+
+    pub(super) fn from_entries<'a>(
+        guard: &Guard,
+        calls: usize,
+        entry: impl Fn(usize) -> Entry<'a> + Sync,
+    ) -> Self {
+        let mut wants = vec![Label::UNLABELLED; calls];
+        let blocks = wants
+            .par_chunks_mut(LANES)
             .enumerate()
-            .with_min_len(16)
-            .for_each(|(block, (wants, answers, facts, masks))| {
-                // Gathering first lets the look-ups' cache misses overlap.
-                let gathered: smallvec::SmallVec<[Case<'a>; LANES]> = (0..wants.len())
-                    .map(|lane| case(block * LANES + lane))
-                    .collect();
-                for (lane, case) in gathered.iter().enumerate() {
-                    wants[lane] = case.want;
-                    masks.wants[case.want.index()] |= 1 << lane;
-                    answers
-                        .iter_mut()
-                        .zip(case.answers)
-                        .for_each(|(column, &answer)| column[lane] = answer);
-                    facts
-                        .iter_mut()
-                        .zip(case.facts)
-                        .for_each(|(mask, &holds)| *mask |= u64::from(holds) << lane);
-                    match case.standing {
-                        Standing::Judged => masks.judged |= 1 << lane,
-                        Standing::Bypassed(Cause::TooLong) => masks.too_long |= 1 << lane,
-                        Standing::Bypassed(_) => masks.not_matched |= 1 << lane,
-                        Standing::Unanswered => {}
-                    }
+            .with_min_len(BLOCKS_PER_TASK)
+            .map_init(Vec::new, |entries, (block, wants)| {
+                entries.clear();
+                for (lane, want) in wants.iter_mut().enumerate() {
+                    entries.push(entry(block * LANES + lane));
+                    *want = entries[lane].want;
                 }
-            });
-        cases
+                Block::new(guard, entries)
+            })
+            .collect();
+        Self { wants, blocks }
     }
 
     /// The calls at `indices`, in that order.
     pub fn subset(&self, guard: &Guard, indices: &[usize]) -> Self {
-        let rows: Vec<(Vec<f64>, Vec<bool>)> = indices
-            .iter()
-            .map(|&index| (self.answers(index), self.facts(index)))
-            .collect();
-        Self::new(guard, indices.len(), |at| Case {
-            want: self.want(indices[at]),
-            standing: self.standing(indices[at]),
-            answers: &rows[at].0,
-            facts: &rows[at].1,
+        let mut answers = Vec::new();
+        let mut facts = Vec::new();
+        for &call in indices {
+            let all = (0..self.repeats(call)).flat_map(|n| self.nth_answers(call, n));
+            answers.push(all.collect::<Vec<f64>>());
+            facts.push(self.facts(call));
+        }
+        Self::from_entries(guard, indices.len(), |at| {
+            let (block, lane) = self.locate(indices[at]);
+            Entry {
+                want: self.want(indices[at]),
+                standing: block.standing(lane),
+                is_too_long: has_lane(block.too_long, lane),
+                answers: &answers[at],
+                facts: &facts[at],
+            }
         })
     }
 
@@ -117,132 +112,120 @@ impl Cases {
         self.wants.len()
     }
 
-    pub fn blocks(&self) -> usize {
-        self.masks.len()
+    pub fn want(&self, call: usize) -> Label {
+        self.wants[call]
     }
 
-    pub fn want(&self, index: usize) -> Label {
-        self.wants[index]
+    pub fn standing(&self, call: usize) -> Standing {
+        let (block, lane) = self.locate(call);
+        block.standing(lane)
     }
 
-    pub fn standing(&self, index: usize) -> Standing {
-        let (masks, bit) = (&self.masks[index / LANES], 1 << (index % LANES));
-        match [masks.judged, masks.too_long, masks.not_matched].map(|mask| mask & bit != 0) {
-            [true, ..] => Standing::Judged,
-            [_, true, _] => Standing::Bypassed(Cause::TooLong),
-            [.., true] => Standing::Bypassed(Cause::NotMatched),
-            _ => Standing::Unanswered,
-        }
-    }
-
-    /// One number of a call's answers. It is NaN unless the call is judged.
-    pub fn answer(&self, index: usize, column: usize) -> f64 {
-        let is_judged = self.judged(index / LANES) >> (index % LANES) & 1 == 1;
-        if is_judged {
-            self.answers[index / LANES * self.columns + column][index % LANES]
+    /// One number of a call's first answer. It is NaN unless the call is judged.
+    pub fn answer(&self, call: usize, column: usize) -> f64 {
+        let (block, lane) = self.locate(call);
+        if has_lane(block.judged, lane) {
+            block.layer(0)[column][lane]
         } else {
             f64::NAN
         }
     }
 
-    pub fn answers(&self, index: usize) -> Vec<f64> {
-        (0..self.columns)
-            .map(|column| self.answer(index, column))
+    /// Every number of a call's first answer. They are NaN unless the call is judged.
+    pub fn answers(&self, call: usize) -> Vec<f64> {
+        let columns = self.locate(call).0.layer(0).len();
+        (0..columns)
+            .map(|column| self.answer(call, column))
             .collect()
     }
 
-    pub fn facts(&self, index: usize) -> Vec<bool> {
-        self.block(index / LANES)
-            .facts
-            .iter()
-            .map(|mask| mask >> (index % LANES) & 1 == 1)
-            .collect()
+    /// How many answers a call has.
+    pub fn repeats(&self, call: usize) -> usize {
+        let (block, lane) = self.locate(call);
+        block.repeats(lane)
     }
 
-    pub fn block(&self, block: usize) -> Block<'_> {
-        Block {
-            answers: &self.answers[block * self.columns..][..self.columns],
-            facts: &self.facts[block * self.fact_count..][..self.fact_count],
-        }
-    }
-
-    /// The lanes of a block that the rules decide.
-    pub fn judged(&self, block: usize) -> u64 {
-        self.masks[block].judged
-    }
-
-    /// The lanes of a block whose label passes `test`.
-    pub fn wanting(&self, block: usize, test: impl Fn(Label) -> bool) -> u64 {
-        Label::ALL
-            .into_iter()
-            .filter(|&want| test(want))
-            .fold(0, |lanes, want| {
-                lanes | self.masks[block].wants[want.index()]
-            })
-    }
-
-    /// The rules' verdicts on a block, with those of the calls that bypass them.
-    pub fn settle(&self, block: usize, verdicts: Verdicts) -> Verdicts {
-        let masks = &self.masks[block];
-        Verdicts {
-            allow: verdicts.allow & masks.judged | masks.not_matched,
-            deny: verdicts.deny & masks.judged,
-        }
-    }
-
-    /// Adds a block's decided calls to `matrix`.
-    #[inline]
-    pub fn tally(&self, block: usize, verdicts: Verdicts, matrix: &mut Matrix) {
-        let (masks, Verdicts { allow, deny }) = (&self.masks[block], self.settle(block, verdicts));
-        let ask = (masks.judged | masks.too_long) & !(allow | deny);
-        for want in Label::ALL {
-            let lanes = masks.wants[want.index()];
-            if lanes != 0 {
-                Decision::ALL
-                    .into_iter()
-                    .zip([allow, ask, deny])
-                    .for_each(|(got, mask)| matrix.add(want, got, (lanes & mask).count_ones()));
+    /// The judged calls that have more than one answer.
+    pub fn repeated(&self) -> Vec<usize> {
+        let mut calls = Vec::new();
+        for (index, block) in self.blocks.iter().enumerate() {
+            if block.layer_count() > 1 {
+                let lanes = set_lanes(block.judged).filter(|&lane| block.repeats(lane) > 1);
+                calls.extend(lanes.map(|lane| index * LANES + lane));
             }
         }
+        calls
     }
 
-    /// Loads each block into a machine and maps it, in parallel.
-    pub fn map_blocks<'a, T: Send>(
-        &'a self,
-        program: &'a Program<'_>,
-        each: impl Fn(usize, &mut Machine<'_>) -> T + Sync + Send + 'a,
-    ) -> impl IndexedParallelIterator<Item = T> + 'a {
-        let blocks = (0..self.blocks()).into_par_iter().with_min_len(16);
-        blocks.map_init(
-            || Machine::new(program),
-            move |machine, block| each(block, machine.load(self.block(block))),
-        )
+    /// How many calls the rules judge from their answers.
+    pub fn judged_calls(&self) -> usize {
+        let in_block = |block: &Block| block.judged.count_ones() as usize;
+        self.blocks.iter().map(in_block).sum()
+    }
+
+    /// Every number of a call's `n`th answer, where `n` is below [`Self::repeats`].
+    pub fn nth_answers(&self, call: usize, n: usize) -> Vec<f64> {
+        let (block, lane) = self.locate(call);
+        block.layer(n).iter().map(|column| column[lane]).collect()
+    }
+
+    /// Whether each of the guard's facts holds for a call.
+    pub fn facts(&self, call: usize) -> Vec<bool> {
+        let (block, lane) = self.locate(call);
+        let holds = |&mask: &u64| has_lane(mask, lane);
+        block.facts.iter().map(holds).collect()
     }
 
     /// Every call's decision. An unanswered call has none.
     pub fn decide(&self, program: &Program<'_>) -> Vec<Option<Decision>> {
-        let verdicts: Vec<Verdicts> = self
-            .map_blocks(program, |block, machine| self.settle(block, machine.run()))
-            .collect();
-        let decision = |index: usize| {
-            (self.standing(index) != Standing::Unanswered)
-                .then(|| verdicts[index / LANES].get(index % LANES))
-        };
-        (0..self.calls())
-            .into_par_iter()
-            .with_min_len(4096)
-            .map(decision)
-            .collect()
+        let verdicts: Vec<Verdicts> =
+            self.map_loaded(program, |block, runner| block.decide(runner.run()));
+        let mut decisions = vec![None; self.calls()];
+        decisions
+            .par_chunks_mut(LANES)
+            .zip(verdicts)
+            .with_min_len(4 * BLOCKS_PER_TASK)
+            .for_each(|(decisions, verdicts)| {
+                for (lane, decision) in decisions.iter_mut().enumerate() {
+                    *decision = verdicts.get(lane);
+                }
+            });
+        decisions
     }
 
     pub fn matrix(&self, program: &Program<'_>) -> Matrix {
-        let mut matrix = Matrix::default();
-        for (want, got) in self.wants.iter().zip(self.decide(program)) {
-            if let Some(got) = got {
-                matrix.add(*want, got, 1);
-            }
+        self.matrices_at(program, &[Vec::new()])[0]
+    }
+
+    /// The calls whose answers lead to different decisions.
+    pub fn unstable(&self, program: &Program<'_>) -> Vec<usize> {
+        if self.blocks.iter().all(|block| block.layer_count() == 1) {
+            return Vec::new();
         }
-        matrix
+        self.calls_where(program, |block, runner| {
+            runner.run().ambiguous() & block.judged
+        })
+    }
+
+    /// Makes each call's worst answer under `program` its first, which is the one that reports show.
+    pub fn put_worst_first(&mut self, program: &Program<'_>) {
+        let repeated = self
+            .blocks
+            .par_iter_mut()
+            .filter(|block| block.layer_count() > 1);
+        repeated.for_each_init(
+            || Runner::new(program),
+            |runner, block| {
+                runner.load(block);
+                let decided = block.decide(runner.run());
+                for lane in set_lanes(block.judged) {
+                    let worst = runner.deciding_layer(decided, lane);
+                    if worst > 0 {
+                        block.swap_to_front(lane, worst);
+                    }
+                }
+            },
+        );
     }
 
     /// The first call on which a rule divides by zero.
@@ -250,45 +233,51 @@ impl Cases {
         if !program.divides() {
             return None;
         }
-        let first_in_block = self.map_blocks(program, |block, machine| {
-            machine.run();
-            let lane = super::set_lanes(machine.divided_by_zero() & self.judged(block)).next()?;
-            Some(block * LANES + lane)
-        });
-        first_in_block.flatten().min()
-    }
-}
-
-/// Gives calls' rules and reasons. It is fastest when asked in order.
-#[derive(Debug, Clone)]
-pub struct Judge<'a> {
-    cases: &'a Cases,
-    guard: &'a Guard,
-    machine: Machine<'a>,
-    loaded: Option<usize>,
-}
-
-impl<'a> Judge<'a> {
-    pub fn new(cases: &'a Cases, program: &'a Program<'a>) -> Self {
-        Self {
-            cases,
-            guard: program.guard,
-            machine: Machine::new(program),
-            loaded: None,
-        }
-    }
-
-    pub fn judgement(&mut self, index: usize) -> Option<Judgement> {
-        match self.cases.standing(index) {
-            Standing::Unanswered => None,
-            Standing::Bypassed(cause) => Some(Judgement::without_reasons(cause, self.guard)),
-            Standing::Judged => {
-                let block = index / LANES;
-                if self.loaded.replace(block) != Some(block) {
-                    self.machine.load(self.cases.block(block)).run();
-                }
-                Some(self.machine.judgement(index % LANES))
+        let calls = self.calls_where(program, |block, runner| {
+            runner.run();
+            let mut lanes = 0;
+            for machine in runner.machines() {
+                lanes |= machine.mask(program.divides_by_zero);
             }
+            lanes & block.judged
+        });
+        calls.first().copied()
+    }
+
+    /// A call's block and lane.
+    pub(super) fn locate(&self, call: usize) -> (&Block, usize) {
+        (&self.blocks[call / LANES], call % LANES)
+    }
+
+    /// Loads each block into a runner and maps it, in parallel.
+    pub(super) fn map_loaded<T: Send>(
+        &self,
+        program: &Program<'_>,
+        each: impl Fn(&Block, &mut Runner<'_>) -> T + Sync,
+    ) -> Vec<T> {
+        self.blocks
+            .par_iter()
+            .with_min_len(BLOCKS_PER_TASK)
+            .map_init(
+                || Runner::new(program),
+                |runner, block| {
+                    runner.load(block);
+                    each(block, runner)
+                },
+            )
+            .collect()
+    }
+
+    /// The calls whose lanes `lanes_of` picks from each block, in order.
+    pub(super) fn calls_where(
+        &self,
+        program: &Program<'_>,
+        lanes_of: impl Fn(&Block, &mut Runner<'_>) -> u64 + Sync,
+    ) -> Vec<usize> {
+        let mut calls = Vec::new();
+        for (block, lanes) in self.map_loaded(program, lanes_of).into_iter().enumerate() {
+            calls.extend(set_lanes(lanes).map(|lane| block * LANES + lane));
         }
+        calls
     }
 }

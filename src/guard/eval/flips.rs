@@ -3,10 +3,12 @@
 //! Rounding is monotone, so a comparison that reads the parameter once, and not in a divisor, changes
 //! at most once. The evaluator itself can then find the place by bisection.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use super::machine::{LANES, Lanes, Machine, set_lanes};
-use super::program::{Op, Program, Register, Step, Test};
+use super::code::{Op, Register, Step, Test};
+use super::lanes::{LANES, Lanes, lanes_where, set_lanes};
+use super::machine::Machine;
+use super::program::Program;
 use crate::guard::expr::Arith;
 
 /// How far, in f64 steps, a straight-line guess may miss and still save the long search.
@@ -19,7 +21,8 @@ pub fn ordinal(number: f64) -> i64 {
 }
 
 pub fn from_ordinal(ordinal: i64) -> f64 {
-    f64::from_bits(ordinal.unsigned_abs() | (ordinal as u64 & 1 << 63))
+    let magnitude = f64::from_bits(ordinal.unsigned_abs());
+    if ordinal < 0 { -magnitude } else { magnitude }
 }
 
 /// A rule in which a comparison could change more than once.
@@ -31,141 +34,175 @@ pub struct Inexact {
 /// How a number depends on the axis.
 #[derive(Debug, Clone)]
 enum Shape {
-    /// Not at all, or only through comparisons.
-    Steps {
-        constant: bool,
-    },
+    Constant,
+    /// Only through comparisons, so it jumps where one of those flips.
+    Stepwise,
     /// Monotonically, by way of these steps.
     Monotone(Vec<Step>),
     Other,
 }
 
-/// The comparisons of a program that one axis can flip, each with the steps that lead to it.
+impl Shape {
+    /// The shape of what `op` makes of two operands.
+    fn combine(op: Op, left: Self, right: Self) -> Self {
+        match (left, right) {
+            (Self::Constant, Self::Constant) => Self::Constant,
+            (Self::Constant | Self::Stepwise, Self::Constant | Self::Stepwise) => Self::Stepwise,
+            (_, Self::Monotone(_)) if op == Op::Arith(Arith::Divide) => Self::Other,
+            (Self::Monotone(steps), Self::Constant) | (Self::Constant, Self::Monotone(steps)) => {
+                Self::Monotone(steps)
+            }
+            _ => Self::Other,
+        }
+    }
+}
+
+/// A comparison that flips at most once.
+#[derive(Debug)]
+struct Flipping {
+    /// The steps from the axis to the comparison, which is the last of them.
+    steps: Vec<Step>,
+    test: Step,
+}
+
+/// The comparisons of a program that one axis can flip.
 #[derive(Debug)]
 pub struct Flips {
     axis: usize,
-    comparisons: Vec<Vec<Step>>,
+    comparisons: Vec<Flipping>,
 }
 
 impl Flips {
     pub fn new(program: &Program<'_>, axis: usize) -> Result<Self, Inexact> {
-        const CONSTANT: Shape = Shape::Steps { constant: true };
-        let mut numbers: HashMap<Register, Shape> = [(axis, Shape::Monotone(Vec::new()))].into();
-        let mut moving_masks = vec![false; program.masks];
-        let mut comparisons = Vec::new();
-        for step in &program.varying {
-            let number = |register: Register| numbers.get(&register).cloned().unwrap_or(CONSTANT);
+        let mut flips = Self {
+            axis,
+            comparisons: Vec::new(),
+        };
+        let mut shapes: HashMap<Register, Shape> = HashMap::default();
+        shapes.insert(axis, Shape::Monotone(Vec::new()));
+        let mut mask_moves = vec![false; program.code.mask_registers];
+        for step in &program.code.varying {
+            if step.op.is_logic() {
+                mask_moves[step.out] = mask_moves[step.left] || mask_moves[step.right];
+                continue;
+            }
+            let shape_of = |number| shapes.get(&number).cloned().unwrap_or(Shape::Constant);
             let left = match step.op {
-                Op::And | Op::AndNot | Op::Or => {
-                    moving_masks[step.out] = moving_masks[step.left] || moving_masks[step.right];
-                    continue;
-                }
-                Op::When => Shape::Steps {
-                    constant: !moving_masks[step.left],
-                },
-                Op::Arith(_) | Op::Test(_) => number(step.left),
+                Op::When if mask_moves[step.left] => Shape::Stepwise,
+                Op::When => Shape::Constant,
+                _ => shape_of(step.left),
             };
-            let shape = match (left, number(step.right)) {
-                (Shape::Steps { constant: left }, Shape::Steps { constant: right }) => {
-                    Shape::Steps {
-                        constant: left && right,
-                    }
+            let mut shape = Shape::combine(step.op, left, shape_of(step.right));
+            if let Op::Test(test) = step.op {
+                mask_moves[step.out] = !matches!(shape, Shape::Constant);
+                match shape {
+                    Shape::Other => return Err(Inexact { rule: step.rule }),
+                    Shape::Monotone(steps) => flips.add(&steps, *step, test),
+                    Shape::Constant | Shape::Stepwise => {}
                 }
-                (_, Shape::Monotone(_)) if step.op == Op::Arith(Arith::Divide) => Shape::Other,
-                (Shape::Monotone(steps), Shape::Steps { constant: true })
-                | (Shape::Steps { constant: true }, Shape::Monotone(steps)) => {
-                    Shape::Monotone(steps)
+            } else {
+                if let Shape::Monotone(steps) = &mut shape {
+                    steps.push(*step);
                 }
-                _ => Shape::Other,
-            };
-            match (step.op, shape) {
-                (Op::Test(_), Shape::Other) => return Err(Inexact { rule: step.rule }),
-                (Op::Test(_), Shape::Steps { constant }) => moving_masks[step.out] = !constant,
-                (Op::Test(test), Shape::Monotone(steps)) => {
-                    moving_masks[step.out] = true;
-                    // Equality starts and ends where `<` and `<=` flip.
-                    let tests = if test == Test::Equal {
-                        &[Test::Less, Test::LessOrEqual][..]
-                    } else {
-                        &[test]
-                    };
-                    let ending_in = |&test: &Test| {
-                        [
-                            &steps[..],
-                            &[Step {
-                                op: Op::Test(test),
-                                ..*step
-                            }],
-                        ]
-                        .concat()
-                    };
-                    comparisons.extend(tests.iter().map(ending_in));
-                }
-                (_, Shape::Monotone(steps)) => {
-                    _ = numbers.insert(step.out, Shape::Monotone([steps, vec![*step]].concat()))
-                }
-                (_, shape) => _ = numbers.insert(step.out, shape),
+                shapes.insert(step.out, shape);
             }
         }
-        Ok(Self { axis, comparisons })
+        Ok(flips)
     }
 
-    /// Calls `found(lane, value)` with the first value after each flip between `from` and `to`, for
-    /// the `lanes` of the block that `machine` has just run.
-    pub fn find(
+    fn add(&mut self, leading_steps: &[Step], mut step: Step, test: Test) {
+        let tests = match test {
+            // Equality starts and ends where `<` and `<=` flip.
+            Test::Equal => vec![Test::Less, Test::LessOrEqual],
+            _ => vec![test],
+        };
+        for test in tests {
+            step.op = Op::Test(test);
+            let mut steps = leading_steps.to_vec();
+            steps.push(step);
+            self.comparisons.push(Flipping { steps, test: step });
+        }
+    }
+
+    /// Adds to each of the `lanes` of `found` the first value after each flip from `from` to `to`.
+    /// `machine` must have run on the block.
+    pub(super) fn find(
         &self,
         machine: &mut Machine<'_>,
         lanes: u64,
-        from: f64,
-        to: f64,
-        mut found: impl FnMut(usize, f64),
+        range: (f64, f64),
+        found: &mut [Vec<f64>],
     ) {
-        for steps in &self.comparisons {
-            let test = steps[steps.len() - 1];
-            let mut at_end = |value: f64| {
-                machine.axis(self.axis).fill(value);
-                machine.execute(steps);
-                let (left, right) = (
-                    &machine.numbers[test.left].0,
-                    &machine.numbers[test.right].0,
-                );
-                let gap: Lanes = std::array::from_fn(|lane| left[lane] - right[lane]);
-                (machine.masks[test.out], gap)
+        for comparison in &self.comparisons {
+            let mut probe = Probe {
+                machine,
+                comparison,
+                axis: self.axis,
             };
-            let ((at_from, gap_from), (at_to, gap_to)) = (at_end(from), at_end(to));
-            let flipping = (at_from ^ at_to) & lanes;
-            let guess: [i64; LANES] = std::array::from_fn(|lane| {
-                ordinal(from + (to - from) * (gap_from[lane] / (gap_from[lane] - gap_to[lane])))
-            });
-
-            // The comparison is as at `from` at `below`, and has flipped at `above`.
-            let (mut below, mut above) = ([ordinal(from); LANES], [ordinal(to); LANES]);
-            let mut open = flipping;
-            for round in 0.. {
-                if open == 0 {
-                    break;
-                }
-                let probes: [i64; LANES] = std::array::from_fn(|lane| match round {
-                    0 => guess[lane]
-                        .saturating_sub(GUESS_MARGIN)
-                        .max(below[lane])
-                        .min(above[lane]),
-                    1 => guess[lane]
-                        .saturating_add(GUESS_MARGIN)
-                        .max(below[lane])
-                        .min(above[lane]),
-                    _ => (below[lane] & above[lane]) + ((below[lane] ^ above[lane]) >> 1),
-                });
-                *machine.axis(self.axis) = probes.map(from_ordinal);
-                machine.execute(steps);
-                let flipped = machine.masks[test.out] ^ at_from;
-                set_lanes(open & flipped).for_each(|lane| above[lane] = probes[lane]);
-                set_lanes(open & !flipped).for_each(|lane| below[lane] = probes[lane]);
-                open = set_lanes(open).fold(0, |open, lane| {
-                    open | u64::from(below[lane] + 1 < above[lane]) << lane
-                });
-            }
-            set_lanes(flipping).for_each(|lane| found(lane, from_ordinal(above[lane])));
+            probe.find(lanes, range, found);
         }
+    }
+}
+
+/// Tries one comparison at values of the axis.
+struct Probe<'a, 'c> {
+    machine: &'a mut Machine<'c>,
+    comparison: &'a Flipping,
+    axis: usize,
+}
+
+impl Probe<'_, '_> {
+    fn find(&mut self, lanes: u64, (from, to): (f64, f64), found: &mut [Vec<f64>]) {
+        let holds_at_start = self.holds_at([from; LANES]);
+        let gap_at_start = self.gap();
+        let holds_at_end = self.holds_at([to; LANES]);
+        let gap_at_end = self.gap();
+        let flipping = (holds_at_start ^ holds_at_end) & lanes;
+
+        // Most comparisons are linear in the axis, so the gap closes about where a straight line does.
+        let guesses: [i64; LANES] = std::array::from_fn(|lane| {
+            let share = gap_at_start[lane] / (gap_at_start[lane] - gap_at_end[lane]);
+            ordinal(from + (to - from) * share)
+        });
+        // In each lane, the comparison has not flipped at `below`, and has at `above`.
+        let mut below = [ordinal(from); LANES];
+        let mut above = [ordinal(to); LANES];
+        let mut searching = flipping;
+        let mut round = 0;
+        while searching != 0 {
+            let tries: [i64; LANES] = std::array::from_fn(|lane| {
+                let wanted = match round {
+                    0 => guesses[lane].saturating_sub(GUESS_MARGIN),
+                    1 => guesses[lane].saturating_add(GUESS_MARGIN),
+                    _ => below[lane].midpoint(above[lane]),
+                };
+                wanted.max(below[lane]).min(above[lane])
+            });
+            let flipped = self.holds_at(tries.map(from_ordinal)) ^ holds_at_start;
+            for lane in set_lanes(searching & flipped) {
+                above[lane] = tries[lane];
+            }
+            for lane in set_lanes(searching & !flipped) {
+                below[lane] = tries[lane];
+            }
+            searching &= lanes_where(|lane| below[lane] + 1 < above[lane]);
+            round += 1;
+        }
+        for lane in set_lanes(flipping) {
+            found[lane].push(from_ordinal(above[lane]));
+        }
+    }
+
+    fn holds_at(&mut self, values: Lanes) -> u64 {
+        *self.machine.axis(self.axis) = values;
+        self.machine.execute(&self.comparison.steps);
+        self.machine.mask(self.comparison.test.out)
+    }
+
+    /// The left side less the right, at the last values tried.
+    fn gap(&self) -> Lanes {
+        let left = self.machine.number(self.comparison.test.left);
+        let right = self.machine.number(self.comparison.test.right);
+        std::array::from_fn(|lane| left[lane] - right[lane])
     }
 }

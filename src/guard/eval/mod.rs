@@ -1,15 +1,41 @@
-//! The one rule evaluator. Rules compile to a [`Program`], which a [`Machine`] runs on 64 calls at once.
+//! The one rule evaluator.
+//!
+//! Rules compile to a [`Program`] of straight-line steps. A machine runs the steps on 64 calls at
+//! once, each in a lane of its own, with conditions as bit masks. Lanes stay inside this folder:
+//! what it exports speaks of calls.
 
+mod block;
 mod cases;
+mod code;
 mod compile;
 mod flips;
+mod judge;
+mod lanes;
+mod legacy;
 mod machine;
+mod made_up;
+mod mutants;
 mod program;
 mod reasons;
+mod runner;
+mod sweeps;
+#[cfg(test)]
+mod tests;
+mod text_only;
 mod thresholds;
+mod what_if;
 
-pub use cases::{Case, Cases, Judge, Standing};
+pub use block::Standing;
+pub use cases::Cases;
 pub use flips::{Flips, Inexact, from_ordinal, ordinal};
-pub use machine::{Block, LANES, Lanes, Machine, Verdicts, set_lanes};
+pub use judge::{Judge, Working};
+pub use lanes::{LANES, set_lanes};
+pub use legacy::{Case, Machine};
+
+pub use made_up::MadeUp;
+pub use mutants::MutantEffect;
 pub use program::{Mutation, Program};
 pub use reasons::{Cause, Judgement, Reason};
+pub use sweeps::{Change, Course, Stops};
+pub(super) use text_only::TextProgram;
+pub use what_if::{Alteration, Edit};

@@ -1,43 +1,12 @@
-//! Straight-line steps over registers that each hold one value for 64 calls.
+//! A guard's rules, compiled.
 
+use super::code::{Code, FALSE, Register, TRUE};
 use super::compile::Compiler;
-use crate::guard::expr::{Arith, ParamKey};
+use super::lanes::Verdicts;
+use super::machine::Machine;
+use crate::domain::Decision;
+use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings};
-
-/// An index into a machine's numbers or, for a condition, its bit masks.
-pub(super) type Register = usize;
-
-pub(super) const FALSE: Register = 0;
-pub(super) const TRUE: Register = 1;
-pub(super) const FIRST_FACT: Register = 2;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Test {
-    Less,
-    LessOrEqual,
-    Equal,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Op {
-    Arith(Arith),
-    /// The number `right` where the condition `left` holds, else 0.
-    When,
-    Test(Test),
-    And,
-    AndNot,
-    Or,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Step {
-    pub op: Op,
-    pub left: Register,
-    pub right: Register,
-    pub out: Register,
-    /// The first rule that needed it.
-    pub rule: usize,
-}
 
 /// A change to one node of the rules, by [`Expr::id`](crate::guard::expr::Expr::id).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,23 +21,15 @@ pub enum Mutation {
 #[derive(Debug)]
 pub struct Program<'g> {
     pub guard: &'g Guard,
-    /// Axis `k` is number register `k`.
-    pub(super) axes: usize,
-    /// Answer columns and the registers that they load into.
-    pub(super) inputs: Vec<(usize, Register)>,
-    pub(super) constants: Vec<(Register, f64)>,
-    pub(super) numbers: usize,
-    pub(super) masks: usize,
-    /// Steps that read no axis, and so run once per block.
-    pub(super) fixed: Vec<Step>,
-    pub(super) varying: Vec<Step>,
+    pub(super) code: Code,
     /// Where each node's value is, by id.
     pub(super) nodes: Vec<Register>,
-    /// For each rule, the calls that it decides.
+    /// For each rule, the lanes that it decides.
     pub(super) decided_by: Vec<Register>,
+    /// The lanes in which a rule divides by zero. They get `ask`.
     pub(super) divides_by_zero: Register,
-    pub(super) allow: Register,
-    pub(super) deny: Register,
+    allow: Register,
+    deny: Register,
 }
 
 impl<'g> Program<'g> {
@@ -77,15 +38,65 @@ impl<'g> Program<'g> {
     }
 
     pub fn with_axes(guard: &'g Guard, settings: &Settings, axes: &[ParamKey]) -> Self {
-        Compiler::compile(guard, settings, axes, None)
+        Self::compile(guard, Compiler::new(settings, axes, None))
     }
 
     pub fn mutant(guard: &'g Guard, settings: &Settings, mutation: Mutation) -> Self {
-        Compiler::compile(guard, settings, &[], Some(mutation))
+        Self::compile(guard, Compiler::new(settings, &[], Some(mutation)))
     }
 
     /// Whether a rule could divide by zero.
     pub fn divides(&self) -> bool {
         self.divides_by_zero != FALSE
+    }
+
+    /// What the rules decided in the last run of `machine`.
+    pub(super) fn verdicts(&self, machine: &Machine<'_>) -> Verdicts {
+        let allow = machine.mask(self.allow);
+        let deny = machine.mask(self.deny);
+        Verdicts {
+            allow,
+            ask: !(allow | deny),
+            deny,
+        }
+    }
+
+    fn compile(guard: &'g Guard, mut compiler: Compiler<'_>) -> Self {
+        let mut program = Self {
+            guard,
+            code: Code::default(),
+            nodes: vec![FALSE; guard.nodes],
+            decided_by: Vec::new(),
+            divides_by_zero: FALSE,
+            allow: FALSE,
+            deny: FALSE,
+        };
+        let mut undecided = TRUE;
+        for (index, rule) in guard.rules.iter().enumerate() {
+            compiler.code.rule = index;
+            let when = compiler.node(&rule.when);
+            program.divides_by_zero =
+                compiler.add_raises(program.divides_by_zero, undecided, when.raises);
+            undecided = compiler.code.and_not(undecided, when.raises);
+            let decided = compiler.code.and(undecided, when.value);
+            undecided = compiler.code.and_not(undecided, when.value);
+            program.decided_by.push(decided);
+            program.decide(&mut compiler, rule.then, decided);
+        }
+        program.decide(&mut compiler, guard.otherwise, undecided);
+        for (id, register) in compiler.nodes {
+            program.nodes[id] = register;
+        }
+        program.code = compiler.code.finish();
+        program
+    }
+
+    fn decide(&mut self, compiler: &mut Compiler<'_>, decision: Decision, lanes: Register) {
+        match decision {
+            Decision::Allow => self.allow = compiler.code.or(self.allow, lanes),
+            Decision::Deny => self.deny = compiler.code.or(self.deny, lanes),
+            // Whatever is neither allowed nor denied gets `ask`.
+            Decision::Ask => {}
+        }
     }
 }

@@ -1,16 +1,15 @@
 //! Which rule decided a call, and which questions made it hold.
 
-use smallvec::SmallVec;
-
-use super::machine::{Block, LANES, Lanes, Machine};
-use super::program::Program;
-use crate::domain::{Call, Decision};
+use super::judge::Working;
+use super::lanes::has_lane;
+use crate::domain::Decision;
 use crate::guard::Guard;
 use crate::guard::expr::{Arith, Expr, Kind};
 
 /// What decided a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
+    /// The rule at this position in the guard.
     Rule(u32),
     Otherwise,
     TooLong,
@@ -18,17 +17,22 @@ pub enum Cause {
     DivisionByZero,
 }
 
+const OTHERWISE: &str = "otherwise";
+const TOO_LONG: &str = "too-long";
+const NOT_MATCHED: &str = "not-matched";
+const DIVISION_BY_ZERO: &str = "division-by-zero";
+
 impl Cause {
-    pub const BUILT_IN_NAMES: [&str; 4] =
-        ["otherwise", "too-long", "not-matched", "division-by-zero"];
+    /// The names that no rule may take.
+    pub const BUILT_IN_NAMES: [&str; 4] = [OTHERWISE, TOO_LONG, NOT_MATCHED, DIVISION_BY_ZERO];
 
     pub fn name(self, guard: &Guard) -> &str {
         match self {
             Self::Rule(rule) => &guard.rules[rule as usize].name,
-            Self::Otherwise => Self::BUILT_IN_NAMES[0],
-            Self::TooLong => Self::BUILT_IN_NAMES[1],
-            Self::NotMatched => Self::BUILT_IN_NAMES[2],
-            Self::DivisionByZero => Self::BUILT_IN_NAMES[3],
+            Self::Otherwise => OTHERWISE,
+            Self::TooLong => TOO_LONG,
+            Self::NotMatched => NOT_MATCHED,
+            Self::DivisionByZero => DIVISION_BY_ZERO,
         }
     }
 
@@ -49,13 +53,11 @@ pub struct Reason {
     pub unsure: bool,
 }
 
-type Reasons = SmallVec<[Reason; 4]>;
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Judgement {
     pub decision: Decision,
     pub cause: Cause,
-    pub reasons: Reasons,
+    pub reasons: Vec<Reason>,
 }
 
 impl Judgement {
@@ -63,7 +65,7 @@ impl Judgement {
         Self {
             decision: cause.decision(guard),
             cause,
-            reasons: Reasons::new(),
+            reasons: Vec::new(),
         }
     }
 
@@ -75,73 +77,69 @@ impl Judgement {
     }
 }
 
-impl<'g> Program<'g> {
-    /// A machine that has run on one call, in lane 0.
-    pub fn run_one(&'g self, call: &Call<'_>, answers: &[f64]) -> Machine<'g> {
-        let answers: Vec<Lanes> = answers.iter().map(|&answer| [answer; LANES]).collect();
-        let facts: Vec<u64> = self
-            .guard
-            .facts
-            .iter()
-            .map(|fact| fact.holds(call).into())
-            .collect();
-        let mut machine = Machine::new(self);
-        machine
-            .load(Block {
-                answers: &answers,
-                facts: &facts,
-            })
-            .run();
-        machine
-    }
-}
-
-impl Machine<'_> {
-    /// One lane's outcome in the last run.
-    pub fn judgement(&self, lane: usize) -> Judgement {
-        let guard = self.program.guard;
-        if self.divided_by_zero() >> lane & 1 == 1 {
-            return Judgement::without_reasons(Cause::DivisionByZero, guard);
+impl Working<'_> {
+    pub fn cause(&self) -> Cause {
+        let is_set = |register: usize| has_lane(self.machine.mask(register), self.lane);
+        if is_set(self.program.divides_by_zero) {
+            return Cause::DivisionByZero;
         }
-        let Some(rule) = self
-            .program
-            .decided_by
-            .iter()
-            .position(|&calls| self.masks[calls] >> lane & 1 == 1)
-        else {
-            return Judgement::without_reasons(Cause::Otherwise, guard);
-        };
-        let mut judgement = Judgement::without_reasons(Cause::Rule(rule as u32), guard);
-        self.collect(&guard.rules[rule].when, lane, false, &mut judgement.reasons);
+        let mut decided_by = self.program.decided_by.iter();
+        match decided_by.position(|&register| is_set(register)) {
+            Some(rule) => Cause::Rule(rule as u32),
+            None => Cause::Otherwise,
+        }
+    }
+
+    pub fn judgement(&self) -> Judgement {
+        let cause = self.cause();
+        let mut judgement = Judgement::without_reasons(cause, self.guard());
+        if let Cause::Rule(rule) = cause {
+            let when = &self.guard().rules[rule as usize].when;
+            self.add_reasons(when, false, &mut judgement.reasons);
+        }
         judgement
     }
 
-    fn collect(&self, expr: &Expr, lane: usize, unsure: bool, reasons: &mut Reasons) {
-        let mut add = |column: usize| {
-            let question = self.program.guard.questions.columns[column].question;
-            if reasons.iter().all(|reason| reason.question != question) {
-                reasons.push(Reason { question, unsure });
-            }
-        };
+    /// The questions that give a comparison's two sides their values, whether or not it holds.
+    pub fn questions_compared(&self, comparison: &Expr) -> Vec<usize> {
+        let mut reasons = Vec::new();
+        for side in &comparison.parts {
+            self.add_reasons(side, false, &mut reasons);
+        }
+        reasons.iter().map(|reason| reason.question).collect()
+    }
+
+    fn add_reasons(&self, expr: &Expr, unsure: bool, reasons: &mut Vec<Reason>) {
+        if expr.is_condition() && !self.holds(expr) {
+            return;
+        }
         match expr.kind {
-            _ if expr.is_condition() && !self.holds(expr, lane) => {}
-            Kind::When if !self.holds(&expr.parts[0], lane) => {}
             Kind::Not => {}
-            Kind::Answer(column) => add(column),
-            Kind::Unlike => expr.columns().for_each(add),
-            Kind::Fold(Arith::Max | Arith::Min) => {
-                let winner = expr
-                    .parts
-                    .iter()
-                    .find(|part| self.value(part, lane) == self.value(expr, lane));
-                winner
-                    .into_iter()
-                    .for_each(|part| self.collect(part, lane, unsure, reasons));
+            Kind::When if !self.holds(&expr.parts[0]) => {}
+            Kind::Answer(column) => self.add_reason(column, unsure, reasons),
+            Kind::Unlike => {
+                for column in expr.columns() {
+                    self.add_reason(column, unsure, reasons);
+                }
             }
-            kind => expr
-                .parts
-                .iter()
-                .for_each(|part| self.collect(part, lane, unsure || kind == Kind::Chain, reasons)),
+            Kind::Fold(Arith::Max | Arith::Min) => {
+                let is_winner = |part: &&Expr| self.value(part) == self.value(expr);
+                if let Some(winner) = expr.parts.iter().find(is_winner) {
+                    self.add_reasons(winner, unsure, reasons);
+                }
+            }
+            _ => {
+                for part in &expr.parts {
+                    self.add_reasons(part, unsure || expr.kind == Kind::Chain, reasons);
+                }
+            }
+        }
+    }
+
+    fn add_reason(&self, column: usize, unsure: bool, reasons: &mut Vec<Reason>) {
+        let question = self.guard().questions.columns[column].question;
+        if reasons.iter().all(|reason| reason.question != question) {
+            reasons.push(Reason { question, unsure });
         }
     }
 }

@@ -1,43 +1,52 @@
 //! The numbers that rules compare answers with.
 
+use super::judge::Working;
 use super::program::Program;
-use crate::domain::Call;
 use crate::guard::expr::{Arith, Expr, Kind};
 
 impl Program<'_> {
     /// For each answer column, the fixed numbers that it is compared with, alone or in a `max` or `min`.
     pub fn thresholds(&self) -> Vec<Vec<f64>> {
-        let mut thresholds = vec![Vec::new(); self.guard.questions.columns.len()];
-        let machine = self.run_one(&Call::new("", "null"), &vec![0.0; thresholds.len()]);
-        let is_answers = |side: &Expr| {
-            side.walk().all(|node| {
-                matches!(
-                    node.kind,
-                    Kind::Answer(_) | Kind::Fold(Arith::Max | Arith::Min)
-                )
-            })
+        // A fixed number is the same for every call, so any call will do.
+        let facts = vec![false; self.guard.facts.len()];
+        let answers = vec![0.0; self.guard.questions.columns.len()];
+        self.work_out(&facts, &answers, thresholds)
+    }
+}
+
+fn thresholds(working: Working<'_>) -> Vec<Vec<f64>> {
+    let guard = working.guard();
+    let mut thresholds = vec![Vec::new(); guard.questions.columns.len()];
+    for node in guard.rules.iter().flat_map(|rule| rule.when.walk()) {
+        let (Kind::Compare(_), [left, right]) = (node.kind, node.parts.as_slice()) else {
+            continue;
         };
-        let is_fixed = |side: &Expr| {
-            !side
-                .walk()
-                .any(|node| matches!(node.kind, Kind::Answer(_) | Kind::Fact(_)))
-        };
-        for node in self.guard.rules.iter().flat_map(|rule| rule.when.walk()) {
-            let (Kind::Compare(_), [left, right]) = (node.kind, &node.parts[..]) else {
-                continue;
-            };
-            for (answers, fixed) in [(left, right), (right, left)] {
-                if is_answers(answers) && is_fixed(fixed) {
-                    answers
-                        .columns()
-                        .for_each(|column| thresholds[column].push(machine.value(fixed, 0)));
+        for (answers, fixed) in [(left, right), (right, left)] {
+            if is_plain_answers(answers) && is_fixed(fixed) {
+                for column in answers.columns() {
+                    thresholds[column].push(working.value(fixed));
                 }
             }
         }
-        for values in &mut thresholds {
-            values.sort_by(f64::total_cmp);
-            values.dedup();
-        }
-        thresholds
     }
+    for values in &mut thresholds {
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+    }
+    thresholds
+}
+
+fn is_plain_answers(side: &Expr) -> bool {
+    side.walk().all(|node| {
+        matches!(
+            node.kind,
+            Kind::Answer(_) | Kind::Fold(Arith::Max | Arith::Min)
+        )
+    })
+}
+
+fn is_fixed(side: &Expr) -> bool {
+    !side
+        .walk()
+        .any(|node| matches!(node.kind, Kind::Answer(_) | Kind::Fact(_)))
 }

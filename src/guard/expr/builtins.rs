@@ -1,14 +1,14 @@
 //! Checks calls to `any`, `all`, `max`, `min`, `sum` and `matches`.
 
 use std::ops::Range;
-
-use regex::Regex;
+use std::sync::Arc;
 
 use super::check::{Checker, Scope};
 use super::parse::{Mistake, Syntax};
-use super::tree::{Arith, Expr, Fact, Kind, Text};
+use super::tree::{Arith, Expr, Kind};
 use super::value::{Member, Value};
 use crate::error::{Error, quoted};
+use crate::guard::facts::{Fact, Pattern, Text};
 
 const FUNCTIONS: [&str; 6] = ["any", "all", "max", "min", "sum", "matches"];
 
@@ -72,18 +72,7 @@ impl Checker<'_> {
         };
         // Compiling is slow, so a generator must not be able to ask for it without end.
         self.spend(50, &pattern.span)?;
-        let regex = Regex::new(source).map_err(|cause| {
-            let cause = cause.to_string();
-            let cause = cause
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
-            (
-                pattern.span.clone(),
-                Error::input(format!("bad regex: {cause}")),
-            )
-        })?;
+        let regex = Arc::new(Pattern::new(source).map_err(|error| (pattern.span.clone(), error))?);
         self.text_test(&text, &pattern, &|text, _| {
             Fact::Matches(text, regex.clone())
         })

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::parse::{Form, KEYWORDS, MAX_DEPTH, Mistake, Syntax, parse, too_deep};
-use super::tree::{Arith, Expr, Fact, Kind, ParamKey, Text};
+use super::tree::{Arith, Expr, Kind, ParamKey};
 use super::value::{Member, Typed, Value};
 use crate::domain::{Field, Questions};
 use crate::error::{Error, Place, Result, quoted};
+use crate::guard::facts::{Fact, Text};
 
 /// The limit on all rules together, with defines inlined and generators unrolled.
 const MAX_NODES: usize = 100_000;
@@ -69,7 +70,7 @@ impl Names<'_> {
 #[derive(Debug)]
 pub struct Checker<'a> {
     pub(super) names: Names<'a>,
-    pub facts: Vec<Fact>,
+    pub facts: IndexSet<Fact>,
     /// The number of ids given out.
     pub nodes: usize,
     spent: usize,
@@ -118,7 +119,7 @@ impl<'a> Checker<'a> {
     pub fn new(names: Names<'a>) -> Self {
         Self {
             names,
-            facts: Vec::new(),
+            facts: IndexSet::new(),
             nodes: 0,
             spent: 0,
             depth: 0,

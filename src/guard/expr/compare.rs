@@ -2,10 +2,11 @@
 
 use super::check::{Checker, Scope};
 use super::parse::{Mistake, Relation, Syntax};
-use super::tree::{Comparison, Expr, Fact, Kind, Text};
+use super::tree::{Comparison, Expr, Kind};
 use super::value::{Typed, Value};
 use crate::domain::Field;
 use crate::error::{Error, quoted};
+use crate::guard::facts::{Fact, Text};
 
 impl Checker<'_> {
     pub(super) fn chain(
@@ -149,13 +150,10 @@ impl Checker<'_> {
     }
 
     fn fact(&mut self, fact: Fact) -> Expr {
-        if fact.is_constant() {
-            return Expr::leaf(Kind::Truth(
-                fact.holds(&crate::domain::Call::new("", "null")),
-            ));
+        match fact.constant() {
+            Some(holds) => Expr::leaf(Kind::Truth(holds)),
+            None => Expr::leaf(Kind::Fact(self.facts.insert_full(fact).0)),
         }
-        self.facts.push(fact);
-        Expr::leaf(Kind::Fact(self.facts.len() - 1))
     }
 }
 

@@ -8,4 +8,4 @@ mod tree;
 mod value;
 
 pub use check::{Checker, Names, Written};
-pub use tree::{Arith, Comparison, Expr, Fact, Kind, ParamKey, Text};
+pub use tree::{Arith, Comparison, Expr, Kind, ParamKey};

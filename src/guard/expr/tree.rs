@@ -1,11 +1,6 @@
 //! A checked expression. Defines are inlined and generators unrolled, so every node has one parent.
 
-use std::borrow::Cow;
 use std::sync::Arc;
-
-use regex::Regex;
-
-use crate::domain::Call;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Arith {
@@ -39,7 +34,14 @@ impl Comparison {
     ];
 
     pub fn symbol(self) -> &'static str {
-        ["<=", ">=", "==", "!=", "<", ">"][self as usize]
+        match self {
+            Self::LessOrEqual => "<=",
+            Self::GreaterOrEqual => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::Greater => ">",
+        }
     }
 }
 
@@ -80,7 +82,7 @@ pub enum Kind {
     /// The second part where the first holds, else 0.
     When,
     Truth(bool),
-    /// An index into the guard's [`Fact`]s.
+    /// An index into the guard's facts.
     Fact(usize),
     Compare(Comparison),
     /// The links of `a < b < c`, which must all hold.
@@ -125,69 +127,13 @@ impl Expr {
 
     /// The answer columns read at or below this node, with repeats.
     pub fn columns(&self) -> impl Iterator<Item = usize> {
-        self.walk().filter_map(|node| {
-            if let Kind::Answer(column) = node.kind {
-                Some(column)
-            } else {
-                None
-            }
+        self.walk().filter_map(|node| match node.kind {
+            Kind::Answer(column) => Some(column),
+            _ => None,
         })
     }
-}
 
-/// Text that is known without asking the model.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Text {
-    Literal(String),
-    Tool,
-    Task,
-    Project,
-    Input(Vec<String>),
-}
-
-impl Text {
-    fn of<'a>(&'a self, call: &'a Call<'_>) -> Cow<'a, str> {
-        match self {
-            Self::Literal(text) => text.into(),
-            Self::Tool => Cow::Borrowed(&call.tool),
-            Self::Task => call.task_text().into(),
-            Self::Project => call.project_text().into(),
-            Self::Input(path) => call.input_field(path).into(),
-        }
-    }
-}
-
-/// A test on a call's text. It is settled when the call is read, so sweeps need no text.
-#[derive(Debug, Clone)]
-pub enum Fact {
-    Equal(Text, Text),
-    Within(Text, Text),
-    Matches(Text, Regex),
-}
-
-impl Fact {
-    pub fn holds(&self, call: &Call<'_>) -> bool {
-        match self {
-            Self::Equal(left, right) => left.of(call) == right.of(call),
-            Self::Within(part, whole) => whole.of(call).contains(&*part.of(call)),
-            Self::Matches(text, regex) => {
-                // Python's `$` also matches before a last newline.
-                let text = text.of(call);
-                regex.is_match(&text)
-                    || text
-                        .strip_suffix('\n')
-                        .is_some_and(|text| regex.is_match(text))
-            }
-        }
-    }
-
-    pub(super) fn is_constant(&self) -> bool {
-        use Text::Literal;
-        matches!(
-            self,
-            Self::Equal(Literal(_), Literal(_))
-                | Self::Within(Literal(_), Literal(_))
-                | Self::Matches(Literal(_), _)
-        )
+    pub(super) fn labelled(self, label: Arc<str>) -> Self {
+        Self { label, ..self }
     }
 }

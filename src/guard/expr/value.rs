@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::parse::Mistake;
-use super::tree::{Expr, Kind, Text};
+use super::tree::{Expr, Kind};
 use crate::error::{Error, quoted};
+use crate::guard::facts::Text;
 
 #[derive(Debug, Clone)]
 pub struct Typed {

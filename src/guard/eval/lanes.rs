@@ -1,0 +1,161 @@
+//! Values for 64 calls at once. Call `n` of a block has lane `n`, and bit `n` of every mask.
+
+use crate::domain::Decision;
+
+/// How many calls are evaluated at once: one for each bit of a mask.
+pub const LANES: usize = 64;
+
+/// A number for each lane.
+pub type Lanes = [f64; LANES];
+
+pub const ALL_LANES: u64 = u64::MAX;
+
+pub fn has_lane(mask: u64, lane: usize) -> bool {
+    mask & (1 << lane) != 0
+}
+
+/// The mask of the lanes that pass `test`.
+#[inline(always)]
+pub fn lanes_where(test: impl Fn(usize) -> bool) -> u64 {
+    let mut mask = 0;
+    for lane in 0..LANES {
+        mask |= u64::from(test(lane)) << lane;
+    }
+    mask
+}
+
+/// The lanes whose bit is set, lowest first.
+pub fn set_lanes(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        if mask == 0 {
+            return None;
+        }
+        let lane = mask.trailing_zeros() as usize;
+        // This clears the lowest bit.
+        mask &= mask - 1;
+        Some(lane)
+    })
+}
+
+/// For each decision, the lanes that get it.
+///
+/// A lane has several while it stands for several answers, or for answers that are not known yet.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Verdicts {
+    pub allow: u64,
+    pub ask: u64,
+    pub deny: u64,
+}
+
+impl Verdicts {
+    pub fn of(decision: Decision, lanes: u64) -> Self {
+        let mut verdicts = Self::default();
+        match decision {
+            Decision::Allow => verdicts.allow = lanes,
+            Decision::Ask => verdicts.ask = lanes,
+            Decision::Deny => verdicts.deny = lanes,
+        }
+        verdicts
+    }
+
+    /// Every decision in each of `lanes`.
+    pub fn anything(lanes: u64) -> Self {
+        Self {
+            allow: lanes,
+            ask: lanes,
+            deny: lanes,
+        }
+    }
+
+    /// A lane's laxest decision, if it has one.
+    pub fn get(self, lane: usize) -> Option<Decision> {
+        if has_lane(self.allow, lane) {
+            Some(Decision::Allow)
+        } else if has_lane(self.ask, lane) {
+            Some(Decision::Ask)
+        } else if has_lane(self.deny, lane) {
+            Some(Decision::Deny)
+        } else {
+            None
+        }
+    }
+
+    /// The lanes that have a decision.
+    pub fn decided(self) -> u64 {
+        self.allow | self.ask | self.deny
+    }
+
+    /// The lanes that have more than one decision.
+    pub fn ambiguous(self) -> u64 {
+        (self.allow & self.ask) | (self.allow & self.deny) | (self.ask & self.deny)
+    }
+
+    /// The lanes whose decisions are not the same in `other`.
+    pub fn differ(self, other: Self) -> u64 {
+        (self.allow ^ other.allow) | (self.ask ^ other.ask) | (self.deny ^ other.deny)
+    }
+
+    /// The decisions in `lanes`, and none elsewhere.
+    pub fn within(self, lanes: u64) -> Self {
+        self.intersection(Self::anything(lanes))
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            allow: self.allow | other.allow,
+            ask: self.ask | other.ask,
+            deny: self.deny | other.deny,
+        }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            allow: self.allow & other.allow,
+            ask: self.ask & other.ask,
+            deny: self.deny & other.deny,
+        }
+    }
+
+    /// Only the laxest decision of each lane.
+    pub fn laxest(self) -> Self {
+        Self {
+            allow: self.allow,
+            ask: self.ask & !self.allow,
+            deny: self.deny & !self.allow & !self.ask,
+        }
+    }
+}
+
+/// What a rule, or a run of rules, does with the calls that reach it.
+#[derive(Debug, Clone, Copy)]
+pub struct Effect {
+    pub decides: Verdicts,
+    /// The lanes that go on to the next rule.
+    pub passes_on: u64,
+}
+
+impl Effect {
+    /// The effect of no rules.
+    pub fn nothing() -> Self {
+        Self {
+            decides: Verdicts::default(),
+            passes_on: ALL_LANES,
+        }
+    }
+
+    /// The effect of `otherwise`.
+    pub fn always(decision: Decision) -> Self {
+        Self {
+            decides: Verdicts::of(decision, ALL_LANES),
+            passes_on: 0,
+        }
+    }
+
+    /// The effect of these rules, followed by `later` ones.
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            decides: self.decides.union(later.decides.within(self.passes_on)),
+            passes_on: self.passes_on & later.passes_on,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What the rules can decide from a call's text alone, before any answer or parameter is known.
+//!
+//! Each condition is bounded from both sides: where it surely holds, and where it may hold. A
+//! comparison that reads an answer or a parameter holds surely nowhere, and maybe everywhere.
+
+use super::code::{Code, FALSE, Register, TRUE};
+use super::compile::Compiler;
+use super::lanes::{Effect, Verdicts, has_lane};
+use super::machine::Machine;
+use super::program::Mutation;
+use super::reasons::Cause;
+use crate::domain::Decision;
+use crate::guard::expr::{Arith, Expr, Kind};
+use crate::guard::{Rule, Settings};
+
+/// The masks that bound a condition.
+#[derive(Debug, Clone, Copy)]
+pub struct Bounds {
+    surely: Register,
+    maybe: Register,
+    may_raise: Register,
+}
+
+impl Bounds {
+    fn exactly(holds: Register, raises: Register) -> Self {
+        Self {
+            surely: holds,
+            maybe: holds,
+            may_raise: raises,
+        }
+    }
+
+    /// Everything that a rule with these bounds might do.
+    pub fn effect(self, machine: &Machine<'_>, then: Decision) -> Effect {
+        // A division by zero must be seen when it happens, so it never counts as settled.
+        let unsettled = Verdicts::anything(machine.mask(self.may_raise));
+        Effect {
+            decides: Verdicts::of(then, machine.mask(self.maybe)).union(unsettled),
+            passes_on: !machine.mask(self.surely),
+        }
+    }
+}
+
+impl Compiler<'_> {
+    pub fn bounds(&mut self, condition: &Expr) -> Bounds {
+        let is_forced = matches!(self.mutation, Some(Mutation::Force(id, _)) if id == condition.id);
+        if is_forced {
+            return self.known(condition);
+        }
+        match condition.kind {
+            Kind::All | Kind::Chain => self.bounds_of_all(&condition.parts),
+            Kind::Any => self.bounds_of_any(&condition.parts),
+            Kind::Not | Kind::Unlike => {
+                let inner = self.bounds(&condition.parts[0]);
+                Bounds {
+                    surely: self.code.not(inner.maybe),
+                    maybe: self.code.not(inner.surely),
+                    may_raise: inner.may_raise,
+                }
+            }
+            _ if condition.walk().any(is_unknown) => {
+                let may_raise = condition.walk().any(may_divide_by_zero);
+                Bounds {
+                    surely: FALSE,
+                    maybe: TRUE,
+                    may_raise: if may_raise { TRUE } else { FALSE },
+                }
+            }
+            _ => self.known(condition),
+        }
+    }
+
+    fn known(&mut self, condition: &Expr) -> Bounds {
+        let compiled = self.node(condition);
+        Bounds::exactly(compiled.value, compiled.raises)
+    }
+
+    fn bounds_of_all(&mut self, parts: &[Expr]) -> Bounds {
+        let mut all = Bounds::exactly(TRUE, FALSE);
+        for part in parts {
+            let part = self.bounds(part);
+            all.may_raise = self.add_raises(all.may_raise, all.maybe, part.may_raise);
+            all.surely = self.code.and(all.surely, part.surely);
+            all.maybe = self.code.and(all.maybe, part.maybe);
+        }
+        all
+    }
+
+    fn bounds_of_any(&mut self, parts: &[Expr]) -> Bounds {
+        let mut any = Bounds::exactly(FALSE, FALSE);
+        for part in parts {
+            let part = self.bounds(part);
+            let newly_raises = self.code.and_not(part.may_raise, any.surely);
+            any.may_raise = self.code.or(any.may_raise, newly_raises);
+            any.surely = self.code.or(any.surely, part.surely);
+            any.maybe = self.code.or(any.maybe, part.maybe);
+        }
+        any
+    }
+}
+
+fn is_unknown(node: &Expr) -> bool {
+    matches!(node.kind, Kind::Answer(_) | Kind::Param(_))
+}
+
+fn may_divide_by_zero(node: &Expr) -> bool {
+    let is_safe = |divisor: &Expr| matches!(divisor.kind, Kind::Number(number) if number != 0.0);
+    node.kind == Kind::Fold(Arith::Divide) && !node.parts[1..].iter().all(is_safe)
+}
+
+/// What a call's facts tell of its decision.
+#[derive(Debug, Clone, Copy)]
+pub struct Outlook {
+    /// If every answer would lead to one decision, the first rule that holds whatever the answers.
+    pub settled_by: Option<Cause>,
+    pub may_allow: bool,
+}
+
+/// A guard's rules, compiled to read only facts.
+#[derive(Debug)]
+pub struct TextProgram {
+    code: Code,
+    rules: Vec<(Bounds, Decision)>,
+    otherwise: Decision,
+}
+
+impl TextProgram {
+    pub fn new(rules: &[Rule], otherwise: Decision) -> Self {
+        let mut compiler = Compiler::new(&Settings::default(), &[], None);
+        let rules = rules
+            .iter()
+            .map(|rule| (compiler.bounds(&rule.when), rule.then))
+            .collect();
+        Self {
+            code: compiler.code.finish(),
+            rules,
+            otherwise,
+        }
+    }
+
+    pub fn outlook(&self, facts: &[bool]) -> Outlook {
+        let mut machine = Machine::new(&self.code);
+        machine.load_one(&[], facts);
+        let mut so_far = Effect::nothing();
+        let mut cause = Cause::Otherwise;
+        for (index, &(bounds, then)) in self.rules.iter().enumerate() {
+            so_far = so_far.then(bounds.effect(&machine, then));
+            if !has_lane(so_far.passes_on, 0) {
+                cause = Cause::Rule(index as u32);
+                break;
+            }
+        }
+        let possible = so_far.then(Effect::always(self.otherwise)).decides;
+        let is_open = has_lane(possible.ambiguous(), 0);
+        Outlook {
+            settled_by: if is_open { None } else { Some(cause) },
+            may_allow: has_lane(possible.allow, 0),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Tries many regexes on one text, at little more than the cost of one.
+//!
+//! A needle is a piece of text that a regex needs: `\brm\s+-rf` can't match without `rm` and `-rf`.
+//! One pass finds all needles, and only the regexes that have theirs are compiled and run.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+use indexmap::IndexSet;
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::Pattern;
+use crate::error::{Error, Result};
+
+/// A shorter needle is in nearly every text.
+const MIN_NEEDLE_BYTES: usize = 2;
+
+/// The only characters outside ASCII that `(?i)` takes for ASCII letters: the Kelvin sign for `k`,
+/// and the long s.
+const KELVIN: char = '\u{212a}';
+const LONG_S: char = '\u{17f}';
+
+/// What a text must contain for a regex to have a chance.
+#[derive(Debug)]
+enum Need {
+    Needle(usize),
+    /// With no parts, nothing is needed.
+    All(Vec<Need>),
+    Any(Vec<Need>),
+}
+
+impl Need {
+    fn is_met(&self, found: &[bool]) -> bool {
+        match self {
+            Self::Needle(needle) => found[*needle],
+            Self::All(parts) => parts.iter().all(|part| part.is_met(found)),
+            Self::Any(parts) => parts.iter().any(|part| part.is_met(found)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct PatternSet {
+    patterns: Vec<(Arc<Pattern>, Need)>,
+    needles: AhoCorasick,
+}
+
+impl PatternSet {
+    pub fn new(patterns: Vec<Arc<Pattern>>) -> Result<Self> {
+        let mut needles = IndexSet::new();
+        let mut with_needs = Vec::new();
+        for pattern in patterns {
+            let need = need_of(pattern.syntax(), &mut needles);
+            with_needs.push((pattern, need));
+        }
+        let needles = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .build(needles)
+            .map_err(|cause| Error::input("the regexes are too large").caused_by(cause))?;
+        Ok(Self {
+            patterns: with_needs,
+            needles,
+        })
+    }
+
+    /// The positions of the patterns that match `text`.
+    pub fn matching(&self, text: &str) -> Vec<usize> {
+        let mut found = vec![false; self.needles.patterns_len()];
+        for needle in self.needles.find_overlapping_iter(&*fold_text(text)) {
+            found[needle.pattern().as_usize()] = true;
+        }
+        let mut matching = Vec::new();
+        for (position, (pattern, need)) in self.patterns.iter().enumerate() {
+            if need.is_met(&found) && pattern.is_match(text) {
+                matching.push(position);
+            }
+        }
+        matching
+    }
+}
+
+/// Needles ignore the case of ASCII letters, so that one serves for all that `(?i)` allows.
+fn fold(character: char) -> char {
+    match character {
+        KELVIN => 'k',
+        LONG_S => 's',
+        other => other.to_ascii_lowercase(),
+    }
+}
+
+/// The search itself ignores ASCII case, so most texts need no copy.
+fn fold_text(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() && text.contains([KELVIN, LONG_S]) {
+        return text.chars().map(fold).collect();
+    }
+    text.into()
+}
+
+fn need_of(syntax: &Hir, needles: &mut IndexSet<String>) -> Need {
+    let mut collector = Collector {
+        needles,
+        needs: Vec::new(),
+        run: String::new(),
+    };
+    collector.add(syntax);
+    collector.end_run();
+    Need::All(collector.needs)
+}
+
+/// Walks a regex from left to right.
+struct Collector<'a> {
+    needles: &'a mut IndexSet<String>,
+    needs: Vec<Need>,
+    /// The characters that every match has in a row, up to here.
+    run: String,
+}
+
+impl Collector<'_> {
+    fn add(&mut self, syntax: &Hir) {
+        match syntax.kind() {
+            // These take up no characters, so the run goes on.
+            HirKind::Empty | HirKind::Look(_) => {}
+            HirKind::Literal(literal) => match str::from_utf8(&literal.0) {
+                Ok(text) => self.run.extend(text.chars().map(fold)),
+                Err(_) => self.end_run(),
+            },
+            HirKind::Class(class) => match sole_character(class) {
+                Some(character) => self.run.push(character),
+                None => self.end_run(),
+            },
+            HirKind::Capture(capture) => self.add(&capture.sub),
+            HirKind::Concat(parts) => {
+                for part in parts {
+                    self.add(part);
+                }
+            }
+            HirKind::Repetition(repetition) => {
+                self.end_run();
+                if repetition.min > 0 {
+                    self.add(&repetition.sub);
+                    self.end_run();
+                }
+            }
+            HirKind::Alternation(options) => {
+                self.end_run();
+                let needs = options.iter().map(|option| need_of(option, self.needles));
+                self.needs.push(Need::Any(needs.collect()));
+            }
+        }
+    }
+
+    fn end_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        if run.len() >= MIN_NEEDLE_BYTES {
+            let (needle, _) = self.needles.insert_full(run);
+            self.needs.push(Need::Needle(needle));
+        }
+    }
+}
+
+/// The one character that all of a class folds to, as with the `[Rr]` that `(?i)r` stands for.
+fn sole_character(class: &Class) -> Option<char> {
+    let Class::Unicode(class) = class else {
+        return None;
+    };
+    let mut characters = class
+        .iter()
+        .flat_map(|range| range.start()..=range.end())
+        .map(fold);
+    let first = characters.next()?;
+    characters.all(|other| other == first).then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PATTERN_PIECES: [&str; 34] = [
+        "ab",
+        "k",
+        "S",
+        "sk",
+        "É",
+        "é",
+        "ſ",
+        "-",
+        " ",
+        "(?i)",
+        "(?-i)",
+        "(?m)",
+        "(ab|sk)",
+        "(k|)",
+        "(?:aB)",
+        "(a(bk|s)+)",
+        "|",
+        "?",
+        "*",
+        "+",
+        "{2}",
+        "{0,2}",
+        "[kK]",
+        "[ab]",
+        "[^a]",
+        "[é-ü]",
+        ".",
+        r"\w",
+        r"\W",
+        r"\s",
+        r"\b",
+        "^",
+        "$",
+        r"(?-u:\w)",
+    ];
+    const TEXT_PIECES: [&str; 14] = [
+        "ab", "AB", "a", "b", "k", "K", "\u{212a}", "s", "S", "ſ", "é", "É", " ", "\n",
+    ];
+
+    fn soup(pieces: &[&str], most: usize, rng: &mut fastrand::Rng) -> String {
+        (0..rng.usize(..=most))
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect()
+    }
+
+    #[test]
+    fn a_set_finds_just_what_the_regex_crate_finds() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut plain = Vec::new();
+        let mut patterns = Vec::new();
+        while plain.len() < 400 {
+            let flags = if rng.bool() { "(?i)" } else { "" };
+            let source = flags.to_owned() + &soup(&PATTERN_PIECES, 5, &mut rng);
+            match (regex::Regex::new(&source), Pattern::new(&source)) {
+                (Ok(regex), Ok(pattern)) => {
+                    plain.push(regex);
+                    patterns.push(Arc::new(pattern));
+                }
+                (regex, pattern) => assert_eq!(regex.is_ok(), pattern.is_ok(), "{source}"),
+            }
+        }
+        let set = PatternSet::new(patterns).unwrap();
+        for _ in 0..300 {
+            let text = soup(&TEXT_PIECES, 6, &mut rng);
+            let found = set.matching(&text);
+            let shorter = text.strip_suffix('\n').unwrap_or(&text);
+            for (position, regex) in plain.iter().enumerate() {
+                let expected = regex.is_match(&text) || regex.is_match(shorter);
+                assert_eq!(found.contains(&position), expected, "{regex} on {text:?}");
+            }
+        }
+    }
+}
