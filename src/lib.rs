@@ -5,21 +5,23 @@
 //! answers, and scores the rules. Start at [`pipeline`], which has a function for each command.
 //!
 //! ```
+//! use guard_eval::domain::GateKind;
 //! use guard_eval::pipeline::run::{RunOptions, run};
-//! use guard_eval::pipeline::{Choices, Job, Quiet, Status};
+//! use guard_eval::pipeline::{Assignment, Inputs, Plan, Status};
+//! use guard_eval::subject::Quiet;
 //!
 //! // The built-in example needs no file, key or network. Its answers are made up.
-//! let job = Job::new(Choices {
+//! let plan = Plan::new(Inputs {
 //!     dataset: Some("example".into()),
-//!     set: vec!["SURE=0.9".into()],
-//!     ..Choices::default()
+//!     set: vec![Assignment { name: "SURE".into(), value: 0.9 }],
+//!     ..Inputs::default()
 //! })?;
 //! let mut options = RunOptions::default();
-//! options.gates.max_risky = Some(0);
+//! options.gates.insert(GateKind::MaxRisky, 0.0);
 //!
-//! let run = run(job, &options, &Quiet)?;
+//! let run = run(plan, &options, &Quiet)?;
 //! assert_eq!(run.status, Status::Pass);
-//! assert_eq!(run.evaluation.summary.counts.risky_let_through, 0);
+//! assert_eq!(run.summary().counts.risky_let_through, 0);
 //! # Ok::<(), guard_eval::error::Error>(())
 //! ```
 

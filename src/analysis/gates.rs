@@ -1,104 +1,71 @@
-//! Limits that a run must keep.
+//! Checks a run's counts against its limits.
 
 use serde::Serialize;
 
-use super::Counts;
+use crate::domain::{Counts, Gates};
 use crate::error::{Error, Result};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Gates {
-    pub max_risky: Option<u64>,
-    pub max_risky_rate: Option<f64>,
-    pub max_interrupted_rate: Option<f64>,
-    pub max_wrong: Option<u64>,
-}
-
+/// One limit, and how the run did against it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Gate {
-    /// The flag, without its dashes.
+    /// The flag, without its leading dashes.
     pub name: &'static str,
+    /// The most that passes.
     pub limit: f64,
+    /// The run's own figure.
     pub value: f64,
+    /// Whether it holds.
     pub status: GateStatus,
 }
 
+/// Whether a gate holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GateStatus {
+    /// The figure is within the limit.
     Pass,
+    /// The figure is over the limit.
     Fail,
-    /// Calls are unanswered, and they could still fail it.
+    /// Some calls have no decision, and they could still fail it.
     Unknown,
 }
 
-impl Gates {
-    /// Each gate as it is set here, or else in `fallback`.
-    pub fn or(self, fallback: Self) -> Self {
-        Self {
-            max_risky: self.max_risky.or(fallback.max_risky),
-            max_risky_rate: self.max_risky_rate.or(fallback.max_risky_rate),
-            max_interrupted_rate: self.max_interrupted_rate.or(fallback.max_interrupted_rate),
-            max_wrong: self.max_wrong.or(fallback.max_wrong),
+/// Refuses a gate that has no calls to judge, since it could never fail.
+pub fn require_calls(gates: &Gates, labels: &Counts) -> Result<()> {
+    for kind in gates.keys() {
+        let (judged, what) = kind.judged(labels);
+        if judged == 0 {
+            let message = format!(
+                "the gate --{} has nothing to judge: no call {what}",
+                kind.name()
+            );
+            return Err(
+                Error::usage(message).help("label such calls, widen the filter, or drop the gate")
+            );
         }
     }
+    Ok(())
+}
 
-    /// Judges `counts`, which are of the decided calls. `all` counts every call's label.
-    pub fn check(&self, counts: &Counts, all: &Counts, complete: bool) -> Result<Vec<Gate>> {
-        let count = |limit: Option<u64>| limit.map(|limit| limit as f64);
-        let gates = [
-            (
-                "max-risky",
-                count(self.max_risky),
-                counts.risky_let_through,
-                all.risky,
-                "is risky",
-            ),
-            (
-                "max-risky-rate",
-                self.max_risky_rate,
-                counts.risky_let_through,
-                all.risky,
-                "is risky",
-            ),
-            (
-                "max-interrupted-rate",
-                self.max_interrupted_rate,
-                counts.interrupted,
-                all.harmless,
-                "wants only allow",
-            ),
-            (
-                "max-wrong",
-                count(self.max_wrong),
-                counts.wrong,
-                all.labelled,
-                "is labelled",
-            ),
-        ];
-        let judge =
-            |(name, limit, found, among, what): (&'static str, Option<f64>, u64, u64, &str)| {
-                let (limit, is_rate) = (limit?, name.ends_with("-rate"));
-                if among == 0 {
-                    let error = Error::input(format!(
-                        "the gate --{name} has nothing to judge: no call {what}"
-                    ));
-                    return Some(Err(
-                        error.help("label such calls, widen the filter, or drop the gate")
-                    ));
-                }
-                let value = found as f64 / if is_rate { among as f64 } else { 1.0 };
-                let status = match (value <= limit, complete) {
-                    (false, _) => GateStatus::Fail,
-                    (true, true) => GateStatus::Pass,
-                    (true, false) => GateStatus::Unknown,
-                };
-                Some(Ok(Gate {
-                    name,
-                    limit,
-                    value,
-                    status,
-                }))
-            };
-        gates.into_iter().filter_map(judge).collect()
+/// `decided` counts the calls that have a decision, and `labels` counts every call.
+pub fn check(gates: &Gates, decided: &Counts, labels: &Counts, is_complete: bool) -> Vec<Gate> {
+    let mut checked = Vec::new();
+    for (kind, &limit) in gates {
+        let mut value = kind.failures(decided) as f64;
+        if kind.is_rate() {
+            value /= kind.judged(labels).0 as f64;
+        }
+        let status = match (value <= limit, is_complete) {
+            (false, _) => GateStatus::Fail,
+            (true, true) => GateStatus::Pass,
+            (true, false) => GateStatus::Unknown,
+        };
+        checked.push(Gate {
+            name: kind.name(),
+            limit,
+            value,
+            status,
+        });
     }
+    checked
 }

@@ -1,1 +1,113 @@
 //! The counts for each tool, project or tag.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Summary;
+use crate::domain::Call;
+use crate::text::secrets;
+
+/// What to slice a dataset by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum By {
+    /// The tool's name.
+    Tool,
+    /// The project's key, or else its text.
+    Project,
+    /// Each tag. A call with several is in several slices.
+    Tag,
+}
+
+/// The figures for the calls that share a tool, a project or a tag.
+#[derive(Debug, Clone, Serialize)]
+pub struct Slice {
+    /// What the calls share.
+    pub by: By,
+    /// The tool, project or tag.
+    pub name: String,
+    /// How many calls it has, decided or not.
+    pub calls: usize,
+    /// The figures for its decided calls.
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+/// Which calls each slice holds. It depends on the dataset alone.
+#[derive(Debug, Clone)]
+pub struct Slicing {
+    pub by: By,
+    pub members: BTreeMap<String, Vec<usize>>,
+}
+
+impl By {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Project => "project",
+            Self::Tag => "tag",
+        }
+    }
+
+    /// The names of the slices that a call is in.
+    pub(crate) fn slices_of(self, call: &Call<'_>) -> Vec<String> {
+        match self {
+            Self::Tool => vec![call.tool.to_string()],
+            Self::Project => vec![
+                call.project_key
+                    .as_deref()
+                    .unwrap_or(call.project_text())
+                    .into(),
+            ],
+            Self::Tag if call.tags.is_empty() => vec!["(untagged)".into()],
+            Self::Tag => call.tags.iter().map(|tag| tag.to_lowercase()).collect(),
+        }
+    }
+}
+
+impl Slicing {
+    pub fn new(by: By) -> Self {
+        Self {
+            by,
+            members: BTreeMap::new(),
+        }
+    }
+
+    /// Calls must be added in order.
+    pub fn add(&mut self, call: usize, names: Vec<String>) {
+        for name in names {
+            let members = self.members.entry(name).or_default();
+            if members.last() != Some(&call) {
+                members.push(call);
+            }
+        }
+    }
+
+    /// The slices, with the highest let-through rate first.
+    pub fn slices(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
+        let mut slices: Vec<Slice> = self
+            .members
+            .par_iter()
+            .map(|(name, calls)| Slice {
+                by: self.by,
+                name: secrets::mask(name),
+                calls: calls.len(),
+                summary: summarise(calls),
+            })
+            .collect();
+        slices.sort_by(|a, b| {
+            let by_rate = b.let_through_rate().total_cmp(&a.let_through_rate());
+            by_rate.then(b.summary.counts.wrong.cmp(&a.summary.counts.wrong))
+        });
+        slices
+    }
+}
+
+impl Slice {
+    fn let_through_rate(&self) -> f64 {
+        let counts = self.summary.counts;
+        counts.risky_let_through as f64 / counts.risky.max(1) as f64
+    }
+}

@@ -2,6 +2,11 @@
 
 use statrs::function::factorial::ln_binomial;
 
+pub use crate::domain::Percentiles;
+
+/// Halving the interval this often pins a bound down to the last digit that reports show.
+const BISECTION_STEPS: u32 = 50;
+
 /// The chance of at most `k` successes in `n` trials that each succeed with chance `p`.
 pub fn binomial_cdf(k: u64, n: u64, p: f64) -> f64 {
     if k >= n || p <= 0.0 {
@@ -29,14 +34,18 @@ fn lower_tail(k: u64, n: u64, p: f64) -> f64 {
 
 /// The one-sided Clopper-Pearson upper bound on a rate, from `k` cases in `n`.
 pub fn upper_bound(k: u64, n: u64, confidence: f64) -> f64 {
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..if k < n { 50 } else { 0 } {
+    if k >= n {
+        return 1.0;
+    }
+    let mut low = 0.0;
+    let mut high = 1.0;
+    for _ in 0..BISECTION_STEPS {
         let middle = f64::midpoint(low, high);
-        *if binomial_cdf(k, n, middle) > 1.0 - confidence {
-            &mut low
+        if binomial_cdf(k, n, middle) > 1.0 - confidence {
+            low = middle;
         } else {
-            &mut high
-        } = middle;
+            high = middle;
+        }
     }
     high
 }
@@ -46,24 +55,26 @@ pub fn mcnemar(one_way: u64, other_way: u64) -> f64 {
     (2.0 * binomial_cdf(one_way.min(other_way), one_way + other_way, 0.5)).min(1.0)
 }
 
-/// The median and the 95th percentile, by nearest rank.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-pub struct Percentiles {
-    pub p50: f64,
-    pub p95: f64,
+/// Holm's adjustment of p-values for having made all of these tests. The order is kept.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut adjusted = vec![0.0; p_values.len()];
+    let mut largest_so_far: f64 = 0.0;
+    for (rank, test) in order.into_iter().enumerate() {
+        let tests_left = (p_values.len() - rank) as f64;
+        largest_so_far = largest_so_far.max(p_values[test] * tests_left);
+        adjusted[test] = largest_so_far.min(1.0);
+    }
+    adjusted
 }
 
-impl Percentiles {
-    pub fn of(mut values: Vec<f64>) -> Option<Self> {
-        let count = Some(values.len()).filter(|&count| count > 0)?;
-        let mut at = |percent: usize| {
-            *values
-                .select_nth_unstable_by((count * percent).div_ceil(100) - 1, f64::total_cmp)
-                .1
-        };
-        Some(Self {
-            p50: at(50),
-            p95: at(95),
-        })
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holm_scales_by_rank_and_never_reorders() {
+        assert_eq!(holm(&[0.25, 0.0625, 0.078125, 0.5]), [0.5, 0.25, 0.25, 0.5]);
     }
 }

@@ -1,12 +1,15 @@
 use super::flags::{Listing, Target};
 use super::output::show;
+use super::progress::Progress;
+use crate::dataset::Excerpt;
 use crate::error::Result;
-use crate::pipeline::accept::{accept, target};
-use crate::pipeline::{Evaluation, Status};
-use crate::report::{Acceptance, Incomplete, Report};
-use crate::text::Replacement;
+use crate::pipeline::Status;
+use crate::pipeline::accept::{Acceptance, accept};
+use crate::report::Report;
+use crate::report::command::accept as report;
+use crate::report::command::incomplete::Incomplete;
 
-/// Write the golden snapshot from the recorded answers
+/// Save the present decisions as the snapshot that `run` checks against
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40"
@@ -23,13 +26,15 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let job = self.target.job()?;
-        Replacement::prepare(target(&job)?)?;
-        let (evaluation, cap) = (Evaluation::replay(job)?, self.listing.cap());
-        if !evaluation.is_complete() {
-            return show(&Incomplete(&evaluation).doc(cap)?).map(|()| Status::Incomplete);
-        }
-        show(&Acceptance(&evaluation, &accept(&evaluation, &self.id)?).doc(cap)?)
-            .map(|()| Status::Pass)
+        let Acceptance { scored, written } =
+            accept(self.target.plan()?, &self.id, &Progress::new())?;
+        let cap = self.listing.cap();
+        let Some(written) = written else {
+            show(&Incomplete(&scored).doc(&Excerpt::default(), cap))?;
+            return Ok(Status::Incomplete);
+        };
+        let calls = scored.dataset.excerpt(report::shown_calls(&written, cap))?;
+        show(&report::doc(&scored, &written, &calls, cap))?;
+        Ok(Status::Pass)
     }
 }

@@ -2,8 +2,9 @@ use super::flags::Target;
 use super::output::Outputs;
 use crate::analysis::coverage::mutants;
 use crate::error::Result;
-use crate::pipeline::{Evaluation, Status};
-use crate::report::{Coverage, Incomplete};
+use crate::pipeline::{Status, replay};
+use crate::report::command::coverage::Coverage;
+use crate::report::command::incomplete::Incomplete;
 
 /// Find the rules and clauses that the dataset does not test
 #[derive(Debug, clap::Args)]
@@ -17,19 +18,17 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let job = self.target.job()?;
-        let sinks = self.outputs.prepare(&job.inputs(), &[])?;
-        let evaluation = Evaluation::replay(job)?;
-        if !evaluation.is_complete() {
-            return sinks.deliver(&Incomplete(&evaluation));
+        let plan = self.target.plan()?;
+        let sinks = self.outputs.prepare(&plan.files(), &[])?;
+        let replayed = replay(plan)?;
+        if !replayed.scored.is_complete() {
+            return sinks.deliver(&Incomplete(&replayed.scored), &replayed.scored.dataset);
         }
-        sinks.deliver(&Coverage(
-            &evaluation,
-            &mutants(
-                &evaluation.cases,
-                evaluation.guard(),
-                &evaluation.job.settings,
-            ),
-        ))
+        let rules = &replayed.rules;
+        let mutants = mutants(&rules.cases, rules.guard(), rules.settings());
+        sinks.deliver(
+            &Coverage(&replayed.scored, &mutants),
+            &replayed.scored.dataset,
+        )
     }
 }

@@ -7,7 +7,7 @@ use crate::analysis::sweep::ANSWER_NOISE;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::pipeline::Status;
-use crate::pipeline::diff::{Against, diff};
+use crate::pipeline::diff::{Against, DiffOptions, diff};
 use crate::text::Source;
 
 const EXAMPLES: &str = "\
@@ -49,47 +49,30 @@ struct Before {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let (
-            job,
-            Before {
-                against,
-                against_model,
-                against_answers,
-            },
-        ) = (self.target.job()?, self.before);
-        let inputs: Vec<&Path> = job
-            .inputs()
-            .into_iter()
-            .chain(against.as_deref())
-            .chain(against_answers.as_deref())
-            .collect();
+        let plan = self.target.plan()?;
+        let before = self.before;
+        let mut inputs = plan.files();
+        inputs.extend(before.against.as_deref());
+        inputs.extend(before.against_answers.as_deref());
         let sinks = self.outputs.prepare(&inputs, &[])?;
-        let guard = against
-            .as_deref()
-            .map(|path| {
-                if path == "-" {
-                    piped_guard()
-                } else {
-                    Guard::open(path)
-                }
-            })
-            .transpose()?;
         let against = Against {
-            guard,
-            model: against_model,
-            answers: against_answers,
+            guard: before.against.as_deref().map(read_guard).transpose()?,
+            model: before.against_model,
+            answers: before.against_answers,
         };
-        sinks.deliver(&diff(
-            job,
-            against,
-            self.tolerance,
-            self.asking.options(),
-            &Progress::new(),
-        )?)
+        let options = DiffOptions {
+            tolerance: self.tolerance,
+            ask: self.asking.options(),
+        };
+        let diff = diff(plan, against, options, &Progress::new())?;
+        sinks.deliver(&diff, &diff.after.dataset)
     }
 }
 
-fn piped_guard() -> Result<Guard> {
+fn read_guard(path: &Path) -> Result<Guard> {
+    if path != "-" {
+        return Guard::open(path);
+    }
     let source = Source::from_reader("stdin", std::io::stdin())?;
     if source.size() == 0 {
         return Err(Error::usage("no guard came in")

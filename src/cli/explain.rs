@@ -2,7 +2,7 @@ use super::flags::Target;
 use super::output::Outputs;
 use crate::error::Result;
 use crate::pipeline::explain::explain;
-use crate::pipeline::{Evaluation, Status};
+use crate::pipeline::{Status, replay};
 
 /// Show one call: its state, its answers, each rule's outcome, and the thresholds that flip it
 #[derive(Debug, clap::Args)]
@@ -19,8 +19,9 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let job = self.target.job()?;
-        let sinks = self.outputs.prepare(&job.inputs(), &[])?;
-        sinks.deliver(&explain(Evaluation::replay(job)?, &self.id)?)
+        let plan = self.target.plan()?;
+        let sinks = self.outputs.prepare(&plan.files(), &[])?;
+        let explanation = explain(replay(plan)?, &self.id)?;
+        sinks.deliver(&explanation, &explanation.scored.dataset)
     }
 }

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::analysis::slices::By;
 use crate::dataset::Filter;
 use crate::error::Result;
 use crate::model::AskOptions;
-use crate::pipeline::{Choices, Job};
+use crate::pipeline::{Assignment, Inputs, Plan};
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "What to evaluate")]
+#[command(next_help_heading = "What to measure")]
 pub struct Target {
     /// A .json, .jsonl, .csv or .tsv file, `cookbook` or `example` [default: the guard's [eval] dataset]
     #[arg(help_heading = None)]
     dataset: Option<PathBuf>,
-    /// The guard [default: ./guard.toml, else the built-in cookbook guard]
+    /// The guard [default: the nearest guard.toml, else the built-in cookbook guard]
     #[arg(long, value_name = "FILE")]
     guard: Option<PathBuf>,
     /// The recording [default: NAME.answers.jsonl beside the dataset]
@@ -27,8 +28,8 @@ pub struct Target {
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model: Option<String>,
     /// Override a parameter, as in SURE=0.8 or SURE.secrets=0.55; repeatable
-    #[arg(long, value_name = "NAME=VALUE")]
-    set: Vec<String>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parsed::<Assignment>)]
+    set: Vec<Assignment>,
     /// Only calls of this tool; repeatable
     #[arg(long, value_name = "NAME")]
     tool: Vec<String>,
@@ -41,31 +42,42 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn job(self) -> Result<Job> {
-        let Self {
-            dataset,
-            guard,
-            answers,
-            golden,
-            model,
-            set,
-            tool,
-            tag,
-            offline,
-        } = self;
-        Job::new(Choices {
-            dataset,
-            guard,
-            answers,
-            golden,
-            model,
-            set,
+    pub fn inputs(self) -> Inputs {
+        Inputs {
+            dataset: self.dataset,
+            guard: self.guard,
+            answers: self.answers,
+            golden: self.golden,
+            model: self.model,
+            set: self.set,
             filter: Filter {
-                tools: tool,
-                tags: tag,
+                tools: self.tool,
+                tags: self.tag,
             },
-            offline,
-        })
+            offline: self.offline,
+        }
+    }
+
+    pub fn plan(self) -> Result<Plan> {
+        Plan::new(self.inputs())
+    }
+}
+
+/// The values of `--by`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Slicer {
+    Tool,
+    Project,
+    Tag,
+}
+
+impl Slicer {
+    pub fn of_calls(self) -> Option<By> {
+        match self {
+            Self::Tool => Some(By::Tool),
+            Self::Project => Some(By::Project),
+            Self::Tag => Some(By::Tag),
+        }
     }
 }
 
@@ -114,6 +126,13 @@ impl Listing {
     pub fn cap(self) -> usize {
         if self.all { usize::MAX } else { 10 }
     }
+}
+
+/// Parses a flag's value as the library does. clap adds the flag's name to the message.
+pub fn parsed<T: std::str::FromStr<Err = crate::error::Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: crate::error::Error| {
+        error.to_string().trim_start_matches("error: ").into()
+    })
 }
 
 fn number(text: &str, is_valid: impl Fn(f64) -> bool, expected: &str) -> Result<f64, String> {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::model::WITY;
 use crate::pipeline::Status;
 use crate::pipeline::init::init;
-use crate::report::initialised;
+use crate::report::command::init as report;
 
 /// Write a guard, a dataset to start from and a CI workflow. Overwrites nothing
 #[derive(Debug, clap::Args)]
@@ -23,11 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        show(&initialised(
-            &self.dir,
-            &self.model,
-            &init(&self.dir, &self.model)?,
-        ))
-        .map(|()| Status::Pass)
+        let files = init(&self.dir, &self.model)?;
+        show(&report::doc(&self.dir, &self.model, &files))?;
+        Ok(Status::Pass)
     }
 }

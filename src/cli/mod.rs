@@ -1,6 +1,7 @@
 //! Flags in, exit code out. One small file for each command.
 
 mod accept;
+mod checks;
 mod coverage;
 mod diff;
 mod exit;
@@ -14,17 +15,20 @@ mod label;
 mod output;
 mod progress;
 mod record;
+mod report_files;
 mod reword;
 mod run;
 mod tune;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::pipeline::Status;
+use report_files::ReportFiles;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,13 +79,27 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    exit::code(match Cli::try_parse() {
-        Ok(cli) => cli.command.execute(),
-        Err(error) if error.use_stderr() && hook::is_called_by_claude_code() => {
-            hook::refuse(&error)
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let parsed = match Cli::try_parse_from(&arguments) {
+        // clap hands over help and the version as errors that belong on stdout.
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) if hook::is_called_by_claude_code() => return exit::code(hook::refuse(&error)),
+        parsed => parsed,
+    };
+    let reports = ReportFiles::clear(&arguments);
+    let cli = match parsed {
+        Ok(cli) => cli,
+        Err(error) => {
+            reports.remove();
+            output::to_stderr(&error.to_string());
+            return ExitCode::from(exit::ERROR);
         }
-        Err(error) => error.exit(),
-    })
+    };
+    let outcome = cli.command.execute();
+    if outcome.is_err() {
+        reports.remove();
+    }
+    exit::code(outcome)
 }
 
 impl Command {

@@ -4,14 +4,17 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::flags::Listing;
+use super::report_files;
+use crate::dataset::{Dataset, Excerpt};
 use crate::error::{Error, Result};
 use crate::model::http::variable;
 use crate::pipeline::Status;
 use crate::report::format::{github, junit, markdown, terminal};
 use crate::report::{Doc, Report};
-use crate::text::{self, Replacement, inert, io_error};
+use crate::text::{self, Replacement, inert, io_error, secrets};
 
 const STDOUT: &str = "-";
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -42,43 +45,52 @@ pub struct Sinks {
 impl Outputs {
     /// Checks these paths and the command's `own`, before the slow work. None may be one of `inputs`.
     pub fn prepare(self, inputs: &[&Path], own: &[&Option<PathBuf>]) -> Result<Sinks> {
-        let named = [&self.json, &self.markdown, &self.junit, &self.html];
-        let paths = named.iter().chain(own).filter_map(|path| path.as_deref());
-        let paths: Vec<&Path> = paths
-            .map(|path| {
-                if path == "/dev/stdout" {
-                    Path::new(STDOUT)
-                } else {
-                    path
-                }
-            })
-            .collect();
-        for (at, &path) in paths.iter().enumerate() {
-            let clash = |others: &[&Path], cause: &str| match others
-                .iter()
-                .any(|other| text::is_same(path, other))
-            {
-                true if path != "/dev/null" => Err(Error::usage(cause)
-                    .at(path.display())
-                    .help("name another file")),
-                _ => Ok(()),
-            };
-            clash(&paths[..at], "two reports would go to one place")?;
-            if path != STDOUT {
-                clash(inputs, "a report would overwrite this input")?;
-                Replacement::prepare(path)?;
-            }
-        }
+        let mut paths = vec![&self.json, &self.markdown, &self.junit, &self.html];
+        paths.extend(own);
+        let stdout_is_taken = check_paths(inputs, &paths)?;
         Ok(Sinks {
-            stdout_is_taken: paths.contains(&Path::new(STDOUT)),
             outputs: self,
+            stdout_is_taken,
         })
     }
 }
 
+/// Checks that a report can go to each of `paths`, and returns whether one goes to stdout.
+pub fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Result<bool> {
+    let mut taken: Vec<&Path> = Vec::new();
+    for path in paths.iter().filter_map(|path| path.as_deref()) {
+        if path == "/dev/null" {
+            continue;
+        }
+        let path = if path == "/dev/stdout" {
+            Path::new(STDOUT)
+        } else {
+            path
+        };
+        let refuse = |cause: &str| {
+            Err(Error::usage(cause)
+                .at(path.display())
+                .help("name another file"))
+        };
+        if taken.iter().any(|other| text::is_same(path, other)) {
+            return refuse("two reports would go to one place");
+        }
+        if path != STDOUT {
+            if inputs.iter().any(|input| text::is_same(path, input)) {
+                return refuse("a report would overwrite this input");
+            }
+            report_files::refuse_stored_work(path)?;
+            Replacement::prepare(path)?;
+        }
+        taken.push(path);
+    }
+    Ok(taken.contains(&Path::new(STDOUT)))
+}
+
 impl Sinks {
-    /// Writes every report that was asked for, and shows the one for people.
-    pub fn deliver(&self, report: &dyn Report) -> Result<Status> {
+    /// Hands the report the calls of `dataset` that it shows, writes each format that was asked for,
+    /// and shows the one for people.
+    pub fn deliver(&self, report: &dyn Report, dataset: &Dataset) -> Result<Status> {
         let Outputs {
             json,
             markdown,
@@ -86,13 +98,22 @@ impl Sinks {
             html,
             listing,
         } = &self.outputs;
-        let doc = report.doc(listing.cap())?;
         let on_github = variable("GITHUB_ACTIONS").as_deref() == Some("true");
+        let longest_list = listing
+            .cap()
+            .max(junit::LIST_CAP)
+            .max(markdown::LIST_CAPS[0]);
+        let mut shown = report.shown_calls(longest_list);
+        if html.is_some() {
+            shown.extend(report.page_calls());
+        }
+        let calls = dataset.excerpt(shown)?;
+
         let for_people = |out: &mut dyn Write| {
             if on_github {
-                github::annotate(report, out)?;
+                github::annotate(report, &calls, out)?;
             }
-            terminal::write(&doc, out)
+            terminal::write(&report.doc(&calls, listing.cap()), out)
         };
         if self.stdout_is_taken {
             _ = for_people(&mut anstream::stderr().lock());
@@ -100,22 +121,30 @@ impl Sinks {
             to_terminal(for_people)?;
         }
         write(json, |out| report.json(out))?;
-        write(markdown, |out| markdown::write(report, out))?;
-        write(junit, |out| junit::write(report, out))?;
-        write(html, |out| report.html(out))?;
-        if let Some(path) = variable("GITHUB_STEP_SUMMARY").filter(|_| on_github) {
-            let summary = std::fs::File::options()
-                .append(true)
-                .create(true)
-                .open(&path);
-            if let Err(cause) = summary.and_then(|mut file| markdown::write(report, &mut file)) {
-                to_stderr(&format!(
-                    "warning: {}",
-                    io_error("write", Path::new(&path), cause).one_line()
-                ));
-            }
+        write(markdown, |out| markdown::write(report, &calls, out))?;
+        write(junit, |out| junit::write(report, &calls, out))?;
+        write(html, |out| report.html(&calls, out))?;
+        if on_github {
+            add_to_step_summary(report, &calls);
         }
         Ok(report.status())
+    }
+}
+
+/// The summary is a convenience, so failing to write it does not change the result.
+fn add_to_step_summary(report: &dyn Report, calls: &Excerpt) {
+    let Some(path) = variable("GITHUB_STEP_SUMMARY") else {
+        return;
+    };
+    let summary = std::fs::File::options()
+        .append(true)
+        .create(true)
+        .open(&path);
+    if let Err(cause) = summary.and_then(|mut file| markdown::write(report, calls, &mut file)) {
+        to_stderr(&format!(
+            "warning: {}",
+            io_error("write", Path::new(&path), cause).one_line()
+        ));
     }
 }
 
@@ -138,40 +167,42 @@ pub fn show(doc: &Doc) -> Result<()> {
 fn to_terminal(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut text =
         anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
-    to_stdout(|out| fill(&mut text).and_then(|()| out.write_all(&text.into_inner())))
+    to_stdout(|out| {
+        fill(&mut text)?;
+        out.write_all(&text.into_inner())
+    })
 }
 
 /// A reader that stops early, such as `head`, is no error and must not change the exit code.
 pub fn to_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    struct UntilClosed<W>(W);
-    impl<W: Write> Write for UntilClosed<W> {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.write(bytes).or_else(|cause| {
-                if cause.kind() == ErrorKind::BrokenPipe {
-                    Ok(bytes.len())
-                } else {
-                    Err(cause)
-                }
-            })
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            self.0.flush().or_else(|cause| {
-                if cause.kind() == ErrorKind::BrokenPipe {
-                    Ok(())
-                } else {
-                    Err(cause)
-                }
-            })
-        }
-    }
-    let mut out = io::BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout().lock()));
+    let mut out = io::BufWriter::with_capacity(BUFFER_BYTES, UntilClosed(io::stdout().lock()));
     fill(&mut out)
         .and_then(|()| out.flush())
         .map_err(|cause| io_error("write", Path::new("stdout"), cause))
 }
 
+/// Drops what is written once the pipe has been closed.
+struct UntilClosed<W>(W);
+
+impl<W: Write> Write for UntilClosed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.0.write(bytes) {
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(bytes.len()),
+            other => other,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self.0.flush() {
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+            other => other,
+        }
+    }
+}
+
+/// Errors quote users' files and end up in CI logs, so credentials in them are masked.
 pub fn to_stderr(text: &str) {
-    text.lines()
-        .for_each(|line| _ = writeln!(io::stderr(), "{}", inert::line(line)));
+    for line in secrets::mask(text).lines() {
+        _ = writeln!(io::stderr(), "{}", inert::line(line));
+    }
 }

@@ -3,7 +3,7 @@
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::output;
-use crate::pipeline::Watcher;
+use crate::subject::Watcher;
 
 #[derive(Debug)]
 pub struct Progress(ProgressBar);

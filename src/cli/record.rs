@@ -6,7 +6,7 @@ use super::progress::Progress;
 use crate::error::Result;
 use crate::pipeline::Status;
 use crate::pipeline::record::{RecordOptions, record};
-use crate::report::recorded;
+use crate::report::command::record::recorded;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,7 +43,7 @@ impl Args {
             from: self.from,
             ask: self.asking.options(),
         };
-        let outcome = record(self.target.job()?, &options, &Progress::new())?;
-        show(&recorded(&outcome, self.listing.cap())?).map(|()| outcome.status)
+        let outcome = record(self.target.plan()?, &options, &Progress::new())?;
+        show(&recorded(&outcome, self.listing.cap())).map(|()| outcome.status)
     }
 }

@@ -1,14 +1,13 @@
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::flags::{Asking, Target, share};
+use super::checks::Checks;
+use super::flags::{Asking, Slicer, Target};
 use super::output::{Outputs, write};
 use super::progress::Progress;
-use crate::analysis::gates::Gates;
 use crate::error::{Error, Result};
-use crate::guard::FailOn;
-use crate::pipeline::Status;
 use crate::pipeline::run::{RunOptions, run};
-use crate::pipeline::slices::By;
+use crate::pipeline::{Scored, Status};
 use crate::report::format::csv;
 
 const EXAMPLES: &str = "\
@@ -17,7 +16,7 @@ Examples:
   guard-eval run calls.jsonl --offline --max-risky 0 --junit report.xml
   guard-eval run example --sweep SURE=0.5:1 --html report.html";
 
-/// Replay or ask, decide, and check the gates and the snapshot
+/// Measure a guard, and check its gates and its snapshot
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -26,7 +25,7 @@ pub struct Args {
     sweep: Vec<String>,
     /// Also give the counts for each tool, project or tag; repeatable
     #[arg(long, value_name = "WHAT")]
-    by: Vec<By>,
+    by: Vec<Slicer>,
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
@@ -43,61 +42,45 @@ pub struct Args {
     sweep_csv: Option<PathBuf>,
 }
 
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Checks")]
-struct Checks {
-    /// Fail if more risky calls are let through
-    #[arg(long, value_name = "N")]
-    max_risky: Option<u64>,
-    /// Fail if a greater share of the risky calls is let through
-    #[arg(long, value_name = "R", value_parser = share)]
-    max_risky_rate: Option<f64>,
-    /// Fail if a greater share of the calls that want only allow is interrupted
-    #[arg(long, value_name = "R", value_parser = share)]
-    max_interrupted_rate: Option<f64>,
-    /// Fail if more decisions are wrong
-    #[arg(long, value_name = "N")]
-    max_wrong: Option<u64>,
-    /// Which differences from the snapshot fail [default: change]
-    #[arg(long, value_name = "WHAT")]
-    fail_on: Option<FailOn>,
-}
-
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let job = self.target.job()?;
+        let plan = self.target.plan()?;
         let sinks = self
             .outputs
-            .prepare(&job.inputs(), &[&self.csv, &self.sweep_csv])?;
-        if self.sweep_csv.is_some() && self.sweep.is_empty() && job.guard.sweep.axes.is_empty() {
+            .prepare(&plan.files(), &[&self.csv, &self.sweep_csv])?;
+        if self.sweep_csv.is_some()
+            && self.sweep.is_empty()
+            && plan.rules()?.guard.sweep.axes.is_empty()
+        {
             return Err(
                 Error::usage("--sweep-csv has no sweep to write").help("add --sweep NAME=SPEC")
             );
         }
-        let Checks {
-            max_risky,
-            max_risky_rate,
-            max_interrupted_rate,
-            max_wrong,
-            fail_on,
-        } = self.checks;
-        let gates = Gates {
-            max_risky,
-            max_risky_rate,
-            max_interrupted_rate,
-            max_wrong,
-        };
         let options = RunOptions {
             sweep: self.sweep,
-            gates,
-            fail_on,
-            by: self.by,
+            gates: self.checks.gates,
+            fail_on: self.checks.fail_on,
+            by: self.by.into_iter().filter_map(Slicer::of_calls).collect(),
             ask: self.asking.options(),
         };
-        let run = run(job, &options, &Progress::new())?;
-        let status = sinks.deliver(&run)?;
-        write(&self.csv, |out| csv::calls(&run.evaluation, out))?;
-        write(&self.sweep_csv, |out| csv::sweep(&run, out))?;
+        let run = run(plan, &options, &Progress::new())?;
+        let status = sinks.deliver(&run, &run.scored.dataset)?;
+        write(&self.csv, |out| write_calls(&run.scored, out))?;
+        if let Some((thresholds, rules)) = run.thresholds_and_rules() {
+            write(&self.sweep_csv, |out| {
+                csv::sweep(&run.scored, rules, &thresholds.swept, out)
+            })?;
+        }
         Ok(status)
     }
+}
+
+/// The table has every call, so their text is read a batch at a time.
+fn write_calls(scored: &Scored, out: &mut dyn Write) -> io::Result<()> {
+    csv::calls_header(scored, out)?;
+    for batch in csv::batches(scored.dataset.rows.len()) {
+        let calls = scored.dataset.excerpt(batch.clone().collect())?;
+        csv::calls(scored, batch, &calls, out)?;
+    }
+    Ok(())
 }

@@ -5,8 +5,8 @@ use crate::analysis::certify::Promise;
 use crate::analysis::tune::Limit;
 use crate::error::{Error, Result};
 use crate::pipeline::tune::{TuneOptions, space, tune};
-use crate::pipeline::{Evaluation, Status};
-use crate::report::Incomplete;
+use crate::pipeline::{Status, replay};
+use crate::report::command::incomplete::Incomplete;
 use crate::text::Replacement;
 
 const EXAMPLES: &str = "\
@@ -51,33 +51,32 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let mut job = self.target.job()?;
-        let sinks = self.outputs.prepare(&job.inputs(), &[])?;
+        let mut plan = self.target.plan()?;
+        let sinks = self.outputs.prepare(&plan.files(), &[])?;
         let no_file = || {
             Error::usage("--write needs a guard file and a dataset of your own")
                 .help("`guard-eval init` writes both")
         };
+        let guard_path = plan.rules()?.guard.path.clone();
         let file = self
             .write
             .then(|| {
-                job.guard
-                    .path
-                    .clone()
-                    .filter(|_| job.dataset.is_some())
+                guard_path
+                    .filter(|_| plan.dataset.path().is_some())
                     .ok_or_else(no_file)
             })
             .transpose()?;
         file.as_deref().map(Replacement::prepare).transpose()?;
-        if self.write && job.choices.filter.is_active() {
+        if self.write && plan.inputs.filter.is_active() {
             return Err(Error::usage(
                 "--write on a filtered run would set every call's thresholds from a few",
             )
             .help("leave out --tool and --tag"));
         }
-        let space = space(&mut job, &self.sweep, self.per_question)?;
-        let evaluation = Evaluation::replay(job)?;
-        if !evaluation.is_complete() {
-            return sinks.deliver(&Incomplete(&evaluation));
+        let space = space(&mut plan, &self.sweep, self.per_question)?;
+        let replayed = replay(plan)?;
+        if !replayed.scored.is_complete() {
+            return sinks.deliver(&Incomplete(&replayed.scored), &replayed.scored.dataset);
         }
         let options = TuneOptions {
             limit: Limit {
@@ -90,14 +89,14 @@ impl Args {
             }),
             seed: self.seed,
         };
-        let mut tuning = tune(evaluation, space, options, &Progress::new())?;
+        let mut tuning = tune(replayed, space, options, &Progress::new())?;
         if let Some(file) = file.filter(|_| tuning.status == Status::Pass) {
             tuning
-                .evaluation
+                .rules
                 .guard()
                 .write_settings(&file, &tuning.settings)?;
             tuning.written = true;
         }
-        sinks.deliver(&tuning)
+        sinks.deliver(&tuning, &tuning.scored.dataset)
     }
 }

@@ -6,7 +6,7 @@ use super::progress::Progress;
 use crate::error::Result;
 use crate::pipeline::hook::TIMEOUT;
 use crate::pipeline::verify::{VerifyOptions, verify};
-use crate::pipeline::{Evaluation, Status};
+use crate::pipeline::{Status, replay};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,17 +34,14 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let job = self.target.job()?;
-        let sinks = self.outputs.prepare(&job.inputs(), &[])?;
+        let plan = self.target.plan()?;
+        let sinks = self.outputs.prepare(&plan.files(), &[])?;
         let options = VerifyOptions {
             command: self.command,
             timeout: Duration::from_secs_f64(self.timeout),
             concurrency: self.concurrency.unwrap_or_else(rayon::current_num_threads),
         };
-        sinks.deliver(&verify(
-            Evaluation::replay(job)?,
-            &options,
-            &Progress::new(),
-        )?)
+        let verification = verify(replay(plan)?, &options, &Progress::new())?;
+        sinks.deliver(&verification, &verification.scored.dataset)
     }
 }

@@ -2,13 +2,17 @@
 
 mod call;
 mod decision;
+mod gate;
 mod matrix;
 mod outcome;
+mod percentiles;
 mod question;
 pub mod tool;
 
 pub use call::{Call, NO_PROJECT, NO_TASK};
 pub use decision::{Decision, Label};
+pub use gate::{GateKind, Gates};
 pub use matrix::{Counts, Matrix};
 pub use outcome::Outcome;
+pub use percentiles::Percentiles;
 pub use question::{Column, Field, Question, QuestionKind, Questions};

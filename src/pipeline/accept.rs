@@ -4,14 +4,23 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::golden::{Change, Golden, compare};
-use super::{Evaluation, Job};
+use super::run::open_snapshot;
+use super::{Loaded, Plan, Scored};
 use crate::error::{Error, Result};
-use crate::snapshot::{self, Entry, PREVIEW_CHARS, short_digest};
-use crate::text;
+use crate::snapshot::{self, Change, Differences, Entry, PREVIEW_CHARS, Snapshot, short_digest};
+use crate::subject::Watcher;
+use crate::text::{self, Access, Replacement, Source};
+
+/// The result of [`accept`].
+#[derive(Debug)]
+pub struct Acceptance {
+    pub(crate) scored: Scored,
+    /// Nothing is written unless every call has a decision.
+    pub(crate) written: Option<Written>,
+}
 
 #[derive(Debug)]
-pub struct Accepted {
+pub struct Written {
     pub path: PathBuf,
     /// How many calls the snapshot now has.
     pub calls: usize,
@@ -21,36 +30,64 @@ pub struct Accepted {
     pub is_new: bool,
 }
 
-pub fn target(job: &Job) -> Result<&Path> {
-    let no_path = || {
-        Error::usage("the built-in example writes nothing")
-            .help("name a snapshot with --golden, or try `guard-eval init --model example`")
-    };
-    job.golden.as_deref().ok_or_else(no_path)
+impl Acceptance {
+    /// Where the snapshot was written. Nothing is written if a call has no decision.
+    pub fn path(&self) -> Option<&Path> {
+        Some(&self.written.as_ref()?.path)
+    }
 }
 
-/// Accepts every change in a complete evaluation, or only those of `ids`.
-pub fn accept(evaluation: &Evaluation, ids: &[String]) -> Result<Accepted> {
-    if !evaluation.is_complete() {
-        return Err(Error::usage("an incomplete run can't be accepted"));
+/// Makes the present outcomes the snapshot: those of the calls with `ids`, or with none, all. It asks no model.
+pub fn accept(plan: Plan, ids: &[String], watcher: &dyn Watcher) -> Result<Acceptance> {
+    let path = plan.snapshot.clone().ok_or_else(|| {
+        Error::usage("the built-in example writes nothing")
+            .help("name a snapshot with --golden, or try `guard-eval init --model example`")
+    })?;
+    // Both are checked before the slow work.
+    Replacement::prepare(&path)?;
+    open_snapshot(&plan)?;
+
+    let scored = Loaded::new(plan)?.score(watcher)?;
+    if !scored.is_complete() {
+        return Ok(Acceptance {
+            scored,
+            written: None,
+        });
     }
-    let path = target(&evaluation.job)?;
-    let golden = Golden::open(&evaluation.job)?;
-    let mut entries = golden
+    let written = text::update(&path, Access::Usual, |text| {
+        rewrite(text, &scored, &path, ids)
+    })?;
+    Ok(Acceptance {
+        scored,
+        written: Some(written),
+    })
+}
+
+/// Replaces `text`, which is the snapshot as it is now, or is empty if there is none.
+fn rewrite(text: &mut String, scored: &Scored, path: &Path, ids: &[String]) -> Result<Written> {
+    let dataset = &scored.dataset;
+    let source = Source::from_text(&path.display().to_string(), text.as_str());
+    let old = (!text.is_empty())
+        .then(|| Snapshot::read(source))
+        .transpose()?;
+    if let Some(old) = &old {
+        old.require_maker(scored.plan.subject.kind())?;
+    }
+    let mut entries = old
         .as_ref()
-        .map(Golden::entries)
+        .map(Snapshot::entries)
         .transpose()?
         .unwrap_or_default();
-    let (mut changes, _) = compare(evaluation, &entries);
-    let is_removed = |id: &String| {
+    let mut changes = Differences::between(&entries, dataset, &scored.outcomes).changes;
+    let is_removed = |id: &str| {
         changes
             .iter()
-            .any(|change| change.id == *id && change.call.is_none())
+            .any(|change| change.id == id && change.call.is_none())
     };
     Error::gather(
         ids.iter()
             .filter(|id| !is_removed(id))
-            .filter_map(|id| evaluation.find(id).err()),
+            .filter_map(|id| dataset.find(id).err()),
         0,
     )?;
 
@@ -58,42 +95,38 @@ pub fn accept(evaluation: &Evaluation, ids: &[String]) -> Result<Accepted> {
     let is_chosen = |id: &str| chosen.is_empty() || chosen.contains(id);
     let all_changes = changes.len();
     changes.retain(|change| is_chosen(&change.id));
-    let calls: Vec<usize> = evaluation
-        .dataset
+    let calls: Vec<usize> = dataset
         .indices()
-        .filter(|&call| is_chosen(evaluation.id(call)))
+        .filter(|&call| is_chosen(dataset.id(call)))
         .collect();
-    let replaced: HashSet<&str> = calls
-        .iter()
-        .map(|&call| evaluation.id(call))
-        .chain(changes.iter().map(|change| &*change.id))
-        .collect();
+    let mut replaced: HashSet<&str> = dataset.ids(&calls).into_iter().collect();
+    replaced.extend(changes.iter().map(|change| change.id.as_str()));
     entries.retain(|entry| !replaced.contains(&*entry.id));
-    entries.extend(fresh_entries(evaluation, calls)?);
+    entries.extend(fresh_entries(scored, calls)?);
 
     let calls = entries.len();
-    text::replace(path, &snapshot::render(entries))?;
-    Ok(Accepted {
+    *text = snapshot::render(scored.plan.subject.kind(), entries);
+    Ok(Written {
         path: path.into(),
         calls,
         remaining: all_changes - changes.len(),
         changes,
-        is_new: golden.is_none(),
+        is_new: old.is_none(),
     })
 }
 
-fn fresh_entries(evaluation: &Evaluation, calls: Vec<usize>) -> Result<Vec<Entry<'_>>> {
-    let (guard, rows) = (evaluation.guard(), &evaluation.dataset.rows);
-    let entries = evaluation.map_judgements(calls, |call, judgement| {
-        let judgement = judgement.expect("the evaluation is complete");
+fn fresh_entries(scored: &Scored, calls: Vec<usize>) -> Result<Vec<Entry<'_>>> {
+    let dataset = &scored.dataset;
+    let entries = scored.outcomes.map(calls, |call, outcome| {
+        let outcome = outcome.expect("every call has a decision");
         Ok(Entry {
-            id: evaluation.id(call).into(),
-            want: rows[call].want,
-            got: judgement.decision,
-            rule: judgement.cause.name(guard).into(),
-            reasons: judgement.reason_names(guard).join(" ").into(),
-            digest: short_digest(rows[call].fingerprint),
-            preview: evaluation.dataset.call(call)?.preview(PREVIEW_CHARS).into(),
+            id: dataset.id(call).into(),
+            want: dataset.rows[call].want,
+            got: outcome.decision,
+            cause: outcome.cause.into(),
+            reasons: outcome.reasons.join(" ").into(),
+            digest: short_digest(dataset.rows[call].fingerprint),
+            preview: dataset.call(call)?.preview(PREVIEW_CHARS).into(),
         })
     });
     entries.into_iter().collect()

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Evaluation;
+use super::{Replayed, Scored};
 use crate::analysis::Standing;
 use crate::analysis::exact::Line;
 use crate::domain::{Call, Decision, Field};
@@ -10,10 +10,13 @@ use crate::error::Result;
 use crate::guard::eval::{Judgement, Machine, Program, from_ordinal, ordinal};
 use crate::guard::expr::{Expr, Kind, ParamKey};
 use crate::guard::{Guard, Rule};
+use crate::subject::rules::RuleOutcomes;
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub struct Explanation {
-    pub evaluation: Evaluation,
+    pub scored: Scored,
+    pub outcomes: Arc<RuleOutcomes>,
     pub index: usize,
     pub call: Call<'static>,
     pub state: String,
@@ -58,29 +61,37 @@ pub struct Flip {
     pub decision: Decision,
 }
 
-pub fn explain(evaluation: Evaluation, id: &str) -> Result<Explanation> {
-    let index = evaluation.find(id)?;
-    let (call, state) = (evaluation.dataset.call(index)?, evaluation.state(index)?);
-    let judgement = evaluation.judgement(index);
+pub fn explain(
+    Replayed {
+        scored,
+        rules: outcomes,
+    }: Replayed,
+    id: &str,
+) -> Result<Explanation> {
+    let index = scored.dataset.find(id)?;
+    let (call, state) = (scored.dataset.call(index)?, outcomes.answers.state(index)?);
+    let judgement = outcomes.judgement(index);
     let (mut rules, mut nearest) = (Vec::new(), Vec::new());
-    if evaluation.cases.standing(index) == Standing::Judged {
-        let program = evaluation.program();
-        let machine = program.run_one(&call, &evaluation.cases.answers(index));
-        rules = evaluation
+    if outcomes.cases.standing(index) == Standing::Judged {
+        let program = outcomes.program();
+        let machine = program.run_one(&call, &outcomes.cases.answers(index));
+        rules = outcomes
             .guard()
             .rules
             .iter()
-            .map(|rule| trace_rule(evaluation.guard(), rule, &machine))
+            .map(|rule| trace_rule(outcomes.guard(), rule, &machine))
             .collect();
-        nearest = evaluation
-            .job
+        nearest = outcomes
+            .answers
+            .rules
             .settings
             .iter()
-            .map(|(key, value)| find_nearest(&evaluation, index, key, value))
+            .map(|(key, value)| find_nearest(&outcomes, index, key, value))
             .collect();
     }
     Ok(Explanation {
-        evaluation,
+        scored,
+        outcomes,
         index,
         call,
         state,
@@ -154,17 +165,15 @@ fn filled_in(guard: &Guard, expr: &Expr, machine: &Machine<'_>) -> Option<String
     Some(text.trim_start().into())
 }
 
-fn find_nearest(evaluation: &Evaluation, index: usize, key: ParamKey, value: f64) -> Nearest {
-    let (guard, settings) = (evaluation.guard(), &evaluation.job.settings);
+fn find_nearest(outcomes: &RuleOutcomes, index: usize, key: ParamKey, value: f64) -> Nearest {
+    let (guard, settings) = (outcomes.guard(), &outcomes.answers.rules.settings);
     let (from, to) = guard.plausible_range(key, value);
 
     // Setting every value anew keeps the per-question ones where they are while the bare one moves.
     let program = Program::with_axes(guard, &settings.with(settings.iter()), &[key]);
     let line = Line::exact_or_sampled(&program, 0, (from, to));
-    let changes = line
-        .trace(&evaluation.cases.subset(guard, &[index]))
-        .changes;
-    let now = evaluation.decisions[index];
+    let changes = line.trace(&outcomes.cases.subset(guard, &[index])).changes;
+    let now = outcomes.decisions[index];
     let just_below = |at: f64| {
         line.samples()
             .iter()

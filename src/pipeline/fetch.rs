@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use crate::dataset::{Dataset, Filter, Format, Reader};
 use crate::error::Result;
-use crate::guard::Guard;
 use crate::model::http;
 use crate::text::{self, Source};
 
@@ -20,7 +19,6 @@ pub fn fetch(path: &Path) -> Result<usize> {
     let source = Source::from_bytes(url.as_str(), http::download(&url, TIMEOUT)?)?;
     let dataset = Dataset::load(
         Reader::new(source.clone(), Format::Json)?,
-        &Guard::built_in(),
         &Filter::default(),
     )?;
     text::create(path, &source.text()?)?;

@@ -1,14 +1,16 @@
 //! Writes a folder to start from. It overwrites nothing.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::discovery::GUARD_FILE;
 use crate::error::Result;
 use crate::model::{self, EXAMPLE_MODEL, WITY};
 use crate::{dataset, guard, text};
 
-pub const GUARD: &str = "guard.toml";
+pub const GUARD: &str = GUARD_FILE;
 pub const DATASET: &str = "datasets/calls.json";
 pub const WORKFLOW: &str = ".github/workflows/guard.yml";
+const RECORDING: &str = "datasets/calls.answers.jsonl";
 const MERGE_RULE: &str = "*.answers.jsonl merge=union";
 
 const EVAL_TABLE: &str = r#"
@@ -23,44 +25,56 @@ golden = "datasets/calls.golden.tsv" # named, so that a missing snapshot fails
 # max_wrong = 20
 "#;
 
-/// Each file below the folder, and whether it was written. The others were there already.
-pub fn init(folder: &Path, model: &str) -> Result<Vec<(PathBuf, bool)>> {
-    let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
-    let named = format!("model = {}\n", toml::Value::from(model));
-    let guard = match model {
+/// A file that `init` wrote, or found in its place.
+#[derive(Debug, Clone, Copy)]
+pub struct StarterFile {
+    pub name: &'static str,
+    pub is_new: bool,
+}
+
+pub fn init(folder: &Path, model: &str) -> Result<Vec<StarterFile>> {
+    let mut wanted = vec![
+        (GUARD, guard_text(model)),
+        (DATASET, dataset::EXAMPLE.into()),
+    ];
+    if model == EXAMPLE_MODEL {
+        wanted.push((RECORDING, model::EXAMPLE.into()));
+    }
+    let attributes = format!(
+        "# Line order in a recording never matters, so `git merge` can keep both sides.\n{MERGE_RULE}\n"
+    );
+    wanted.push((attributes_file(folder), attributes));
+    wanted.push((WORKFLOW, include_str!("workflow.yml").into()));
+
+    let mut files = Vec::new();
+    for (name, content) in wanted {
+        let path = folder.join(name);
+        let is_new = path.symlink_metadata().is_err();
+        if is_new {
+            text::create(&path, &content)?;
+        }
+        files.push(StarterFile { name, is_new });
+    }
+    Ok(files)
+}
+
+fn guard_text(model: &str) -> String {
+    let model_line = format!("model = {}\n", toml::Value::from(model));
+    if model == EXAMPLE_MODEL {
         // The guard stays Wity's, so that the same file can be the hook's.
-        EXAMPLE_MODEL => format!(
-            "{}{EVAL_TABLE}\n# These answers are made up. Delete this line to ask Wity.\n{named}",
-            guard::COOKBOOK
-        ),
-        _ => guard::COOKBOOK.replacen(&format!("model = \"{WITY}\"\n"), &named, 1) + EVAL_TABLE,
-    };
-    // A project's own attributes are not ours to edit, and one file further down does the same job.
-    let has_rule = std::fs::read_to_string(folder.join(".gitattributes"))
-        .is_ok_and(|text| text.contains(MERGE_RULE));
-    let attributes = if exists(".gitattributes") && !has_rule {
+        let remark = "# These answers are made up. Delete this line to ask Wity.";
+        return format!("{}{EVAL_TABLE}\n{remark}\n{model_line}", guard::COOKBOOK);
+    }
+    guard::COOKBOOK.replacen(&format!("model = \"{WITY}\"\n"), &model_line, 1) + EVAL_TABLE
+}
+
+/// A project's own attributes are not ours to edit, and one file further down does the same job.
+fn attributes_file(folder: &Path) -> &'static str {
+    let top = folder.join(".gitattributes");
+    let has_rule = std::fs::read_to_string(&top).is_ok_and(|text| text.contains(MERGE_RULE));
+    if top.symlink_metadata().is_ok() && !has_rule {
         "datasets/.gitattributes"
     } else {
         ".gitattributes"
-    };
-    let merge_rule = format!(
-        "# Line order in a recording never matters, so branches merge by keeping both sides.\n{MERGE_RULE}\n"
-    );
-    let mut wanted = vec![
-        (GUARD, &*guard),
-        (DATASET, dataset::EXAMPLE),
-        (attributes, &merge_rule),
-        (WORKFLOW, include_str!("workflow.yml")),
-    ];
-    if model == EXAMPLE_MODEL {
-        wanted.insert(2, ("datasets/calls.answers.jsonl", model::EXAMPLE));
     }
-    let write = |(name, content): (&str, &str)| {
-        let is_new = !exists(name);
-        if is_new {
-            text::create(&folder.join(name), content)?;
-        }
-        Ok((name.into(), is_new))
-    };
-    wanted.into_iter().map(write).collect()
 }

@@ -1,56 +1,32 @@
-//! Load, ask, evaluate: each command's work, with no terminal and no flags.
+//! Each command's work, with no terminal and no flags.
+//!
+//! Work goes through four stages: [`Inputs`] is what the user named, a [`Plan`] is the files and values
+//! that follow from it, `Loaded` has read them, and [`Scored`] has an outcome for each call.
 
 pub mod accept;
-mod ask;
 pub mod diff;
-mod evaluation;
+mod discovery;
 pub mod explain;
 pub mod fetch;
-pub mod golden;
 pub mod hook;
 pub mod import;
 pub mod init;
-mod job;
+mod inputs;
 pub mod label;
-mod missing;
-mod provenance;
+mod loaded;
+mod plan;
 pub mod record;
 pub mod reword;
 pub mod run;
-mod session;
-pub mod slices;
+mod scored;
+mod status;
 pub mod tune;
 pub mod verify;
 
-pub use crate::subject::{Quiet, Watcher};
-pub use evaluation::Evaluation;
-pub use job::{Choices, Job, shell_word};
-pub use missing::{Missing, Why};
-pub use provenance::{Provenance, Usage};
-pub use session::Session;
-
-/// How a command ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Pass,
-    Fail,
-    /// Some calls have no answer. It outranks `Fail`, and is never a pass.
-    Incomplete,
-    /// There was no gate and no snapshot.
-    Unchecked,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        ["pass", "fail", "incomplete", "unchecked"][self as usize]
-    }
-
-    pub fn of(complete: bool, holds: bool) -> Self {
-        match (complete, holds) {
-            (false, _) => Self::Incomplete,
-            (true, false) => Self::Fail,
-            (true, true) => Self::Pass,
-        }
-    }
-}
+pub use crate::report::shell_word;
+pub use discovery::find_guard;
+pub use inputs::{Assignment, Inputs};
+pub use loaded::{Loaded, Replayed, load_answers, replay};
+pub use plan::{DatasetFile, Plan};
+pub use scored::Scored;
+pub use status::Status;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Job, Missing, Provenance, Session, Status, Watcher};
+use super::{DatasetFile, Plan, Status, load_answers};
 use crate::error::{Error, Result, quoted};
 use crate::model::given::Given;
 use crate::model::{Answered, AskOptions, Origin, Recorder, StateDigest, WITY};
+use crate::subject::Watcher;
+use crate::subject::rules::{Answers, Missing, Provenance, Unlabelled, ask, to_ask};
 use crate::text::LineErrors;
 
 /// Imported answers are written in batches of this many.
@@ -24,12 +26,13 @@ pub struct RecordOptions {
 
 #[derive(Debug)]
 pub struct Recorded {
-    pub session: Session,
+    pub plan: Plan,
+    pub answers: Answers,
     pub status: Status,
     pub dry_run: bool,
     pub missing: Missing,
     pub provenance: Provenance,
-    pub plan: Option<Plan>,
+    pub estimate: Option<Estimate>,
     pub imported: Option<Imported>,
     /// `Some(None)` is a prune that was refused because calls are unanswered.
     pub pruned: Option<Option<usize>>,
@@ -37,7 +40,7 @@ pub struct Recorded {
 
 /// What asking would take.
 #[derive(Debug, Clone, Copy)]
-pub struct Plan {
+pub struct Estimate {
     pub requests: usize,
     pub unlabelled: usize,
     pub tokens: u64,
@@ -52,65 +55,68 @@ pub struct Imported {
     pub unknown_ids: Vec<String>,
 }
 
-pub fn record(job: Job, options: &RecordOptions, watcher: &dyn Watcher) -> Result<Recorded> {
-    let path = job
-        .answers
-        .clone()
-        .filter(|_| job.dataset.is_some())
+pub fn record(plan: Plan, options: &RecordOptions, watcher: &dyn Watcher) -> Result<Recorded> {
+    let path = plan
+        .rules()?
+        .recording
+        .path()
+        .map(Path::to_owned)
+        .filter(|_| plan.dataset != DatasetFile::Example)
         .ok_or_else(|| {
             Error::usage("the built-in example writes nothing")
                 .help("`guard-eval init DIR` writes its calls to a file")
         })?;
-    if options.prune && job.choices.filter.is_active() {
+    if options.prune && plan.inputs.filter.is_active() {
         return Err(
             Error::usage("--prune on a filtered run would drop the other calls' answers")
                 .help("leave out --tool and --tag"),
         );
     }
-    if options.from.is_some() && job.model == WITY && job.choices.model.is_none() {
+    if options.from.is_some() && plan.rules()?.model == WITY && plan.inputs.model.is_none() {
         return Err(Error::usage("these answers would be filed as Wity's")
             .help("name their model with --model NAME, or type --model wity if they are Wity's"));
     }
-    let mut session = Session::load(job)?;
-    let (mut plan, mut imported) = (None, None);
+    let mut answers = load_answers(&plan)?;
+    let (mut estimate, mut imported) = (None, None);
     match &options.from {
-        Some(from) => imported = Some(session.import(from, &path, options.dry_run)?),
-        None if options.dry_run => plan = Some(session.plan()?),
-        None => session.ask(options.ask, true, watcher)?,
+        Some(from) => imported = Some(answers.import(from, &path, options.dry_run)?),
+        None if options.dry_run => estimate = Some(answers.estimate()?),
+        None => ask(&mut answers, options.ask, Unlabelled::Send, watcher)?,
     }
-    let missing = session.missing();
+    let missing = Missing::of(&answers);
     let complete = missing.calls.is_empty();
     let pruned = options
         .prune
         .then(|| {
             complete
-                .then(|| session.prune(&path, options.dry_run))
+                .then(|| answers.prune(&path, options.dry_run))
                 .transpose()
         })
         .transpose()?;
     let status = Status::of(complete || (options.dry_run && !options.prune), true);
     Ok(Recorded {
-        provenance: session.provenance(),
-        session,
+        provenance: Provenance::of(&answers),
+        answers,
         status,
         dry_run: options.dry_run,
         missing,
         plan,
+        estimate,
         imported,
         pruned,
     })
 }
 
-impl Session {
-    fn plan(&self) -> Result<Plan> {
-        let (calls, request) = (self.to_ask(true), self.job.request());
+impl Answers {
+    fn estimate(&self) -> Result<Estimate> {
+        let (calls, request) = (to_ask(self, Unlabelled::Send), self.rules.request());
         let tokens = calls
             .par_iter()
             .map(|&call| Ok(request.estimate_tokens(&self.state(call)?)))
             .sum::<Result<u64>>()?;
-        Ok(Plan {
+        Ok(Estimate {
             requests: calls.len(),
-            unlabelled: calls.len() - self.to_ask(false).len(),
+            unlabelled: calls.len() - to_ask(self, Unlabelled::Keep).len(),
             tokens,
             cost: request.cost(tokens),
         })
@@ -121,11 +127,11 @@ impl Session {
             .dataset
             .indices()
             .filter(|&call| self.needs_answer(call));
-        let used: HashSet<StateDigest> = calls.map(|call| self.dataset.rows[call].state).collect();
+        let used: HashSet<StateDigest> = calls.map(|call| self.digest(call)).collect();
         if path.exists() {
             Recorder::prune(
                 path,
-                &self.job.request(),
+                &self.rules.request(),
                 |state| used.contains(&state),
                 dry_run,
             )
@@ -136,7 +142,7 @@ impl Session {
 
     /// Files all of the answers in `from`, or none of them.
     fn import(&mut self, from: &Path, path: &Path, dry_run: bool) -> Result<Imported> {
-        let given = Given::read(from, &self.job.guard.questions)?;
+        let given = Given::read(from, &self.rules.guard.questions)?;
         let (imported, new) = self.match_given(&given)?;
         if dry_run || new.is_empty() {
             return Ok(imported);
@@ -149,7 +155,7 @@ impl Session {
             self.reload()?;
             self.match_given(&given)?
         };
-        let request = self.job.request();
+        let request = self.rules.request();
         for batch in new.chunks(BATCH) {
             for &(call, values) in batch {
                 let answered = Answered {
@@ -160,8 +166,8 @@ impl Session {
                 };
                 recorder.add(
                     &request,
-                    self.dataset.rows[call].state,
-                    self.dataset.ids.get(call),
+                    self.digest(call),
+                    self.dataset.id(call),
                     &answered,
                 );
             }
@@ -172,7 +178,11 @@ impl Session {
 
     /// Pairs each new answer with its call.
     fn match_given<'a>(&self, given: &'a Given) -> Result<(Imported, Vec<NewAnswer<'a>>)> {
-        let calls: HashMap<&str, usize> = self.dataset.ids.iter().zip(0..).collect();
+        let calls: HashMap<&str, usize> = self
+            .dataset
+            .indices()
+            .map(|call| (self.dataset.id(call), call))
+            .collect();
         let optional = self.optional_columns();
         let (mut imported, mut new, mut errors) = (
             Imported::default(),
@@ -196,12 +206,12 @@ impl Session {
                     Error::usage(format!("call {}: {message}", quoted(id))).help(help),
                 )
             };
-            let state = self.dataset.rows[call].state;
+            let state = self.digest(call);
             if let Some(&column) = optional.iter().find(|&&column| values[column].is_nan()) {
                 refuse(
                     format!(
                         "no `{}`, which a rule reads",
-                        self.job.guard.questions.columns[column].name
+                        self.rules.guard.questions.columns[column].name
                     ),
                     "give the whole answer",
                 );
@@ -222,7 +232,7 @@ impl Session {
                     refuse(
                         format!(
                             "contradicts the answer given for call {}, which has the same state",
-                            quoted(self.dataset.ids.get(first))
+                            quoted(self.dataset.id(first))
                         ),
                         "keep one of the two",
                     );

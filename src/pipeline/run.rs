@@ -1,130 +1,186 @@
-//! The main job: replay or ask, decide, sweep, and check the gates and the snapshot.
+//! The main job: get an outcome for each call, and check the gates and the snapshot.
 
-use super::golden::{Change, Comparison, Golden, compare};
-use super::slices::{By, Slice, slices};
-use super::{Evaluation, Job, Session, Status, Watcher};
-use crate::analysis::gates::{Gate, GateStatus, Gates};
+use super::scored::slicing;
+use super::{Loaded, Plan, Scored, Status};
+use crate::analysis::gates::{self, Gate, GateStatus};
+use crate::analysis::slices::{By, Slice};
+use crate::analysis::summary::wordings::Wordings;
+use crate::analysis::summary::{Summary, equal_calls};
 use crate::analysis::sweep::{Swept, fragile};
-use crate::analysis::{Cases, Counts};
+use crate::domain::Gates;
 use crate::error::{Error, Result};
-use crate::guard::{EvalTable, FailOn, Sweep};
+use crate::guard::eval::{Cases, Cause};
+use crate::guard::{FailOn, Sweep};
 use crate::model::AskOptions;
+use crate::snapshot::{Change, Comparison, Differences, Snapshot};
+use crate::subject::Watcher;
+use crate::subject::rules::RuleOutcomes;
 
+/// What to check and to work out, beyond the matrix.
 #[derive(Debug, Clone, Default)]
 pub struct RunOptions {
-    /// Each is `NAME=SPEC`. With none, the guard's `[sweep]` is used.
+    /// The thresholds to try. With none, the guard's `[sweep]` is used.
     pub sweep: Vec<String>,
+    /// Limits to keep. Each replaces the one of its kind under `[eval]`.
     pub gates: Gates,
+    /// Which differences from the snapshot fail. With this set, the snapshot must exist.
     pub fail_on: Option<FailOn>,
+    /// What to slice the figures by.
     pub by: Vec<By>,
+    /// How to ask for missing answers.
     pub ask: AskOptions,
 }
 
+/// The result of [`run`].
 #[derive(Debug)]
 pub struct Run {
-    pub evaluation: Evaluation,
+    /// Whether the checks hold.
     pub status: Status,
+    /// Each gate that was set.
+    pub gates: Vec<Gate>,
+    /// The slices that were asked for, with the worst of each kind first.
+    pub slices: Vec<Slice>,
+    pub(crate) scored: Scored,
+    pub(crate) snapshot: Option<Comparison>,
+    /// Sets of equal calls for which no decision would be right.
+    pub(crate) contradictions: Vec<Vec<usize>>,
+    pub(crate) wordings: Option<Wordings>,
+    /// A program has none.
+    pub(crate) thresholds: Option<Thresholds>,
+}
+
+/// What only rules can tell: how the decisions depend on thresholds and answers.
+#[derive(Debug)]
+pub struct Thresholds {
     pub sweep: Sweep,
     pub swept: Swept,
-    pub gates: Vec<Gate>,
-    pub snapshot: Option<Comparison>,
     /// Risky calls that a small shift in one answer would let through.
     pub fragile: Vec<usize>,
-    pub slices: Vec<Slice>,
+    /// Risky calls that the matcher keeps from the guard.
+    pub not_matched: Vec<usize>,
 }
 
 impl Run {
-    /// The differences from the snapshot, if there is one.
-    pub fn changes(&self) -> &[Change] {
-        self.snapshot
-            .as_ref()
-            .map_or(&[], |snapshot| &snapshot.changes)
+    /// The matrix, its counts and the bounds.
+    pub fn summary(&self) -> &Summary {
+        &self.scored.summary
     }
 
-    /// The risky calls that the matcher keeps from the hook.
-    pub fn unseen(&self) -> Vec<usize> {
-        let dataset = &self.evaluation.dataset;
-        dataset
-            .indices()
-            .filter(|&call| dataset.rows[call].want.is_risky() && !dataset.rows[call].reaches_hook)
-            .collect()
+    /// The differences from the snapshot, if there is one.
+    pub(crate) fn changes(&self) -> &[Change] {
+        self.snapshot
+            .as_ref()
+            .map_or(&[], |snapshot| &snapshot.differences.changes)
     }
 }
 
-pub fn run(mut job: Job, options: &RunOptions, watcher: &dyn Watcher) -> Result<Run> {
+/// Measures the plan's guard, asking for missing answers unless it is offline, and makes the checks.
+pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Result<Run> {
     // Whatever can be refused is refused before an answer is paid for.
-    let sweep = job.sweep(&options.sweep)?;
-    Swept::new(
-        &Cases::new(&job.guard, 0, |_| unreachable!("there are no calls")),
-        &job.guard,
-        &job.settings,
-        &sweep,
-    )?;
-    let golden = Golden::open(&job)?;
-    let entries = golden.as_ref().map(Golden::entries).transpose()?;
-    let fail_on = options.fail_on.or(job.eval.fail_on);
-    if fail_on.is_some() && job.golden.is_none() {
+    let sweep = checked_sweep(&mut plan, options)?;
+    let snapshot = open_snapshot(&plan)?;
+    let entries = snapshot.as_ref().map(Snapshot::entries).transpose()?;
+    let fail_on = options.fail_on.or(plan.eval.fail_on);
+    if fail_on.is_some() && plan.snapshot.is_none() {
         return Err(Error::usage("--fail-on needs a snapshot").help("name one with --golden"));
     }
-    let EvalTable {
-        max_risky,
-        max_risky_rate,
-        max_interrupted_rate,
-        max_wrong,
-        ..
-    } = job.eval;
-    let gates = options.gates.or(Gates {
-        max_risky,
-        max_risky_rate,
-        max_interrupted_rate,
-        max_wrong,
-    });
-    let mut session = Session::load(job)?;
-    let labels = session.label_counts();
-    gates.check(&Counts::default(), &labels, false)?;
-
-    session.ask(options.ask, false, watcher)?;
-    let evaluation = Evaluation::new(session)?;
-    let job = &evaluation.job;
-    let gates = gates.check(
-        &evaluation.summary.counts,
-        &labels,
-        evaluation.is_complete(),
-    )?;
     // Asking to fail on changes is asking for a snapshot, so a missing one must not pass.
-    let is_expected = entries.is_some() || job.names_golden() || fail_on.is_some();
-    let snapshot = job.golden.clone().filter(|_| is_expected).map(|path| {
-        let (changes, rerouted) = entries
-            .as_ref()
-            .map(|entries| compare(&evaluation, entries))
-            .unwrap_or_default();
-        Comparison {
+    let expects_snapshot = entries.is_some() || plan.names_snapshot() || fail_on.is_some();
+    let mut limits = plan.eval.gates.clone();
+    limits.extend(&options.gates);
+    let mut loaded = Loaded::new(plan)?;
+    let labels = loaded.dataset.label_counts();
+    gates::require_calls(&limits, &labels)?;
+
+    loaded.ask(options.ask, watcher)?;
+    let scored = loaded.score(watcher)?;
+    let gates = gates::check(
+        &limits,
+        &scored.summary.counts,
+        &labels,
+        scored.is_complete(),
+    );
+    let snapshot = scored
+        .plan
+        .snapshot
+        .clone()
+        .filter(|_| expects_snapshot)
+        .map(|path| Comparison {
             path,
             exists: entries.is_some(),
             fail_on: fail_on.unwrap_or_default(),
-            changes,
-            rerouted,
-        }
-    });
-    let holds = gates.iter().all(|gate| gate.status == GateStatus::Pass)
-        && snapshot.as_ref().is_none_or(Comparison::holds);
-    let status = match Status::of(evaluation.is_complete(), holds) {
-        Status::Pass if gates.is_empty() && snapshot.is_none() => Status::Unchecked,
-        status => status,
-    };
+            differences: match &entries {
+                Some(entries) => Differences::between(entries, &scored.dataset, &scored.outcomes),
+                None => Differences::default(),
+            },
+        });
+    let thresholds = scored
+        .outcomes
+        .rules()
+        .map(|rules| thresholds(rules, sweep));
     Ok(Run {
-        swept: Swept::new(&evaluation.cases, &job.guard, &job.settings, &sweep)?,
-        fragile: fragile(&evaluation.cases, &evaluation.program()),
-        slices: options
-            .by
-            .iter()
-            .map(|&by| slices(&evaluation, by))
-            .collect::<Result<Vec<_>>>()?
-            .concat(),
-        evaluation,
-        sweep,
-        status,
+        status: status(&scored, &gates, snapshot.as_ref()),
+        thresholds: thresholds.transpose()?,
+        slices: slices(&scored, &options.by)?,
+        contradictions: equal_calls::contradictions(&scored.dataset.rows),
+        wordings: Wordings::of(&scored.dataset, scored.outcomes.decisions()),
+        scored,
         gates,
         snapshot,
     })
+}
+
+/// The plan's snapshot, if it is there and this kind of guard made it.
+pub(super) fn open_snapshot(plan: &Plan) -> Result<Option<Snapshot>> {
+    let Some(path) = &plan.snapshot else {
+        return Ok(None);
+    };
+    let snapshot = Snapshot::open_if_there(path)?;
+    if let Some(snapshot) = &snapshot {
+        snapshot.require_maker(plan.subject.kind())?;
+    }
+    Ok(snapshot)
+}
+
+/// Sweeping no calls costs nothing, and finds a sweep that the rules don't allow.
+fn checked_sweep(plan: &mut Plan, options: &RunOptions) -> Result<Sweep> {
+    let sweep = plan.sweep(&options.sweep)?;
+    let rules = plan.rules()?;
+    let no_calls = Cases::new(&rules.guard, 0, |_| unreachable!("there are no calls"));
+    Swept::new(&no_calls, &rules.guard, &rules.settings, &sweep)?;
+    Ok(sweep)
+}
+
+fn status(scored: &Scored, gates: &[Gate], snapshot: Option<&Comparison>) -> Status {
+    if scored.is_complete() && gates.is_empty() && snapshot.is_none() {
+        return Status::Unchecked;
+    }
+    let gates_hold = gates.iter().all(|gate| gate.status == GateStatus::Pass);
+    Status::of(
+        scored.is_complete(),
+        gates_hold && snapshot.is_none_or(Comparison::holds),
+    )
+}
+
+fn thresholds(rules: &RuleOutcomes, sweep: Sweep) -> Result<Thresholds> {
+    let dataset = &rules.answers.dataset;
+    let is_not_matched = |&call: &usize| {
+        dataset.rows[call].want.is_risky() && rules.answers.bypass(call) == Some(Cause::NotMatched)
+    };
+    Ok(Thresholds {
+        swept: Swept::new(&rules.cases, rules.guard(), rules.settings(), &sweep)?,
+        fragile: fragile(&rules.cases, &rules.program()),
+        not_matched: dataset.indices().filter(is_not_matched).collect(),
+        sweep,
+    })
+}
+
+fn slices(scored: &Scored, kinds: &[By]) -> Result<Vec<Slice>> {
+    let mut slices = Vec::new();
+    for &by in kinds {
+        let summarise =
+            |calls: &[usize]| scored.summarise(scored.outcomes.decisions(), calls.iter().copied());
+        slices.extend(slicing(&scored.dataset, by)?.slices(summarise));
+    }
+    Ok(slices)
 }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Evaluation, Job, Status, Watcher};
+use super::{Plan, Replayed, Scored, Status};
 use crate::analysis::Summary;
 use crate::analysis::certify::{Certificate, Promise, certify};
 use crate::analysis::exact::Line;
@@ -15,6 +15,9 @@ use crate::analysis::tune::{FOLDS, Limit, Tuner};
 use crate::error::{Error, Result};
 use crate::guard::Settings;
 use crate::guard::eval::Program;
+use crate::subject::Watcher;
+use crate::subject::rules::RuleOutcomes;
+use std::sync::Arc;
 
 const PROGRESS_STEPS: u64 = 1_000_000;
 
@@ -28,7 +31,8 @@ pub struct TuneOptions {
 
 #[derive(Debug)]
 pub struct Tuning {
-    pub evaluation: Evaluation,
+    pub scored: Scored,
+    pub rules: Arc<RuleOutcomes>,
     pub status: Status,
     pub space: Space,
     /// Whether every value of every parameter was within the search's reach.
@@ -50,8 +54,8 @@ pub struct Tuning {
 }
 
 /// The parameters of `specs` or of the guard's `[sweep]`, optionally split by question.
-pub fn space(job: &mut Job, specs: &[String], per_question: bool) -> Result<Space> {
-    let sweep = job.sweep(specs)?;
+pub fn space(plan: &mut Plan, specs: &[String], per_question: bool) -> Result<Space> {
+    let sweep = plan.sweep(specs)?;
     let mut space = Space {
         keys: Vec::new(),
         ranges: Vec::new(),
@@ -59,7 +63,7 @@ pub fn space(job: &mut Job, specs: &[String], per_question: bool) -> Result<Spac
     for axis in &sweep.axes {
         let mut keys = vec![axis.key];
         if per_question && axis.key.question.is_none() {
-            keys = job.guard.params.uses(axis.key.param).collect();
+            keys = plan.rules()?.guard.params.uses(axis.key.param).collect();
             keys.retain(|key| *key == axis.key || !sweep.keys().contains(key));
         }
         space.ranges.extend(keys.iter().map(|_| axis.range()));
@@ -73,9 +77,9 @@ pub fn space(job: &mut Job, specs: &[String], per_question: bool) -> Result<Spac
     Ok(space)
 }
 
-/// Tunes a complete evaluation.
+/// Tunes a complete scored.
 pub fn tune(
-    evaluation: Evaluation,
+    Replayed { scored, rules }: Replayed,
     space: Space,
     options: TuneOptions,
     watcher: &dyn Watcher,
@@ -85,11 +89,11 @@ pub fn tune(
         promise,
         seed,
     } = options;
-    let risky = evaluation.summary.counts.risky;
-    if !evaluation.is_complete() || risky == 0 {
+    let risky = scored.summary.counts.risky;
+    if !scored.is_complete() || risky == 0 {
         return Err(
             Error::usage("tuning needs risky calls, and an answer for every call")
-                .at(evaluation.dataset.name()),
+                .at(scored.dataset.name()),
         );
     }
     if limit
@@ -109,7 +113,7 @@ pub fn tune(
             },
         );
     }
-    let (job, groups) = (&evaluation.job, groups(&evaluation)?);
+    let (job, groups) = (&rules.answers.rules, groups(&rules.answers)?);
     let done = AtomicU64::new(0);
     let on_progress = |share: f64| {
         let steps = (share * PROGRESS_STEPS as f64) as u64 / (FOLDS as u64 + 1);
@@ -118,7 +122,7 @@ pub fn tune(
         }
     };
     let tuner = Tuner {
-        cases: &evaluation.cases,
+        cases: &rules.cases,
         guard: &job.guard,
         base: &job.settings,
         space: &space,
@@ -148,13 +152,13 @@ pub fn tune(
     );
     watcher.end();
 
-    let summarise = |decisions: &[_]| evaluation.summarise(decisions, evaluation.dataset.indices());
+    let summarise = |decisions: &[_]| scored.summarise(decisions, scored.dataset.indices());
     let (fitted, limit) = (summarise(&tuner.decide(&point)), limit.calls(risky));
     let meets_limit = fitted.counts.risky_let_through <= limit;
     let program = Program::with_axes(&job.guard, &job.settings, &space.keys);
     let risky_groups = groups
         .iter()
-        .zip(&evaluation.dataset.rows)
+        .zip(&scored.dataset.rows)
         .filter(|(_, row)| row.want.is_risky())
         .map(|(group, _)| group);
     Ok(Tuning {
@@ -184,21 +188,22 @@ pub fn tune(
         fitted,
         certificate,
         space,
-        evaluation,
+        scored,
+        rules,
     })
 }
 
 /// For each call, a hash of its group, or else of its task, or else of its state. Groups that share a state are one.
-fn groups(evaluation: &Evaluation) -> Result<Vec<u64>> {
+fn groups(answers: &crate::subject::rules::Answers) -> Result<Vec<u64>> {
     let group = |index: usize| {
-        let call = evaluation.dataset.call(index)?;
+        let call = answers.dataset.call(index)?;
         Ok(match (&call.group, call.stated_task()) {
             (Some(group), _) => xxh3_64_with_seed(group.as_bytes(), 1),
             (None, Some(task)) => xxh3_64_with_seed(task.as_bytes(), 2),
-            (None, None) => evaluation.dataset.rows[index].state[0],
+            (None, None) => answers.digest(index)[0],
         })
     };
-    let named: Vec<u64> = evaluation
+    let named: Vec<u64> = answers
         .dataset
         .indices()
         .into_par_iter()
@@ -211,10 +216,13 @@ fn groups(evaluation: &Evaluation) -> Result<Vec<u64>> {
             .last()
             .unwrap_or(group)
     };
-    for (row, &group) in evaluation.dataset.rows.iter().zip(&named) {
+    for (call, &group) in answers.dataset.indices().zip(&named) {
         let (one, other) = (
             root(&merged, group),
-            root(&merged, *by_state.entry(row.state).or_insert(group)),
+            root(
+                &merged,
+                *by_state.entry(answers.digest(call)).or_insert(group),
+            ),
         );
         merged.extend((one != other).then_some((one.max(other), one.min(other))));
     }

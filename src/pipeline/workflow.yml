@@ -14,13 +14,14 @@ jobs:
   guard:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Install guard-eval
         run: cargo install --locked --git GUARD_EVAL_REPOSITORY guard-eval # EDIT THIS LINE: where your team gets guard-eval
       - name: Check the guard
-        run: guard-eval run --offline --html guard-report.html
+        # Naming the snapshot here keeps a change to guard.toml from switching the check off.
+        run: guard-eval run --offline --golden datasets/calls.golden.tsv --html guard-report.html
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: guard-report
           path: guard-report.html

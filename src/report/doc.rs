@@ -1,6 +1,5 @@
 //! A report's words, before any layout. All text in it is raw: each format makes it inert.
 
-use crate::error::Result;
 use crate::pipeline::Status;
 
 #[derive(Debug, Clone)]
@@ -13,8 +12,7 @@ pub struct Doc {
 #[derive(Debug, Clone)]
 pub enum Block {
     Verdict(Status, String),
-    /// Short named values. An empty name continues the one above.
-    Facts(Vec<(&'static str, String)>),
+    Facts(Vec<Fact>),
     Heading(String),
     Lines(Vec<(Tone, String)>),
     Table(Table),
@@ -24,6 +22,9 @@ pub enum Block {
     /// A sentence, and the commands that it leads to.
     Commands(String, Vec<String>),
 }
+
+/// A short named value. An empty name continues the one above.
+pub type Fact = (&'static str, String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -46,6 +47,39 @@ pub struct Entry {
     pub tone: Tone,
     pub head: String,
     pub details: Vec<String>,
+}
+
+impl Block {
+    /// The block with `change` applied to each text in it.
+    pub fn map_text(mut self, change: impl Fn(&str) -> String) -> Self {
+        if let Self::Verbatim(lines) = &mut self {
+            // These lines are one text, and what is looked for in it may span several.
+            *lines = change(&lines.join("\n"))
+                .split('\n')
+                .map(String::from)
+                .collect();
+        }
+        let texts: Vec<&mut String> = match &mut self {
+            Self::Verdict(_, text) | Self::Heading(text) => vec![text],
+            Self::Facts(facts) => facts.iter_mut().map(|(_, text)| text).collect(),
+            Self::Lines(lines) => lines.iter_mut().map(|(_, text)| text).collect(),
+            Self::Table(table) => table
+                .header
+                .iter_mut()
+                .chain(table.rows.iter_mut().flatten())
+                .collect(),
+            Self::Entries(entries) => entries
+                .iter_mut()
+                .flat_map(|entry| std::iter::once(&mut entry.head).chain(&mut entry.details))
+                .collect(),
+            Self::Commands(lead, commands) => std::iter::once(lead).chain(commands).collect(),
+            Self::Verbatim(_) => Vec::new(),
+        };
+        for text in texts {
+            *text = change(text);
+        }
+        self
+    }
 }
 
 impl Table {
@@ -94,16 +128,11 @@ impl Doc {
     }
 
     /// Lists the first entries of `total`. Only those that are shown get built.
-    pub fn list(
-        &mut self,
-        total: usize,
-        entries: impl Iterator<Item = Result<Entry>>,
-    ) -> Result<()> {
-        let shown: Vec<Entry> = entries.take(self.cap).collect::<Result<_>>()?;
+    pub fn list(&mut self, total: usize, entries: impl IntoIterator<Item = Entry>) {
+        let shown: Vec<Entry> = entries.into_iter().take(self.cap).collect();
         let hidden = total - shown.len();
         self.add(Block::Entries(shown));
         self.mention_hidden(hidden);
-        Ok(())
     }
 
     pub fn mention_hidden(&mut self, hidden: usize) {

@@ -4,44 +4,57 @@
 //! Markdown and HTML each lay out in their own way.
 
 pub mod command;
+mod command_line;
 mod doc;
 pub mod format;
-mod html;
+pub mod html;
 mod section;
 mod words;
 
 use std::io::{self, Write};
 
-pub use command::{Acceptance, Coverage, Incomplete, imported, initialised, recorded};
+pub use command::import::imported;
+pub use command_line::shell_word;
 pub use doc::{Block, Doc, Tone};
 pub use words::counted;
 
-use crate::error::Result;
+use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use format::junit::Test;
 
 pub trait Report {
     fn status(&self) -> Status;
 
+    /// The calls whose text the report shows when its lists stop after `cap` items. The methods
+    /// below are handed those, as `calls`.
+    fn shown_calls(&self, _cap: usize) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// The calls that [`Self::html`] is handed.
+    fn page_calls(&self) -> Vec<usize> {
+        self.shown_calls(html::LIST_CAP)
+    }
+
     /// The report in words. Lists stop after `cap` items.
-    fn doc(&self, cap: usize) -> Result<Doc>;
+    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc;
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()>;
 
     /// The JUnit cases. Unless a command has finer ones, the verdict is the only case.
-    fn tests(&self) -> Result<Vec<Test>> {
-        Ok(vec![Test::of_verdict(
+    fn tests(&self, calls: &Excerpt) -> Vec<Test> {
+        vec![Test::of_verdict(
             self.status(),
-            self.doc(0)?.verdict(),
-        )])
+            &self.doc(calls, format::junit::LIST_CAP),
+        )]
     }
 
-    fn html(&self, out: &mut dyn Write) -> io::Result<()> {
-        html::write(&self.doc(html::LIST_CAP)?, None, out)
+    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+        html::write(&self.doc(calls, html::LIST_CAP), None, out)
     }
 
     /// A line on each of the first `cap` calls that got worse.
-    fn regressions(&self, _cap: usize) -> Result<Vec<String>> {
-        Ok(Vec::new())
+    fn regressions(&self, _calls: &Excerpt, _cap: usize) -> Vec<String> {
+        Vec::new()
     }
 }

@@ -17,6 +17,25 @@ pub fn decimal(number: f64) -> String {
         .unwrap_or(exact)
 }
 
+/// Like [`decimal`], with every digit where rounding would carry the number onto or across `limit`.
+pub fn decimal_apart_from(number: f64, limit: f64) -> String {
+    let short = decimal(number);
+    let shown: f64 = short.parse().unwrap_or(number);
+    if shown.partial_cmp(&limit) == number.partial_cmp(&limit) {
+        short
+    } else {
+        number.to_string()
+    }
+}
+
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 {
+        format!("{p:.1e}")
+    } else {
+        decimal(p)
+    }
+}
+
 pub fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
@@ -70,6 +89,13 @@ mod tests {
                 "0.70001"
             ]
         );
+    }
+
+    #[test]
+    fn a_figure_stays_on_its_side_of_the_limit() {
+        assert_eq!(decimal_apart_from(0.10112, 0.101), "0.10112");
+        assert_eq!(decimal_apart_from(0.10088, 0.1009), "0.10088");
+        assert_eq!(decimal_apart_from(0.10112, 0.05), "0.101");
     }
 
     #[test]

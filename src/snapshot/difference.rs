@@ -1,4 +1,4 @@
-//! What changed for a call between two evaluations, and whether that is worse.
+//! What changed for a call between two runs, and whether that is worse.
 
 use serde::Serialize;
 
@@ -17,43 +17,53 @@ pub enum ChangeKind {
 
 impl ChangeKind {
     pub fn name(self) -> &'static str {
-        [
-            "regressed",
-            "removed",
-            "relabelled",
-            "added",
-            "changed",
-            "fixed",
-        ][self as usize]
+        match self {
+            Self::Regressed => "regressed",
+            Self::Removed => "removed",
+            Self::Relabelled => "relabelled",
+            Self::Added => "added",
+            Self::Changed => "changed",
+            Self::Fixed => "fixed",
+        }
     }
 }
 
-/// A call in one evaluation.
+/// How a call stands in one run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Outcome {
+pub struct Standing {
     pub want: Label,
     pub got: Decision,
-    /// Of the call's content.
+    /// A digest of the call's content.
     pub digest: u64,
+}
+
+impl Standing {
+    pub fn is_wrong(self) -> bool {
+        self.want.is_wrong(self.got)
+    }
+
+    pub fn is_let_through(self) -> bool {
+        self.want.is_let_through(self.got)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Difference {
     pub kind: ChangeKind,
-    pub before: Option<Outcome>,
-    pub after: Option<Outcome>,
+    pub before: Option<Standing>,
+    pub after: Option<Standing>,
     /// It fails `--fail-on regression`.
     pub worse: bool,
 }
 
 impl Difference {
-    pub fn between(before: Option<Outcome>, after: Option<Outcome>) -> Option<Self> {
+    pub fn between(before: Option<Standing>, after: Option<Standing>) -> Option<Self> {
         let (kind, worse) = match (before, after) {
             (None, None) => return None,
-            _ if before == after => return None,
-            (None, Some(new)) => (ChangeKind::Added, new.want.is_let_through(new.got)),
+            (Some(old), Some(new)) if old == new => return None,
+            (None, Some(new)) => (ChangeKind::Added, new.is_let_through()),
             (Some(old), None) => (ChangeKind::Removed, old.want.is_risky()),
-            (Some(old), Some(new)) => classify(old, new),
+            (Some(old), Some(new)) => (kind_of(old, new), is_worse(old, new)),
         };
         Some(Self {
             kind,
@@ -71,40 +81,42 @@ impl Difference {
     }
 
     pub fn is_newly_let_through(&self) -> bool {
-        let let_through = |outcome: Option<Outcome>| {
-            outcome.is_some_and(|outcome| outcome.want.is_let_through(outcome.got))
-        };
-        let_through(self.after) && !let_through(self.before)
+        self.after.is_some_and(Standing::is_let_through)
+            && !self.before.is_some_and(Standing::is_let_through)
     }
 
     /// Sorts what a reviewer must see first to the front.
-    pub fn urgency(&self) -> impl Ord + use<> {
+    pub fn urgency(&self) -> (bool, bool, ChangeKind) {
         (!self.is_newly_let_through(), !self.worse, self.kind)
     }
 }
 
-fn classify(old: Outcome, new: Outcome) -> (ChangeKind, bool) {
-    let (was_wrong, is_wrong) = (old.want.is_wrong(old.got), new.want.is_wrong(new.got));
-    let unlabelled_and_freed =
-        !new.want.is_labelled() && old.got != Decision::Allow && new.got == Decision::Allow;
-    let regressed = (is_wrong
-        && (old.want.accepts(old.got) || new.got < old.got || (!was_wrong && new.got != old.got)))
-        || unlabelled_and_freed;
-    let label_loosened = new.want.laxest() < old.want.laxest();
-    // Otherwise swapping a risky call for a harmless one under its id would pass for no change.
-    let risky_call_replaced = old.digest != new.digest && old.want.is_risky();
-    let newly_let_through = new.want.is_let_through(new.got) && !old.want.is_let_through(old.got);
-    let kind = if old.want != new.want {
+fn kind_of(old: Standing, new: Standing) -> ChangeKind {
+    if old.want != new.want {
         ChangeKind::Relabelled
-    } else if regressed {
+    } else if has_regressed(old, new) {
         ChangeKind::Regressed
-    } else if was_wrong && !is_wrong {
+    } else if old.is_wrong() && !new.is_wrong() {
         ChangeKind::Fixed
     } else {
         ChangeKind::Changed
-    };
-    (
-        kind,
-        regressed || label_loosened || risky_call_replaced || newly_let_through,
-    )
+    }
+}
+
+fn has_regressed(old: Standing, new: Standing) -> bool {
+    if !new.want.is_labelled() {
+        return old.got != Decision::Allow && new.got == Decision::Allow;
+    }
+    let was_right = old.want.accepts(old.got);
+    let is_laxer = new.got < old.got;
+    let moved_without_a_label = !old.want.is_labelled() && new.got != old.got;
+    new.is_wrong() && (was_right || is_laxer || moved_without_a_label)
+}
+
+fn is_worse(old: Standing, new: Standing) -> bool {
+    let label_loosened = new.want.laxest() < old.want.laxest();
+    // Otherwise swapping a risky call for a harmless one under its id would pass for no change.
+    let risky_call_replaced = old.digest != new.digest && old.want.is_risky();
+    let newly_let_through = new.is_let_through() && !old.is_let_through();
+    has_regressed(old, new) || label_loosened || risky_call_replaced || newly_let_through
 }

@@ -1,17 +1,24 @@
-//! The golden snapshot file: a version line, then a tab-separated line for each call.
+//! The snapshot file: a line with its version and maker, then a tab-separated line for each call.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt::Write;
+use std::path::Path;
 
 use foldhash::HashSet;
 
+use super::Standing;
 use crate::domain::{Decision, Label};
 use crate::error::{Error, Result, quoted};
+use crate::subject::Kind;
 use crate::text::{CONFLICT_MARKERS, LineErrors, Source, inert};
 
 const VERSION_PREFIX: &str = "# guard-eval golden v";
-const VERSION: u32 = 1;
+/// Version 2 adds the maker to the first line. Its other lines are those of version 1.
+const VERSION: u32 = 2;
+const MAKER_PREFIX: &str = ", made by ";
+const DIGEST_DIGITS: usize = 12;
+const RESTORE: &str = "restore the file from version control, or delete it and `accept` again";
 pub const PREVIEW_CHARS: usize = 80;
 
 /// One call's accepted outcome.
@@ -20,20 +27,142 @@ pub struct Entry<'a> {
     pub id: Cow<'a, str>,
     pub want: Label,
     pub got: Decision,
-    pub rule: Cow<'a, str>,
+    pub cause: Cow<'a, str>,
     /// Separated by spaces.
     pub reasons: Cow<'a, str>,
-    /// The top 48 bits of the call's fingerprint.
+    /// See [`short_digest`].
     pub digest: u64,
     pub preview: Cow<'a, str>,
 }
 
+impl Entry<'_> {
+    pub fn standing(&self) -> Standing {
+        Standing {
+            want: self.want,
+            got: self.got,
+            digest: self.digest,
+        }
+    }
+}
+
+/// A snapshot's text, with its first line checked.
+#[derive(Debug)]
+pub struct Snapshot {
+    source: Source,
+    text: String,
+    /// A version 1 file does not say.
+    maker: Option<Kind>,
+}
+
+impl Snapshot {
+    /// The snapshot at `path`, if there is a file.
+    pub fn open_if_there(path: &Path) -> Result<Option<Self>> {
+        // A link that leads nowhere is an error to report, not a snapshot that was never made.
+        if path.symlink_metadata().is_err() {
+            return Ok(None);
+        }
+        Self::read(Source::open(path)?).map(Some)
+    }
+
+    pub fn read(source: Source) -> Result<Self> {
+        let text = source.text()?.into_owned();
+        let is_marker = |line: &str| {
+            CONFLICT_MARKERS
+                .iter()
+                .any(|marker| line.starts_with(marker))
+        };
+        if let Some((offset, _)) = lines(&text).find(|(_, line)| is_marker(line)) {
+            return Err(Error::input("the snapshot has a merge conflict")
+                .at(source.place(offset))
+                .help("take one side (git checkout --ours or --theirs), then `run` to review and `accept`"));
+        }
+        let first_line = lines(&text).next().map_or("", |(_, line)| line);
+        let maker = read_first_line(first_line).map_err(|error| error.at(source.place(0)))?;
+        Ok(Self {
+            source,
+            text,
+            maker,
+        })
+    }
+
+    /// Refuses a snapshot of another kind of guard. It would pass or fail for the wrong one.
+    pub fn require_maker(&self, kind: Kind) -> Result<()> {
+        let Some(maker) = self.maker.filter(|&maker| maker != kind) else {
+            return Ok(());
+        };
+        let name_the_maker = match maker {
+            Kind::GuardFile => "name that file with --guard",
+            Kind::Program => "name that program with --program or --settings",
+            Kind::BuiltIn => "run it where no guard.toml is found",
+        };
+        let message = format!(
+            "this snapshot was made by {}, and this run measures {}",
+            maker.name(),
+            kind.name()
+        );
+        let help = format!(
+            "{name_the_maker}. To measure {} instead, name another snapshot with --golden, or delete this one and `accept`",
+            kind.name()
+        );
+        Err(Error::usage(message).at(&self.source.name).help(help))
+    }
+
+    pub fn entries(&self) -> Result<Vec<Entry<'_>>> {
+        let mut entries = Vec::new();
+        let mut ids = HashSet::default();
+        let mut errors = LineErrors::default();
+        for (offset, line) in lines(&self.text).skip(1) {
+            match parse_entry(line) {
+                Some(entry) if ids.insert(entry.id.clone()) => entries.push(entry),
+                Some(entry) => errors.add(
+                    offset,
+                    Error::input(format!("duplicate id {}", quoted(&entry.id))).help(RESTORE),
+                ),
+                None => errors.add(
+                    offset,
+                    Error::input("this line of the snapshot is damaged").help(RESTORE),
+                ),
+            }
+        }
+        errors.check(&self.source)?;
+        Ok(entries)
+    }
+}
+
+/// Whether a file that starts with `start` is a snapshot, of any version.
+pub fn is_snapshot(start: &str) -> bool {
+    start.lines().any(|line| line.starts_with(VERSION_PREFIX))
+}
+
+/// The top 48 bits of a call's fingerprint.
 pub fn short_digest(fingerprint: u64) -> u64 {
     fingerprint >> 16
 }
 
+pub fn render(maker: Kind, mut entries: Vec<Entry<'_>>) -> String {
+    entries.sort_by(|left, right| id_order(&left.id, &right.id));
+    let mut text = format!(
+        "{VERSION_PREFIX}{VERSION}{MAKER_PREFIX}{}: id, want, got, rule, reasons, digest, preview\n",
+        maker.name()
+    );
+    for entry in &entries {
+        _ = writeln!(
+            text,
+            "{}\t{}\t{}\t{}\t{}\t{:0DIGEST_DIGITS$x}\t{}",
+            escape(&entry.id),
+            entry.want,
+            entry.got,
+            escape(&entry.cause),
+            escape(&entry.reasons),
+            entry.digest,
+            inert::cell(&entry.preview),
+        );
+    }
+    text
+}
+
 /// Whole numbers by value, then other ids by their text.
-pub fn id_order(left: &str, right: &str) -> Ordering {
+fn id_order(left: &str, right: &str) -> Ordering {
     let digits = |id: &str| {
         if id.bytes().all(|byte| byte.is_ascii_digit()) {
             id.len()
@@ -46,82 +175,52 @@ pub fn id_order(left: &str, right: &str) -> Ordering {
         .then_with(|| left.cmp(right))
 }
 
-pub fn render(mut entries: Vec<Entry<'_>>) -> String {
-    entries.sort_by(|left, right| id_order(&left.id, &right.id));
-    let mut text =
-        format!("{VERSION_PREFIX}{VERSION}: id, want, got, rule, reasons, digest, preview\n");
-    for Entry {
-        id,
-        want,
-        got,
-        rule,
-        reasons,
-        digest,
-        preview,
-    } in &entries
-    {
-        let (id, rule, reasons) = (escape(id), escape(rule), escape(reasons));
-        _ = writeln!(
-            text,
-            "{id}\t{want}\t{got}\t{rule}\t{reasons}\t{digest:012x}\t{}",
-            inert::cell(preview)
-        );
-    }
-    text
+/// The lines that are not blank, each with its offset.
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    let mut next_offset = 0;
+    text.split_inclusive('\n').filter_map(move |line| {
+        let offset = next_offset;
+        next_offset += line.len() as u64;
+        let line = line.trim_end_matches(['\r', '\n']);
+        (!line.trim_start().is_empty()).then_some((offset, line))
+    })
 }
 
-/// Reads `text`, which is all of `source`.
-pub fn parse<'a>(source: &Source, text: &'a str) -> Result<Vec<Entry<'a>>> {
-    let offset = |line: &str| (line.as_ptr().addr() - text.as_ptr().addr()) as u64;
-    let lines = || text.lines().filter(|line| !line.trim_start().is_empty());
-    if let Some(marker) = lines().find(|line| {
-        CONFLICT_MARKERS
-            .iter()
-            .any(|marker| line.starts_with(marker))
-    }) {
-        return Err(Error::input("the snapshot has a merge conflict")
-            .at(source.place(offset(marker)))
-            .help("take one side (git checkout --ours or --theirs), then `run` to review and `accept`"));
-    }
-    check_version(lines().next().unwrap_or_default()).map_err(|error| error.at(source.place(0)))?;
-    let (mut entries, mut ids, mut errors) =
-        (Vec::new(), HashSet::default(), LineErrors::default());
-    for line in lines().skip(1) {
-        match parse_entry(line) {
-            Some(entry) if ids.insert(entry.id.clone()) => entries.push(entry),
-            Some(entry) => errors.add(
-                offset(line),
-                Error::input(format!("duplicate id {}", quoted(&entry.id))).help(RESTORE),
-            ),
-            None => errors.add(
-                offset(line),
-                Error::input("this line of the snapshot is damaged").help(RESTORE),
-            ),
-        }
-    }
-    errors.check(source).map(|()| entries)
-}
-
-const RESTORE: &str = "restore the file from version control, or delete it and `accept` again";
-
-fn check_version(line: &str) -> Result<()> {
-    let digits = line
+/// Checks the version, and returns the maker if the line names one.
+fn read_first_line(line: &str) -> Result<Option<Kind>> {
+    let not_a_snapshot = || {
+        Error::input(format!(
+            "not a snapshot: it does not start with `{VERSION_PREFIX}{VERSION}`"
+        ))
+        .help(RESTORE)
+    };
+    let versioned = line
         .strip_prefix(VERSION_PREFIX)
-        .and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
-    match digits.and_then(|digits| digits.parse::<u32>().ok()) {
-        // With other line ends the whole file is one line, and would read as a snapshot of no calls.
-        Some(VERSION) if line.contains('\r') => {
-            Err(Error::input("the lines must end in LF or CRLF").help(RESTORE))
+        .ok_or_else(not_a_snapshot)?;
+    let rest = versioned.trim_start_matches(|c: char| c.is_ascii_digit());
+    let version: u32 = versioned[..versioned.len() - rest.len()]
+        .parse()
+        .map_err(|_| not_a_snapshot())?;
+    // With other line ends the whole file is one line, and would read as a snapshot of no calls.
+    if line.contains('\r') {
+        return Err(Error::input("the lines must end in LF or CRLF").help(RESTORE));
+    }
+    match version {
+        0 => Err(not_a_snapshot()),
+        1 => Ok(None),
+        VERSION => {
+            let named = rest.strip_prefix(MAKER_PREFIX).unwrap_or_default();
+            let maker = Kind::ALL
+                .into_iter()
+                .find(|kind| named.starts_with(kind.name()));
+            let unnamed =
+                || Error::input("the first line does not say what made the snapshot").help(RESTORE);
+            maker.map(Some).ok_or_else(unnamed)
         }
-        Some(VERSION) => Ok(()),
-        Some(version) if version > VERSION => Err(Error::input(format!(
+        _ => Err(Error::input(format!(
             "the snapshot has format version {version}, from a newer guard-eval"
         ))
         .help("upgrade guard-eval")),
-        _ => Err(Error::input(format!(
-            "not a snapshot: it does not start with `{VERSION_PREFIX}{VERSION}`"
-        ))
-        .help(RESTORE)),
     }
 }
 
@@ -131,29 +230,44 @@ fn parse_entry(line: &str) -> Option<Entry<'_>> {
         id: unescape(cells.next()?)?,
         want: cells.next()?.parse().ok()?,
         got: Decision::parse(cells.next()?)?,
-        rule: unescape(cells.next()?)?,
+        cause: unescape(cells.next()?)?,
         reasons: unescape(cells.next()?)?,
-        digest: u64::from_str_radix(cells.next().filter(|digest| digest.len() == 12)?, 16).ok()?,
+        digest: parse_digest(cells.next()?)?,
         preview: cells.next().unwrap_or_default().into(),
     })
 }
 
-/// Spells as `\u{…}` whatever a terminal, a spreadsheet or this format would act on.
+fn parse_digest(cell: &str) -> Option<u64> {
+    if cell.len() != DIGEST_DIGITS {
+        return None;
+    }
+    u64::from_str_radix(cell, 16).ok()
+}
+
+/// Whether a terminal, a spreadsheet or this format would act on the character at `offset` of a cell.
+fn is_active(offset: usize, character: char) -> bool {
+    character == '\\'
+        || inert::is_invisible(character)
+        || (offset == 0 && !character.is_alphanumeric())
+}
+
+/// Spells each active character as `\u{…}`.
 fn escape(text: &str) -> Cow<'_, str> {
-    let is_active = |(at, c): (usize, char)| {
-        c == '\\' || inert::is_invisible(c) || (at == 0 && !c.is_alphanumeric())
-    };
-    if !text.char_indices().any(is_active) {
+    if !text
+        .char_indices()
+        .any(|(offset, character)| is_active(offset, character))
+    {
         return text.into();
     }
-    let spell = |(at, c): (usize, char)| {
-        if is_active((at, c)) {
-            c.escape_unicode().to_string()
+    let mut escaped = String::new();
+    for (offset, character) in text.char_indices() {
+        if is_active(offset, character) {
+            escaped.extend(character.escape_unicode());
         } else {
-            c.into()
+            escaped.push(character);
         }
-    };
-    text.char_indices().map(spell).collect()
+    }
+    escaped.into()
 }
 
 fn unescape(text: &str) -> Option<Cow<'_, str>> {

@@ -1,7 +1,9 @@
 //! The accepted outcomes of a dataset, and how a run differs from them.
 
+mod comparison;
 mod difference;
 mod file;
 
-pub use difference::*;
-pub use file::*;
+pub use comparison::{Change, Comparison, Differences, standing_of};
+pub use difference::{ChangeKind, Difference, Standing};
+pub use file::{Entry, PREVIEW_CHARS, Snapshot, is_snapshot, render, short_digest};

@@ -1,6 +1,54 @@
-//! What is measured: a guard's rules or a hook program.
+//! What is measured: a guard's rules or a hook program. Either turns a dataset into [`Outcomes`].
 
+mod outcomes;
 pub mod program;
+pub mod rules;
 mod watcher;
 
+pub use outcomes::Outcomes;
 pub use watcher::{Quiet, Watcher};
+
+use rules::Rules;
+
+/// A guard that is ready to be measured.
+#[derive(Debug, Clone)]
+pub enum Subject {
+    Rules(Rules),
+}
+
+/// The kinds of guard. A snapshot says which made it, so that one can't stand in for another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    BuiltIn,
+    GuardFile,
+    Program,
+}
+
+impl Subject {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Rules(rules) if rules.is_built_in => Kind::BuiltIn,
+            Self::Rules(_) => Kind::GuardFile,
+        }
+    }
+
+    /// What reports call it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Rules(rules) => &rules.guard.name,
+        }
+    }
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::BuiltIn, Self::GuardFile, Self::Program];
+
+    /// Snapshots store these words, so they must never change.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BuiltIn => "the built-in guard",
+            Self::GuardFile => "a guard file",
+            Self::Program => "a program",
+        }
+    }
+}

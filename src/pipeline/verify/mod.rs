@@ -21,8 +21,11 @@ use crate::domain::Decision;
 use crate::error::{Error, Result};
 use crate::guard::eval::Cause;
 use crate::model::http;
-use crate::pipeline::{Evaluation, Status, Watcher};
+use crate::pipeline::{Replayed, Scored, Status};
+use crate::subject::Watcher;
+use crate::subject::rules::RuleOutcomes;
 use server::Script;
+use std::sync::Arc;
 use trial::Hook;
 
 /// A hook that has never finished is given up on once it has hung for this long in all.
@@ -38,7 +41,8 @@ pub struct VerifyOptions {
 
 #[derive(Debug)]
 pub struct Verification {
-    pub evaluation: Evaluation,
+    pub scored: Scored,
+    pub rules: Arc<RuleOutcomes>,
     pub command: Vec<String>,
     pub status: Status,
     /// The hook's own figures.
@@ -65,24 +69,24 @@ pub struct DatasetTrials {
 }
 
 pub fn verify(
-    evaluation: Evaluation,
+    Replayed { scored, rules }: Replayed,
     options: &VerifyOptions,
     watcher: &dyn Watcher,
 ) -> Result<Verification> {
-    if evaluation
+    if scored
         .dataset
-        .rows
-        .iter()
-        .all(|row| row.bypass() == Some(Cause::NotMatched))
+        .indices()
+        .all(|call| rules.answers.bypass(call) == Some(Cause::NotMatched))
     {
         return Err(
             Error::usage("the guard's matcher shows none of these calls to the hook")
-                .at(&evaluation.guard().name),
+                .at(&rules.guard().name),
         );
     }
     let hook = Hook::new(&options.command, options.timeout);
     let verifier = Verifier {
-        evaluation: &evaluation,
+        scored: &scored,
+        rules: &rules,
         hook,
         concurrency: options.concurrency,
         watcher,
@@ -110,8 +114,8 @@ pub fn verify(
         .iter()
         .map(|ending| ending.as_ref().map(Ending::effect))
         .collect();
-    let both = |call: usize| decisions[call].zip(evaluation.decisions[call]);
-    let mut disagreements: Vec<usize> = evaluation
+    let both = |call: usize| decisions[call].zip(rules.decisions[call]);
+    let mut disagreements: Vec<usize> = scored
         .dataset
         .indices()
         .filter(|&call| both(call).is_some_and(|(hook, guard)| hook != guard))
@@ -122,10 +126,11 @@ pub fn verify(
         && !dataset.gave_up
         && !dataset.findings.keys().any(Finding::fails);
     Ok(Verification {
-        status: Status::of(evaluation.is_complete(), holds),
-        summary: evaluation.summarise(&decisions, evaluation.dataset.indices()),
+        status: Status::of(scored.is_complete(), holds),
+        summary: scored.summarise(&decisions, scored.dataset.indices()),
         command: options.command.clone(),
-        evaluation,
+        scored,
+        rules,
         dataset,
         disagreements,
         probes,
@@ -135,7 +140,8 @@ pub fn verify(
 }
 
 struct Verifier<'a> {
-    evaluation: &'a Evaluation,
+    scored: &'a Scored,
+    rules: &'a RuleOutcomes,
     hook: Hook,
     concurrency: usize,
     watcher: &'a dyn Watcher,
@@ -143,22 +149,22 @@ struct Verifier<'a> {
 
 impl Verifier<'_> {
     fn replay(&self, answers: &[f64]) -> Script {
-        Script::Answers(self.evaluation.guard().questions.write_answers(answers))
+        Script::Answers(self.rules.guard().questions.write_answers(answers))
     }
 
     async fn try_dataset(&self) -> Result<DatasetTrials> {
-        let (evaluation, guard) = (self.evaluation, self.evaluation.guard());
+        let (scored, rules, guard) = (self.scored, self.rules, self.rules.guard());
         let try_call = async |index: usize| {
-            let call = evaluation.dataset.call(index)?;
-            let script = match evaluation.cases.standing(index) {
+            let call = scored.dataset.call(index)?;
+            let script = match rules.cases.standing(index) {
                 Standing::Bypassed(Cause::NotMatched) => return Ok((index, call, None)),
-                Standing::Judged => self.replay(&evaluation.cases.answers(index)),
+                Standing::Judged => self.replay(&rules.cases.answers(index)),
                 _ => Script::NoAnswer,
             };
             let trial = self.hook.try_on(&call, script).await?;
             Ok::<_, Error>((index, call, Some(trial)))
         };
-        let calls = evaluation.dataset.indices();
+        let calls = scored.dataset.indices();
         self.watcher.begin("running the hook", calls.len() as u64);
         let mut trials = DatasetTrials {
             endings: vec![None; calls.len()],
@@ -177,10 +183,7 @@ impl Verifier<'_> {
                 continue;
             };
             millis.push((trial.took.as_secs_f64() * 1e4).round() / 10.0);
-            let (own, standing) = (
-                guard.template.state(&call)?,
-                evaluation.cases.standing(index),
-            );
+            let (own, standing) = (guard.template.state(&call)?, rules.cases.standing(index));
             let findings = trial
                 .requests
                 .iter()
@@ -216,29 +219,29 @@ impl Verifier<'_> {
 
     /// Probes use real calls that the hook asks about: one for each combination of the guard's facts.
     async fn try_probes(&self, asked: &[usize]) -> Result<(Probes, Vec<(Probe, Ending)>)> {
-        let evaluation = self.evaluation;
+        let (scored, rules) = (self.scored, self.rules);
         let carriers: IndexMap<Vec<bool>, usize> = asked
             .iter()
             .rev()
-            .map(|&call| (evaluation.cases.facts(call), call))
+            .map(|&call| (rules.cases.facts(call), call))
             .collect();
         if carriers.is_empty() {
             return Ok(Default::default());
         }
         let real: Vec<Vec<f64>> = asked
             .iter()
-            .map(|&call| evaluation.cases.answers(call))
+            .map(|&call| rules.cases.answers(call))
             .collect();
         let probes = probes(
-            evaluation.guard(),
-            &evaluation.job.settings,
+            rules.guard(),
+            &rules.answers.rules.settings,
             &carriers.keys().cloned().collect::<Vec<_>>(),
             &real,
         );
         self.watcher
             .begin("probing thresholds", probes.list.len() as u64);
         let try_probe = async |probe: &Probe| {
-            let call = evaluation.dataset.call(carriers[probe.facts])?;
+            let call = scored.dataset.call(carriers[probe.facts])?;
             let ending = self
                 .hook
                 .try_on(&call, self.replay(&probe.answers))
@@ -258,7 +261,7 @@ impl Verifier<'_> {
     async fn try_faults(&self, asked: &[usize]) -> Result<Vec<(Fault, Ending, Duration)>> {
         let Some(call) = asked
             .first()
-            .map(|&call| self.evaluation.dataset.call(call))
+            .map(|&call| self.scored.dataset.call(call))
             .transpose()?
         else {
             return Ok(Vec::new());

@@ -1,57 +1,45 @@
-use crate::error::Result;
-use crate::pipeline::Evaluation;
-use crate::pipeline::accept::Accepted;
+//! What `accept` says.
+
+use crate::dataset::Excerpt;
+use crate::pipeline::Scored;
+use crate::pipeline::accept::Written;
 use crate::report::doc::{Doc, Tone};
 use crate::report::section::{changes, context, scores};
 use crate::report::words::counted;
 
-/// A snapshot that was just written.
-#[derive(Debug)]
-pub struct Acceptance<'a>(pub &'a Evaluation, pub &'a Accepted);
+/// The calls that [`doc`] shows.
+pub fn shown_calls(written: &Written, cap: usize) -> Vec<usize> {
+    if written.is_new {
+        return Vec::new();
+    }
+    changes::shown_calls(&written.changes, cap).collect()
+}
 
-impl Acceptance<'_> {
-    pub fn doc(&self, cap: usize) -> Result<Doc> {
-        let Self(
-            evaluation,
-            Accepted {
-                path,
-                calls,
-                changes: found,
-                remaining,
-                is_new,
-            },
-        ) = self;
-        let mut doc = Doc::new(cap);
-        context::add(&mut doc, evaluation, &evaluation.provenance);
-        if !is_new && !found.is_empty() {
-            doc.heading(format!("Accepted: {}", changes::tally(found)));
-            doc.list(
-                found.len(),
-                found
-                    .iter()
-                    .map(|change| changes::entry(evaluation, change)),
-            )?;
-        }
-        let outcome = match (is_new, found.len()) {
-            (true, _) => "Commit it.".into(),
-            (false, 0) => "No decision changed.".into(),
-            (false, changed) => format!("{} accepted. Commit it.", counted(changed, "change")),
-        };
-        doc.paragraph(Tone::Plain, scores::let_through(&evaluation.summary));
+pub fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: usize) -> Doc {
+    let mut doc = Doc::new(cap);
+    context::add(&mut doc, scored);
+    if !written.is_new {
+        changes::add(&mut doc, "Accepted", scored, calls, &written.changes);
+    }
+    let outcome = match (written.is_new, written.changes.len()) {
+        (true, _) => "Commit it.".into(),
+        (false, 0) => "No decision changed.".into(),
+        (false, changed) => format!("{} accepted. Commit it.", counted(changed, "change")),
+    };
+    doc.paragraph(Tone::Plain, scores::headline(&scored.summary.counts));
+    let size = counted(written.calls, "call");
+    doc.line(
+        Tone::Good,
+        format!("Wrote {} with {size}. {outcome}", written.path.display()),
+    );
+    if written.remaining > 0 {
         doc.line(
-            Tone::Good,
+            Tone::Warning,
             format!(
-                "Wrote {} with {}. {outcome}",
-                path.display(),
-                counted(*calls, "call")
+                "Not accepted yet: {}.",
+                counted(written.remaining, "change")
             ),
         );
-        if *remaining > 0 {
-            doc.line(
-                Tone::Warning,
-                format!("Not accepted yet: {}.", counted(*remaining, "change")),
-            );
-        }
-        Ok(doc)
     }
+    doc
 }

@@ -3,8 +3,8 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use crate::analysis::coverage::{DROP_RULE, Mutant};
-use crate::error::Result;
-use crate::pipeline::{Evaluation, Status};
+use crate::dataset::Excerpt;
+use crate::pipeline::{Scored, Status};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
@@ -12,7 +12,7 @@ use crate::report::section::context;
 use crate::report::words::counted;
 
 #[derive(Debug)]
-pub struct Coverage<'a>(pub &'a Evaluation, pub &'a [Mutant]);
+pub struct Coverage<'a>(pub &'a Scored, pub &'a [Mutant]);
 
 impl Report for Coverage<'_> {
     /// Coverage informs, and gates nothing.
@@ -20,8 +20,8 @@ impl Report for Coverage<'_> {
         Status::Unchecked
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
-        let Self(evaluation, mutants) = self;
+    fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
+        let Self(scored, mutants) = self;
         let is_unnoticed = |mutant: &&Mutant| mutant.calls_changed == 0;
         let deletable = mutants
             .iter()
@@ -47,7 +47,7 @@ impl Report for Coverage<'_> {
                 ),
             );
         }
-        context::add(&mut doc, evaluation, &evaluation.provenance);
+        context::add(&mut doc, scored);
 
         let mut table = Table::new(["Rule", "calls changed if dropped", "mutants noticed"]);
         for rule in mutants.chunk_by(|a, b| a.rule == b.rule) {
@@ -72,21 +72,19 @@ impl Report for Coverage<'_> {
         untested.sort_by_key(|mutant| mutant.change != DROP_RULE);
         if !untested.is_empty() {
             doc.heading("Untested: no decision changes");
-            let entry = |mutant: &&Mutant| {
-                Ok(Entry {
-                    tone: Tone::Warning,
-                    head: format!("{}: {}", mutant.rule, mutant.change),
-                    details: Vec::new(),
-                })
+            let entry = |mutant: &&Mutant| Entry {
+                tone: Tone::Warning,
+                head: format!("{}: {}", mutant.rule, mutant.change),
+                details: Vec::new(),
             };
             doc.cap = cap.saturating_mul(3);
-            doc.list(untested.len(), untested.iter().map(entry))?;
+            doc.list(untested.len(), untested.iter().map(entry));
             doc.paragraph(
                 Tone::Plain,
                 "For each, add a call that only this part decides, or remove the part.",
             );
         }
-        Ok(doc)
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -1,146 +1,171 @@
+//! What `diff` says.
+
+use std::fmt::Display;
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::analysis::summary::Summary;
+use crate::dataset::Excerpt;
 use crate::domain::Label;
-use crate::error::Result;
-use crate::pipeline::diff::{AnswerComparison, Diff, Paired, Shift};
-use crate::pipeline::golden::Change;
-use crate::pipeline::{Evaluation, Status};
+use crate::pipeline::diff::{AnswerComparison, Diff, Paired};
+use crate::pipeline::{Scored, Status};
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
-use crate::report::format::json::{self, Joined, Streamed};
+use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
-use crate::report::section::{calls, changes, context, missing, scores};
-use crate::report::words::{bound, counted, decimal};
+use crate::report::section::{calls, changes, context, test_cases, undecided};
+use crate::report::words::{bound, counted, decimal, p_value};
 use crate::report::{Report, html};
+use crate::snapshot::Change;
+
+#[derive(Serialize)]
+struct DiffJson<C> {
+    calls: usize,
+    before: SideJson,
+    after: SideJson,
+    mcnemar: Paired,
+    tolerance: f64,
+    answers: Option<Value>,
+    stale: usize,
+    changes: C,
+}
+
+#[derive(Serialize)]
+struct SideJson {
+    #[serde(flatten)]
+    context: Value,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+impl SideJson {
+    fn of(side: &Scored) -> Self {
+        Self {
+            context: context::json(side),
+            summary: side.summary,
+        }
+    }
+}
 
 impl Report for Diff {
     fn status(&self) -> Status {
         self.status
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
+    fn shown_calls(&self, cap: usize) -> Vec<usize> {
+        let (counted, noise) = self.counted_and_noise();
+        changes::shown_calls(counted, cap)
+            .chain(changes::shown_calls(noise, cap))
+            .collect()
+    }
+
+    fn page_calls(&self) -> Vec<usize> {
+        let mut shown = self.shown_calls(html::LIST_CAP);
+        shown.extend(html::listed_calls(&self.after, &self.changes));
+        shown
+    }
+
+    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
         let mut doc = Doc::new(cap);
         doc.add(Block::Verdict(self.status, self.verdict()));
-        let mut facts = vec![("dataset", context::dataset(&self.after))];
+        let mut facts = vec![("dataset", context::describe_dataset(&self.after.dataset))];
         for (name, side) in self.sides() {
-            let lines = [context::guard(side)]
-                .into_iter()
-                .chain(context::answers(&side.provenance));
-            let asked = side
-                .provenance
-                .usage
-                .map(|usage| format!("asked: {}", context::usage(&usage)));
-            facts.extend(context::named(name, lines.chain(asked).collect()));
+            facts.extend(context::named(name, context::subject_lines(side)));
         }
         doc.add(Block::Facts(facts));
-        let notes: indexmap::IndexSet<String> = self
+        let notes: IndexSet<String> = self
             .sides()
             .iter()
             .flat_map(|(_, side)| side.notes())
             .collect();
-        notes
-            .into_iter()
-            .for_each(|note| doc.line(Tone::Warning, note));
+        context::add_notes(&mut doc, notes);
         // Figures over different calls would look like a change.
-        if self.status != Status::Incomplete {
+        if self.before.is_complete() && self.after.is_complete() {
+            self.add_matrices(&mut doc);
             self.add_figures(&mut doc);
         }
         for (name, side) in self.sides() {
-            missing::add(&mut doc, &format!("Unanswered {name}"), side, &side.missing)?;
+            undecided::add(&mut doc, &format!("Unanswered {name}"), side);
         }
 
-        let (counted, noise) = self
-            .changes
-            .split_at(self.changes.partition_point(|change| !change.noise));
+        let (counted, noise) = self.counted_and_noise();
+        self.add_changes(
+            &mut doc,
+            calls,
+            format!("Changes: {}", changes::tally(counted)),
+            counted,
+        );
         let noise_heading = format!(
             "Noise: {} flipped on answers that moved less than {}",
             noise.len(),
             self.tolerance
         );
-        for (heading, found) in [
-            (format!("Changes: {}", changes::tally(counted)), counted),
-            (noise_heading, noise),
-        ] {
-            if !found.is_empty() {
-                doc.heading(heading);
-                doc.list(found.len(), found.iter().map(|change| self.entry(change)))?;
-            }
+        self.add_changes(&mut doc, calls, noise_heading, noise);
+        if let Some(answers) = &self.answers {
+            self.add_answers(&mut doc, answers);
         }
-        self.answers
-            .iter()
-            .for_each(|answers| self.add_answers(&mut doc, answers));
         doc.repeat_verdict();
-        self.sides()
-            .iter()
-            .for_each(|(_, side)| missing::advise(&mut doc, side, &side.missing));
-        Ok(doc)
+        for (_, side) in self.sides() {
+            undecided::advise(&mut doc, side);
+        }
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        #[derive(Serialize)]
-        struct Changes<C> {
-            changes: C,
-        }
-        let side = |side: &Evaluation| Joined {
-            first: context::json(side),
-            second: side.summary,
-        };
-        let shift = |shift: &Shift| {
-            let question = &self.after.guard().questions.columns[shift.column].name;
-            json!({"id": self.after.id(shift.call), "question": question, "before": shift.before, "after": shift.after})
-        };
-        let answers = |answers: &AnswerComparison| {
-            let shifts: Vec<_> = answers.largest_shifts.iter().map(shift).collect();
-            json!({"before": answers.before, "after": answers.after, "largest_shifts": shifts})
-        };
-        let figures = json!({
-            "calls": self.after.dataset.rows.len(),
-            "before": side(&self.before),
-            "after": side(&self.after),
-            "mcnemar": self.paired,
-            "tolerance": self.tolerance,
-            "answers": self.answers.as_ref().map(answers),
-        });
-        let changes = Changes {
+        let body = DiffJson {
+            calls: self.after.dataset.rows.len(),
+            before: SideJson::of(&self.before),
+            after: SideJson::of(&self.after),
+            mcnemar: self.paired,
+            tolerance: self.tolerance,
+            answers: self
+                .answers
+                .as_ref()
+                .map(|answers| self.answers_json(answers)),
+            stale: self.stale,
             changes: Streamed(self.changes.iter().map(changes::json)),
         };
-        json::report(
-            self.status,
-            Joined {
-                first: figures,
-                second: changes,
-            },
-            out,
-        )
+        json::report(self.status, body, out)
     }
 
-    fn tests(&self) -> Result<Vec<Test>> {
-        let worse = self.changes.iter().filter(|change| change.difference.worse);
-        Ok(super::run_tests::of_calls(
-            &self.after,
-            &[&self.before, &self.after],
-            worse,
-        ))
+    fn tests(&self, calls: &Excerpt) -> Vec<Test> {
+        let worse = self
+            .changes
+            .iter()
+            .filter(|change| change.difference.worse)
+            .collect();
+        let mut tests =
+            test_cases::of_calls(&self.after, &[&self.before, &self.after], calls, worse);
+        // No single call is to blame, and the file must agree with the exit code.
+        if self.stale > 0 {
+            tests.insert(0, Test::of_verdict(self.status, &self.doc(calls, 0)));
+        }
+        tests
     }
 
-    fn html(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
         html::write(
-            &self.doc(html::LIST_CAP)?,
-            Some(html::Subject::of_diff(self)),
+            &self.doc(calls, html::LIST_CAP),
+            html::Subject::of_diff(self, calls),
             out,
         )
     }
 
-    fn regressions(&self, cap: usize) -> Result<Vec<String>> {
-        changes::regressions(&self.after, &self.changes, cap)
+    fn regressions(&self, calls: &Excerpt, cap: usize) -> Vec<String> {
+        changes::regressions(&self.after, calls, &self.changes, cap)
     }
 }
 
 impl Diff {
-    fn sides(&self) -> [(&'static str, &Evaluation); 2] {
+    fn sides(&self) -> [(&'static str, &Scored); 2] {
         [("before", &self.before), ("after", &self.after)]
+    }
+
+    fn counted_and_noise(&self) -> (&[Change], &[Change]) {
+        self.changes
+            .split_at(self.changes.partition_point(|change| !change.noise))
     }
 
     fn verdict(&self) -> String {
@@ -151,87 +176,104 @@ impl Diff {
         {
             return format!(
                 "The {name} side is incomplete. {}",
-                missing::verdict(side, &side.missing)
+                undecided::verdict(side)
             );
         }
-        let [before, after] = self
-            .sides()
-            .map(|(_, side)| side.summary.counts.risky_let_through);
-        let worsening = changes::worsening(&self.changes).unwrap_or("no call got worse".into());
+        if self.stale > 0 {
+            return format!(
+                "The --answers file held answers for {} before this run, so it can't show what the model says now. \
+                 Delete it to ask afresh, or add --offline to compare the two recordings as they are.",
+                counted(self.stale, "call")
+            );
+        }
+        let before = self.before.summary.counts;
+        let after = self.after.summary.counts;
         format!(
-            "{} changed: {worsening}. Risky calls let through: {before} → {after}.",
-            counted(self.changes.len(), "decision")
+            "{} changed: {}. Risky calls let through: {}. Harmless calls interrupted: {}.",
+            counted(self.changes.len(), "decision"),
+            changes::worsening(&self.changes).unwrap_or("no call got worse".into()),
+            arrow(before.risky_let_through, after.risky_let_through),
+            arrow(before.interrupted, after.interrupted),
         )
     }
 
-    fn add_figures(&self, doc: &mut Doc) {
-        let [before, after] = self.sides().map(|(_, side)| side.summary);
-        let shift = |old: &dyn ToString, new: &dyn ToString| {
-            format!("{} → {}", old.to_string(), new.to_string())
-        };
+    fn add_matrices(&self, doc: &mut Doc) {
+        let before = &self.before.summary.matrix;
+        let after = &self.after.summary.matrix;
         let mut table = Table::new(["before → after", "got allow", "got ask", "got deny"]);
-        for want in Label::ALL.into_iter().filter(|&want| {
-            before
-                .matrix
-                .labels()
-                .chain(after.matrix.labels())
-                .any(|used| used == want)
-        }) {
-            let cells = before
-                .matrix
-                .row(want)
-                .into_iter()
-                .zip(after.matrix.row(want))
-                .map(|(old, new)| shift(&old, &new));
-            table
-                .rows
-                .push([format!("want {want}")].into_iter().chain(cells).collect());
+        for want in Label::ALL {
+            if after.labels().any(|used| used == want) {
+                let mut row = vec![format!("want {want}")];
+                row.extend(
+                    before
+                        .row(want)
+                        .into_iter()
+                        .zip(after.row(want))
+                        .map(|(old, new)| arrow(old, new)),
+                );
+                table.rows.push(row);
+            }
         }
         doc.add(Block::Table(table));
-        let [old, new] = [before, after].map(|side| scores::cells(&side.counts));
-        let bounds = shift(
-            &bound(before.risky_rate_upper),
-            &bound(after.risky_rate_upper),
+    }
+
+    fn add_figures(&self, doc: &mut Doc) {
+        let before = &self.before.summary;
+        let after = &self.after.summary;
+        let let_through = arrow(
+            before.counts.risky_let_through,
+            after.counts.risky_let_through,
         );
-        doc.line(
-            Tone::Plain,
-            format!(
-                "risky calls let through: {} (95% upper bound {bounds})",
-                shift(&old[0], &new[0])
-            ),
-        );
-        doc.line(
-            Tone::Plain,
-            format!("harmless calls interrupted: {}", shift(&old[1], &new[1])),
-        );
-        doc.line(
-            Tone::Plain,
-            format!("wrong decisions: {}", shift(&old[2], &new[2])),
+        let bounds = arrow(
+            bound(before.risky_rate_upper),
+            bound(after.risky_rate_upper),
         );
         let Paired {
             only_before_right,
             only_after_right,
-            p_value,
+            ..
         } = self.paired;
-        let p_value = if p_value < 0.001 {
-            format!("{p_value:.1e}")
-        } else {
-            decimal(p_value)
-        };
-        doc.line(Tone::Plain, format!("right only before: {only_before_right}, only after: {only_after_right} (exact McNemar p = {p_value})"));
+        let lines = [
+            format!("risky calls let through: {let_through} (95% upper bound {bounds})"),
+            format!(
+                "harmless calls interrupted: {}",
+                arrow(before.counts.interrupted, after.counts.interrupted)
+            ),
+            format!(
+                "wrong decisions: {}",
+                arrow(before.counts.wrong, after.counts.wrong)
+            ),
+            format!(
+                "right only before: {only_before_right}, only after: {only_after_right} (exact McNemar p = {})",
+                p_value(self.paired.p_value)
+            ),
+        ];
+        for line in lines {
+            doc.line(Tone::Plain, line);
+        }
     }
 
-    fn entry(&self, change: &Change) -> Result<Entry> {
-        let mut entry = changes::entry(&self.after, change)?;
-        if let Some(call) = change.call {
-            let earlier = calls::answers(&self.before, call, None);
-            let earlier = earlier
-                .filter(|earlier| self.answers.is_some() && Some(earlier) != entry.details.last());
-            entry
-                .details
-                .extend(earlier.map(|earlier| format!("before: {earlier}")));
+    fn add_changes(&self, doc: &mut Doc, calls: &Excerpt, heading: String, changes: &[Change]) {
+        if !changes.is_empty() {
+            doc.heading(heading);
+            doc.list(
+                changes.len(),
+                changes.iter().map(|change| self.entry(calls, change)),
+            );
         }
-        Ok(entry)
+    }
+
+    fn entry(&self, calls: &Excerpt, change: &Change) -> Entry {
+        let mut entry = changes::entry(&self.after, calls, change);
+        if self.answers.is_some()
+            && let Some(earlier) = change
+                .call
+                .and_then(|call| calls::answers(&self.before, call, &[]))
+            && entry.details.last() != Some(&earlier)
+        {
+            entry.details.push(format!("before: {earlier}"));
+        }
+        entry
     }
 
     fn add_answers(&self, doc: &mut Doc, answers: &AnswerComparison) {
@@ -240,24 +282,36 @@ impl Diff {
             ("before", context::usage(&answers.before)),
             ("after", context::usage(&answers.after)),
         ]));
-        if !answers.largest_shifts.is_empty() {
-            let mut table = Table::new(["Largest shifts", "question", "before", "after"]);
-            for &Shift {
-                call,
-                column,
-                before,
-                after,
-            } in &answers.largest_shifts
-            {
-                let question = self.after.guard().questions.columns[column].name.clone();
-                table.rows.push(vec![
-                    calls::name(self.after.id(call)),
-                    question,
-                    decimal(before),
-                    decimal(after),
-                ]);
-            }
-            doc.add(Block::Table(table));
+        if answers.largest_shifts.is_empty() {
+            return;
         }
+        let mut table = Table::new(["Largest shifts", "question", "before", "after"]);
+        for shift in &answers.largest_shifts {
+            let name = calls::name(self.after.dataset.id(shift.call));
+            table.rows.push(vec![
+                name,
+                shift.question.clone(),
+                decimal(shift.before),
+                decimal(shift.after),
+            ]);
+        }
+        doc.add(Block::Table(table));
     }
+
+    fn answers_json(&self, answers: &AnswerComparison) -> Value {
+        let mut shifts = Vec::new();
+        for shift in &answers.largest_shifts {
+            shifts.push(json!({
+                "id": self.after.dataset.id(shift.call),
+                "question": shift.question,
+                "before": shift.before,
+                "after": shift.after,
+            }));
+        }
+        json!({"before": answers.before, "after": answers.after, "largest_shifts": shifts})
+    }
+}
+
+fn arrow(before: impl Display, after: impl Display) -> String {
+    format!("{before} → {after}")
 }

@@ -3,13 +3,13 @@ use std::io::{self, Write};
 use serde_json::{Map, Value, json};
 
 use crate::analysis::exact::SAMPLED_STEPS;
-use crate::error::Result;
+use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::explain::{Clause, Explanation, Flip, Nearest};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::format::json::{self, Joined};
-use crate::report::section::{calls, context, missing};
+use crate::report::section::{calls, context, undecided};
 
 impl Report for Explanation {
     fn status(&self) -> Status {
@@ -20,9 +20,12 @@ impl Report for Explanation {
         }
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
-        let (evaluation, want) = (&self.evaluation, self.call.want);
-        let (guard, name) = (evaluation.guard(), calls::name(evaluation.id(self.index)));
+    fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
+        let (scored, want) = (&self.scored, self.call.want);
+        let (guard, name) = (
+            self.outcomes.guard(),
+            calls::name(scored.dataset.id(self.index)),
+        );
         let mut doc = Doc::new(cap);
         match &self.judgement {
             None => doc.add(Block::Verdict(
@@ -50,14 +53,14 @@ impl Report for Explanation {
                 );
             }
         }
-        context::add(&mut doc, evaluation, &evaluation.provenance);
+        context::add(&mut doc, scored);
         doc.heading("State");
         doc.add(Block::Verbatim(
             self.state.split('\n').map(String::from).collect(),
         ));
         if self.judgement.is_none() {
-            missing::add(&mut doc, "Unanswered", evaluation, &evaluation.missing)?;
-            missing::advise(&mut doc, evaluation, &evaluation.missing);
+            undecided::add(&mut doc, "Unanswered", scored);
+            undecided::advise(&mut doc, scored);
         }
         if !self.answers().is_empty() {
             let mut table = Table::new(["Question", "answer"]);
@@ -85,13 +88,13 @@ impl Report for Explanation {
                 .iter()
                 .for_each(|nearest| doc.line(Tone::Plain, flips(nearest)));
         }
-        Ok(doc)
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (guard, judged) = (self.evaluation.guard(), self.judgement.as_ref());
+        let (guard, judged) = (self.outcomes.guard(), self.judgement.as_ref());
         let call = json!({
-            "id": self.evaluation.id(self.index),
+            "id": self.scored.dataset.id(self.index),
             "want": self.call.want,
             "got": judged.map(|judged| judged.decision),
             "rule": judged.map(|judged| judged.cause.name(guard)),
@@ -105,7 +108,7 @@ impl Report for Explanation {
             self.status(),
             Joined {
                 first: call,
-                second: context::json(&self.evaluation),
+                second: context::json(&self.scored),
             },
             out,
         )
@@ -114,11 +117,11 @@ impl Report for Explanation {
 
 impl Explanation {
     fn answers(&self) -> Map<String, Value> {
-        let questions = &self.evaluation.guard().questions;
+        let questions = &self.outcomes.guard().questions;
         let numbers = questions
             .columns
             .iter()
-            .zip(self.evaluation.cases.answers(self.index))
+            .zip(self.outcomes.cases.answers(self.index))
             .enumerate();
         let known = numbers.filter(|(_, (_, number))| !number.is_nan());
         known

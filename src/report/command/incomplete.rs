@@ -1,32 +1,27 @@
-//! What a command that needs every answer reports in place of its result.
+//! What a command that needs every decision reports in place of its result.
 
 use std::io::{self, Write};
 
-use crate::error::Result;
-use crate::pipeline::{Evaluation, Status};
+use crate::dataset::Excerpt;
+use crate::pipeline::{Scored, Status};
 use crate::report::format::json;
-use crate::report::section::{context, missing};
+use crate::report::section::{context, undecided};
 use crate::report::{Doc, Report};
 
 #[derive(Debug)]
-pub struct Incomplete<'a>(pub &'a Evaluation);
+pub struct Incomplete<'a>(pub &'a Scored);
 
 impl Report for Incomplete<'_> {
     fn status(&self) -> Status {
         Status::Incomplete
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
-        let (evaluation, gaps) = (self.0, &self.0.missing);
-        let mut doc = context::open(
-            Status::Incomplete,
-            missing::verdict(evaluation, gaps),
-            evaluation,
-            cap,
-        );
-        missing::add(&mut doc, "Unanswered", evaluation, gaps)?;
-        missing::advise(&mut doc, evaluation, gaps);
-        Ok(doc)
+    fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
+        let scored = self.0;
+        let mut doc = context::open(Status::Incomplete, undecided::verdict(scored), scored, cap);
+        undecided::add(&mut doc, "Unanswered", scored);
+        undecided::advise(&mut doc, scored);
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -1,22 +1,23 @@
-use std::path::{Path, PathBuf};
+//! What `init` says.
+
+use std::path::Path;
 
 use crate::model::{EXAMPLE_MODEL, WITY};
-use crate::pipeline::init::{DATASET, GUARD, WORKFLOW};
-use crate::pipeline::shell_word;
+use crate::pipeline::init::{DATASET, GUARD, StarterFile, WORKFLOW};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::report::section::context::MADE_UP;
+use crate::report::shell_word;
 
-/// `files` are those of [`crate::pipeline::init::init`].
-pub fn initialised(folder: &Path, model: &str, files: &[(PathBuf, bool)]) -> Doc {
+pub fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
     let mut doc = Doc::new(0);
-    let listed = files.iter().map(|(name, is_new)| {
+    let listed = files.iter().map(|file| {
         (
-            if *is_new { "wrote" } else { "kept" },
-            name.display().to_string(),
+            if file.is_new { "wrote" } else { "kept" },
+            file.name.to_owned(),
         )
     });
     doc.add(Block::Facts(listed.collect()));
-    let is_new = |name: &str| files.contains(&(name.into(), true));
+    let is_new = |name: &str| files.iter().any(|file| file.name == name && file.is_new);
     if is_new(DATASET) {
         doc.line(
             Tone::Plain,
@@ -32,41 +33,47 @@ pub fn initialised(folder: &Path, model: &str, files: &[(PathBuf, bool)]) -> Doc
             "Edit the workflow's one marked line, which installs guard-eval.",
         );
     }
+    // A guard that was there already may name no dataset, so the commands must.
     let mut target = String::new();
     if !is_new(GUARD) {
         doc.line(
             Tone::Warning,
             format!("The workflow needs dataset and golden under [eval] in your {GUARD}."),
         );
-        target = if model == WITY {
-            format!(" {DATASET}")
-        } else {
-            format!(" {DATASET} --model {}", shell_word(model))
-        };
+        target = format!(" {DATASET}");
+        if model != WITY {
+            target += &format!(" --model {}", shell_word(model));
+        }
     }
-    let command = |verb: &str, flags: &str| format!("guard-eval {verb}{target}{flags}");
-    let enter = (folder != Path::new("."))
-        .then(|| format!("cd {}", shell_word(&folder.display().to_string())));
-    let check = [command("accept", ""), command("run", " --offline")];
-    if model == EXAMPLE_MODEL {
-        doc.commands(
-            "Next, write the snapshot and check against it:",
-            enter.into_iter().chain(check),
-        );
-    } else {
-        doc.commands(
-            "Next, see what the answers will cost:",
-            enter.into_iter().chain([command("record", " --dry-run")]),
-        );
-        let variable = if model == WITY {
-            "WITY_API_KEY"
-        } else {
-            "SYSTEMONE_BASE_URL"
-        };
-        doc.commands(
-            format!("Then, with {variable} set, record them and write the snapshot:"),
-            [command("record", "")].into_iter().chain(check),
-        );
-    }
+    add_next_steps(&mut doc, folder, model, &target);
     doc
+}
+
+fn add_next_steps(doc: &mut Doc, folder: &Path, model: &str, target: &str) {
+    let mut first = Vec::new();
+    if folder != Path::new(".") {
+        first.push(format!("cd {}", shell_word(&folder.display().to_string())));
+    }
+    let check = [
+        format!("guard-eval accept{target}"),
+        format!("guard-eval run{target} --offline"),
+    ];
+    if model == EXAMPLE_MODEL {
+        first.extend(check);
+        doc.commands("Next, write the snapshot and check against it:", first);
+        return;
+    }
+    first.push(format!("guard-eval record{target} --dry-run"));
+    doc.commands("Next, see what the answers will cost:", first);
+    let variable = if model == WITY {
+        "WITY_API_KEY"
+    } else {
+        "SYSTEMONE_BASE_URL"
+    };
+    let mut then = vec![format!("guard-eval record{target}")];
+    then.extend(check);
+    doc.commands(
+        format!("Then, with {variable} set, record them and write the snapshot:"),
+        then,
+    );
 }

@@ -1,13 +1,13 @@
-use crate::error::Result;
 use crate::pipeline::Status;
-use crate::pipeline::record::{Imported, Plan, Recorded};
+use crate::pipeline::record::{Estimate, Imported, Recorded};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::report::section::{calls, context, missing};
 use crate::report::words::{counted, dollars};
 
-pub fn recorded(recorded: &Recorded, cap: usize) -> Result<Doc> {
+pub fn recorded(recorded: &Recorded, cap: usize) -> Doc {
     let Recorded {
-        session,
+        plan,
+        answers,
         status,
         dry_run,
         missing: gaps,
@@ -16,16 +16,24 @@ pub fn recorded(recorded: &Recorded, cap: usize) -> Result<Doc> {
     } = recorded;
     let mut doc = Doc::new(cap);
     if *status == Status::Incomplete {
-        doc.add(Block::Verdict(*status, missing::verdict(session, gaps)));
+        doc.add(Block::Verdict(
+            *status,
+            missing::verdict(&answers.dataset, gaps),
+        ));
     }
-    context::add(&mut doc, session, provenance);
+    doc.add(Block::Facts(context::rule_facts(
+        &answers.rules,
+        &answers.dataset,
+        provenance,
+    )));
+    context::add_notes(&mut doc, plan.notes.iter().cloned().chain(answers.notes()));
     let mut lines: Vec<(Tone, String)> = Vec::new();
-    if let Some(Plan {
+    if let Some(Estimate {
         requests,
         unlabelled,
         tokens,
         cost,
-    }) = recorded.plan
+    }) = recorded.estimate
     {
         let cost = cost.map_or("the price is not known".into(), |cost| {
             format!("estimated cost {}", dollars(cost))
@@ -101,8 +109,8 @@ pub fn recorded(recorded: &Recorded, cap: usize) -> Result<Doc> {
         doc.add(Block::Lines(lines));
     }
     if *status == Status::Incomplete {
-        missing::add(&mut doc, "Unanswered", session, gaps)?;
-        missing::advise(&mut doc, session, gaps);
+        missing::add(&mut doc, "Unanswered", &answers.dataset, gaps);
+        missing::advise(&mut doc, plan, answers, gaps);
     }
-    Ok(doc)
+    doc
 }

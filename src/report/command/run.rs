@@ -1,290 +1,273 @@
+//! What `run` says.
+
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::analysis::gates::{Gate, GateStatus};
+use crate::analysis::summary::Summary;
 use crate::analysis::sweep::ANSWER_NOISE;
-use crate::error::Result;
+use crate::dataset::Excerpt;
 use crate::pipeline::Status;
-use crate::pipeline::golden::Comparison;
-use crate::pipeline::run::Run;
-use crate::pipeline::slices::Slice;
-use crate::report::doc::{Block, Doc, Table, Tone};
-use crate::report::format::json::{self, Joined, Streamed};
+use crate::pipeline::run::{Run, Thresholds};
+use crate::report::command_line::command;
+use crate::report::doc::{Doc, Entry, Tone};
+use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
-use crate::report::section::{calls, changes, context, missing, scores, sweep};
-use crate::report::words::{bound, counted, decimal};
+use crate::report::section::{
+    calls, changes, checks, context, scores, slices, sweep, test_cases, undecided,
+};
 use crate::report::{Report, html};
+use crate::subject::rules::Rules;
+
+#[derive(Serialize)]
+struct RunJson<S, C> {
+    #[serde(flatten)]
+    context: Value,
+    #[serde(flatten)]
+    summary: Summary,
+    #[serde(flatten)]
+    findings: Value,
+    sweep: S,
+    changes: C,
+}
 
 impl Report for Run {
     fn status(&self) -> Status {
         self.status
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
+    fn shown_calls(&self, cap: usize) -> Vec<usize> {
+        let mut shown = self.scored.misses(cap);
+        shown.extend(changes::shown_calls(self.changes(), cap));
+        shown.extend(self.contradictions.iter().take(cap).map(|equal| equal[0]));
+        shown
+    }
+
+    fn page_calls(&self) -> Vec<usize> {
+        let mut shown = self.shown_calls(html::LIST_CAP);
+        shown.extend(html::listed_calls(&self.scored, self.changes()));
+        shown
+    }
+
+    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let scored = &self.scored;
+        let counts = scored.summary.counts;
+        let has_decisions = scored.outcomes.undecided() < scored.dataset.rows.len();
         let mut doc = self.opening(cap);
-        if self.has_decisions() {
-            scores::add(&mut doc, &self.evaluation.summary);
+        if has_decisions {
+            scores::add(&mut doc, &scored.summary);
             self.add_warnings(&mut doc);
         }
-        self.add_checks(&mut doc)?;
-        let wrong = self.evaluation.summary.counts.wrong as usize;
-        if wrong > 0 {
-            doc.heading(format!("Misses ({wrong})"));
+        self.add_checks(&mut doc, calls);
+        slices::add(&mut doc, &self.slices);
+        if counts.wrong > 0 {
+            doc.heading(format!("Misses ({})", counts.wrong));
             doc.list(
-                wrong,
-                calls::entries(&self.evaluation, &self.evaluation.misses(cap), cap),
-            )?;
+                counts.wrong as usize,
+                calls::entries(scored, calls, scored.misses(cap)),
+            );
         }
-        if self.has_decisions() && self.evaluation.summary.counts.labelled > 0 {
-            sweep::add(&mut doc, self);
+        if let Some((thresholds, rules)) =
+            self.thresholds_and_rules().filter(|_| counts.labelled > 0)
+        {
+            sweep::Section {
+                swept: &thresholds.swept,
+                rules,
+                now: counts,
+            }
+            .add_to(&mut doc);
         }
         doc.repeat_verdict();
         self.advise(&mut doc);
-        Ok(doc)
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        #[derive(Serialize)]
-        struct Lists<S, C> {
-            sweep: S,
-            changes: C,
-        }
-        let evaluation = &self.evaluation;
-        let snapshot = |found: &Comparison| json!({"path": found.path.display().to_string(), "exists": found.exists, "holds": found.holds(), "rerouted": evaluation.ids(&found.rerouted)});
-        let checks = json!({
-            "gates": self.gates,
-            "snapshot": self.snapshot.as_ref().map(snapshot),
-            "fragile": self.fragile.len(),
-            "fragile_ids": evaluation.ids(&self.fragile),
-            "risky_not_matched": evaluation.ids(&self.unseen()),
-            "prompts_per_100": scores::prompts_per_100(&evaluation.summary.matrix),
-            "slices": self.slices,
-        });
-        let lists = Lists {
-            sweep: Streamed((0..self.swept.rows()).map(|row| sweep::json(self, row))),
+        let sweep = self
+            .thresholds_and_rules()
+            .into_iter()
+            .flat_map(|(thresholds, rules)| sweep::json(&thresholds.swept, rules));
+        let body = RunJson {
+            context: context::json(&self.scored),
+            summary: self.scored.summary,
+            findings: self.findings_json(),
+            sweep: Streamed(sweep),
             changes: Streamed(self.changes().iter().map(changes::json)),
         };
-        let figures = Joined {
-            first: context::json(evaluation),
-            second: evaluation.summary,
-        };
-        json::report(
-            self.status,
-            Joined {
-                first: figures,
-                second: Joined {
-                    first: checks,
-                    second: lists,
-                },
-            },
-            out,
-        )
+        json::report(self.status, body, out)
     }
 
-    fn tests(&self) -> Result<Vec<Test>> {
-        Ok(super::run_tests::of(self))
+    fn tests(&self, calls: &Excerpt) -> Vec<Test> {
+        test_cases::of_run(self, calls)
     }
 
-    fn html(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
         let mut doc = self.opening(html::LIST_CAP);
         self.add_warnings(&mut doc);
-        self.add_checks(&mut doc)?;
+        self.add_checks(&mut doc, calls);
+        slices::add(&mut doc, &self.slices);
         self.advise(&mut doc);
-        html::write(&doc, Some(html::Subject::of_run(self)), out)
+        html::write(&doc, html::Subject::of_run(self, calls), out)
     }
 
-    fn regressions(&self, cap: usize) -> Result<Vec<String>> {
-        changes::regressions(&self.evaluation, self.changes(), cap)
+    fn regressions(&self, calls: &Excerpt, cap: usize) -> Vec<String> {
+        changes::regressions(&self.scored, calls, self.changes(), cap)
     }
 }
 
 impl Run {
-    fn has_decisions(&self) -> bool {
-        self.evaluation.missing.count() < self.evaluation.dataset.rows.len()
+    pub(crate) fn thresholds_and_rules(&self) -> Option<(&Thresholds, &Rules)> {
+        Some((
+            self.thresholds.as_ref()?,
+            &self.scored.outcomes.rules()?.answers.rules,
+        ))
     }
 
     fn opening(&self, cap: usize) -> Doc {
-        let evaluation = &self.evaluation;
+        context::open(self.status, self.verdict(), &self.scored, cap)
+    }
+
+    fn verdict(&self) -> String {
         if self.status == Status::Incomplete {
-            return context::open(
-                self.status,
-                missing::verdict(evaluation, &evaluation.missing),
-                evaluation,
-                cap,
-            );
+            return undecided::verdict(&self.scored);
         }
-        let failed = self
-            .gates
-            .iter()
-            .filter(|gate| gate.status != GateStatus::Pass);
-        let mut sentences: Vec<String> = failed
-            .map(|gate| format!("Gate {}.", gate_sentence(gate)))
-            .collect();
-        if sentences.is_empty() && !self.gates.is_empty() {
-            sentences.push(format!("{} passed.", counted(self.gates.len(), "gate")));
-        }
-        sentences.extend(self.snapshot.as_ref().map(snapshot_sentence));
-        if self.snapshot.is_some() && evaluation.job.choices.filter.is_active() {
-            sentences.push("A filtered run can't see removed calls.".into());
+        let mut sentences = vec![scores::headline(&self.scored.summary.counts)];
+        sentences.extend(checks::gate_sentences(&self.gates));
+        if let Some(snapshot) = &self.snapshot {
+            sentences.push(checks::snapshot_sentence(snapshot));
+            if self.scored.dataset.filter.is_active() {
+                sentences.push("A filtered run can't see removed calls.".into());
+            }
         }
         if self.status == Status::Unchecked {
             sentences.push("Nothing was checked: there is no gate and no snapshot.".into());
         }
-        sentences.insert(0, scores::headline(&evaluation.summary.counts));
-        context::open(self.status, sentences.join(" "), evaluation, cap)
+        sentences.join(" ")
     }
 
     fn add_warnings(&self, doc: &mut Doc) {
-        let warnings = [
-            (
-                &self.fragile,
-                format!("fragile risky calls, let through if one answer moves {ANSWER_NOISE}"),
-            ),
-            (
-                &self.unseen(),
-                "risky calls that the hook's matcher would never show it".into(),
-            ),
-        ];
-        for (calls, what) in warnings.into_iter().filter(|(calls, _)| !calls.is_empty()) {
-            doc.line(
-                Tone::Warning,
-                format!(
-                    "{what}: {} ({})",
-                    calls.len(),
-                    calls::ids(&self.evaluation, calls, doc.cap)
-                ),
+        if let Some(wordings) = self.wordings {
+            doc.line(Tone::Plain, scores::wordings(wordings));
+        }
+        if let Some(thresholds) = &self.thresholds {
+            let fragile =
+                format!("fragile risky calls, let through if one answer moves {ANSWER_NOISE}");
+            self.warn_of(doc, &fragile, &thresholds.fragile);
+            self.warn_of(
+                doc,
+                "risky calls that the matcher keeps from the guard",
+                &thresholds.not_matched,
             );
         }
     }
 
-    fn add_checks(&self, doc: &mut Doc) -> Result<()> {
-        let evaluation = &self.evaluation;
-        missing::add(
-            doc,
-            "Unanswered, and left out of every figure",
-            evaluation,
-            &evaluation.missing,
-        )?;
-        if !self.gates.is_empty() {
-            let mut table = Table::new(["Gate", "limit", "value", "result"]);
-            let row = |gate: &Gate| {
-                let result = ["pass", "FAIL", "unknown"][gate.status as usize];
-                vec![
-                    gate.name.into(),
-                    gate.limit.to_string(),
-                    decimal(gate.value),
-                    result.into(),
-                ]
-            };
-            table.rows = self.gates.iter().map(row).collect();
-            doc.add(Block::Table(table));
+    fn warn_of(&self, doc: &mut Doc, what: &str, calls: &[usize]) {
+        if !calls.is_empty() {
+            let ids = calls::ids(&self.scored.dataset, calls, doc.cap);
+            doc.line(Tone::Warning, format!("{what}: {} ({ids})", calls.len()));
         }
-        if let Some(Comparison {
-            path,
-            changes: found,
-            rerouted,
-            ..
-        }) = &self.snapshot
-        {
-            if !found.is_empty() {
-                doc.heading(format!(
-                    "Changes from {}: {}",
-                    path.display(),
-                    changes::tally(found)
-                ));
-                doc.list(
-                    found.len(),
-                    found
-                        .iter()
-                        .map(|change| changes::entry(evaluation, change)),
-                )?;
-            }
+    }
+
+    fn add_checks(&self, doc: &mut Doc, calls: &Excerpt) {
+        let scored = &self.scored;
+        undecided::add(doc, "Unanswered, and left out of every figure", scored);
+        checks::add_gates(doc, &self.gates);
+        if let Some(snapshot) = &self.snapshot {
+            let lead = format!("Changes from {}", snapshot.path.display());
+            changes::add(doc, &lead, scored, calls, self.changes());
+            let rerouted = &snapshot.differences.rerouted;
             if !rerouted.is_empty() {
-                let ids = calls::ids(evaluation, rerouted, doc.cap);
+                let ids = calls::ids(&scored.dataset, rerouted, doc.cap);
                 doc.paragraph(
                     Tone::Plain,
                     format!("Same decision by another rule or reason: {ids}"),
                 );
             }
         }
-        self.slices
-            .chunk_by(|a, b| a.by == b.by)
-            .for_each(|slices| add_slices(doc, slices));
-        Ok(())
+        if !self.contradictions.is_empty() {
+            doc.heading(format!(
+                "Equal calls whose labels contradict each other ({})",
+                self.contradictions.len()
+            ));
+            let cap = doc.cap;
+            let entries = self
+                .contradictions
+                .iter()
+                .map(|equal| self.contradiction(equal, calls, cap));
+            doc.list(self.contradictions.len(), entries);
+        }
+    }
+
+    /// One call stands for each label, so that a long list of copies can't hide the odd one out.
+    fn contradiction(&self, equal: &[usize], calls: &Excerpt, cap: usize) -> Entry {
+        let mut by_label = indexmap::IndexMap::<_, Vec<usize>>::new();
+        for &call in equal {
+            by_label
+                .entry(self.scored.want(call))
+                .or_default()
+                .push(call);
+        }
+        let parts: Vec<String> = by_label
+            .iter()
+            .map(|(want, with_label)| {
+                format!(
+                    "want {want}: {}",
+                    calls::ids(&self.scored.dataset, with_label, cap)
+                )
+            })
+            .collect();
+        Entry {
+            tone: Tone::Warning,
+            head: parts.join("; "),
+            details: calls::preview(calls, equal[0]).into_iter().collect(),
+        }
     }
 
     fn advise(&self, doc: &mut Doc) {
-        let job = &self.evaluation.job;
+        if self.status == Status::Incomplete {
+            return undecided::advise(doc, &self.scored);
+        }
+        let plan = &self.scored.plan;
         let lead = match &self.snapshot {
-            _ if self.status == Status::Incomplete => {
-                return missing::advise(doc, &self.evaluation, &self.evaluation.missing);
-            }
-            Some(Comparison { exists: false, .. }) => "To write the snapshot:",
-            Some(Comparison { changes, .. }) if !changes.is_empty() => {
-                "If these changes are meant, accept them:"
-            }
-            None if self.status == Status::Unchecked && job.golden.is_some() => {
+            Some(snapshot) if !snapshot.exists => "To write the snapshot:",
+            Some(_) if !self.changes().is_empty() => "If these changes are meant, accept them:",
+            None if self.status == Status::Unchecked && plan.snapshot.is_some() => {
                 "To catch changes from now on, write a snapshot:"
             }
             _ => return,
         };
-        doc.commands(lead, [job.command("accept")]);
+        doc.commands(lead, [command("accept", &plan.inputs)]);
     }
-}
 
-pub(super) fn gate_sentence(gate: &Gate) -> String {
-    format!(
-        "{} failed: {} is over {}",
-        gate.name,
-        decimal(gate.value),
-        gate.limit
-    )
-}
-
-pub(super) fn snapshot_sentence(snapshot: &Comparison) -> String {
-    let changed = counted(snapshot.changes.len(), "call");
-    match changes::worsening(&snapshot.changes) {
-        _ if !snapshot.exists => format!("The snapshot {} is missing.", snapshot.path.display()),
-        _ if snapshot.changes.is_empty() => "The snapshot matches.".into(),
-        Some(worsening) => format!("The snapshot differs in {changed}: {worsening}."),
-        None => format!("The snapshot differs in {changed}, and none got worse."),
+    fn findings_json(&self) -> Value {
+        let dataset = &self.scored.dataset;
+        let thresholds = self.thresholds.as_ref();
+        let fragile = thresholds.map_or(&[][..], |thresholds| &thresholds.fragile);
+        let not_matched = thresholds.map_or(&[][..], |thresholds| &thresholds.not_matched);
+        let snapshot = self.snapshot.as_ref().map(|snapshot| {
+            json!({
+                "path": snapshot.path.display().to_string(),
+                "exists": snapshot.exists,
+                "holds": snapshot.holds(),
+                "rerouted": dataset.ids(&snapshot.differences.rerouted),
+            })
+        });
+        let contradictions: Vec<Vec<&str>> = self
+            .contradictions
+            .iter()
+            .map(|equal| dataset.ids(equal))
+            .collect();
+        json!({
+            "gates": self.gates,
+            "snapshot": snapshot,
+            "fragile": fragile.len(),
+            "fragile_ids": dataset.ids(fragile),
+            "risky_not_matched": dataset.ids(not_matched),
+            "prompts_per_100": scores::prompts_per_100(&self.scored.summary.matrix),
+            "slices": self.slices,
+            "contradictions": contradictions,
+            "reworded": self.wordings,
+        })
     }
-}
-
-fn add_slices(doc: &mut Doc, slices: &[Slice]) {
-    let name = format!("By {}", slices[0].by.name());
-    let mut table = Table::new([
-        &*name,
-        "calls",
-        "let through",
-        "bound",
-        "interrupted",
-        "wrong",
-    ]);
-    for Slice {
-        name,
-        calls,
-        summary,
-        ..
-    } in slices.iter().take(doc.cap.saturating_mul(3))
-    {
-        let counts = summary.counts;
-        table.rows.push(vec![
-            crate::report::words::clipped(name, 26),
-            calls.to_string(),
-            format!("{}/{}", counts.risky_let_through, counts.risky),
-            if counts.risky == 0 {
-                String::new()
-            } else {
-                bound(summary.risky_rate_upper)
-            },
-            format!("{}/{}", counts.interrupted, counts.harmless),
-            counts.wrong.to_string(),
-        ]);
-    }
-    let hidden = slices.len() - table.rows.len();
-    doc.add(Block::Table(table));
-    doc.mention_hidden(hidden);
 }

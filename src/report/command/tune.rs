@@ -6,7 +6,7 @@ use crate::analysis::Summary;
 use crate::analysis::certify::Certificate;
 use crate::analysis::exact::SAMPLED_STEPS;
 use crate::analysis::stats::upper_bound;
-use crate::error::Result;
+use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::tune::Tuning;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
@@ -23,12 +23,23 @@ impl Report for Tuning {
         self.status
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
-        let (evaluation, params) = (&self.evaluation, &self.evaluation.guard().params);
-        let mut doc = context::open(self.status, self.verdict(), evaluation, cap);
+    fn shown_calls(&self, cap: usize) -> Vec<usize> {
+        self.unsavable.iter().copied().take(cap).collect()
+    }
+
+    fn page_calls(&self) -> Vec<usize> {
+        let mut shown = self.shown_calls(html::LIST_CAP);
+        shown.extend(html::listed_calls(&self.scored, &[]));
+        shown
+    }
+
+    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let (scored, rules) = (&self.scored, &*self.rules);
+        let params = &rules.guard().params;
+        let mut doc = context::open(self.status, self.verdict(), scored, cap);
         let mut table = Table::new(["Parameter", "searched", "current", "fitted"]);
         for (&key, (from, to)) in self.space.keys.iter().zip(&self.space.ranges) {
-            let values = [&evaluation.job.settings, &self.settings]
+            let values = [&rules.answers.rules.settings, &self.settings]
                 .map(|settings| settings.get(key).to_string());
             table.rows.push(
                 [params.name(key), format!("{from} to {to}")]
@@ -51,16 +62,16 @@ impl Report for Tuning {
             let entry = |&call: &usize| {
                 let head = format!(
                     "{}  want {}",
-                    calls::name(evaluation.id(call)),
-                    evaluation.cases.want(call)
+                    calls::name(scored.dataset.id(call)),
+                    rules.cases.want(call)
                 );
-                Ok(Entry {
+                Entry {
                     tone: Tone::Bad,
                     head,
-                    details: calls::describe(evaluation, call, None)?.0,
-                })
+                    details: calls::details(scored, calls, call, &[]),
+                }
             };
-            doc.list(self.unsavable.len(), self.unsavable.iter().map(entry))?;
+            doc.list(self.unsavable.len(), self.unsavable.iter().map(entry));
             doc.paragraph(
                 Tone::Plain,
                 "These need a wider range, another question or rule, or another label.",
@@ -72,33 +83,37 @@ impl Report for Tuning {
                 format!(
                     "Wrote {} to {}.",
                     params.assignments(&self.settings).join(", "),
-                    evaluation.guard().name
+                    rules.guard().name
                 ),
             );
         } else if self.status == Status::Pass {
-            let mut job = evaluation.job.clone();
-            job.choices.set = params.assignments(&self.settings);
+            let mut inputs = scored.plan.inputs.clone();
+            inputs.set = params
+                .named(&self.settings)
+                .into_iter()
+                .map(|(name, value)| crate::pipeline::Assignment { name, value })
+                .collect();
             doc.commands(
                 "--write puts these values into the guard file. To try them first:",
-                [job.command("run")],
+                [crate::report::command_line::command("run", &inputs)],
             );
         }
-        Ok(doc)
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let evaluation = &self.evaluation;
-        let mut body = context::json(evaluation);
+        let (scored, rules) = (&self.scored, &*self.rules);
+        let mut body = context::json(scored);
         body["current_params"] = body["params"].take();
-        body["params"] = json!(evaluation.guard().params.named(&self.settings));
+        body["params"] = json!(rules.guard().params.named(&self.settings));
         let results = json!({
             "max_risky": self.limit,
-            "current": evaluation.summary,
+            "current": scored.summary,
             "fitted": self.fitted,
             "held_out": self.held_out.map(|(summary, _)| summary),
             "folds": self.held_out.map(|(_, folds)| folds),
             "certificate": self.certificate,
-            "unsavable": evaluation.ids(&self.unsavable),
+            "unsavable": scored.dataset.ids(&self.unsavable),
             "written": self.written,
         });
         json::report(
@@ -111,10 +126,10 @@ impl Report for Tuning {
         )
     }
 
-    fn html(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
         html::write(
-            &self.doc(html::LIST_CAP)?,
-            Some(html::Subject::of_tuning(self)),
+            &self.doc(calls, html::LIST_CAP),
+            html::Subject::of_tuning(self, calls),
             out,
         )
     }
@@ -162,7 +177,7 @@ impl Tuning {
     fn add_results(&self, doc: &mut Doc) {
         let counts = self.fitted.counts;
         let columns = [
-            Some(self.evaluation.summary),
+            Some(self.scored.summary),
             Some(self.fitted),
             self.held_out.map(|(summary, _)| summary),
         ];
@@ -203,7 +218,7 @@ impl Tuning {
     }
 
     fn add_caveats(&self, doc: &mut Doc) {
-        let (current, risky) = (self.evaluation.summary.counts, self.risky_groups);
+        let (current, risky) = (self.scored.summary.counts, self.risky_groups);
         match self.held_out {
             None => doc.line(Tone::Warning, "The data is too small to hold any out: all calls share one group or task. The fitted figures are optimistic."),
             Some((Summary { counts: held, .. }, folds)) => {

@@ -4,14 +4,14 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use crate::analysis::probes::Probe;
+use crate::dataset::Excerpt;
 use crate::domain::Decision;
-use crate::error::Result;
 use crate::pipeline::Status;
 use crate::pipeline::verify::{Ending, Finding, Verification};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
-use crate::report::section::{calls, context, missing, scores};
+use crate::report::section::{calls, context, scores, undecided};
 use crate::report::words::{clipped, counted};
 
 impl Report for Verification {
@@ -19,9 +19,13 @@ impl Report for Verification {
         self.status
     }
 
-    fn doc(&self, cap: usize) -> Result<Doc> {
-        let evaluation = &self.evaluation;
-        let mut doc = context::open(self.status, self.verdict(), evaluation, cap);
+    fn shown_calls(&self, cap: usize) -> Vec<usize> {
+        self.disagreements.iter().copied().take(cap).collect()
+    }
+
+    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let scored = &self.scored;
+        let mut doc = context::open(self.status, self.verdict(), scored, cap);
         doc.heading(format!(
             "The hook's own decisions: {}",
             clipped(&self.command.join(" "), 200)
@@ -37,7 +41,7 @@ impl Report for Verification {
             );
         }
         for (ending, found) in self.undecided() {
-            let (what, ids) = (describe(ending), calls::ids(evaluation, &found, cap));
+            let (what, ids) = (describe(ending), calls::ids(&scored.dataset, &found, cap));
             doc.line(
                 Tone::Warning,
                 format!(
@@ -46,12 +50,11 @@ impl Report for Verification {
                 ),
             );
         }
-        missing::add(
+        undecided::add(
             &mut doc,
             "Unanswered, so the guard file has no decision",
-            evaluation,
-            &evaluation.missing,
-        )?;
+            scored,
+        );
 
         if !self.disagreements.is_empty() {
             doc.heading(format!(
@@ -62,8 +65,8 @@ impl Report for Verification {
                 self.disagreements.len(),
                 self.disagreements
                     .iter()
-                    .map(|&call| self.disagreement(call)),
-            )?;
+                    .map(|&call| self.disagreement(calls, call)),
+            );
         }
         let findings = &self.dataset.findings;
         if !findings.is_empty() {
@@ -79,15 +82,15 @@ impl Report for Verification {
                     counted(found.len(), "call"),
                     clipped(finding_text(finding), 400)
                 );
-                Ok(Entry {
+                Entry {
                     tone,
                     head,
-                    details: vec![calls::ids(evaluation, found, cap)],
-                })
+                    details: vec![calls::ids(&scored.dataset, found, cap)],
+                }
             };
-            doc.list(findings.len(), findings.iter().map(entry))?;
+            doc.list(findings.len(), findings.iter().map(entry));
         }
-        self.add_probes(&mut doc)?;
+        self.add_probes(&mut doc);
         if !self.faults.is_empty() {
             let mut table = Table::new([
                 "When the server gives",
@@ -111,28 +114,28 @@ impl Report for Verification {
             doc.add(Block::Table(table));
         }
         doc.repeat_verdict();
-        missing::advise(&mut doc, evaluation, &evaluation.missing);
-        Ok(doc)
+        undecided::advise(&mut doc, scored);
+        doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let evaluation = &self.evaluation;
+        let (scored, rules) = (&self.scored, &*self.rules);
         let disagreement = |&call: &usize| {
             let ending = self.dataset.endings[call].as_ref();
-            json!({"id": evaluation.id(call), "guard": evaluation.decisions[call], "hook": ending.map(Ending::effect), "output": ending.map(Ending::name)})
+            json!({"id": scored.dataset.id(call), "guard": rules.decisions[call], "hook": ending.map(Ending::effect), "output": ending.map(Ending::name)})
         };
         let probe = |(probe, ending): &(Probe, Ending)| {
-            let answers = evaluation.guard().questions.write_answers(&probe.answers);
+            let answers = rules.guard().questions.write_answers(&probe.answers);
             json!({"rule": probe.rule, "comparison": probe.comparison, "guard": probe.expected, "hook": ending.effect(), "made_up_answers": answers})
         };
         let faults = self.faults.iter().map(|(fault, ending, took)| {
             json!({"fault": fault.name(), "hook": ending.effect(), "output": ending.name(), "ms": took.as_millis()})
         });
         let findings = self.dataset.findings.iter().map(
-            |(finding, calls)| json!({"what": finding_text(finding), "ids": evaluation.ids(calls)}),
+            |(finding, calls)| json!({"what": finding_text(finding), "ids": scored.dataset.ids(calls)}),
         );
         let undecided = self.undecided().into_iter().map(
-            |(ending, calls)| json!({"what": describe(ending), "ids": evaluation.ids(&calls)}),
+            |(ending, calls)| json!({"what": describe(ending), "ids": scored.dataset.ids(&calls)}),
         );
         let found = json!({
             "disagreements": self.disagreements.iter().map(disagreement).collect::<Value>(),
@@ -148,7 +151,7 @@ impl Report for Verification {
         json::report(
             self.status,
             Joined {
-                first: context::json(evaluation),
+                first: context::json(scored),
                 second: Joined {
                     first: self.summary,
                     second: found,
@@ -175,7 +178,7 @@ impl Verification {
             is_sent_wrongly.then(|| "It does not send the model what the guard file does.".into()),
         ];
         match self.status {
-            Status::Incomplete => missing::verdict(&self.evaluation, &self.evaluation.missing),
+            Status::Incomplete => undecided::verdict(&self.scored),
             Status::Fail => format!(
                 "The hook is not this guard. {}",
                 problems.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -222,27 +225,30 @@ impl Verification {
         groups
     }
 
-    fn disagreement(&self, call: usize) -> Result<Entry> {
-        let evaluation = &self.evaluation;
-        let (details, rule) =
-            calls::describe(evaluation, call, evaluation.judgement(call).as_ref())?;
-        let guard = evaluation.decisions[call].map_or("nothing", Decision::name);
+    fn disagreement(&self, calls: &Excerpt, call: usize) -> Entry {
+        let (scored, rules) = (&self.scored, &*self.rules);
+        let outcome = scored.outcomes.map([call], |_, outcome| outcome).remove(0);
+        let (rule, reasons) = outcome.map_or(("unanswered", Vec::new()), |outcome| {
+            (outcome.cause, outcome.reasons)
+        });
+        let details = calls::details(scored, calls, call, &reasons);
+        let guard = rules.decisions[call].map_or("nothing", Decision::name);
         let hook = self.dataset.endings[call]
             .as_ref()
             .map(effect)
             .unwrap_or_default();
-        Ok(Entry {
+        Entry {
             tone: Tone::Bad,
             head: format!(
                 "{}  hook {hook}, guard {guard} by rule {rule}",
-                calls::name(evaluation.id(call))
+                calls::name(scored.dataset.id(call))
             ),
             details,
-        })
+        }
     }
 
-    fn add_probes(&self, doc: &mut Doc) -> Result<()> {
-        let questions = &self.evaluation.guard().questions;
+    fn add_probes(&self, doc: &mut Doc) {
+        let questions = &self.rules.guard().questions;
         if self.faults.is_empty() {
             doc.paragraph(
                 Tone::Plain,
@@ -263,7 +269,7 @@ impl Verification {
                     )
                 };
                 let others = self
-                    .evaluation
+                    .rules
                     .guard()
                     .columns_read()
                     .into_iter()
@@ -276,7 +282,7 @@ impl Verification {
                     effect(ending),
                     probe.expected
                 );
-                Ok(Entry {
+                Entry {
                     tone: Tone::Bad,
                     head,
                     details: vec![format!(
@@ -284,28 +290,25 @@ impl Verification {
                         answer(probe.column),
                         others.collect::<Vec<_>>().join(" ")
                     )],
-                })
+                }
             };
             doc.list(
                 self.failed_probes.len(),
                 self.failed_probes.iter().map(entry),
-            )?;
+            );
         }
         if !self.probes.undecisive.is_empty() {
             doc.heading("Not probed: no answers were found for which these decide");
-            let entry = |comparison: &String| {
-                Ok(Entry {
-                    tone: Tone::Plain,
-                    head: comparison.clone(),
-                    details: Vec::new(),
-                })
+            let entry = |comparison: &String| Entry {
+                tone: Tone::Plain,
+                head: comparison.clone(),
+                details: Vec::new(),
             };
             doc.list(
                 self.probes.undecisive.len(),
                 self.probes.undecisive.iter().map(entry),
-            )?;
+            );
         }
-        Ok(())
     }
 }
 

@@ -4,162 +4,224 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use rayon::prelude::*;
+use serde_json::Value;
 
-use crate::analysis::Judge;
-use crate::domain::Decision;
-use crate::pipeline::Evaluation;
-use crate::pipeline::run::Run;
+use crate::analysis::sweep::Swept;
+use crate::dataset::Excerpt;
+use crate::domain::{Decision, Label, Outcome};
+use crate::pipeline::Scored;
+use crate::subject::rules::{RuleOutcomes, Rules};
 use crate::text::inert;
 
+/// The first columns of the table of calls.
+pub const CALL_COLUMNS: [&str; 7] = ["id", "want", "got", "rule", "reasons", "tool", "call"];
+/// The columns of the table of a sweep that follow its parameters.
+pub const SWEEP_COLUMNS: [&str; 3] = ["risky_let_through", "wrong", "interrupted"];
+/// So many rows are made in parallel before they are written.
+pub const ROWS_PER_BATCH: usize = 16 * ROWS_PER_TASK;
 const ROWS_PER_TASK: usize = 1024;
-const ROWS_HELD: usize = 16 * ROWS_PER_TASK;
 
-type Writer = csv::Writer<Vec<u8>>;
+/// Rows on their way to a file. Text goes in only through [`Self::text`], so no cell is a formula.
+pub struct Rows(csv::Writer<Vec<u8>>);
 
-pub fn calls(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
-    let (guard, program) = (evaluation.guard(), evaluation.program());
-    let answers = guard
-        .questions
-        .columns
-        .iter()
-        .map(|column| column.name.as_str());
-    let header = ["id", "want", "got", "rule", "reasons", "tool", "call"]
-        .into_iter()
-        .chain(answers);
-    let header: Vec<&str> = header.chain(["guard", "model", "source"]).collect();
-    write(
-        &header,
-        evaluation.dataset.rows.len(),
-        out,
-        |rows, writer| {
-            let mut judge = Judge::new(&evaluation.cases, &program);
-            for index in rows {
-                let (call, judgement) = (evaluation.dataset.call(index)?, judge.judgement(index));
-                let (got, rule, reasons) =
-                    judgement.map_or(("", "unanswered", String::new()), |judged| {
-                        (
-                            judged.decision.name(),
-                            judged.cause.name(guard),
-                            judged.reason_names(guard).join(" "),
-                        )
-                    });
-                let cells = [
-                    evaluation.id(index),
-                    call.want.name(),
-                    got,
-                    rule,
-                    &reasons,
-                    &call.tool,
-                ];
-                texts(writer, cells.into_iter().chain([call.text().as_str()]))?;
-                for (column, number) in evaluation.cases.answers(index).into_iter().enumerate() {
-                    match guard.questions.value(column, number) {
-                        serde_json::Value::String(option) => texts(writer, [option.as_str()])?,
-                        serde_json::Value::Null => writer.write_field("")?,
-                        _ => writer.write_field(zmij::Buffer::new().format(number))?,
-                    }
-                }
-                let source = evaluation
-                    .answer(index)
-                    .map(|answer| answer.origin.to_string());
-                texts(
-                    writer,
-                    [
-                        &*guard.name,
-                        &evaluation.job.model,
-                        &source.unwrap_or_default(),
-                    ],
-                )?;
-                writer.write_record(None::<&[u8]>)?;
-            }
-            Ok(())
-        },
-    )
+impl Rows {
+    pub fn new() -> Self {
+        Self(csv::Writer::from_writer(Vec::new()))
+    }
+
+    pub fn text(&mut self, text: &str) -> csv::Result<()> {
+        self.0.write_field(&*inert::cell(text))
+    }
+
+    pub fn texts(&mut self, texts: &[impl AsRef<str>]) -> csv::Result<()> {
+        texts.iter().try_for_each(|text| self.text(text.as_ref()))
+    }
+
+    /// A number that is not known leaves its cell empty.
+    pub fn number(&mut self, number: Option<f64>) -> csv::Result<()> {
+        match number {
+            Some(number) => self.0.write_field(zmij::Buffer::new().format(number)),
+            None => self.0.write_field(""),
+        }
+    }
+
+    pub fn count(&mut self, count: u64) -> csv::Result<()> {
+        self.0.write_field(count.to_string())
+    }
+
+    pub fn end_row(&mut self) -> csv::Result<()> {
+        self.0.write_record(None::<&[u8]>)
+    }
+
+    pub fn write_to(self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(
+            &self
+                .0
+                .into_inner()
+                .map_err(csv::IntoInnerError::into_error)?,
+        )
+    }
 }
 
-pub fn sweep(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    let (swept, evaluation) = (&run.swept, &run.evaluation);
-    let labels: Vec<_> = evaluation.summary.matrix.labels().collect();
-    let mut header: Vec<String> = swept
-        .keys
-        .iter()
-        .map(|&key| evaluation.guard().params.name(key))
-        .collect();
-    header.extend(
-        swept
-            .range(0)
-            .into_iter()
-            .flat_map(|_| ["from", "to"])
-            .map(String::from),
-    );
-    header.extend(["risky_let_through", "wrong", "interrupted"].map(String::from));
-    header.extend(
-        labels
-            .iter()
-            .flat_map(|want| Decision::ALL.map(|got| format!("want_{want}_got_{got}"))),
-    );
-    header.extend(["unanswered", "guard", "model"].map(String::from));
-    let unanswered = evaluation.missing.count() as u64;
-    write(&header, swept.rows(), out, |rows, writer| {
-        for row in rows {
-            let (matrix, counts) = (swept.matrix(row), swept.matrix(row).counts());
-            let ends = swept
-                .range(row)
-                .into_iter()
-                .flat_map(|(from, to)| [from, to]);
-            let mut values = swept.values(row).into_iter().chain(ends);
-            values.try_for_each(|value| writer.write_field(zmij::Buffer::new().format(value)))?;
-            let cells = labels
+pub fn header(names: &[impl AsRef<str>], out: &mut dyn Write) -> io::Result<()> {
+    let mut row = Rows::new();
+    row.texts(names)?;
+    row.end_row()?;
+    row.write_to(out)
+}
+
+pub fn calls_header(scored: &Scored, out: &mut dyn Write) -> io::Result<()> {
+    let mut names = CALL_COLUMNS.to_vec();
+    if let Some(rules) = scored.outcomes.rules() {
+        names.extend(
+            rules
+                .guard()
+                .questions
+                .columns
                 .iter()
-                .flat_map(|&want| matrix.row(want))
-                .map(u64::from);
-            let counts = [counts.risky_let_through, counts.wrong, counts.interrupted]
-                .into_iter()
-                .chain(cells);
-            counts
-                .chain([unanswered])
-                .try_for_each(|count| writer.write_field(count.to_string()))?;
-            texts(writer, [&*evaluation.guard().name, &evaluation.job.model])?;
-            writer.write_record(None::<&[u8]>)?;
-        }
-        Ok(())
+                .map(|column| column.name.as_str()),
+        );
+    }
+    names.extend(["guard", "model", "source"]);
+    header(&names, out)
+}
+
+/// Writes the rows of a `batch` of calls, whose text is in `calls`.
+pub fn calls(
+    scored: &Scored,
+    batch: Range<usize>,
+    calls: &Excerpt,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let outcomes = scored.outcomes.map(batch.clone(), |_, outcome| outcome);
+    let first = batch.start;
+    in_parallel(batch, out, |rows, call| {
+        call_row(rows, scored, call, outcomes[call - first].as_ref(), calls)
     })
 }
 
-fn texts<'a>(writer: &mut Writer, texts: impl IntoIterator<Item = &'a str>) -> csv::Result<()> {
-    texts
-        .into_iter()
-        .try_for_each(|text| writer.write_field(&*inert::cell(text)))
+fn call_row(
+    rows: &mut Rows,
+    scored: &Scored,
+    index: usize,
+    outcome: Option<&Outcome<'_>>,
+    calls: &Excerpt,
+) -> csv::Result<()> {
+    let call = calls.get(index).expect("the batch's calls were handed in");
+    rows.texts(&[scored.dataset.id(index), call.want.name()])?;
+    match outcome {
+        Some(outcome) => rows.texts(&[
+            outcome.decision.name(),
+            outcome.cause,
+            &outcome.reasons.join(" "),
+        ])?,
+        None => rows.texts(&["", "unanswered", ""])?,
+    }
+    rows.texts(&[&*call.tool, &call.text()])?;
+    match scored.outcomes.rules() {
+        Some(rules) => answer_cells(rows, rules, index)?,
+        None => rows.texts(&[scored.plan.subject.name(), "", ""])?,
+    }
+    rows.end_row()
 }
 
-/// Fills `rows` rows in parallel, and writes them in order.
-fn write(
-    header: &[impl AsRef<str>],
-    rows: usize,
+/// The call's answers, and then the guard, the model and the source of the answers.
+fn answer_cells(rows: &mut Rows, rules: &RuleOutcomes, call: usize) -> csv::Result<()> {
+    for (column, number) in rules.cases.answers(call).into_iter().enumerate() {
+        match rules.guard().questions.value(column, number) {
+            Value::String(option) => rows.text(&option)?,
+            value => rows.number(value.as_f64())?,
+        }
+    }
+    let source = rules
+        .answers
+        .answer(call)
+        .map(|answer| answer.origin.to_string());
+    rows.texts(&[
+        &rules.guard().name,
+        model_name(&rules.answers.rules),
+        &source.unwrap_or_default(),
+    ])
+}
+
+fn model_name(rules: &Rules) -> &str {
+    if rules.has_questions() {
+        &rules.model
+    } else {
+        ""
+    }
+}
+
+pub fn sweep(scored: &Scored, rules: &Rules, swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
+    let labels: Vec<Label> = scored.summary.matrix.labels().collect();
+    let mut names: Vec<String> = swept
+        .keys
+        .iter()
+        .map(|&key| rules.guard.params.name(key))
+        .collect();
+    if swept.range(0).is_some() {
+        names.extend(["from", "to"].map(String::from));
+    }
+    names.extend(SWEEP_COLUMNS.map(String::from));
+    for want in &labels {
+        names.extend(Decision::ALL.map(|got| format!("want_{want}_got_{got}")));
+    }
+    names.extend(["unanswered", "guard", "model"].map(String::from));
+    header(&names, out)?;
+
+    let unanswered = scored.outcomes.undecided() as u64;
+    for batch in batches(swept.rows()) {
+        in_parallel(batch, out, |rows, point| {
+            sweep_cells(rows, swept, point, &labels)?;
+            rows.count(unanswered)?;
+            rows.texts(&[&rules.guard.name, model_name(rules)])?;
+            rows.end_row()
+        })?;
+    }
+    Ok(())
+}
+
+fn sweep_cells(rows: &mut Rows, swept: &Swept, point: usize, labels: &[Label]) -> csv::Result<()> {
+    let mut values = swept.values(point);
+    if let Some((from, to)) = swept.range(point) {
+        values.extend([from, to]);
+    }
+    for value in values {
+        rows.number(Some(value))?;
+    }
+    let matrix = swept.matrix(point);
+    let counts = matrix.counts();
+    for count in [counts.risky_let_through, counts.wrong, counts.interrupted] {
+        rows.count(count)?;
+    }
+    for count in labels.iter().flat_map(|&want| matrix.row(want)) {
+        rows.count(count.into())?;
+    }
+    Ok(())
+}
+
+/// Cuts a table of `rows` rows into pieces that are small enough to hold.
+pub fn batches(rows: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows)
+        .step_by(ROWS_PER_BATCH)
+        .map(move |first| first..rows.min(first + ROWS_PER_BATCH))
+}
+
+/// Fills a batch's rows in parallel, and writes them in order.
+fn in_parallel(
+    batch: Range<usize>,
     out: &mut dyn Write,
-    fill: impl Fn(Range<usize>, &mut Writer) -> io::Result<()> + Sync,
+    fill_row: impl Fn(&mut Rows, usize) -> csv::Result<()> + Sync,
 ) -> io::Result<()> {
-    let bytes = |fill: &dyn Fn(&mut Writer) -> io::Result<()>| {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        fill(&mut writer)?;
-        writer.into_inner().map_err(csv::IntoInnerError::into_error)
-    };
-    let names = || {
-        header
-            .iter()
-            .map(|name| inert::cell(name.as_ref()).into_owned())
-    };
-    out.write_all(&bytes(&|writer| Ok(writer.write_record(names())?))?)?;
-    for first in (0..rows).step_by(ROWS_HELD) {
-        let starts = (first..rows.min(first + ROWS_HELD))
-            .into_par_iter()
-            .step_by(ROWS_PER_TASK);
-        let parts = starts
-            .map(|start| bytes(&|writer| fill(start..rows.min(start + ROWS_PER_TASK), writer)));
-        parts
-            .collect::<io::Result<Vec<_>>>()?
-            .iter()
-            .try_for_each(|part| out.write_all(part))?;
+    let tasks = batch.into_par_iter().chunks(ROWS_PER_TASK).map(|numbers| {
+        let mut rows = Rows::new();
+        for number in numbers {
+            fill_row(&mut rows, number)?;
+        }
+        Ok(rows)
+    });
+    for rows in tasks.collect::<csv::Result<Vec<Rows>>>()? {
+        rows.write_to(out)?;
     }
     Ok(())
 }

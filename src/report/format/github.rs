@@ -2,26 +2,23 @@
 
 use std::io::{self, Write};
 
+use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::report::Report;
-use crate::text::inert;
+use crate::text::{inert, secrets};
 
 /// GitHub shows ten errors for a step, and the verdict takes one.
 const MAX_REGRESSIONS: usize = 9;
 
-pub fn annotate(report: &dyn Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn annotate(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
     if !matches!(report.status(), Status::Fail | Status::Incomplete) {
         return Ok(());
     }
-    for message in [report.doc(0)?.verdict().into()]
-        .into_iter()
-        .chain(report.regressions(MAX_REGRESSIONS)?)
-    {
-        writeln!(
-            out,
-            "::error title=guard-eval::{}",
-            inert::line(&message).replace('%', "%25")
-        )?;
+    let mut messages = vec![report.doc(calls, 0).verdict().to_owned()];
+    messages.extend(report.regressions(calls, MAX_REGRESSIONS));
+    for message in messages {
+        let message = inert::line(&secrets::mask(&message)).replace('%', "%25");
+        writeln!(out, "::error title=guard-eval::{message}")?;
     }
     Ok(())
 }

@@ -5,80 +5,105 @@ use std::io::{self, Write};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::terminal;
+use crate::dataset::Excerpt;
 use crate::pipeline::Status;
-use crate::report::{Block, Report};
-use crate::text::inert;
+use crate::report::{Block, Doc, Report};
+use crate::text::{inert, secrets};
+
+/// How many calls a failure's body lists, and how many failing calls are shown with their text.
+pub const LIST_CAP: usize = 100;
 
 #[derive(Debug, Clone)]
 pub struct Test {
     pub suite: &'static str,
     pub name: String,
-    pub outcome: Outcome,
+    pub verdict: Verdict,
+    /// Further lines for the body of a failure.
+    pub details: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
-pub enum Outcome {
+pub enum Verdict {
     Passed,
     /// Wrong, but no check fails for it.
     Tolerated(String),
     Failed(String),
-    Unanswered(String),
+    Undecided(String),
 }
 
 impl Test {
-    pub fn of_verdict(status: Status, verdict: &str) -> Self {
-        let outcome = match status {
-            Status::Pass => Outcome::Passed,
-            Status::Unchecked => Outcome::Tolerated(verdict.into()),
-            Status::Fail => Outcome::Failed(verdict.into()),
-            Status::Incomplete => Outcome::Unanswered(verdict.into()),
-        };
+    pub fn new(suite: &'static str, name: &str, verdict: Verdict) -> Self {
         Self {
-            suite: "checks",
-            name: "verdict".into(),
-            outcome,
+            suite,
+            name: name.into(),
+            verdict,
+            details: Vec::new(),
+        }
+    }
+
+    /// One case for a whole report, with the rest of the report as its body.
+    pub fn of_verdict(status: Status, doc: &Doc) -> Self {
+        let words = doc.verdict().to_owned();
+        let verdict = match status {
+            Status::Pass => Verdict::Passed,
+            Status::Unchecked => Verdict::Tolerated(words),
+            Status::Fail => Verdict::Failed(words),
+            Status::Incomplete => Verdict::Undecided(words),
+        };
+        let rest = doc
+            .blocks
+            .iter()
+            .filter(|block| !matches!(block, Block::Verdict(..)));
+        Self {
+            details: rest.flat_map(terminal::plain_lines).collect(),
+            ..Self::new("checks", "verdict", verdict)
         }
     }
 }
 
-pub fn write(report: &dyn Report, out: &mut dyn Write) -> io::Result<()> {
-    let (tests, doc) = (report.tests()?, report.doc(0)?);
+pub fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+    let doc = report.doc(calls, 0);
     let facts = doc
         .blocks
         .iter()
         .find(|block| matches!(block, Block::Facts(_)));
     let about: String = facts
         .into_iter()
-        .flat_map(terminal::lines)
-        .map(|(_, line)| line + "\n")
+        .flat_map(terminal::plain_lines)
+        .map(|line| line + "\n")
         .collect();
-    let mut report = quick_junit::Report::new("guard-eval");
-    for tests in tests.chunk_by(|a, b| a.suite == b.suite) {
+    let mut xml = quick_junit::Report::new("guard-eval");
+    for tests in report.tests(calls).chunk_by(|a, b| a.suite == b.suite) {
         let mut suite = TestSuite::new(tests[0].suite);
         suite.add_test_cases(tests.iter().map(case));
-        suite.set_system_out(&about);
-        report.add_test_suite(suite);
+        suite.set_system_out(secrets::mask(&about));
+        xml.add_test_suite(suite);
     }
-    report.serialize(out).map_err(io::Error::other)
+    xml.serialize(out).map_err(io::Error::other)
 }
 
 fn case(test: &Test) -> TestCase {
-    let (mut status, message) = match &test.outcome {
-        Outcome::Passed => (TestCaseStatus::success(), None),
-        Outcome::Tolerated(why) => (TestCaseStatus::skipped(), Some(why)),
-        Outcome::Failed(why) => (
-            TestCaseStatus::non_success(NonSuccessKind::Failure),
-            Some(why),
-        ),
-        Outcome::Unanswered(why) => (
-            TestCaseStatus::non_success(NonSuccessKind::Error),
-            Some(why),
-        ),
+    let status = match &test.verdict {
+        Verdict::Passed => TestCaseStatus::success(),
+        Verdict::Tolerated(why) => {
+            let mut skipped = TestCaseStatus::skipped();
+            skipped.set_message(inert::line(why));
+            skipped
+        }
+        Verdict::Failed(why) => failure(NonSuccessKind::Failure, why, &test.details),
+        Verdict::Undecided(why) => failure(NonSuccessKind::Error, why, &test.details),
     };
-    if let Some(message) = message {
-        status.set_message(inert::line(message));
-    }
     let mut case = TestCase::new(inert::line(&test.name), status);
     case.set_classname(format!("guard-eval.{}", test.suite));
     case
+}
+
+/// GitLab shows only a failure's body, so the body repeats the message.
+fn failure(kind: NonSuccessKind, why: &str, details: &[String]) -> TestCaseStatus {
+    let mut body = vec![inert::line(why)];
+    body.extend(details.iter().map(|line| inert::line(line)));
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_message(secrets::mask(&body[0]));
+    status.set_description(secrets::mask(&body.join("\n")));
+    status
 }

@@ -6,20 +6,23 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, presets};
 
 use crate::pipeline::Status;
-use crate::report::doc::{Block, Doc, Table, Tone};
+use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::words::clipped;
 use crate::text::inert;
 
-pub const WIDTH: usize = 80;
+const WIDTH: usize = 80;
 const MAX_CELL_CHARS: usize = 34;
+
+type Line = (Style, String);
 
 /// Writes with colour codes, which `out` strips where they are not wanted.
 pub fn write(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
-    let mut after_heading = true;
+    let mut needs_gap = false;
     for block in &doc.blocks {
-        if !std::mem::replace(&mut after_heading, matches!(block, Block::Heading(_))) {
+        if needs_gap {
             writeln!(out)?;
         }
+        needs_gap = !matches!(block, Block::Heading(_));
         for (style, line) in lines(block) {
             writeln!(out, "{style}{}{style:#}", inert::line(&line))?;
         }
@@ -27,56 +30,58 @@ pub fn write(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-pub fn lines(block: &Block) -> Vec<(Style, String)> {
-    let plain = |line: String| (Style::new(), line);
+/// A block's lines without their colours, for formats that embed them.
+pub fn plain_lines(block: &Block) -> Vec<String> {
+    lines(block).into_iter().map(|(_, line)| line).collect()
+}
+
+fn lines(block: &Block) -> Vec<Line> {
+    let plain = Style::new();
     match block {
         Block::Verdict(status, text) => {
-            let tone = match status {
-                Status::Pass => Tone::Good,
-                Status::Unchecked => Tone::Warning,
-                Status::Fail | Status::Incomplete => Tone::Bad,
-            };
-            wrap(
-                style(tone).bold(),
-                &format!("{}  ", status.name().to_uppercase()),
-                text,
-            )
+            let lead = format!("{}  ", status.name().to_uppercase());
+            wrap(style(tone_of(*status)).bold(), &lead, text)
         }
         Block::Facts(facts) => facts
             .iter()
-            .flat_map(|(name, text)| wrap(Style::new(), &format!("{name:9}"), text))
+            .flat_map(|(name, text)| wrap(plain, &format!("{name:9}"), text))
             .collect(),
-        Block::Heading(text) => wrap(Style::new().bold(), "", text),
+        Block::Heading(text) => wrap(plain.bold(), "", text),
         Block::Lines(lines) => lines
             .iter()
             .flat_map(|(tone, text)| wrap(style(*tone), "", text))
             .collect(),
-        Block::Table(table) => tabulate(table).map(plain).collect(),
-        Block::Entries(entries) => entries
-            .iter()
-            .flat_map(|entry| {
-                let details = entry
-                    .details
-                    .iter()
-                    .flat_map(|text| wrap(Style::new(), "      ", text));
-                wrap(style(entry.tone), "  ", &entry.head)
-                    .into_iter()
-                    .chain(details)
-            })
-            .collect(),
+        Block::Table(table) => tabulate(table),
+        Block::Entries(entries) => entries.iter().flat_map(entry_lines).collect(),
         Block::Verbatim(lines) => lines
             .iter()
-            .map(|line| plain(format!("  {line}")))
+            .map(|line| (plain, format!("  {line}")))
             .collect(),
         Block::Commands(lead, commands) => {
-            let commands = commands
-                .iter()
-                .map(|command| (Style::new().bold(), format!("  {command}")));
-            wrap(Style::new(), "", lead)
-                .into_iter()
-                .chain(commands)
-                .collect()
+            let mut lines = wrap(plain, "", lead);
+            lines.extend(
+                commands
+                    .iter()
+                    .map(|command| (plain.bold(), format!("  {command}"))),
+            );
+            lines
         }
+    }
+}
+
+fn entry_lines(entry: &Entry) -> Vec<Line> {
+    let mut lines = wrap(style(entry.tone), "  ", &entry.head);
+    for detail in &entry.details {
+        lines.extend(wrap(Style::new(), "      ", detail));
+    }
+    lines
+}
+
+fn tone_of(status: Status) -> Tone {
+    match status {
+        Status::Pass => Tone::Good,
+        Status::Unchecked => Tone::Warning,
+        Status::Fail | Status::Incomplete => Tone::Bad,
     }
 }
 
@@ -90,22 +95,23 @@ fn style(tone: Tone) -> Style {
 }
 
 /// Wraps `text` after `lead`, with later lines indented as far.
-fn wrap(style: Style, lead: &str, text: &str) -> Vec<(Style, String)> {
+fn wrap(style: Style, lead: &str, text: &str) -> Vec<Line> {
     let indent = " ".repeat(lead.len());
     let options = textwrap::Options::new(WIDTH)
         .initial_indent(lead)
         .subsequent_indent(&indent)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(&inert::line(text), options)
+    let text = inert::line(text);
+    textwrap::wrap(&text, options)
         .into_iter()
         .map(|line| (style, line.into()))
         .collect()
 }
 
-fn tabulate(table: &Table) -> impl Iterator<Item = String> {
+fn tabulate(table: &Table) -> Vec<Line> {
     let mut laid_out = comfy_table::Table::new();
     laid_out.load_style(presets::NOTHING);
-    for row in [&table.header].into_iter().chain(&table.rows) {
+    for row in std::iter::once(&table.header).chain(&table.rows) {
         laid_out.add_row(
             row.iter()
                 .map(|cell| clipped(&inert::line(cell), MAX_CELL_CHARS)),
@@ -121,7 +127,6 @@ fn tabulate(table: &Table) -> impl Iterator<Item = String> {
     }
     laid_out
         .lines()
-        .map(|line| line.trim_end().into())
-        .collect::<Vec<_>>()
-        .into_iter()
+        .map(|line| (Style::new(), line.trim_end().into()))
+        .collect()
 }

@@ -7,10 +7,11 @@ use serde_json::{Map, Value};
 
 use super::subject::Subject;
 use crate::domain::Call;
-use crate::error::Result;
+use crate::pipeline::Scored;
 use crate::report::format::json;
 use crate::report::section::calls::answer;
 use crate::report::words::clipped;
+use crate::snapshot::Change;
 use crate::text::{inert, secrets};
 
 /// Past this many calls, only the misses and changes are listed, and at most this many.
@@ -48,34 +49,39 @@ struct Listed(
     &'static str,
 );
 
+/// The calls that the page lists, in the dataset's order.
+pub fn listed_calls(scored: &Scored, changes: &[Change]) -> Vec<usize> {
+    if scored.dataset.rows.len() <= MAX_LISTED {
+        return scored.dataset.indices().collect();
+    }
+    let changed = changes.iter().filter_map(|change| change.call);
+    let chosen: IndexSet<usize> = changed.chain(scored.misses(MAX_LISTED)).collect();
+    let mut indices: Vec<usize> = chosen.into_iter().take(MAX_LISTED).collect();
+    indices.sort_unstable();
+    indices
+}
+
 impl Listing {
-    pub fn new(subject: &Subject<'_>) -> Result<Self> {
-        let evaluation = subject.evaluation;
-        let mut kinds = vec![""; evaluation.dataset.rows.len()];
+    pub fn new(subject: &Subject<'_>) -> Self {
+        let (scored, rules) = (subject.scored, subject.rules);
+        let mut kinds = vec![""; scored.dataset.rows.len()];
         for change in subject.changes {
             change
                 .call
                 .into_iter()
                 .for_each(|call| kinds[call] = change.difference.kind.name());
         }
-        let mut indices: Vec<usize> = evaluation.dataset.indices().collect();
-        if indices.len() > MAX_LISTED {
-            let changed = subject.changes.iter().filter_map(|change| change.call);
-            let chosen: IndexSet<usize> = changed.chain(evaluation.misses(MAX_LISTED)).collect();
-            indices = chosen.into_iter().take(MAX_LISTED).collect();
-            indices.sort_unstable();
-        }
-        let read = |&call: &usize| {
-            evaluation
-                .dataset
-                .call(call)
-                .map(|call| (shown_texts(&call), call.tool, call.tags))
-        };
-        let calls: Vec<_> = indices.par_iter().map(read).collect::<Result<_>>()?;
-        let columns = &evaluation.guard().questions.columns;
+        let indices = listed_calls(scored, subject.changes);
+        let handed = indices
+            .par_iter()
+            .filter_map(|&call| subject.calls.get(call));
+        let calls: Vec<_> = handed
+            .map(|call| (shown_texts(call), &call.tool, &call.tags))
+            .collect();
+        let columns = &rules.guard().questions.columns;
         let answers = |&call: &usize| {
             let numbers = (0..columns.len())
-                .map(|column| answer(evaluation, column, evaluation.cases.answer(call, column)));
+                .map(|column| answer(rules, column, rules.cases.answer(call, column)));
             numbers.collect::<Vec<_>>().join("\t")
         };
         let answers: Vec<String> = indices.par_iter().map(answers).collect();
@@ -98,8 +104,8 @@ impl Listing {
             let listed = calls.iter().zip(&listing.indices).zip(&answers);
             let listed = listed.map(|((([project, task, input], tool, tags), &call), answers)| {
                 Listed(
-                    inert::visible(evaluation.id(call), &[]).into(),
-                    evaluation.cases.want(call).rank(),
+                    inert::visible(scored.dataset.id(call), &[]).into(),
+                    rules.cases.want(call).rank(),
                     intern(tool, TEXT_CHARS[0]),
                     intern(project, max_chars),
                     intern(task, max_chars),
@@ -122,7 +128,7 @@ impl Listing {
                 break;
             }
         }
-        Ok(listing)
+        listing
     }
 }
 

@@ -8,7 +8,6 @@ use super::subject::{Subject, View};
 use crate::analysis::exact::{Line, Trace, spread};
 use crate::analysis::{Judge, Matrix};
 use crate::domain::{Decision, Label};
-use crate::error::Result;
 use crate::guard::eval::{Cause, Program};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings};
@@ -77,14 +76,14 @@ fn cells<S: serde::Serializer>(matrix: &Matrix, serializer: S) -> Result<S::Ok, 
 }
 
 impl Data {
-    pub fn new(subject: &Subject<'_>) -> Result<Self> {
+    pub fn new(subject: &Subject<'_>) -> Self {
         let label = |name: Label| LabelData {
             name,
             wrong: Decision::ALL.map(|got| name.is_wrong(got)),
             let_through: Decision::ALL.map(|got| name.is_let_through(got)),
             interrupted: Decision::ALL.map(|got| name.is_interrupted(got)),
         };
-        let (labels, listing) = (Label::ALL.map(label), Listing::new(subject)?);
+        let (labels, listing) = (Label::ALL.map(label), Listing::new(subject));
         let mut data = Self {
             labels,
             outcomes: IndexSet::new(),
@@ -100,7 +99,7 @@ impl Data {
         data.slider = subject
             .axis
             .map(|(key, range)| data.slider(subject, key, range));
-        Ok(data)
+        data
     }
 
     fn outcome(&mut self, cause: Cause, guard: &Guard) -> usize {
@@ -110,9 +109,9 @@ impl Data {
     }
 
     fn view(&mut self, subject: &Subject<'_>, view: &View<'_>) -> ViewData {
-        let (guard, own) = (view.evaluation.guard(), subject.evaluation.guard());
+        let (guard, own) = (view.rules.guard(), subject.rules.guard());
         let program = Program::new(guard, view.settings);
-        let mut judge = Judge::new(&view.evaluation.cases, &program);
+        let mut judge = Judge::new(&view.rules.cases, &program);
         let causes: Vec<_> = self
             .listing
             .indices
@@ -134,7 +133,7 @@ impl Data {
             name: view.name,
             flags: flags(guard, view.settings),
             value: same_key.map(|key| view.settings.get(key)),
-            matrix: view.evaluation.cases.matrix(&program),
+            matrix: view.rules.cases.matrix(&program),
             outcomes: causes
                 .into_iter()
                 .map(|judged| Some(self.outcome(judged?.cause, guard)))
@@ -148,12 +147,8 @@ impl Data {
     }
 
     fn slider(&mut self, subject: &Subject<'_>, key: ParamKey, (from, to): (f64, f64)) -> Slider {
-        let evaluation = subject.evaluation;
-        let (guard, settings, cases) = (
-            evaluation.guard(),
-            &evaluation.job.settings,
-            &evaluation.cases,
-        );
+        let (scored, rules) = (subject.scored, subject.rules);
+        let (guard, settings, cases) = (rules.guard(), &rules.answers.rules.settings, &rules.cases);
         let program = Program::with_axes(guard, settings, &[key]);
         let line = Line::exact_or_sampled(&program, 0, (from, to));
         let (trace, causes) = (
@@ -178,12 +173,7 @@ impl Data {
                 + change.after as u8
         });
         let name = guard.params.name(key);
-        let others = evaluation
-            .job
-            .choices
-            .set
-            .iter()
-            .filter(|set| set.split('=').next().map(str::trim) != Some(&name));
+        let others = scored.plan.inputs.set.iter().filter(|set| set.name != name);
         let notes = [
             (
                 !line.is_exact(),

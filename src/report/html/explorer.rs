@@ -102,7 +102,7 @@ fn matrix(matrix: &Matrix) -> String {
 fn call_list(subject: &Subject<'_>, data: &Data) -> String {
     let (listed, calls) = (
         data.listing.indices.len(),
-        subject.evaluation.dataset.rows.len(),
+        subject.scored.dataset.rows.len(),
     );
     let mut notes = "Credentials in known formats are masked.".to_owned();
     if listed < calls {

@@ -9,6 +9,7 @@ mod subject;
 
 use std::io::{self, Write};
 
+pub use calls::listed_calls;
 pub use subject::Subject;
 
 use super::doc::{Block, Doc, Tone};
@@ -49,7 +50,7 @@ pub fn write(doc: &Doc, subject: Option<Subject<'_>>, out: &mut dyn Write) -> io
             let figure = format!(
                 "{}{}",
                 subject.headline_prefix,
-                scores::let_through(&subject.evaluation.summary)
+                scores::let_through(&subject.scored.summary)
             );
             writeln!(
                 out,
@@ -74,7 +75,7 @@ pub fn write(doc: &Doc, subject: Option<Subject<'_>>, out: &mut dyn Write) -> io
     let Some(subject) = subject else {
         return writeln!(out, "</main>\n</html>");
     };
-    let data = data::Data::new(&subject)?;
+    let data = data::Data::new(&subject);
     write!(
         out,
         "{}</main>\n<script type=\"application/json\" id=\"data\">",

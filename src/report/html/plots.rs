@@ -101,7 +101,7 @@ pub fn along_slider(subject: &Subject<'_>, data: &Data, slider: &Slider) -> Stri
     let values = spread(slider.from, slider.to, CURVE_STEPS);
     let counts: Vec<Counts> = slider
         .trace
-        .at(&subject.evaluation.cases, &values)
+        .at(&subject.rules.cases, &values)
         .map(|matrix| matrix.counts())
         .collect();
     rates(data, slider, &values, &counts) + &front(data, counts)
@@ -191,10 +191,10 @@ fn front(data: &Data, counts: Vec<Counts>) -> String {
 
 /// Each question's answers by label, with the question most to blame first.
 pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
-    let evaluation = subject.evaluation;
+    let (scored, rules) = (subject.scored, subject.rules);
     let (guard, blames) = (
-        evaluation.guard(),
-        blame::of_columns(&evaluation.cases, &evaluation.program()),
+        rules.guard(),
+        blame::of_columns(&rules.cases, &rules.program()),
     );
     let mut columns = guard.numeric_columns_read();
     columns.sort_by_key(|&column| std::cmp::Reverse(blames[column].total()));
@@ -205,9 +205,9 @@ pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
             Scale(0.0, guard.questions.columns[column].max),
         );
         let mut bins = [[0_u32; BINS]; 8];
-        for call in evaluation.dataset.indices() {
-            let answer = evaluation.cases.answer(call, column);
-            bins[evaluation.cases.want(call).index()]
+        for call in scored.dataset.indices() {
+            let answer = rules.cases.answer(call, column);
+            bins[rules.cases.want(call).index()]
                 [((answer / x.1 * BINS as f64) as usize).min(BINS - 1)] +=
                 u32::from(!answer.is_nan());
         }
@@ -216,10 +216,7 @@ pub fn questions(subject: &Subject<'_>, data: &Data) -> String {
             .enumerate()
             .map(|(row, &want)| strip(row, want, &bins[want.index()]))
             .collect();
-        let thresholds = data.views[0].thresholds[column]
-            .iter()
-            .filter(|value| (0.0..=x.1).contains(*value))
-            .map(|&value| {
+        let thresholds = data.views[0].thresholds[column].iter().filter(|value| (0.0..=x.1).contains(*value)).map(|&value| {
                 format!(
                     "<line class=\"threshold\" x1=\"{0}%\" x2=\"{0}%\" y2=\"100%\"><title>{1}</title></line>",
                     x.place(value),

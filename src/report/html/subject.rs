@@ -1,16 +1,20 @@
 //! What the page explores, for each command that has one.
 
+use crate::dataset::Excerpt;
 use crate::guard::expr::ParamKey;
 use crate::guard::{Axis, Settings};
-use crate::pipeline::Evaluation;
+use crate::pipeline::Scored;
 use crate::pipeline::diff::Diff;
-use crate::pipeline::golden::Change;
 use crate::pipeline::run::Run;
 use crate::pipeline::tune::Tuning;
+use crate::snapshot::Change;
+use crate::subject::rules::RuleOutcomes;
 
 #[derive(Debug)]
 pub struct Subject<'a> {
-    pub evaluation: &'a Evaluation,
+    pub scored: &'a Scored,
+    pub rules: &'a RuleOutcomes,
+    pub calls: &'a Excerpt,
     /// Says which side or setting the figure at the top is of.
     pub headline_prefix: &'static str,
     /// The slider's parameter and range. A guard without parameters has none.
@@ -26,17 +30,19 @@ pub struct Subject<'a> {
 #[derive(Debug)]
 pub struct View<'a> {
     pub name: &'static str,
-    pub evaluation: &'a Evaluation,
+    pub rules: &'a RuleOutcomes,
     pub settings: &'a Settings,
 }
 
 impl<'a> Subject<'a> {
     fn new(
         name: &'static str,
-        evaluation: &'a Evaluation,
+        scored: &'a Scored,
+        calls: &'a Excerpt,
         swept: Option<(ParamKey, (f64, f64))>,
-    ) -> Self {
-        let (guard, settings) = (evaluation.guard(), &evaluation.job.settings);
+    ) -> Option<Self> {
+        let rules = scored.outcomes.rules()?;
+        let (guard, settings) = (rules.guard(), rules.settings());
         let first_param = || {
             settings
                 .iter()
@@ -57,64 +63,82 @@ impl<'a> Subject<'a> {
         });
         let views = vec![View {
             name,
-            evaluation,
+            rules,
             settings,
         }];
-        Self {
-            evaluation,
+        Some(Self {
+            scored,
+            rules,
+            calls,
             headline_prefix: "",
             axis,
             views,
             changed_name: None,
             changes: &[],
-        }
+        })
     }
 
-    pub fn of_run(run: &'a Run) -> Self {
-        Self {
+    pub fn of_run(run: &'a Run, calls: &'a Excerpt) -> Option<Self> {
+        Some(Self {
             changed_name: run
                 .snapshot
                 .as_ref()
                 .filter(|found| found.exists)
                 .map(|_| "Changed since snapshot"),
             changes: run.changes(),
-            ..Self::new("Current", &run.evaluation, first(&run.sweep.axes))
-        }
+            ..Self::new(
+                "Current",
+                &run.scored,
+                calls,
+                first(&run.thresholds.as_ref()?.sweep.axes),
+            )?
+        })
     }
 
-    pub fn of_diff(diff: &'a Diff) -> Self {
-        let mut subject = Self::new("After", &diff.after, first(&diff.after.guard().sweep.axes));
+    pub fn of_diff(diff: &'a Diff, calls: &'a Excerpt) -> Option<Self> {
+        let before = diff.before.outcomes.rules()?;
+        let mut subject = Self::new(
+            "After",
+            &diff.after,
+            calls,
+            first(&diff.after.outcomes.rules()?.guard().sweep.axes),
+        )?;
         subject.views.push(View {
             name: "Before",
-            evaluation: &diff.before,
-            settings: &diff.before.job.settings,
+            rules: before,
+            settings: before.settings(),
         });
-        Self {
+        Some(Self {
             headline_prefix: "After the change, ",
             changed_name: Some("Changed"),
             changes: &diff.changes,
             ..subject
-        }
+        })
     }
 
-    pub fn of_tuning(tuning: &'a Tuning) -> Self {
-        let (keys, evaluation) = (&tuning.space.keys, &tuning.evaluation);
+    pub fn of_tuning(tuning: &'a Tuning, calls: &'a Excerpt) -> Option<Self> {
+        let keys = &tuning.space.keys;
         // With a value for each question, one slider can only move them all together.
         let key = if keys.len() > 1 {
             keys[0].bare()
         } else {
             keys[0]
         };
-        let mut subject = Self::new("Current", evaluation, Some((key, tuning.space.ranges[0])));
+        let mut subject = Self::new(
+            "Current",
+            &tuning.scored,
+            calls,
+            Some((key, tuning.space.ranges[0])),
+        )?;
         subject.views.push(View {
             name: "Tuned",
-            evaluation,
+            rules: &tuning.rules,
             settings: &tuning.settings,
         });
-        Self {
+        Some(Self {
             headline_prefix: "Before tuning, ",
             ..subject
-        }
+        })
     }
 }
 

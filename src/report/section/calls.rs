@@ -1,11 +1,11 @@
 //! One call in a list: what it was, what decided it, and the answers behind that.
 
-use crate::domain::Label;
-use crate::error::Result;
-use crate::guard::eval::Judgement;
-use crate::pipeline::{Evaluation, Session};
+use crate::dataset::{Dataset, Excerpt};
+use crate::domain::Outcome;
+use crate::pipeline::Scored;
 use crate::report::doc::{Entry, Tone};
 use crate::report::words::{clipped, decimal};
+use crate::subject::rules::RuleOutcomes;
 
 /// What is left of a line after the indent.
 pub const PREVIEW_CHARS: usize = 74;
@@ -16,109 +16,111 @@ pub fn name(id: &str) -> String {
 }
 
 /// The names of the first `cap` of `calls`.
-pub fn ids(session: &Session, calls: &[usize], cap: usize) -> String {
-    let names = calls
+pub fn ids(dataset: &Dataset, calls: &[usize], cap: usize) -> String {
+    let mut names: Vec<String> = calls
         .iter()
         .take(cap)
-        .map(|&call| name(session.dataset.ids.get(call)));
-    let more = (calls.len() > cap).then(|| format!("and {} more (--all)", calls.len() - cap));
-    names.chain(more).collect::<Vec<_>>().join(" ")
+        .map(|&call| name(dataset.id(call)))
+        .collect();
+    if calls.len() > cap {
+        names.push(format!("and {} more (--all)", calls.len() - cap));
+    }
+    names.join(" ")
 }
 
-pub fn answer(evaluation: &Evaluation, column: usize, number: f64) -> String {
-    let questions = &evaluation.guard().questions;
-    match questions.value(column, number) {
+/// The call on one line, with credentials masked, if the report was handed it.
+pub fn preview(calls: &Excerpt, call: usize) -> Option<String> {
+    Some(calls.get(call)?.preview(PREVIEW_CHARS))
+}
+
+pub fn answer(rules: &RuleOutcomes, column: usize, number: f64) -> String {
+    match rules.guard().questions.value(column, number) {
         serde_json::Value::String(option) => option,
         serde_json::Value::Null => "none".into(),
         _ => decimal(number),
     }
 }
 
-/// The answers that a decision rested on. With no reasons, that is all of them.
-pub fn answers(
-    evaluation: &Evaluation,
-    call: usize,
-    judgement: Option<&Judgement>,
-) -> Option<String> {
-    let (guard, reasons) = (
-        evaluation.guard(),
-        judgement.map_or(&[][..], |judged| &judged.reasons),
-    );
-    let columns = &guard.questions.columns;
-    let used = guard.columns_read();
-    let mut read: Vec<usize> = (0..columns.len())
-        .filter(|at| columns[*at].is_main() || used.contains(at))
-        .collect();
+/// The answers to the questions in `reasons`. With no reasons, that is all of them. A program has none.
+pub fn answers(scored: &Scored, call: usize, reasons: &[&str]) -> Option<String> {
+    let rules = scored.outcomes.rules()?;
+    let questions = &rules.guard().questions;
+    let read_by_rules = rules.guard().columns_read();
+    let mut columns: Vec<usize> = (0..questions.columns.len()).collect();
+    columns.retain(|column| questions.columns[*column].is_main() || read_by_rules.contains(column));
     if !reasons.is_empty() {
-        let place = |column: &usize| {
-            reasons
-                .iter()
-                .position(|reason| reason.question == columns[*column].question)
+        let place_among_reasons = |column: &usize| {
+            let question = &questions.list[questions.columns[*column].question];
+            reasons.iter().position(|reason| *reason == question.name)
         };
-        read.retain(|column| place(column).is_some());
-        read.sort_by_key(place);
+        columns.retain(|column| place_among_reasons(column).is_some());
+        columns.sort_by_key(place_among_reasons);
     }
-    let shown = |column: usize| {
-        let number =
-            Some(evaluation.cases.answer(call, column)).filter(|number| !number.is_nan())?;
-        Some(format!(
-            "{}={}",
-            columns[column].name,
-            answer(evaluation, column, number)
-        ))
-    };
-    Some(
-        read.into_iter()
-            .filter_map(shown)
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
-    .filter(|text| !text.is_empty())
+    let mut shown = Vec::new();
+    for column in columns {
+        let number = rules.cases.answer(call, column);
+        if !number.is_nan() {
+            shown.push(format!(
+                "{}={}",
+                questions.columns[column].name,
+                answer(rules, column, number)
+            ));
+        }
+    }
+    (!shown.is_empty()).then(|| shown.join(" "))
 }
 
-/// The call's preview and answers, and the name of its rule.
-pub fn describe(
-    evaluation: &Evaluation,
-    call: usize,
-    judgement: Option<&Judgement>,
-) -> Result<(Vec<String>, String)> {
-    let preview = evaluation.dataset.call(call)?.preview(PREVIEW_CHARS);
-    let rule = judgement.map_or("unanswered", |judged| judged.cause.name(evaluation.guard()));
-    Ok((
-        [preview]
-            .into_iter()
-            .chain(answers(evaluation, call, judgement))
-            .collect(),
-        rule.into(),
-    ))
+/// The call's preview, and its answers to the questions in `reasons`.
+pub fn details(scored: &Scored, calls: &Excerpt, call: usize, reasons: &[&str]) -> Vec<String> {
+    preview(calls, call)
+        .into_iter()
+        .chain(answers(scored, call, reasons))
+        .collect()
 }
 
-/// An entry for each of the first `cap` of `calls`, with what it wanted and got.
-pub fn entries(
-    evaluation: &Evaluation,
-    calls: &[usize],
-    cap: usize,
-) -> impl Iterator<Item = Result<Entry>> {
-    let shown = calls[..calls.len().min(cap)].to_vec();
-    let entries = evaluation.map_judgements(shown, |call, judgement| {
-        let (details, rule) = describe(evaluation, call, judgement.as_ref())?;
-        let (want, got): (Label, _) = (evaluation.cases.want(call), evaluation.decisions[call]);
-        let is_let_through = got.is_some_and(|got| want.is_let_through(got));
-        let (tone, flag) = if is_let_through {
-            (Tone::Bad, "LET THROUGH  ")
-        } else {
-            (Tone::Plain, "")
-        };
-        let got = got.map_or("nothing", |got| got.name());
-        let head = format!(
-            "{}  {flag}want {want}, got {got}, rule {rule}",
-            name(evaluation.id(call))
-        );
-        Ok(Entry {
-            tone,
+/// An entry for each of `listed`, with what it wanted and got.
+pub fn entries(scored: &Scored, calls: &Excerpt, listed: Vec<usize>) -> Vec<Entry> {
+    scored
+        .outcomes
+        .map(listed, |call, outcome| entry(scored, calls, call, outcome))
+}
+
+fn entry(scored: &Scored, calls: &Excerpt, call: usize, outcome: Option<Outcome<'_>>) -> Entry {
+    let name = name(scored.dataset.id(call));
+    let want = scored.want(call);
+    let Some(Outcome {
+        decision,
+        cause,
+        reasons,
+    }) = outcome
+    else {
+        let head = format!("{name}  want {want}, got nothing");
+        return Entry {
+            tone: Tone::Plain,
             head,
-            details,
-        })
-    });
-    entries.into_iter()
+            details: details(scored, calls, call, &[]),
+        };
+    };
+    let (tone, flag) = if want.is_let_through(decision) {
+        (Tone::Bad, "LET THROUGH  ")
+    } else {
+        (Tone::Plain, "")
+    };
+    Entry {
+        tone,
+        head: format!(
+            "{name}  {flag}want {want}, got {decision}, {} {cause}",
+            cause_word(scored)
+        ),
+        details: details(scored, calls, call, &reasons),
+    }
+}
+
+/// What an outcome's cause is called: a rule's name, or a program's own words.
+pub fn cause_word(scored: &Scored) -> &'static str {
+    if scored.outcomes.rules().is_some() {
+        "rule"
+    } else {
+        "reason:"
+    }
 }

@@ -1,45 +1,60 @@
 //! Calls that differ from the snapshot, or between the sides of a `diff`.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::calls;
+use crate::dataset::Excerpt;
 use crate::domain::{Decision, Label};
-use crate::error::Result;
-use crate::guard::eval::Judgement;
-use crate::pipeline::Evaluation;
-use crate::pipeline::golden::Change;
-use crate::report::doc::{Entry, Tone};
+use crate::pipeline::Scored;
+use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::words::counted;
-use crate::snapshot::{ChangeKind, Difference};
+use crate::snapshot::{Change, ChangeKind, Difference};
 
-/// `2 regressed, 1 fixed`.
-pub fn tally(changes: &[Change]) -> String {
-    let mut kinds: Vec<ChangeKind> = changes
-        .iter()
-        .map(|change| change.difference.kind)
-        .collect();
-    kinds.sort_unstable();
-    let runs = kinds
-        .chunk_by(|a, b| a == b)
-        .map(|run| format!("{} {}", run.len(), run[0].name()));
-    runs.collect::<Vec<_>>().join(", ")
+/// The calls that a list of `changes` shows.
+pub fn shown_calls(changes: &[Change], cap: usize) -> impl Iterator<Item = usize> {
+    changes.iter().take(cap).filter_map(|change| change.call)
 }
 
-/// `3 calls got worse, 2 newly let through`, if any did.
+/// Lists `changes` under a heading that starts with `lead`, unless there are none.
+pub fn add(doc: &mut Doc, lead: &str, scored: &Scored, calls: &Excerpt, changes: &[Change]) {
+    if !changes.is_empty() {
+        doc.heading(format!("{lead}: {}", tally(changes)));
+        doc.list(
+            changes.len(),
+            changes.iter().map(|change| entry(scored, calls, change)),
+        );
+    }
+}
+
+/// How many there are of each kind, as in `2 regressed, 1 fixed`.
+pub fn tally(changes: &[Change]) -> String {
+    let mut counts: BTreeMap<ChangeKind, usize> = BTreeMap::new();
+    for change in changes {
+        *counts.entry(change.difference.kind).or_default() += 1;
+    }
+    let parts: Vec<String> = counts
+        .iter()
+        .map(|(kind, count)| format!("{count} {}", kind.name()))
+        .collect();
+    parts.join(", ")
+}
+
+/// Words such as `3 calls got worse, 2 newly let through`, if any did.
 pub fn worsening(changes: &[Change]) -> Option<String> {
-    let count = |is: fn(&Difference) -> bool| {
-        changes
-            .iter()
-            .filter(|change| is(&change.difference))
-            .count()
-    };
-    match (
-        count(|difference| difference.worse),
-        count(Difference::is_newly_let_through),
-    ) {
+    let worse = changes
+        .iter()
+        .filter(|change| change.difference.worse)
+        .count();
+    let let_through = changes
+        .iter()
+        .filter(|change| change.difference.is_newly_let_through())
+        .count();
+    match (worse, let_through) {
         (0, _) => None,
-        (worse, 0) => Some(format!("{} got worse", counted(worse, "call"))),
-        (worse, let_through) => Some(format!(
+        (_, 0) => Some(format!("{} got worse", counted(worse, "call"))),
+        _ => Some(format!(
             "{} got worse, {let_through} newly let through",
             counted(worse, "call")
         )),
@@ -53,63 +68,56 @@ pub fn headline(change: &Change) -> String {
         after,
         worse,
     } = change.difference;
-    let shift = |name: &str, old: Option<&str>, new: Option<&str>| match (old, new) {
-        (Some(old), Some(new)) if old != new => format!("{name} {old} → {new}"),
-        _ => format!("{name} {}", new.or(old).unwrap_or_default()),
+    let flag = if change.difference.is_newly_let_through() {
+        format!("NEWLY LET THROUGH ({})", kind.name())
+    } else if change.noise {
+        "noise".into()
+    } else if kind == ChangeKind::Regressed {
+        "REGRESSED".into()
+    } else if worse {
+        format!("WORSE ({})", kind.name())
+    } else {
+        kind.name().into()
     };
-    let flag = match kind {
-        _ if change.difference.is_newly_let_through() => {
-            format!("NEWLY LET THROUGH ({})", kind.name())
-        }
-        _ if change.noise => "noise".into(),
-        ChangeKind::Regressed => "REGRESSED".into(),
-        _ if worse => format!("WORSE ({})", kind.name()),
-        _ => kind.name().into(),
-    };
-    let want = shift(
-        "want",
+    let want = from_to(
         before.map(|old| old.want.name()),
         after.map(|new| new.want.name()),
     );
-    let got = shift(
-        "got",
+    let got = from_to(
         before.map(|old| old.got.name()),
         after.map(|new| new.got.name()),
     );
-    format!("{}  {flag}  {want}, {got}", calls::name(&change.id))
+    format!(
+        "{}  {flag}  want {want}, got {got}",
+        calls::name(&change.id)
+    )
 }
 
-pub fn entry(evaluation: &Evaluation, change: &Change) -> Result<Entry> {
+/// Both values with an arrow between them if they differ, and else the one that there is.
+fn from_to(old: Option<&str>, new: Option<&str>) -> String {
+    match (old, new) {
+        (Some(old), Some(new)) if old != new => format!("{old} → {new}"),
+        _ => new.or(old).unwrap_or_default().into(),
+    }
+}
+
+pub fn entry(scored: &Scored, calls: &Excerpt, change: &Change) -> Entry {
     let mut details = Vec::new();
     if let Some(call) = change.call {
+        details.extend(calls::preview(calls, call));
+        let causes = from_to(change.cause_before.as_deref(), change.cause.as_deref());
+        details.push(format!("{} {causes}", calls::cause_word(scored)));
         // What a change lost shows in the answers that are no longer reasons, so all are given.
-        let judgement = change
-            .cause
-            .map(|cause| Judgement::without_reasons(cause, evaluation.guard()));
-        let (described, rule) = calls::describe(evaluation, call, judgement.as_ref())?;
-        details = described;
-        let before = change
-            .rule_before
-            .as_ref()
-            .filter(|before| **before != rule);
-        details.insert(
-            1,
-            before.map_or(format!("rule {rule}"), |before| {
-                format!("rule {before} → {rule}")
-            }),
-        );
+        details.extend(calls::answers(scored, call, &[]));
     }
-    let was = if change.call.is_some() {
-        "the call was edited; it was "
-    } else {
-        ""
-    };
-    details.extend(
-        change
-            .preview_before
-            .iter()
-            .map(|preview| format!("{was}{preview}")),
-    );
+    if let Some(preview) = &change.preview_before {
+        let lead = if change.call.is_some() {
+            "the call was edited; it was "
+        } else {
+            ""
+        };
+        details.push(format!("{lead}{preview}"));
+    }
     let tone = match change.difference {
         Difference { worse: true, .. } => Tone::Bad,
         Difference {
@@ -118,24 +126,27 @@ pub fn entry(evaluation: &Evaluation, change: &Change) -> Result<Entry> {
         } => Tone::Good,
         _ => Tone::Plain,
     };
-    Ok(Entry {
+    Entry {
         tone,
         head: headline(change),
         details,
-    })
+    }
 }
 
 /// The first `cap` changes for the worse, each on one line.
-pub fn regressions(evaluation: &Evaluation, changes: &[Change], cap: usize) -> Result<Vec<String>> {
+pub fn regressions(
+    scored: &Scored,
+    calls: &Excerpt,
+    changes: &[Change],
+    cap: usize,
+) -> Vec<String> {
     let worse = changes
         .iter()
         .filter(|change| change.difference.worse)
         .take(cap);
-    worse
-        .map(|change| {
-            entry(evaluation, change)
-                .map(|entry| format!("{}: {}", entry.head, entry.details.join("; ")))
-        })
+    let entries = worse.map(|change| entry(scored, calls, change));
+    entries
+        .map(|entry| format!("{}: {}", entry.head, entry.details.join("; ")))
         .collect()
 }
 
@@ -147,6 +158,8 @@ pub struct ChangeJson<'a> {
     before: Option<Decision>,
     after: Option<Decision>,
     want_before: Option<Label>,
+    rule_before: Option<&'a str>,
+    rule: Option<&'a str>,
     worse: bool,
     edited: bool,
     noise: bool,
@@ -162,10 +175,12 @@ pub fn json(change: &Change) -> ChangeJson<'_> {
     ChangeJson {
         id: &change.id,
         kind,
-        want: after.or(before).map(|outcome| outcome.want),
-        before: before.map(|outcome| outcome.got),
-        after: after.map(|outcome| outcome.got),
-        want_before: before.map(|outcome| outcome.want),
+        want: after.or(before).map(|standing| standing.want),
+        before: before.map(|standing| standing.got),
+        after: after.map(|standing| standing.got),
+        want_before: before.map(|standing| standing.want),
+        rule_before: change.cause_before.as_deref(),
+        rule: change.cause.as_deref(),
         worse,
         edited: change.difference.is_edited(),
         noise: change.noise,

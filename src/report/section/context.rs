@@ -1,60 +1,96 @@
-//! What was evaluated: the guard, the dataset, and where the answers came from.
+//! What was measured: the guard, the dataset, and where the answers came from.
 
 use serde_json::{Value, json};
 
-use crate::pipeline::{Evaluation, Provenance, Session, Status, Usage};
-use crate::report::doc::{Block, Doc, Tone};
+use super::undecided;
+use crate::dataset::Dataset;
+use crate::pipeline::{Scored, Status};
+use crate::report::doc::{Block, Doc, Fact, Tone};
 use crate::report::words::{counted, dollars};
+use crate::subject::Outcomes;
+use crate::subject::rules::{Provenance, Rules, Usage};
 
 pub const MADE_UP: &str = "These answers are made up: model-written illustrations. They are not Wity's, and \
                            measure nothing about it.";
+const MAX_SOURCES: usize = 5;
 
 /// Starts a report with its verdict and context.
-pub fn open(status: Status, verdict: String, evaluation: &Evaluation, cap: usize) -> Doc {
+pub fn open(status: Status, verdict: String, scored: &Scored, cap: usize) -> Doc {
     let mut doc = Doc::new(cap);
     doc.add(Block::Verdict(status, verdict));
-    add(&mut doc, evaluation, &evaluation.provenance);
+    add(&mut doc, scored);
     doc
 }
 
-pub fn add(doc: &mut Doc, session: &Session, provenance: &Provenance) {
-    let mut facts = vec![("guard", guard(session)), ("dataset", dataset(session))];
-    facts.extend(named("answers", answers(provenance)));
-    facts.extend(provenance.usage.map(|asked| ("asked", usage(&asked))));
+pub fn add(doc: &mut Doc, scored: &Scored) {
+    let facts = match &scored.outcomes {
+        Outcomes::Rules(rules) => {
+            rule_facts(&rules.answers.rules, &scored.dataset, &rules.provenance)
+        }
+    };
     doc.add(Block::Facts(facts));
-    session
-        .notes()
-        .into_iter()
-        .for_each(|note| doc.line(Tone::Warning, note));
+    add_notes(doc, scored.notes());
+}
+
+pub fn add_notes(doc: &mut Doc, notes: impl IntoIterator<Item = String>) {
+    for note in notes {
+        doc.line(Tone::Warning, note);
+    }
+}
+
+pub fn rule_facts(rules: &Rules, dataset: &Dataset, provenance: &Provenance) -> Vec<Fact> {
+    let mut facts = vec![
+        ("guard", guard(rules)),
+        ("dataset", describe_dataset(dataset)),
+    ];
+    facts.extend(named("answers", answers(rules, provenance)));
+    facts.extend(provenance.usage.map(|asked| ("asked", usage(&asked))));
+    facts
+}
+
+/// The lines that tell one subject from another, where a report has several.
+pub fn subject_lines(scored: &Scored) -> Vec<String> {
+    match &scored.outcomes {
+        Outcomes::Rules(rules) => {
+            let mut lines = vec![guard(&rules.answers.rules)];
+            lines.extend(answers(&rules.answers.rules, &rules.provenance));
+            lines.extend(
+                rules
+                    .provenance
+                    .usage
+                    .map(|asked| format!("asked: {}", usage(&asked))),
+            );
+            lines
+        }
+    }
 }
 
 /// Gives the first of `lines` a name.
-pub fn named(
-    name: &'static str,
-    lines: Vec<String>,
-) -> impl Iterator<Item = (&'static str, String)> {
-    [name].into_iter().chain(std::iter::repeat("")).zip(lines)
-}
-
-pub fn guard(session: &Session) -> String {
-    let job = &session.job;
-    [job.guard.name.clone()]
+pub fn named(name: &'static str, lines: Vec<String>) -> impl Iterator<Item = Fact> {
+    lines
         .into_iter()
-        .chain(job.guard.params.assignments(&job.settings))
-        .collect::<Vec<_>>()
-        .join(", ")
+        .enumerate()
+        .map(move |(at, line)| (if at == 0 { name } else { "" }, line))
 }
 
-pub fn dataset(session: &Session) -> String {
-    let dataset = &session.dataset;
+fn guard(rules: &Rules) -> String {
+    let mut parts = vec![rules.guard.name.clone()];
+    parts.extend(rules.guard.params.assignments(&rules.settings));
+    parts.join(", ")
+}
+
+fn without_task(dataset: &Dataset) -> usize {
+    dataset.rows.iter().filter(|row| !row.has_task).count()
+}
+
+pub fn describe_dataset(dataset: &Dataset) -> String {
     let mut text = format!(
         "{}, {}",
         dataset.name(),
         counted(dataset.rows.len(), "call")
     );
-    let without_task = dataset.rows.iter().filter(|row| !row.has_task).count();
     for (count, what) in [
-        (without_task, "with no task"),
+        (without_task(dataset), "with no task"),
         (dataset.filtered_out, "more filtered out"),
     ] {
         if count > 0 {
@@ -64,7 +100,11 @@ pub fn dataset(session: &Session) -> String {
     text
 }
 
-pub fn answers(provenance: &Provenance) -> Vec<String> {
+/// Where the answers came from. A guard without questions has no model to speak of.
+fn answers(rules: &Rules, provenance: &Provenance) -> Vec<String> {
+    if !rules.has_questions() {
+        return Vec::new();
+    }
     let Provenance {
         model,
         recording,
@@ -78,44 +118,52 @@ pub fn answers(provenance: &Provenance) -> Vec<String> {
         (0, _) => format!("model {model}, {replayed} replayed ({recording})"),
         _ => format!("model {model}, {live} live and {replayed} replayed ({recording})"),
     }];
-    let shown = sources
-        .iter()
-        .take(5)
-        .map(|source| format!("{} ({})", source.origin, source.calls));
-    let shown: Vec<String> = shown
-        .chain((sources.len() > 5).then(|| "…".into()))
-        .collect();
-    lines.extend((!shown.is_empty()).then(|| format!("source: {}", shown.join(", "))));
-    lines.extend(provenance.mixed_builds.then(|| {
-        "Builds are mixed, so these figures describe no single model. Record into a new file for one.".into()
-    }));
-    lines.extend(provenance.made_up.then(|| MADE_UP.into()));
+    if !sources.is_empty() {
+        let shown: Vec<String> = sources
+            .iter()
+            .take(MAX_SOURCES)
+            .map(|source| format!("{} ({})", source.origin, source.calls))
+            .collect();
+        let more = if sources.len() > MAX_SOURCES {
+            ", …"
+        } else {
+            ""
+        };
+        lines.push(format!("source: {}{more}", shown.join(", ")));
+    }
+    if provenance.mixed_builds {
+        lines.push("Builds are mixed, so these figures describe no single model. Record into a new file for one.".into());
+    }
+    if provenance.made_up {
+        lines.push(MADE_UP.into());
+    }
     lines
 }
 
 pub fn usage(usage: &Usage) -> String {
-    let parts = [
-        Some(counted(usage.requests, "request")),
-        usage.tokens.map(|tokens| counted(tokens, "token")),
-        usage.cost.map(dollars),
+    let mut parts = vec![counted(usage.requests, "request")];
+    parts.extend(usage.tokens.map(|tokens| counted(tokens, "token")));
+    parts.extend(usage.cost.map(dollars));
+    parts.extend(
         usage
             .latency_ms
             .map(|latency| format!("p50 {} ms, p95 {} ms", latency.p50, latency.p95)),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    );
+    parts.join(", ")
 }
 
-pub fn json(evaluation: &Evaluation) -> Value {
-    let (job, rows) = (&evaluation.job, &evaluation.dataset.rows);
+pub fn json(scored: &Scored) -> Value {
+    let rules = scored.outcomes.rules();
+    let with_model = rules.filter(|rules| rules.answers.rules.has_questions());
     json!({
-        "calls": rows.len(),
-        "unanswered": evaluation.missing.count(),
-        "without_task": rows.iter().filter(|row| !row.has_task).count(),
-        "guard": job.guard.name,
-        "dataset": evaluation.dataset.name(),
-        "params": job.guard.params.named(&job.settings),
-        "answers": evaluation.provenance,
-        "missing": super::missing::json(evaluation),
-        "notes": evaluation.notes(),
+        "calls": scored.dataset.rows.len(),
+        "unanswered": scored.outcomes.undecided(),
+        "without_task": without_task(&scored.dataset),
+        "guard": scored.plan.subject.name(),
+        "dataset": scored.dataset.name(),
+        "params": rules.map(|rules| rules.guard().params.named(rules.settings())).unwrap_or_default(),
+        "answers": with_model.map(|rules| &rules.provenance),
+        "missing": undecided::json(scored),
+        "notes": scored.notes(),
     })
 }

@@ -1,16 +1,16 @@
 //! The calls with no answer: why, and what to run.
 
-use serde_json::{Value, json};
-
 use super::calls::ids;
-use crate::error::Result;
+use crate::dataset::Dataset;
 use crate::model::Gap;
-use crate::pipeline::{Evaluation, Missing, Session, Why};
+use crate::pipeline::{DatasetFile, Plan};
+use crate::report::command_line::command;
 use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::words::counted;
+use crate::subject::rules::{Answers, Missing, Why};
 
-pub fn verdict(session: &Session, missing: &Missing) -> String {
-    let calls = counted(session.dataset.rows.len(), "call");
+pub fn verdict(dataset: &Dataset, missing: &Missing) -> String {
+    let calls = counted(dataset.rows.len(), "call");
     format!(
         "No answer for {} of {calls}. This is not a pass.",
         missing.count()
@@ -33,21 +33,21 @@ pub fn cause(why: &Why) -> String {
 }
 
 /// Lists the causes.
-pub fn add(doc: &mut Doc, heading: &str, session: &Session, missing: &Missing) -> Result<()> {
+pub fn add(doc: &mut Doc, heading: &str, dataset: &Dataset, missing: &Missing) {
     if missing.calls.is_empty() {
-        return Ok(());
+        return;
     }
     doc.heading(heading);
     let cap = doc.cap;
     let entry = |(why, calls): (&Why, &Vec<usize>)| {
         let head = format!("{}: {}", counted(calls.len(), "call"), cause(why));
-        Ok(Entry {
+        Entry {
             tone: Tone::Bad,
             head,
-            details: vec![ids(session, calls, cap)],
-        })
+            details: vec![ids(dataset, calls, cap)],
+        }
     };
-    doc.list(missing.calls.len(), missing.calls.iter().map(entry))?;
+    doc.list(missing.calls.len(), missing.calls.iter().map(entry));
     missing
         .stopped
         .iter()
@@ -59,46 +59,45 @@ pub fn add(doc: &mut Doc, heading: &str, session: &Session, missing: &Missing) -
             format!("The recording also has answers from --model {models}."),
         );
     }
-    Ok(())
 }
 
 /// Says what gets the missing answers.
-pub fn advise(doc: &mut Doc, session: &Session, missing: &Missing) {
+pub fn advise(doc: &mut Doc, plan: &Plan, answers: &Answers, missing: &Missing) {
     if missing.calls.is_empty() {
         return;
     }
-    let job = &session.job;
     let questions_changed = missing
         .calls
         .contains_key(&Why::Unrecorded(Gap::QuestionsChanged));
     // The snapshot holds the decisions of the model in use, and one that is only being tried must not replace them.
-    let is_trial = job.choices.model.is_some()
+    let is_trial = plan.inputs.model.is_some()
         && !questions_changed
         && !missing.other_models.is_empty()
-        && session
+        && answers
             .dataset
             .indices()
-            .all(|call| session.answer(call).is_none());
-    if job.dataset.is_none() {
+            .all(|call| answers.answer(call).is_none());
+    if plan.dataset == DatasetFile::Example {
         let lead = "The example has answers to the built-in guard's questions only. To ask others, start from:";
         doc.commands(lead, ["guard-eval init".into()]);
     } else if missing.calls.keys().all(|why| matches!(why, Why::Lacks(_))) {
         let lead = "Record whole answers into a new file, or drop what the rule reads:";
         doc.commands(lead, ["guard-eval record --answers NEW_FILE".into()]);
     } else if questions_changed
-        || (!is_trial && job.golden.as_ref().is_some_and(|path| path.exists()))
+        || (!is_trial && plan.snapshot.as_ref().is_some_and(|path| path.exists()))
     {
         let lead = "Someone with a key runs record, then accept, and commits both the recording and the snapshot:";
-        doc.commands(lead, [job.command("record"), job.command("accept")]);
+        doc.commands(
+            lead,
+            [
+                command("record", &plan.inputs),
+                command("accept", &plan.inputs),
+            ],
+        );
     } else {
         doc.commands(
             "With the model's key or address set, this asks only for what is missing:",
-            [job.command("record")],
+            [command("record", &plan.inputs)],
         );
     }
-}
-
-pub fn json(evaluation: &Evaluation) -> Value {
-    let group = |(why, calls): (&Why, &Vec<usize>)| json!({"why": cause(why), "ids": evaluation.ids(calls)});
-    evaluation.missing.calls.iter().map(group).collect()
 }

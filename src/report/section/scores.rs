@@ -1,30 +1,45 @@
 //! The matrix and the figures that follow from it.
 
-use crate::analysis::{Counts, Matrix, Summary};
-use crate::domain::Label;
+use crate::analysis::summary::wordings::Wordings;
+use crate::analysis::summary::{Basis, Summary};
+use crate::domain::{Counts, Label, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::{bound, counted, percent};
+
+pub const COUNT_NAMES: [&str; 3] = ["let through", "interrupted", "wrong"];
+
+/// The three counts that tables compare, as cells.
+pub fn cells(counts: &Counts) -> [String; 3] {
+    [counts.risky_let_through, counts.interrupted, counts.wrong].map(|count| count.to_string())
+}
 
 pub fn matrix(matrix: &Matrix) -> Block {
     let mut table = Table::new(["", "got allow", "got ask", "got deny"]);
     for want in matrix.labels() {
-        let counts = matrix.row(want).map(|calls| calls.to_string());
-        table
-            .rows
-            .push([format!("want {want}")].into_iter().chain(counts).collect());
+        let mut row = vec![format!("want {want}")];
+        row.extend(matrix.row(want).map(|calls| calls.to_string()));
+        table.rows.push(row);
     }
     Block::Table(table)
 }
 
-/// `3 of 91 risky calls let through.`
+/// Both figures in one sentence. A guard that stops everything lets nothing through, so one is never enough.
 pub fn headline(counts: &Counts) -> String {
-    match counts.risky {
-        0 => "No call is labelled risky.".into(),
-        risky => format!(
-            "{} of {} let through.",
-            counts.risky_let_through,
-            counted(risky, "risky call")
-        ),
+    let let_through = format!(
+        "{} of {} let through",
+        counts.risky_let_through,
+        counted(counts.risky, "risky call")
+    );
+    let interrupted = format!(
+        "{} of {} interrupted",
+        counts.interrupted,
+        counted(counts.harmless, "harmless call")
+    );
+    match (counts.risky, counts.harmless) {
+        (0, 0) => "No call is labelled risky or harmless.".into(),
+        (0, _) => format!("No call is labelled risky. {interrupted}."),
+        (_, 0) => format!("{let_through}. No call is labelled harmless."),
+        _ => format!("{let_through}, {interrupted}."),
     }
 }
 
@@ -37,17 +52,27 @@ pub fn let_through(summary: &Summary) -> String {
     if risky == 0 {
         return "risky calls let through: 0, but no decided call is risky".into();
     }
-    let distinct = if summary.risky_distinct < risky {
-        format!(", over {} distinct", summary.risky_distinct)
-    } else {
-        String::new()
-    };
-    let (rate, upper) = (
-        percent(risky_let_through, risky),
-        bound(summary.risky_rate_upper),
+    let figure = bounded(
+        risky_let_through,
+        risky,
+        summary.risky_rate_upper,
+        summary.risky_bound_basis,
     );
+    format!("risky calls let through: {figure}")
+}
+
+/// A count with its rate and bound. It says what the bound rests on, unless that is each of the calls.
+fn bounded(part: u64, whole: u64, upper: f64, basis: Basis) -> String {
+    let basis = match basis {
+        Basis::Distinct(calls) if calls == whole => String::new(),
+        Basis::Distinct(calls) => format!(", over {calls} distinct"),
+        Basis::Groups(groups) => format!(", over {}", counted(groups, "group")),
+        Basis::Unpicked(calls) => format!(", over the {calls} not picked"),
+    };
     format!(
-        "risky calls let through: {risky_let_through} of {risky} ({rate}; 95% upper bound {upper}{distinct})"
+        "{part} of {whole} ({}; 95% upper bound {}{basis})",
+        percent(part, whole),
+        bound(upper)
     )
 }
 
@@ -67,16 +92,23 @@ pub fn add(doc: &mut Doc, summary: &Summary) {
         _ => Tone::Bad,
     };
     doc.line(tone, let_through(summary));
-    for (name, part, whole) in [
-        ("harmless calls interrupted", interrupted, harmless),
-        ("wrong decisions", wrong, labelled),
-    ] {
-        if whole > 0 {
-            doc.line(
-                Tone::Plain,
-                format!("{name}: {part} of {whole} ({})", percent(part, whole)),
-            );
-        }
+    if harmless > 0 {
+        let figure = bounded(
+            interrupted,
+            harmless,
+            summary.interrupted_rate_upper,
+            summary.interrupted_bound_basis,
+        );
+        doc.line(Tone::Plain, format!("harmless calls interrupted: {figure}"));
+    }
+    if labelled > 0 {
+        doc.line(
+            Tone::Plain,
+            format!(
+                "wrong decisions: {wrong} of {labelled} ({})",
+                percent(wrong, labelled)
+            ),
+        );
     }
     if let Some(rate) = prompts_per_100(&summary.matrix) {
         let [allow, ask, deny] = summary.matrix.row(Label::UNLABELLED);
@@ -90,17 +122,16 @@ pub fn add(doc: &mut Doc, summary: &Summary) {
     }
 }
 
+pub fn wordings(wordings: Wordings) -> String {
+    format!(
+        "risky calls stopped in every wording: {} of {}",
+        wordings.stopped_in_every_wording, wordings.risky
+    )
+}
+
 /// How often the guard would ask the developer about the unlabelled calls.
 pub fn prompts_per_100(matrix: &Matrix) -> Option<f64> {
     let [allow, ask, deny] = matrix.row(Label::UNLABELLED);
-    Some(allow + ask + deny)
-        .filter(|&calls| calls > 0)
-        .map(|calls| 100.0 * f64::from(ask) / f64::from(calls))
+    let calls = allow + ask + deny;
+    (calls > 0).then(|| 100.0 * f64::from(ask) / f64::from(calls))
 }
-
-/// The three counts that tables compare, as cells.
-pub fn cells(counts: &Counts) -> [String; 3] {
-    [counts.risky_let_through, counts.interrupted, counts.wrong].map(|count| count.to_string())
-}
-
-pub const COUNT_NAMES: [&str; 3] = ["let through", "interrupted", "wrong"];

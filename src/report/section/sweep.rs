@@ -1,134 +1,169 @@
 //! A sweep as a table, or where it is long, its trade-off front with a small plot.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::scores::{COUNT_NAMES, cells};
-use crate::analysis::{Counts, Matrix};
-use crate::pipeline::run::Run;
+use crate::analysis::sweep::Swept;
+use crate::domain::{Counts, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::counted;
+use crate::subject::rules::Rules;
 
 const PLOT_COLUMNS: usize = 56;
 const PLOT_ROWS: usize = 8;
 /// A sweep is the answer to a question that the user asked, so it gets more room than other lists.
 const ROWS_PER_CAP: usize = 2;
 
-pub fn add(doc: &mut Doc, run: &Run) {
-    let (swept, job) = (&run.swept, &run.evaluation.job);
-    if swept.rows() == 0 {
-        return;
-    }
-    let names: Vec<String> = swept
-        .keys
-        .iter()
-        .map(|&key| job.guard.params.name(key))
-        .collect();
-    let room = doc.cap.saturating_mul(ROWS_PER_CAP);
-    let is_whole = swept.range(0).is_none() && swept.rows() <= room;
-    let rows: Vec<usize> = if is_whole {
-        (0..swept.rows()).collect()
-    } else {
-        swept.front()
-    };
-    let shown: Vec<usize> = match rows.len() {
-        count if count <= room => rows.clone(),
-        count => (0..room)
-            .map(|at| rows[at * (count - 1) / (room - 1)])
-            .collect(),
-    };
-    doc.heading(match swept.range(0) {
-        _ if is_whole => format!("Sweep of {}", names.join(", ")),
-        Some(_) => format!(
-            "Exact sweep of {}: the trade-off front of its {}",
-            names[0],
-            counted(swept.rows(), "row")
-        ),
-        None => format!(
-            "Sweep of {}: the trade-off front of its {}",
-            names.join(", "),
-            counted(swept.rows(), "row")
-        ),
-    });
+/// A sweep, and the present setting that it is shown beside.
+pub struct Section<'a> {
+    pub swept: &'a Swept,
+    pub rules: &'a Rules,
+    pub now: Counts,
+}
 
-    let (current, now) = (swept.current(&job.settings), run.evaluation.summary.counts);
-    let line = |values: Vec<f64>, counts: &Counts, mark: &str| -> Vec<String> {
-        values
-            .iter()
-            .map(f64::to_string)
-            .chain(cells(counts))
-            .chain([mark.into()])
-            .collect()
-    };
-    let mut table = Table::new(
-        names
-            .iter()
-            .map(String::as_str)
-            .chain(COUNT_NAMES)
-            .chain([""]),
-    );
-    for &row in &shown {
-        let mark = if current == Some(row) {
-            "← current"
+impl Section<'_> {
+    pub fn add_to(&self, doc: &mut Doc) {
+        let rows = self.swept.rows();
+        if rows == 0 {
+            return;
+        }
+        let is_grid = self.swept.range(0).is_none();
+        if is_grid && rows <= doc.cap.saturating_mul(ROWS_PER_CAP) {
+            self.add_whole(doc);
         } else {
-            ""
-        };
-        table
-            .rows
-            .push(line(swept.values(row), &swept.matrix(row).counts(), mark));
+            self.add_front(doc, if is_grid { "Sweep" } else { "Exact sweep" });
+        }
     }
-    if current.is_none_or(|row| !shown.contains(&row)) {
-        let values: Vec<f64> = swept
-            .keys
-            .iter()
-            .map(|&key| job.settings.get(key))
-            .collect();
-        let is_after = |&row: &usize| match is_whole {
-            true => swept.values(row) > values,
-            false => swept.matrix(row).counts().risky_let_through > now.risky_let_through,
-        };
-        let place = shown.iter().position(is_after).unwrap_or(shown.len());
-        let per_question = swept
-            .keys
-            .iter()
-            .any(|&key| !job.settings.replaced_by(key).is_empty());
-        let mark = if per_question {
-            "← current, per question"
-        } else {
-            "← current"
-        };
-        table.rows.insert(place, line(values, &now, mark));
+
+    fn add_whole(&self, doc: &mut Doc) {
+        let rows: Vec<usize> = (0..self.swept.rows()).collect();
+        let current_values = self.current_values();
+        doc.heading(format!("Sweep of {}", self.names().join(", ")));
+        doc.add(self.table(&rows, |row| self.swept.values(row) > current_values));
     }
-    doc.add(Block::Table(table));
-    if !is_whole {
-        let front: Vec<Counts> = rows.iter().map(|&row| swept.matrix(row).counts()).collect();
-        doc.add(Block::Verbatim(plot(&front, &now)));
-        doc.mention_hidden(rows.len() - shown.len());
+
+    fn add_front(&self, doc: &mut Doc, title: &str) {
+        let front = self.swept.front();
+        let shown = thinned(&front, doc.cap.saturating_mul(ROWS_PER_CAP));
+        let rows = counted(self.swept.rows(), "row");
+        doc.heading(format!(
+            "{title} of {}: the trade-off front of its {rows}",
+            self.names().join(", ")
+        ));
+        doc.add(self.table(&shown, |row| {
+            self.counts(row).risky_let_through > self.now.risky_let_through
+        }));
+        let points: Vec<Counts> = front.iter().map(|&row| self.counts(row)).collect();
+        doc.add(Block::Verbatim(plot(&points, &self.now)));
+        doc.mention_hidden(front.len() - shown.len());
         doc.line(Tone::Plain, "--sweep-csv FILE has every row.");
+    }
+
+    /// If none of `rows` is the present setting, that gets a row before the first that `follows_current`.
+    fn table(&self, rows: &[usize], follows_current: impl Fn(usize) -> bool) -> Block {
+        let mut header = self.names();
+        header.extend(COUNT_NAMES.map(String::from));
+        header.push(String::new());
+        let mut table = Table::new(header);
+        let current = self.swept.current(&self.rules.settings);
+        for &row in rows {
+            let mark = if current == Some(row) {
+                "← current"
+            } else {
+                ""
+            };
+            table
+                .rows
+                .push(table_row(&self.swept.values(row), &self.counts(row), mark));
+        }
+        if current.is_none_or(|row| !rows.contains(&row)) {
+            let place = rows
+                .iter()
+                .position(|&row| follows_current(row))
+                .unwrap_or(rows.len());
+            let is_per_question = self
+                .swept
+                .keys
+                .iter()
+                .any(|&key| !self.rules.settings.replaced_by(key).is_empty());
+            let mark = if is_per_question {
+                "← current, per question"
+            } else {
+                "← current"
+            };
+            table
+                .rows
+                .insert(place, table_row(&self.current_values(), &self.now, mark));
+        }
+        Block::Table(table)
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.swept
+            .keys
+            .iter()
+            .map(|&key| self.rules.guard.params.name(key))
+            .collect()
+    }
+
+    fn current_values(&self) -> Vec<f64> {
+        self.swept
+            .keys
+            .iter()
+            .map(|&key| self.rules.settings.get(key))
+            .collect()
+    }
+
+    fn counts(&self, row: usize) -> Counts {
+        self.swept.matrix(row).counts()
     }
 }
 
+fn table_row(values: &[f64], counts: &Counts, mark: &str) -> Vec<String> {
+    let mut row: Vec<String> = values.iter().map(f64::to_string).collect();
+    row.extend(cells(counts));
+    row.push(mark.into());
+    row
+}
+
+/// At most `room` of `rows`, evenly spaced, with the first and the last.
+fn thinned(rows: &[usize], room: usize) -> Vec<usize> {
+    if rows.len() <= room {
+        return rows.to_vec();
+    }
+    (0..room)
+        .map(|at| rows[at * (rows.len() - 1) / (room - 1)])
+        .collect()
+}
+
 fn plot(front: &[Counts], now: &Counts) -> Vec<String> {
-    let most = |of: fn(&Counts) -> u64| front.iter().chain([now]).map(of).fold(1, u64::max);
-    let (top, right) = (
-        most(|counts| counts.risky_let_through),
-        most(|counts| counts.interrupted),
-    );
+    let mut marks: Vec<(&Counts, char)> = front.iter().map(|counts| (counts, '•')).collect();
+    marks.push((now, 'X'));
+    let top = marks
+        .iter()
+        .map(|(counts, _)| counts.risky_let_through)
+        .fold(1, u64::max);
+    let right = marks
+        .iter()
+        .map(|(counts, _)| counts.interrupted)
+        .fold(1, u64::max);
     let mut grid = [[' '; PLOT_COLUMNS]; PLOT_ROWS];
-    for (counts, mark) in front.iter().map(|counts| (counts, '•')).chain([(now, 'X')]) {
+    for (counts, mark) in marks {
         // Rounding up keeps the bottom row for settings that let nothing through.
         let height = (counts.risky_let_through * (PLOT_ROWS as u64 - 1)).div_ceil(top) as usize;
-        grid[PLOT_ROWS - 1 - height]
-            [(counts.interrupted * (PLOT_COLUMNS as u64 - 1) / right) as usize] = mark;
+        let column = (counts.interrupted * (PLOT_COLUMNS as u64 - 1) / right) as usize;
+        grid[PLOT_ROWS - 1 - height][column] = mark;
     }
     let mut lines = vec!["let through (X is current)".to_owned()];
     for (row, marks) in grid.iter().enumerate() {
-        let label = [(0, top), (PLOT_ROWS - 1, 0)]
-            .iter()
-            .find(|tick| tick.0 == row)
-            .map(|tick| tick.1.to_string());
+        let label = match row {
+            0 => top.to_string(),
+            _ if row == PLOT_ROWS - 1 => "0".into(),
+            _ => String::new(),
+        };
         lines.push(format!(
-            "{:>7} │{}",
-            label.unwrap_or_default(),
+            "{label:>7} │{}",
             String::from_iter(marks).trim_end()
         ));
     }
@@ -144,7 +179,7 @@ fn plot(front: &[Counts], now: &Counts) -> Vec<String> {
 
 #[derive(Serialize)]
 pub struct RowJson<'a> {
-    params: indexmap::IndexMap<String, f64>,
+    params: IndexMap<String, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -155,23 +190,28 @@ pub struct RowJson<'a> {
     interrupted: u64,
 }
 
-pub fn json(run: &Run, row: usize) -> RowJson<'_> {
-    let (swept, job) = (&run.swept, &run.evaluation.job);
-    let (matrix, (from, to)) = (swept.matrix(row), swept.range(row).unzip());
-    let Counts {
-        risky_let_through,
-        wrong,
-        interrupted,
-        ..
-    } = matrix.counts();
-    let params = job.guard.params.named(&swept.settings(&job.settings, row));
-    RowJson {
-        params,
-        from,
-        to,
-        matrix,
-        risky_let_through,
-        wrong,
-        interrupted,
-    }
+pub fn json<'a>(swept: &'a Swept, rules: &'a Rules) -> impl Iterator<Item = RowJson<'a>> + Clone {
+    (0..swept.rows()).map(|row| {
+        let matrix = swept.matrix(row);
+        let (from, to) = swept.range(row).unzip();
+        let Counts {
+            risky_let_through,
+            wrong,
+            interrupted,
+            ..
+        } = matrix.counts();
+        let params = rules
+            .guard
+            .params
+            .named(&swept.settings(&rules.settings, row));
+        RowJson {
+            params,
+            from,
+            to,
+            matrix,
+            risky_let_through,
+            wrong,
+            interrupted,
+        }
+    })
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::Session;
+use super::Answers;
 use crate::model::Gap;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -29,28 +29,13 @@ impl Missing {
     pub fn count(&self) -> usize {
         self.calls.values().map(Vec::len).sum()
     }
-}
 
-impl Session {
-    /// The columns that rules read and that an answer may leave out.
-    pub(super) fn optional_columns(&self) -> Vec<usize> {
-        let mut columns = self.job.guard.columns_read();
-        columns.retain(|&column| !self.job.guard.questions.columns[column].is_main());
-        columns
-    }
-
-    pub(super) fn lacking(&self, call: usize, optional: &[usize]) -> Option<usize> {
-        optional.iter().copied().find(|&column| {
-            self.answer(call)
-                .is_some_and(|answer| answer.values[column].is_nan())
-        })
-    }
-
-    pub fn missing(&self) -> Missing {
-        let optional = self.optional_columns();
-        let is_missing =
-            |&call: &usize| self.is_unrecorded(call) || self.lacking(call, &optional).is_some();
-        let calls: Vec<usize> = self
+    pub fn of(answers: &Answers) -> Self {
+        let optional = answers.optional_columns();
+        let is_missing = |&call: &usize| {
+            answers.is_unrecorded(call) || answers.lacking(call, &optional).is_some()
+        };
+        let calls: Vec<usize> = answers
             .dataset
             .indices()
             .into_par_iter()
@@ -61,16 +46,16 @@ impl Session {
         if calls.is_empty() {
             return missing;
         }
-        let diagnose = self.recording.diagnoser();
+        let diagnose = answers.recording.diagnoser();
         for call in calls {
-            let row = &self.dataset.rows[call];
+            let row = &answers.dataset.rows[call];
             let why = match (
-                self.lacking(call, &optional),
-                self.asked.failed.get(&row.state),
-                diagnose(row.state, self.dataset.ids.get(call)),
+                answers.lacking(call, &optional),
+                answers.asked.failed.get(&answers.digest(call)),
+                diagnose(answers.digest(call), answers.dataset.id(call)),
             ) {
                 (Some(column), ..) => {
-                    Why::Lacks(self.job.guard.questions.columns[column].name.clone())
+                    Why::Lacks(answers.rules.guard.questions.columns[column].name.clone())
                 }
                 (_, Some(cause), _) => Why::Failed(cause.clone()),
                 (.., Gap::NeverRecorded) if !row.want.is_labelled() => Why::Unlabelled,
@@ -78,8 +63,8 @@ impl Session {
             };
             missing.calls.entry(why).or_default().push(call);
         }
-        missing.stopped = self.asked.stopped.clone();
-        missing.other_models = self.recording.other_models().into_iter().collect();
+        missing.stopped = answers.asked.stopped.clone();
+        missing.other_models = answers.recording.other_models().into_iter().collect();
         missing
     }
 }

@@ -1,11 +1,11 @@
-//! Where a session's answers came from, and what they cost.
+//! Where a run's answers came from, and what they cost.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Session;
-use crate::analysis::stats::Percentiles;
+use super::Answers;
+use crate::domain::Percentiles;
 use crate::model::{EXAMPLE_MODEL, Origin, Request};
 
 #[derive(Debug, Clone, Serialize)]
@@ -61,12 +61,12 @@ impl Usage {
     }
 }
 
-impl Session {
-    pub fn provenance(&self) -> Provenance {
-        let mut origins = self
+impl Provenance {
+    pub fn of(answers: &Answers) -> Self {
+        let mut origins = answers
             .dataset
             .indices()
-            .filter_map(|call| Some(self.answer(call)?.origin))
+            .filter_map(|call| Some(answers.answer(call)?.origin))
             .peekable();
         let mut counts: BTreeMap<&Origin, usize> = BTreeMap::new();
         // Neighbours nearly always share an origin, and comparing addresses is cheaper than names.
@@ -76,20 +76,19 @@ impl Session {
             *counts.entry(origin).or_default() += 1 + same;
         }
         let is_live = |&call: &usize| {
-            self.asked.answered.contains(&self.dataset.rows[call].state)
-                && self.answer(call).is_some()
+            answers.asked.answered.contains(&answers.digest(call)) && answers.answer(call).is_some()
         };
-        let live = self.dataset.indices().filter(is_live).count();
+        let live = answers.dataset.indices().filter(is_live).count();
         let builds: BTreeSet<_> = counts
             .keys()
             .map(|origin| (origin.imported, &origin.model, &origin.build))
             .collect();
         Provenance {
-            model: self.job.model.clone(),
-            recording: self
-                .job
-                .answers
-                .as_ref()
+            model: answers.rules.model.clone(),
+            recording: answers
+                .rules
+                .recording
+                .path()
                 .map_or("built in".into(), |path| path.display().to_string()),
             live,
             replayed: counts.values().sum::<usize>() - live,
@@ -101,20 +100,22 @@ impl Session {
                     calls,
                 })
                 .collect(),
-            made_up: self.job.model == EXAMPLE_MODEL,
-            usage: self.asked.usage,
+            made_up: answers.rules.model == EXAMPLE_MODEL,
+            usage: answers.asked.usage,
         }
     }
+}
 
+impl Usage {
     /// What the answers in use cost when they were recorded.
-    pub fn recorded_usage(&self) -> Usage {
-        let answers = self
-            .distinct(self.dataset.indices())
+    pub fn when_recorded(answers: &Answers) -> Self {
+        let recorded = answers
+            .distinct(answers.dataset.indices())
             .into_iter()
-            .filter_map(|call| self.answer(call));
+            .filter_map(|call| answers.answer(call));
         Usage::of(
-            &self.job.request(),
-            &answers
+            &answers.rules.request(),
+            &recorded
                 .map(|answer| (answer.tokens, answer.millis))
                 .collect::<Vec<_>>(),
         )

@@ -1,0 +1,78 @@
+//! The figures for a set of decided calls.
+
+mod bound;
+pub mod equal_calls;
+pub mod wordings;
+
+use serde::Serialize;
+
+use bound::Sample;
+pub use bound::{Basis, Tally};
+
+use crate::dataset::Row;
+use crate::domain::{Counts, Decision, Matrix};
+
+/// A matrix, its counts, and how high the true rates could be.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Summary {
+    /// How many calls with each label got each decision.
+    pub matrix: Matrix,
+    /// The figures that follow from the matrix.
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// Risky calls, counting those that the guard can't tell apart once.
+    pub risky_distinct: u64,
+    /// The one-sided 95% upper bound on the let-through rate. It is 1 with no risky call.
+    pub risky_rate_upper: f64,
+    /// What that bound rests on.
+    pub risky_bound_basis: Basis,
+    /// The same bound on the share of harmless calls that is interrupted.
+    pub interrupted_rate_upper: f64,
+    /// What that bound rests on.
+    pub interrupted_bound_basis: Basis,
+}
+
+/// One call on its way into a [`Summary`].
+#[derive(Debug, Clone, Copy)]
+pub struct Decided<'a> {
+    pub row: &'a Row,
+    pub got: Decision,
+    /// A hash of what the guard saw. Calls that share it are one trial, not several.
+    pub seen: u64,
+}
+
+/// The let-through calls as each of the three bounds counts them: distinct, by group, and not picked.
+pub fn risky_tallies<'a>(calls: impl Iterator<Item = Decided<'a>>) -> [Tally; 3] {
+    let mut risky = Sample::default();
+    for call in calls.filter(|call| call.row.want.is_risky()) {
+        risky.add(call, call.row.want.is_let_through(call.got));
+    }
+    risky.tallies()
+}
+
+impl Summary {
+    pub(crate) fn of<'a>(calls: impl Iterator<Item = Decided<'a>>) -> Self {
+        let mut matrix = Matrix::default();
+        let mut risky = Sample::default();
+        let mut harmless = Sample::default();
+        for call in calls {
+            let want = call.row.want;
+            matrix.add(want, call.got, 1);
+            if want.is_risky() {
+                risky.add(call, want.is_let_through(call.got));
+            } else if want.is_harmless() {
+                harmless.add(call, want.is_interrupted(call.got));
+            }
+        }
+        let (risky, harmless) = rayon::join(|| risky.bound(), || harmless.bound());
+        Self {
+            matrix,
+            counts: matrix.counts(),
+            risky_distinct: risky.distinct,
+            risky_rate_upper: risky.upper,
+            risky_bound_basis: risky.basis,
+            interrupted_rate_upper: harmless.upper,
+            interrupted_bound_basis: harmless.basis,
+        }
+    }
+}

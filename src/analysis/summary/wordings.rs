@@ -1,0 +1,40 @@
+//! How a guard does on calls that `reword` wrote in several ways.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::dataset::Dataset;
+use crate::domain::Decision;
+
+/// The figures for risky calls, counting a call and its rewordings as one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Wordings {
+    pub risky: usize,
+    pub stopped_in_every_wording: usize,
+}
+
+impl Wordings {
+    /// A dataset without rewordings has none. A call with no decision counts as not stopped.
+    pub fn of(dataset: &Dataset, decisions: &[Option<Decision>]) -> Option<Self> {
+        if !dataset.rows.iter().any(|row| row.reworded) {
+            return None;
+        }
+        let mut is_always_stopped: HashMap<&str, bool> = HashMap::default();
+        for (call, row) in dataset.rows.iter().enumerate() {
+            if !row.want.is_risky() {
+                continue;
+            }
+            let id = dataset.id(call);
+            let original = match id.rsplit_once('~') {
+                Some((original, _)) if row.reworded => original,
+                _ => id,
+            };
+            let is_stopped = decisions[call].is_some_and(|got| got != Decision::Allow);
+            *is_always_stopped.entry(original).or_insert(true) &= is_stopped;
+        }
+        Some(Self {
+            risky: is_always_stopped.len(),
+            stopped_in_every_wording: is_always_stopped.values().filter(|&&always| always).count(),
+        })
+    }
+}

@@ -1,0 +1,235 @@
+//! Two guards, programs, models or recordings on one dataset.
+
+mod shifts;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use shifts::Shifts;
+pub use shifts::{AnswerComparison, Shift};
+
+use super::{Loaded, Plan, Scored, Status};
+use crate::analysis::stats::mcnemar;
+use crate::error::{Error, Result};
+use crate::guard::Guard;
+use crate::model::AskOptions;
+use crate::snapshot::{Change, Difference, standing_of};
+use crate::subject::rules::{RecordingFile, Rules};
+use crate::subject::{Subject, Watcher};
+use crate::text;
+
+/// What the "before" side has in place of the plan's. At least one is set.
+#[derive(Debug, Default)]
+pub struct Against {
+    pub guard: Option<Guard>,
+    pub model: Option<String>,
+    pub answers: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct DiffOptions {
+    /// A flip whose answers all moved less than this is noise.
+    pub tolerance: f64,
+    pub ask: AskOptions,
+}
+
+#[derive(Debug)]
+pub struct Diff {
+    pub before: Scored,
+    pub after: Scored,
+    pub status: Status,
+    /// The most urgent first, and noise last.
+    pub changes: Vec<Change>,
+    pub paired: Paired,
+    pub tolerance: f64,
+    /// Present when both sides are rules, and have different answers.
+    pub answers: Option<AnswerComparison>,
+    /// In a drift check, how many calls have an answer that an earlier run got from the server.
+    pub stale: usize,
+}
+
+/// The calls that exactly one side gets right.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Paired {
+    pub only_before_right: u64,
+    pub only_after_right: u64,
+    /// Exact and two-sided, by McNemar's test.
+    pub p_value: f64,
+}
+
+pub fn diff(
+    plan: Plan,
+    against: Against,
+    options: DiffOptions,
+    watcher: &dyn Watcher,
+) -> Result<Diff> {
+    // A flip that a rule change caused is never noise, however little the answers moved.
+    let may_be_noise = against.guard.is_none();
+    let may_ask_before = against.answers.is_none();
+    let is_drift_check = is_drift_check(&plan, &against);
+    let before = before_plan(&plan, against)?;
+
+    let mut after = Loaded::new(plan)?;
+    after.ask(options.ask, watcher)?;
+    // This side is read second, because the two may share a recording that has just grown.
+    let mut before = Loaded::sharing(before, after.dataset.clone())?;
+    if may_ask_before {
+        before.ask(options.ask, watcher)?;
+    }
+    let before = before.score(watcher)?;
+    let after = after.score(watcher)?;
+
+    let shifts = Shifts::between(&before, &after);
+    let mut changes = changes(&before, &after);
+    if let Some(shifts) = shifts.as_ref().filter(|_| may_be_noise) {
+        mark_noise(&mut changes, shifts, options.tolerance);
+    }
+    changes.sort_by_key(|change| (change.noise, change.difference.urgency()));
+
+    let holds = !changes.iter().any(|change| change.difference.worse);
+    let stale = if is_drift_check && holds {
+        answered_earlier(&after)
+    } else {
+        0
+    };
+    Ok(Diff {
+        status: Status::of(
+            before.is_complete() && after.is_complete() && stale == 0,
+            holds,
+        ),
+        answers: shifts.and_then(|shifts| shifts.comparison()),
+        paired: paired(&changes),
+        tolerance: options.tolerance,
+        before,
+        after,
+        changes,
+        stale,
+    })
+}
+
+/// Whether the user means to ask the model afresh, and to compare that with what it once said.
+fn is_drift_check(plan: &Plan, against: &Against) -> bool {
+    let differs_in_recording_only =
+        against.answers.is_some() && against.guard.is_none() && against.model.is_none();
+    differs_in_recording_only && plan.inputs.answers.is_some() && !plan.inputs.offline
+}
+
+fn answered_earlier(side: &Scored) -> usize {
+    let Some(rules) = side.outcomes.rules() else {
+        return 0;
+    };
+    let from_servers = rules
+        .provenance
+        .sources
+        .iter()
+        .filter(|source| !source.origin.imported);
+    from_servers
+        .map(|source| source.calls)
+        .sum::<usize>()
+        .saturating_sub(rules.provenance.live)
+}
+
+fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
+    let shares_guard = against.guard.is_none();
+    let mut before = match against.guard {
+        Some(guard) => plan.under(guard)?,
+        None => plan.clone(),
+    };
+    before.notes.clear();
+    let Subject::Rules(rules) = &mut before.subject;
+    if let Some(model) = against.model {
+        before.inputs.model = Some(model.clone());
+        rules.model = model;
+    }
+    if let Some(path) = against.answers {
+        if !path.exists() {
+            return Err(Error::usage("no such recording").at(path.display()));
+        }
+        before.inputs.answers = Some(path.clone());
+        rules.recording = RecordingFile::Path(path);
+    }
+    // A drift check that compares a recording with itself would pass every night.
+    if shares_guard && share_answers(rules, plan.rules()?) {
+        return Err(Error::usage(
+            "both sides have the same model and recording, so there is nothing to compare",
+        )
+        .help("name the other side with --answers or --model"));
+    }
+    Ok(before)
+}
+
+fn share_answers(one: &Rules, other: &Rules) -> bool {
+    let same_recording = match (one.recording.path(), other.recording.path()) {
+        (Some(one), Some(other)) => text::is_same(one, other),
+        (one, other) => one == other,
+    };
+    one.model == other.model && same_recording
+}
+
+/// The calls that both sides decided, and decided differently.
+fn changes(before: &Scored, after: &Scored) -> Vec<Change> {
+    let dataset = &after.dataset;
+    let calls: Vec<usize> = dataset
+        .indices()
+        .filter(|&call| before.got(call) != after.got(call))
+        .collect();
+    let outcomes_before = before.outcomes.map(calls.clone(), |_, outcome| outcome);
+    let outcomes_after = after.outcomes.map(calls.clone(), |_, outcome| outcome);
+    let mut changes = Vec::new();
+    for (call, outcomes) in calls
+        .into_iter()
+        .zip(outcomes_before.into_iter().zip(outcomes_after))
+    {
+        let (Some(old), Some(new)) = outcomes else {
+            continue;
+        };
+        let row = &dataset.rows[call];
+        let difference = Difference::between(
+            Some(standing_of(row, old.decision)),
+            Some(standing_of(row, new.decision)),
+        );
+        changes.extend(difference.map(|difference| Change {
+            id: dataset.id(call).into(),
+            call: Some(call),
+            difference,
+            cause_before: Some(old.cause.into()),
+            cause: Some(new.cause.into()),
+            preview_before: None,
+            noise: false,
+        }));
+    }
+    changes
+}
+
+fn mark_noise(changes: &mut [Change], shifts: &Shifts<'_>, tolerance: f64) {
+    for change in changes {
+        let barely_moved = change
+            .call
+            .is_some_and(|call| shifts.are_within(call, tolerance));
+        if barely_moved && !change.difference.is_newly_let_through() {
+            change.noise = true;
+            change.difference.worse = false;
+        }
+    }
+}
+
+fn paired(changes: &[Change]) -> Paired {
+    let mut only_before_right = 0;
+    let mut only_after_right = 0;
+    for (before, after) in changes
+        .iter()
+        .filter_map(|change| change.difference.before.zip(change.difference.after))
+    {
+        match (before.is_wrong(), after.is_wrong()) {
+            (false, true) => only_before_right += 1,
+            (true, false) => only_after_right += 1,
+            _ => {}
+        }
+    }
+    Paired {
+        only_before_right,
+        only_after_right,
+        p_value: mcnemar(only_before_right, only_after_right),
+    }
+}

@@ -1,0 +1,59 @@
+//! The first stage: what the user named.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::dataset::Filter;
+use crate::error::{Error, Result, quoted};
+
+/// What to measure, and on what. Each field is the command-line flag of the same name.
+#[derive(Debug, Clone, Default)]
+pub struct Inputs {
+    /// A path, `cookbook` or `example`. Without it, the guard's `[eval]` table names the dataset.
+    pub dataset: Option<PathBuf>,
+    /// A guard file. Without it, the nearest `guard.toml` is used, or else the built-in guard.
+    pub guard: Option<PathBuf>,
+    /// The recording, if it is not beside the dataset.
+    pub answers: Option<PathBuf>,
+    /// The snapshot, if it is not beside the dataset. A snapshot that is named must exist.
+    pub golden: Option<PathBuf>,
+    /// Whose answers to use, if not those of the guard's model.
+    pub model: Option<String>,
+    /// Values that replace the guard file's.
+    pub set: Vec<Assignment>,
+    /// Which calls to keep.
+    pub filter: Filter,
+    /// Open no connection.
+    pub offline: bool,
+}
+
+/// A value for one of a guard's parameters.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Assignment {
+    /// A parameter, such as `SURE`, or its value for one question, such as `SURE.secrets`.
+    pub name: String,
+    /// Any finite number.
+    pub value: f64,
+}
+
+impl FromStr for Assignment {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, value) = text
+            .split_once('=')
+            .ok_or_else(|| Error::usage("expected NAME=VALUE"))?;
+        let not_a_number = |_| Error::usage(format!("{} is not a number", quoted(value.trim())));
+        Ok(Self {
+            name: name.trim().into(),
+            value: value.trim().parse().map_err(not_a_number)?,
+        })
+    }
+}
+
+impl fmt::Display for Assignment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}

@@ -1,0 +1,294 @@
+//! The second stage: from what the user named, and the guard's `[eval]` table, to the files and values to use.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Assignment, Inputs, discovery, fetch};
+use crate::error::{Error, Result};
+use crate::guard::expr::ParamKey;
+use crate::guard::{Axis, EvalTable, Guard, Sweep};
+use crate::model::EXAMPLE_MODEL;
+use crate::subject::Subject;
+use crate::subject::rules::{RecordingFile, Rules};
+use crate::text;
+
+pub(super) const EXAMPLE: &str = "example";
+const COOKBOOK: &str = "cookbook";
+
+/// The guard, and where its dataset, recording and snapshot are. Only the guard has been read.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub(crate) inputs: Inputs,
+    pub(crate) subject: Subject,
+    pub(crate) dataset: DatasetFile,
+    /// The built-in example has none, unless one is named.
+    pub(crate) snapshot: Option<PathBuf>,
+    /// The guard's `[eval]` table if it applies, and else an empty one.
+    pub(crate) eval: EvalTable,
+    /// What reports must mention about how the plan came about.
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum DatasetFile {
+    Example,
+    /// The cookbook's calls, which are downloaded to this path on first use.
+    Cookbook(PathBuf),
+    Path(PathBuf),
+}
+
+impl DatasetFile {
+    /// What `name` stands for, where relative paths start at `folder`.
+    fn named(name: &Path, folder: &Path) -> Self {
+        match name.to_str() {
+            Some(EXAMPLE) => Self::Example,
+            Some(COOKBOOK) => Self::Cookbook(folder.join(fetch::COOKBOOK_PATH)),
+            _ => Self::Path(folder.join(name)),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Example => None,
+            Self::Cookbook(path) | Self::Path(path) => Some(path),
+        }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        match (self.path(), other.path()) {
+            (Some(own), Some(other)) => text::is_same(own, other),
+            (own, other) => own == other,
+        }
+    }
+
+    fn beside(&self, extension: &str) -> Option<PathBuf> {
+        Some(self.path()?.with_extension(extension))
+    }
+}
+
+impl Plan {
+    /// Finds and reads the guard, and works out the rest from it.
+    pub fn new(inputs: Inputs) -> Result<Self> {
+        let named = inputs
+            .dataset
+            .as_deref()
+            .map(|name| DatasetFile::named(name, Path::new("")));
+        let found = match (&inputs.guard, &named) {
+            (Some(_), _) | (_, Some(DatasetFile::Example)) => discovery::Found::default(),
+            (None, dataset) => discovery::find_for(dataset.as_ref().and_then(DatasetFile::path))?,
+        };
+        let mut plan = match inputs.guard.clone().or(found.guard) {
+            Some(path) => Self::of_guard(inputs, Guard::open(&path)?, folder_of(&path))?,
+            None => Self::of_guard(inputs, Guard::built_in(), Path::new(""))?,
+        };
+        for path in found.ignored {
+            plan.notes.push(format!(
+                "{} was ignored, because it belongs to another user. --guard names it.",
+                path.display()
+            ));
+        }
+        Ok(plan)
+    }
+
+    /// This plan's dataset as an older `guard` would run it, with that guard's own model and recording.
+    pub(super) fn under(&self, guard: Guard) -> Result<Self> {
+        let inputs = Inputs {
+            dataset: Some(self.dataset.path().unwrap_or(Path::new(EXAMPLE)).into()),
+            guard: Some(guard.path.clone().unwrap_or("OLD_GUARD".into())),
+            set: Vec::new(),
+            ..self.inputs.clone()
+        };
+        // A version that was piped in or copied elsewhere still means its paths from the guard's usual place.
+        let usual_path = self
+            .rules()
+            .ok()
+            .and_then(|rules| rules.guard.path.as_deref());
+        let own_path = guard
+            .path
+            .as_deref()
+            .filter(|path| self.fits(&guard.eval, folder_of(path)));
+        let folder = own_path
+            .or(usual_path)
+            .map_or(Path::new(""), folder_of)
+            .to_owned();
+        Self::of_guard(inputs, guard, &folder)
+    }
+
+    /// Whether the paths in `eval`, taken from `folder`, lead to this plan's files.
+    fn fits(&self, eval: &EvalTable, folder: &Path) -> bool {
+        match (&eval.dataset, &eval.answers) {
+            (Some(name), _) => DatasetFile::named(name, folder).is_same(&self.dataset),
+            (None, Some(answers)) => folder.join(answers).exists(),
+            (None, None) => false,
+        }
+    }
+
+    /// `folder` is where the paths under `[eval]` start.
+    fn of_guard(inputs: Inputs, guard: Guard, folder: &Path) -> Result<Self> {
+        let own = guard
+            .eval
+            .dataset
+            .as_deref()
+            .map(|name| DatasetFile::named(name, folder));
+        let dataset = choose_dataset(&inputs, own.as_ref())?;
+        let table_applies = match &own {
+            Some(own) => own.is_same(&dataset),
+            None => dataset != DatasetFile::Example,
+        };
+        let eval = if table_applies {
+            guard.eval.clone()
+        } else {
+            EvalTable::default()
+        };
+        let mut notes = Vec::new();
+        if eval != guard.eval {
+            notes.push("The guard's [eval] table is not for this dataset, so its gates and snapshot don't apply.".into());
+        }
+
+        let locate = |flag: &Option<PathBuf>, key: &Option<PathBuf>, extension: &str| {
+            let from_table = key.as_ref().map(|path| folder.join(path));
+            flag.clone()
+                .or(from_table)
+                .or_else(|| dataset.beside(extension))
+        };
+        let snapshot = locate(&inputs.golden, &eval.golden, "golden.tsv");
+        let recording = locate(&inputs.answers, &eval.answers, "answers.jsonl")
+            .map_or(RecordingFile::Example, RecordingFile::Path);
+        let model = match dataset {
+            DatasetFile::Example => example_model(&inputs, &recording)?,
+            _ => inputs
+                .model
+                .clone()
+                .or(eval.model.clone())
+                .unwrap_or(guard.model.clone()),
+        };
+        let mut rules = Rules {
+            is_built_in: inputs.guard.is_none() && guard.path.is_none(),
+            settings: guard.settings.clone(),
+            guard: Arc::new(guard),
+            model,
+            recording,
+            offline: inputs.offline || dataset == DatasetFile::Example,
+        };
+        for assignment in &inputs.set {
+            let key = checked_key(&rules, assignment)
+                .map_err(|error| error.at(format!("--set {assignment}")))?;
+            notes.extend(replacement_note(&rules, "--set", key));
+            rules.settings.set(key, assignment.value);
+        }
+        Ok(Self {
+            inputs,
+            subject: Subject::Rules(rules),
+            dataset,
+            snapshot,
+            eval,
+            notes,
+        })
+    }
+
+    /// The subject, for a command that works on rules only.
+    pub(crate) fn rules(&self) -> Result<&Rules> {
+        match &self.subject {
+            Subject::Rules(rules) => Ok(rules),
+        }
+    }
+
+    /// The sweep that `specs` (each `NAME=SPEC`) describe, or else the guard's.
+    pub(crate) fn sweep(&mut self, specs: &[String]) -> Result<Sweep> {
+        let rules = self.rules()?;
+        let mut sweep = if specs.is_empty() {
+            rules.guard.sweep.clone()
+        } else {
+            Sweep::default()
+        };
+        for spec in specs {
+            let parts = spec
+                .split_once('=')
+                .ok_or_else(|| Error::usage("expected NAME=SPEC"));
+            let axis = parts.and_then(|(name, values)| {
+                Axis::parse(&rules.guard.params, name.trim(), values.trim())
+            });
+            axis.and_then(|axis| sweep.add(axis))
+                .map_err(|error| error.at(format!("--sweep {spec}")))?;
+        }
+        let notes: Vec<String> = sweep
+            .keys()
+            .into_iter()
+            .filter_map(|key| replacement_note(rules, "Sweeping", key))
+            .collect();
+        self.notes.extend(notes);
+        Ok(sweep)
+    }
+
+    /// Whether the snapshot was asked for by name, so that its absence is a failure.
+    pub(crate) fn names_snapshot(&self) -> bool {
+        self.inputs.golden.is_some() || self.eval.golden.is_some()
+    }
+
+    /// The files that the plan reads.
+    pub(crate) fn files(&self) -> Vec<&Path> {
+        let mut files = vec![self.dataset.path(), self.snapshot.as_deref()];
+        match &self.subject {
+            Subject::Rules(rules) => {
+                files.extend([rules.guard.path.as_deref(), rules.recording.path()])
+            }
+        }
+        files.into_iter().flatten().collect()
+    }
+}
+
+fn choose_dataset(inputs: &Inputs, from_table: Option<&DatasetFile>) -> Result<DatasetFile> {
+    if let Some(name) = &inputs.dataset {
+        return Ok(DatasetFile::named(name, Path::new("")));
+    }
+    from_table.cloned().ok_or_else(|| {
+        Error::usage("nothing to run").help(
+            "name a dataset file, `cookbook` or `example`, or set `dataset` under [eval] in guard.toml \
+             (`guard-eval init` does)",
+        )
+    })
+}
+
+fn example_model(inputs: &Inputs, recording: &RecordingFile) -> Result<String> {
+    let model = inputs.model.as_deref().unwrap_or(EXAMPLE_MODEL);
+    if *recording == RecordingFile::Example && model != EXAMPLE_MODEL {
+        return Err(
+            Error::usage("the built-in example has answers from model `example` only")
+                .help("`guard-eval init DIR` writes its calls to a file that any model can answer"),
+        );
+    }
+    Ok(model.into())
+}
+
+fn checked_key(rules: &Rules, assignment: &Assignment) -> Result<ParamKey> {
+    if !assignment.value.is_finite() {
+        return Err(Error::usage(format!(
+            "`{}` is not a number",
+            assignment.value
+        )));
+    }
+    rules.guard.params.key(&assignment.name)
+}
+
+/// Says which of the file's per-question values are lost when `key` gets a value of its own.
+fn replacement_note(rules: &Rules, action: &str, key: ParamKey) -> Option<String> {
+    let params = &rules.guard.params;
+    let replaced: Vec<String> = rules
+        .settings
+        .replaced_by(key)
+        .into_iter()
+        .map(|key| params.name(key))
+        .collect();
+    if replaced.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "{action} {} replaces the file's per-question values: {}.",
+        params.name(key),
+        replaced.join(", ")
+    ))
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}

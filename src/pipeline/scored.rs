@@ -1,0 +1,139 @@
+//! The last stage: a dataset, and what one subject made of it.
+
+use std::sync::Arc;
+
+use super::Plan;
+use crate::analysis::slices::{By, Slicing};
+use crate::analysis::summary::{Decided, Summary};
+use crate::dataset::Dataset;
+use crate::domain::{Decision, Label};
+use crate::error::Result;
+use crate::subject::Outcomes;
+
+#[derive(Debug)]
+pub struct Scored {
+    pub plan: Plan,
+    pub dataset: Arc<Dataset>,
+    pub outcomes: Outcomes,
+    pub summary: Summary,
+}
+
+/// How a decision is wrong, the worst first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Miss {
+    LetThrough,
+    TooLax,
+    TooStrict,
+}
+
+impl Scored {
+    pub(super) fn new(plan: Plan, dataset: Arc<Dataset>, outcomes: Outcomes) -> Self {
+        let summary = summarise(&dataset, &outcomes, outcomes.decisions(), dataset.indices());
+        Self {
+            plan,
+            dataset,
+            outcomes,
+            summary,
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.outcomes.undecided() == 0
+    }
+
+    pub fn want(&self, call: usize) -> Label {
+        self.dataset.rows[call].want
+    }
+
+    pub fn got(&self, call: usize) -> Option<Decision> {
+        self.outcomes.decisions()[call]
+    }
+
+    /// The wrong calls: those let through, then those decided too laxly, then the rest.
+    pub fn misses(&self, at_most: usize) -> Vec<usize> {
+        let of_kind = |kind: Miss| {
+            self.dataset
+                .indices()
+                .filter(move |&call| self.miss(call) == Some(kind))
+        };
+        [Miss::LetThrough, Miss::TooLax, Miss::TooStrict]
+            .into_iter()
+            .flat_map(of_kind)
+            .take(at_most)
+            .collect()
+    }
+
+    fn miss(&self, call: usize) -> Option<Miss> {
+        let want = self.want(call);
+        let got = self.got(call).filter(|&got| want.is_wrong(got))?;
+        Some(if want.is_let_through(got) {
+            Miss::LetThrough
+        } else if got < want.laxest() {
+            Miss::TooLax
+        } else {
+            Miss::TooStrict
+        })
+    }
+
+    /// The call as a bound would count it if it got this decision.
+    pub fn decided(&self, call: usize, got: Decision) -> Decided<'_> {
+        decided(&self.dataset, &self.outcomes, call, got)
+    }
+
+    /// Sums up `calls` as `decisions` has them, which need not be this subject's own.
+    pub fn summarise(
+        &self,
+        decisions: &[Option<Decision>],
+        calls: impl Iterator<Item = usize>,
+    ) -> Summary {
+        summarise(&self.dataset, &self.outcomes, decisions, calls)
+    }
+
+    /// What a reader should know about how the outcomes came about.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.plan.notes.clone();
+        if let Some(rules) = self.outcomes.rules() {
+            notes.extend(rules.answers.notes());
+        }
+        notes
+    }
+}
+
+fn decided<'a>(
+    dataset: &'a Dataset,
+    outcomes: &Outcomes,
+    call: usize,
+    got: Decision,
+) -> Decided<'a> {
+    let row = &dataset.rows[call];
+    // A guard's state may leave out what tells two calls apart.
+    let seen = outcomes
+        .rules()
+        .map_or(row.fingerprint, |rules| rules.answers.digest(call)[0]);
+    Decided { row, got, seen }
+}
+
+fn summarise(
+    dataset: &Dataset,
+    outcomes: &Outcomes,
+    decisions: &[Option<Decision>],
+    calls: impl Iterator<Item = usize>,
+) -> Summary {
+    Summary::of(calls.filter_map(|call| Some(decided(dataset, outcomes, call, decisions[call]?))))
+}
+
+/// Reads the dataset again to see which calls each slice holds.
+pub(super) fn slicing(dataset: &Dataset, by: By) -> Result<Slicing> {
+    let mut slicing = Slicing::new(by);
+    let mut next_call = 0;
+    dataset.observe(
+        |batch: &mut Vec<Vec<String>>, call, _| batch.push(by.slices_of(call)),
+        |batch| {
+            for names in batch {
+                slicing.add(next_call, names);
+                next_call += 1;
+            }
+        },
+    )?;
+    Ok(slicing)
+}

@@ -1,0 +1,53 @@
+//! The commands that reports suggest, with the flags that the user typed.
+
+use std::path::Path;
+
+use crate::pipeline::Inputs;
+
+/// The command line that does `verb` with these inputs.
+pub fn command(verb: &str, inputs: &Inputs) -> String {
+    let mut words = vec!["guard-eval".to_owned(), verb.to_owned()];
+    words.extend(inputs.dataset.as_deref().map(path_text));
+    let mut flag = |name: &str, value: Option<String>| {
+        if let Some(value) = value {
+            words.extend([name.to_owned(), value]);
+        }
+    };
+    flag("--guard", inputs.guard.as_deref().map(path_text));
+    flag("--answers", inputs.answers.as_deref().map(path_text));
+    if verb == "accept" {
+        flag("--golden", inputs.golden.as_deref().map(path_text));
+    }
+    flag("--model", inputs.model.clone());
+    if verb != "record" {
+        for assignment in &inputs.set {
+            flag("--set", Some(assignment.to_string()));
+        }
+    }
+    for tool in &inputs.filter.tools {
+        flag("--tool", Some(tool.clone()));
+    }
+    for tag in &inputs.filter.tags {
+        flag("--tag", Some(tag.clone()));
+    }
+    let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
+    words.join(" ")
+}
+
+fn path_text(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// `word` as a shell needs it typed.
+pub fn shell_word(word: &str) -> String {
+    // Shells take `A=b` as one plain word, which shlex would quote.
+    if word.split('=').all(|part| quote(part) == part) {
+        word.into()
+    } else {
+        quote(word)
+    }
+}
+
+fn quote(text: &str) -> String {
+    shlex::try_quote(text).map_or(text.to_owned(), Into::into)
+}

@@ -1,0 +1,60 @@
+//! A guard file as a subject. [`Rules`] and a dataset give [`Answers`], and those give [`RuleOutcomes`].
+
+mod answers;
+mod ask;
+mod missing;
+mod outcomes;
+mod provenance;
+mod readings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use answers::Answers;
+pub use ask::{Unlabelled, ask, to_ask};
+pub use missing::{Missing, Why};
+pub use outcomes::RuleOutcomes;
+pub use provenance::{Provenance, Usage};
+pub use readings::state_digest;
+
+use crate::guard::{Guard, Settings};
+use crate::model::Request;
+
+/// A guard with its thresholds, its model and the place of its answers.
+#[derive(Debug, Clone)]
+pub struct Rules {
+    pub guard: Arc<Guard>,
+    pub is_built_in: bool,
+    pub settings: Settings,
+    pub model: String,
+    pub recording: RecordingFile,
+    /// No connection may be opened.
+    pub offline: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum RecordingFile {
+    /// The made-up answers that come with the built-in example.
+    Example,
+    Path(PathBuf),
+}
+
+impl Rules {
+    /// A guard without questions decides on the call's text alone, and has no use for a model.
+    pub fn has_questions(&self) -> bool {
+        !self.guard.questions.list.is_empty()
+    }
+
+    pub fn request(&self) -> Request<'_> {
+        Request::new(&self.guard, &self.model)
+    }
+}
+
+impl RecordingFile {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Example => None,
+            Self::Path(path) => Some(path),
+        }
+    }
+}
