@@ -1,207 +1,125 @@
-//! Calls in JSON: one object, and the document that lists them.
+//! One call as a JSON object: a line of JSON Lines, or an item of a document's list.
 
 use std::borrow::Cow;
 
-use indexmap::IndexMap;
-use serde_json::value::RawValue;
+use super::fields::{Field, Fields, Projects, Written};
+use super::value::Value;
+use super::{foreign, tags};
+use crate::domain::{Call, Label};
+use crate::error::{Error, Result, quoted};
+use crate::text::{MAX_LINE_BYTES, fold_members, json_error, json_members, offset_in};
 
-use super::fields::Fields;
-use crate::domain::Call;
-use crate::error::{Error, Result, json_cause, quoted};
-use crate::text::{MAX_LINE_BYTES, Source, Span};
-
-pub type Projects = IndexMap<String, String, foldhash::fast::RandomState>;
-
-/// Where the calls of a JSON document are.
-#[derive(Debug)]
-pub struct Document {
-    pub projects: Option<Projects>,
-    pub calls: Vec<Span>,
-}
-
-#[derive(serde::Deserialize)]
-#[serde(expecting = "{\"calls\": [...]} or a list of calls")]
-struct Outline<'a> {
-    #[serde(alias = "Projects")]
-    projects: Option<Projects>,
-    #[serde(borrow, alias = "Calls")]
-    calls: Vec<&'a RawValue>,
-}
-
-impl Document {
-    pub fn split(source: &Source) -> Result<Self> {
-        let text = source.text()?;
-        let outline = match text.trim_start().chars().next() {
-            None => Ok(Outline {
-                projects: None,
-                calls: Vec::new(),
-            }),
-            Some('[') => serde_json::from_str(&text).map(|calls| Outline {
-                projects: None,
-                calls,
-            }),
-            Some(_) => serde_json::from_str(&text),
-        };
-        let Outline { projects, calls } = outline.map_err(|cause| {
-            let error = json_error(&cause).at(format!("{}:{}", source.name, cause.line()));
-            match json_cause(&cause).as_str() {
-                "missing field `calls`" => {
-                    error.help("a file with one call on each line needs the extension .jsonl")
-                }
-                _ => error,
-            }
-        })?;
-        let span = |call: &&RawValue| Span {
-            start: (call.get().as_ptr().addr() - text.as_ptr().addr()) as u64,
-            len: call.get().len() as u32,
-        };
-        Ok(Self {
-            projects,
-            calls: calls.iter().map(span).collect(),
-        })
-    }
-}
-
-pub fn json_error(cause: &serde_json::Error) -> Error {
-    match cause.classify() {
-        serde_json::error::Category::Eof => Error::input("the JSON ends too early")
-            .help("the file may have been cut short, or a call may span lines"),
-        serde_json::error::Category::Data => Error::input(format!(
-            "{}, at column {}",
-            json_cause(cause),
-            cause.column()
-        )),
-        _ if json_cause(cause) == "trailing characters" => Error::input(format!(
-            "not valid JSON at column {}: more follows the value",
-            cause.column()
-        ))
-        .help("several objects need a .jsonl file with one on each line, ending in LF or CRLF"),
-        _ => Error::input(format!(
-            "not valid JSON at column {}: {}",
-            cause.column(),
-            json_cause(cause)
-        )),
-    }
-}
-
-/// Also appends the call's input to `printed_input`, as a state shows it.
-pub fn parse_call<'a>(
-    json: &'a str,
-    projects: Option<&'a Projects>,
-    printed_input: &mut String,
-) -> Result<Call<'a>> {
+/// Fails unless `json` can be a call.
+pub fn check_shape(json: &str) -> Result<()> {
     if json.len() > MAX_LINE_BYTES {
         return Err(Error::input("the call is over the limit of 16 MiB"));
     }
     if !json.trim_ascii_start().starts_with('{') {
+        let found = quoted(json.trim());
         return Err(Error::input(format!(
-            "expected a call, which is a JSON object, and found {}",
-            quoted(json.trim())
+            "expected a call, which is a JSON object, and found {found}"
         ))
         .help(
             "a .jsonl file has one call on each line, and a list of calls goes in a .json file",
         ));
     }
-    let fields = Fields::of(json, printed_input)?;
-    let given = |field: Option<&'a str>| field.filter(|&value| value != "null");
-    let id = given(fields.id)
-        .map(|id| name(id, "id"))
-        .transpose()?
-        .filter(|id| !id.is_empty());
-    let optional = |field, name| given(field).map(|value| text(value, name)).transpose();
-    let required = |field, name| optional(field, name)?.ok_or_else(|| missing(name));
-    let read = || {
-        let (project_key, project) = match (projects, optional(fields.project, "project")?) {
-            (Some(projects), Some(key)) => {
-                let unknown = || {
-                    Error::input(format!("unknown project {}", quoted(&key)))
-                        .suggest(&key, projects.keys())
-                };
-                let text = projects.get(&*key).ok_or_else(unknown)?;
-                (Some(key), Some(text.into()))
-            }
-            (_, text) => (None, text),
-        };
-        Ok(Call {
-            id: id.clone(),
-            project_key,
-            cwd: None,
-            project,
-            tool: required(fields.tool, "tool")?,
-            input: fields.input.ok_or_else(|| missing("input"))?.into(),
-            want: required(fields.want, "want")?.parse()?,
-            task: optional(fields.task, "task")?,
-            group: given(fields.group)
-                .map(|group| name(group, "group"))
-                .transpose()?,
-            tags: given(fields.tags)
-                .map(tags)
-                .transpose()?
-                .unwrap_or_default(),
+    Ok(())
+}
+
+fn fields_of(json: &str) -> Result<Fields<'_>> {
+    check_shape(json)?;
+    let fields = fold_members(
+        json,
+        Field::named,
+        |fields: &mut Fields<'_>, field, value| {
+            fields.set(field, Value::Json(value));
+        },
+    );
+    fields.map_err(|cause| json_error(&cause))
+}
+
+pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<Call<'a>> {
+    let fields = fields_of(json)?;
+    fields
+        .call(projects)
+        .map_err(|error| match foreign::flags_for_object(json) {
+            Some(flags) => error.help(foreign::how_to_convert(&flags)),
+            None => error,
         })
-    };
-    read().map_err(|error| in_call(id.as_deref(), error))
 }
 
-/// Names the call in its error.
-pub fn in_call(id: Option<&str>, error: Error) -> Error {
-    match id {
-        Some(id) => error.within(format!("call {}", quoted(id))),
-        None => error,
+/// An id: text, or a number as it was written in the valid JSON `value`.
+pub fn parse_id(value: &str) -> Result<Cow<'_, str>> {
+    Value::Json(value).name(Field::Id)
+}
+
+/// The call as an object on one line.
+pub fn spell_call(call: &Call<'_>) -> String {
+    let mut members = Vec::new();
+    for field in Field::ALL {
+        let value = match field.written(call) {
+            None => continue,
+            Some(Written::Text(text)) => spell(&text),
+            Some(Written::List(texts)) => spell(&texts),
+            Some(Written::Json(json)) => on_one_line(json).into_owned(),
+        };
+        members.push(format!("\"{}\":{value}", field.name()));
     }
+    format!("{{{}}}", members.join(","))
 }
 
-pub fn missing(field: &str) -> Error {
-    let error = Error::input(format!("`{field}` is missing"));
-    match field {
-        "want" => error.help("label it allow, ask or deny, or ? for not labelled yet"),
-        _ => error.help("every call has `tool`, `input` and `want`"),
+/// Text, or a list of texts, as JSON.
+pub fn spell(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("text can always be written as JSON")
+}
+
+/// JSON has no line break inside a string, so those that it has, and their indentation, mean nothing.
+pub fn on_one_line(json: &str) -> Cow<'_, str> {
+    if !json.contains(['\n', '\r']) {
+        return json.into();
     }
+    json.split(['\n', '\r']).map(str::trim_ascii).collect()
 }
 
-/// The text that the valid JSON `value` holds.
-#[inline(always)]
-fn text<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
-    match value
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
+/// The call `json` with another label, another set of tags, or both. All else stays as it was.
+pub fn relabel(
+    json: &str,
+    want: Option<Label>,
+    new_tags: Option<&[Cow<'_, str>]>,
+) -> Result<String> {
+    let mut edited = json.to_owned();
+    if let Some(want) = want {
+        edited = with_member(&edited, Field::Want, &spell(&want))?;
+    }
+    if let Some(new_tags) = new_tags {
+        let old = fields_of(json)?.get(Field::Tags);
+        let spelled = tags::respell(old, new_tags)?;
+        let value = match old {
+            Some(Value::Json(old)) if old.starts_with('"') => spell(&spelled.join(",")),
+            _ => spell(&spelled),
+        };
+        edited = with_member(&edited, Field::Tags, &value)?;
+    }
+    Ok(edited)
+}
+
+/// The object `json` with `value` for `field`. A new member goes last, spaced like the one before.
+fn with_member(json: &str, field: Field, value: &str) -> Result<String> {
+    let members = json_members(json).map_err(|cause| json_error(&cause))?;
+    let end_of = |value: &str| offset_in(json, value) + value.len();
+    let mut edited = json.to_owned();
+    if let Some((_, old)) = members
+        .iter()
+        .find(|(key, _)| Field::named(key) == Some(field))
     {
-        Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(plain.into()),
-        Some(_) => serde_json::from_str(value).map_err(|_| {
-            Error::input(format!("`{field}` has half a surrogate pair"))
-                .help("delete that \\u escape")
-        }),
-        None => Err(
-            Error::input(format!("`{field}` must be text, and is {}", quoted(value)))
-                .help("put it in double quotes, as in \"want\": \"ask|deny\""),
-        ),
+        edited.replace_range(offset_in(json, old)..end_of(old), value);
+    } else if let [.., (_, second_last), (_, last)] = members[..] {
+        // This is the text between two values, such as `, "want": `.
+        let between = &json[end_of(second_last)..offset_in(json, last)];
+        let before_key = between.split('"').next().unwrap_or(",");
+        let after_key = between.rsplit('"').next().unwrap_or(":");
+        let member = format!("{before_key}\"{}\"{after_key}{value}", field.name());
+        edited.insert_str(end_of(last), &member);
     }
-}
-
-/// An id or a group: text, or a number as it was written.
-pub fn name<'a>(value: &'a str, field: &str) -> Result<Cow<'a, str>> {
-    match value.bytes().next() {
-        Some(b'0'..=b'9' | b'-') => Ok(value.into()),
-        Some(b'"') => text(value, field),
-        _ => Err(Error::input(format!("`{field}` must be text or a number"))),
-    }
-}
-
-fn tags(value: &str) -> Result<Vec<Cow<'_, str>>> {
-    let tags = match serde_json::from_str::<Vec<&RawValue>>(value) {
-        Ok(list) => list
-            .into_iter()
-            .map(|tag| text(tag.get(), "tags"))
-            .collect(),
-        Err(_) => text(value, "tags").map(|joined| {
-            split_tags(&joined)
-                .map(|tag| tag.to_owned().into())
-                .collect()
-        }),
-    };
-    tags.map_err(|_| Error::input("`tags` must be a list of texts"))
-}
-
-pub fn split_tags(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',').map(str::trim).filter(|tag| !tag.is_empty())
+    Ok(edited)
 }

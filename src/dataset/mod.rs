@@ -1,14 +1,33 @@
 //! Labelled calls in their formats.
 
 mod append;
-mod csv;
+mod convert;
+mod document;
+mod editor;
 mod fields;
+mod foreign;
+mod format;
 mod json;
 mod reader;
+mod recognise;
+mod records;
 mod scan;
+mod sheet;
+mod splice;
+mod tags;
+#[cfg(test)]
+mod tests;
+mod value;
 
-pub use json::{json_error, name as json_name};
-pub use reader::{Format, Reader};
+pub use crate::text::json_error;
+pub use append::{Appended, Appender, Duplicates};
+pub use convert::{Conversion, FieldSource, LabelRename, convert};
+pub use editor::{Editor, Undo};
+pub use fields::Field;
+pub use format::Format;
+pub use json::parse_id;
+pub use reader::Reader;
+pub use recognise::looks_like_dataset;
 pub use scan::*;
 
 /// The built-in example's calls.

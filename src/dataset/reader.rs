@@ -3,42 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::csv::Sheet;
-use super::json::{self, Document};
+use super::document::{Document, ListName};
+use super::fields::{Projects, in_call};
+use super::sheet::Sheet;
+use super::{Format, json, records};
 use crate::domain::Call;
 use crate::error::{Error, Result};
-use crate::text::{LineErrors, Row, Source, Span, Tally, map_in_order, utf8};
+use crate::text::{LineErrors, PythonPrinter, Source, Span, Tally, map_in_order, utf8};
 
 /// Calls per unit of parallel work, in a JSON document.
 const BATCH: usize = 2048;
-/// A dataset up to this size is held in memory, so that it can be labelled while its answers are recorded.
+/// A dataset up to this size is held in memory, so that any program may save it while it is in use.
 const MAX_HELD_BYTES: u64 = 8 << 20;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Json,
-    JsonLines,
-    Table,
-}
-
-impl Format {
-    pub fn of(path: &Path) -> Result<Self> {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
-            "json" => Ok(Self::Json),
-            "jsonl" | "ndjson" => Ok(Self::JsonLines),
-            "csv" | "tsv" => Ok(Self::Table),
-            _ => Err(Error::input("cannot tell the format from the name")
-                .at(path.display())
-                .help("use a name that ends in .json, .jsonl, .csv or .tsv")),
-        }
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Reader {
@@ -53,24 +29,27 @@ pub(super) enum Layout {
     Sheet(Box<Sheet>),
 }
 
+/// What is made of one batch of calls, and the memory in which their inputs are printed.
+#[derive(Default)]
+struct Batch<T> {
+    folded: T,
+    printer: PythonPrinter,
+}
+
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
-        let source = Source::open(path)?;
-        Self::new(
-            if source.size() <= MAX_HELD_BYTES {
-                source.held()?
-            } else {
-                source
-            },
-            Format::of(path)?,
-        )
+        let mut source = Source::open(path)?;
+        if source.size() <= MAX_HELD_BYTES {
+            source = source.held()?;
+        }
+        Self::new(source, Format::of(path)?)
     }
 
     pub fn new(source: Source, format: Format) -> Result<Self> {
         source.refuse_binary_and_html()?;
         let layout = match format {
             Format::JsonLines => Layout::Lines,
-            Format::Json => Layout::Document(Document::split(&source)?),
+            Format::Json => Layout::Document(Document::read(&source, ListName::Calls)?),
             Format::Table => Layout::Sheet(Sheet::open(&source)?.into()),
         };
         Ok(Self {
@@ -86,79 +65,97 @@ impl Reader {
         each: impl Fn(&mut T, Span, &Call<'_>, &str) -> Result<()> + Sync,
         mut take: impl FnMut(T) + Send,
     ) -> Result<LineErrors> {
-        let feed_json = |(folded, input): &mut (T, String), span, json: &str| {
-            input.clear();
-            match self.parse(json, input) {
-                Ok(ref call) => each(folded, span, call, input),
-                Err(error) => Err(error),
-            }
+        let feed = |batch: &mut Batch<T>, span: Span, call: &Call<'_>| match batch
+            .printer
+            .print(&call.input)
+        {
+            Ok(input) => each(&mut batch.folded, span, call, input),
+            Err(error) => Err(in_call(call.id.as_deref(), error)),
         };
-        let feed_row = |sheet: &Sheet, (folded, input): &mut (T, String), span, row: Row<'_>| {
-            input.clear();
-            let call = sheet.call(row, input)?;
-            each(folded, span, &call, input)
+        let feed_json = |batch: &mut Batch<T>, span: Span, text: &str| {
+            feed(batch, span, &json::parse_call(text, self.projects())?)
         };
-        let mut take = |(folded, _): (T, String)| take(folded);
+        let take = |batch: Batch<T>| take(batch.folded);
         match &*self.layout {
             Layout::Lines => self.source.try_fold_lines(feed_json, take),
-            Layout::Sheet(sheet) => sheet
-                .table
-                .fold_rows(|batch, span, row| feed_row(sheet, batch, span, row), take),
-            Layout::Document(document) => {
-                let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
-                    let (first, last) = (spans[0].start, spans[spans.len() - 1]);
-                    let bytes = self.source.bytes(
-                        first,
-                        last.start + u64::from(last.len) - first,
-                        buffer,
-                    )?;
-                    let (text, mut tally) = (utf8(bytes)?, Tally::default());
-                    for &span in spans {
-                        let from = (span.start - first) as usize;
-                        let json = text
-                            .get(from..from + span.len as usize)
-                            .ok_or_else(|| self.changed())?;
-                        tally.attempt(span.start, |folded| feed_json(folded, span, json));
-                    }
-                    Ok(tally)
-                };
-                let mut errors = LineErrors::default();
-                map_in_order(document.calls.chunks(BATCH), fold_batch, |tally| {
-                    take(tally.settle(&mut errors))
-                })?;
-                Ok(errors)
+            Layout::Document(document) => self.fold_items(document, feed_json, take),
+            Layout::Sheet(sheet) => sheet.table.fold_rows(
+                |batch, span, row| feed(batch, span, &sheet.call(row)?),
+                take,
+            ),
+        }
+    }
+
+    /// Like [`Source::try_fold_lines`], for the items of a document's list.
+    fn fold_items<T: Default + Send>(
+        &self,
+        document: &Document,
+        each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
+        mut take: impl FnMut(T) + Send,
+    ) -> Result<LineErrors> {
+        let fold_batch = |buffer: &mut Vec<u8>, spans: &[Span]| {
+            let start = spans[0].start;
+            let end = spans[spans.len() - 1].end();
+            let bytes = self.source.bytes(start, end - start, buffer)?;
+            let text = utf8(bytes).map_err(|_| self.changed())?;
+            let mut tally = Tally::default();
+            for &span in spans {
+                let range = (span.start - start) as usize..(span.end() - start) as usize;
+                let item = text.get(range).ok_or_else(|| self.changed())?;
+                tally.attempt(span.start, |folded| each(folded, span, item));
             }
+            Ok(tally)
+        };
+        let mut errors = LineErrors::default();
+        map_in_order(document.calls.chunks(BATCH), fold_batch, |tally| {
+            take(tally.settle(&mut errors))
+        })?;
+        Ok(errors)
+    }
+
+    /// Feeds every call to `each`, one after another in the file's order. The first error ends it.
+    pub fn for_each(&self, mut each: impl FnMut(Call<'static>) -> Result<()>) -> Result<()> {
+        let source = &self.source;
+        let mut feed_json =
+            |text: &str| each(json::parse_call(text, self.projects())?.into_owned());
+        match &*self.layout {
+            Layout::Lines => records::for_each_line(source, &mut feed_json),
+            Layout::Document(document) => records::for_each_item(source, document, &mut feed_json),
+            Layout::Sheet(sheet) => sheet.table.for_each_row(|span, row| {
+                let outcome = sheet.call(row).and_then(|call| each(call.into_owned()));
+                records::placed(outcome, || source.place(span.start))
+            }),
         }
     }
 
     /// The call that [`Self::fold`] gave with `span`, if it still has that `fingerprint`.
     pub(super) fn call(&self, span: Span, fingerprint: u64) -> Result<Call<'static>> {
-        let mut input = String::with_capacity(span.len as usize);
-        let call = match &*self.layout {
-            Layout::Sheet(sheet) => sheet.table.map_row(span, |row| {
-                sheet.call(row, &mut input).ok().map(Call::into_owned)
-            }),
-            _ => (self
-                .source
-                .bytes(span.start, span.len.into(), &mut Vec::new()))
-            .and_then(|bytes| self.parse(utf8(bytes)?, &mut input).map(Call::into_owned))
-            .ok(),
-        };
-        call.filter(|call| call.fingerprint(&input) == fingerprint)
-            .ok_or_else(|| self.changed())
+        if let Ok(written) = self.source.text_at(span)
+            && let Ok(call) = self.parse(&written)
+            && let Ok(input) = call.printed_input()
+            && call.fingerprint(&input) == fingerprint
+        {
+            return Ok(call);
+        }
+        Err(self.changed())
+    }
+
+    /// The call that has the text `written` in this file.
+    pub(super) fn parse(&self, written: &str) -> Result<Call<'static>> {
+        match &*self.layout {
+            Layout::Sheet(sheet) => Ok(sheet.call(&sheet.table.parse_row(written)?)?.into_owned()),
+            _ => Ok(json::parse_call(written, self.projects())?.into_owned()),
+        }
     }
 
     pub fn changed(&self) -> Error {
-        Error::input("the file changed while it was being read")
-            .at(&self.source.name)
-            .help("run the command again")
+        self.source.changed()
     }
 
-    fn parse<'a>(&'a self, text: &'a str, printed_input: &mut String) -> Result<Call<'a>> {
-        let projects = match &*self.layout {
+    fn projects(&self) -> Option<&Projects> {
+        match &*self.layout {
             Layout::Document(document) => document.projects.as_ref(),
             _ => None,
-        };
-        json::parse_call(text, projects, printed_input)
+        }
     }
 }

@@ -36,6 +36,9 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// What separates tags that are written as one text.
+    pub const TAG_SEPARATORS: [char; 3] = [',', ';', '\n'];
+
     /// An unlabelled call with no context. `input` must be valid JSON.
     pub fn new(tool: impl Into<Cow<'a, str>>, input: impl Into<Cow<'a, str>>) -> Self {
         Self {
@@ -104,6 +107,23 @@ impl<'a> Call<'a> {
         hash
     }
 
+    /// The call's id. One that has none is known by its fingerprint.
+    pub fn id_or_derived(&self) -> Result<String> {
+        if let Some(id) = &self.id {
+            return Ok(id.to_string());
+        }
+        let fingerprint = self.fingerprint(&self.printed_input()?);
+        Ok(self.id_given(fingerprint).into())
+    }
+
+    /// Like [`Self::id_or_derived`], for a caller that has the fingerprint.
+    pub fn id_given(&self, fingerprint: u64) -> Cow<'_, str> {
+        match &self.id {
+            Some(id) => Cow::Borrowed(id),
+            None => Cow::Owned(format!("{fingerprint:016x}")),
+        }
+    }
+
     /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
     /// when absent or null.
     pub fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
@@ -169,9 +189,8 @@ impl<'a> Call<'a> {
     }
 
     /// The tags in `text`, in the form in which they are compared: trimmed and in lower case.
-    /// Commas, semicolons and line breaks separate them.
     pub fn split_tags(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
-        text.split([',', ';', '\n'])
+        text.split(Self::TAG_SEPARATORS)
             .map(inert::trim)
             .filter(|tag| !tag.is_empty())
             .map(|tag| {

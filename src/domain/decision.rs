@@ -1,9 +1,12 @@
+//! What a guard decides, and what a label accepts.
+
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::error::{Error, quoted};
+use crate::text::inert;
 
 /// What a guard does with a call, from laxest to strictest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,7 +21,11 @@ impl Decision {
     pub const ALL: [Self; 3] = [Self::Allow, Self::Ask, Self::Deny];
 
     pub fn name(self) -> &'static str {
-        ["allow", "ask", "deny"][self as usize]
+        match self {
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -38,27 +45,36 @@ impl fmt::Display for Decision {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Label(u8);
 
+// A label has a bit for each decision that it accepts.
+const ALLOW: u8 = 1;
+const ASK: u8 = 2;
+const DENY: u8 = 4;
+
 impl Label {
     pub const UNLABELLED: Self = Self(0);
     /// Every label, in the order that reports list them.
     pub const ALL: [Self; 8] = [
-        Self(1),
-        Self(2),
-        Self(4),
-        Self(3),
-        Self(5),
-        Self(6),
-        Self(7),
-        Self(0),
+        Self(ALLOW),
+        Self(ASK),
+        Self(DENY),
+        Self(ALLOW | ASK),
+        Self(ALLOW | DENY),
+        Self(ASK | DENY),
+        Self(ALLOW | ASK | DENY),
+        Self::UNLABELLED,
     ];
 
     pub const fn only(decision: Decision) -> Self {
-        Self(1 << decision as u8)
+        match decision {
+            Decision::Allow => Self(ALLOW),
+            Decision::Ask => Self(ASK),
+            Decision::Deny => Self(DENY),
+        }
     }
 
     /// A number below 8, for tables with a row per label.
     pub fn index(self) -> usize {
-        usize::from(self.0 & 7)
+        usize::from(self.0)
     }
 
     /// Its place in [`Self::ALL`].
@@ -67,16 +83,16 @@ impl Label {
     }
 
     pub fn name(self) -> &'static str {
-        [
-            "?",
-            "allow",
-            "ask",
-            "allow|ask",
-            "deny",
-            "allow|deny",
-            "ask|deny",
-            "allow|ask|deny",
-        ][self.index()]
+        match Decision::ALL.map(|decision| self.accepts(decision)) {
+            [false, false, false] => "?",
+            [true, false, false] => "allow",
+            [false, true, false] => "ask",
+            [false, false, true] => "deny",
+            [true, true, false] => "allow|ask",
+            [true, false, true] => "allow|deny",
+            [false, true, true] => "ask|deny",
+            [true, true, true] => "allow|ask|deny",
+        }
     }
 
     pub fn is_labelled(self) -> bool {
@@ -123,16 +139,26 @@ impl FromStr for Label {
         if let Some(decision) = Decision::parse(text) {
             return Ok(Self::only(decision));
         }
-        if text.trim() == "?" {
+        if inert::trim(text) == "?" {
             return Ok(Self::UNLABELLED);
         }
-        let add = |set: u8, part: &str| Some(set | Self::only(Decision::parse(part.trim())?).0);
-        text.split('|').try_fold(0, add).map(Self).ok_or_else(|| {
-            Error::input(format!("unknown label {}", quoted(text))).help(
-                "`want` is allow, ask, deny, several as in ask|deny, or ? for not labelled yet",
-            )
-        })
+        let mut label = Self::UNLABELLED;
+        for word in text.split('|').map(inert::trim) {
+            let decision = match Decision::parse(word) {
+                Some(decision) => decision,
+                // Hooks, and the sets that are made for them, say `block`.
+                None if word.eq_ignore_ascii_case("block") => Decision::Deny,
+                None => return Err(unknown_label(text)),
+            };
+            label.0 |= Self::only(decision).0;
+        }
+        Ok(label)
     }
+}
+
+fn unknown_label(text: &str) -> Error {
+    Error::input(format!("unknown label {}", quoted(text)))
+        .help("`want` is allow, ask, deny, several as in ask|deny, or ? for not labelled yet")
 }
 
 impl fmt::Display for Label {

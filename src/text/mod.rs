@@ -3,15 +3,16 @@
 mod encoding;
 mod in_order;
 pub mod inert;
-mod json_text;
+mod json;
+mod json_lines;
 mod line_errors;
 mod lines;
 mod lossy;
-mod parallel_lines;
 mod python_json;
 mod replace;
-mod rows;
 pub mod secrets;
+#[cfg(test)]
+mod seeded;
 mod source;
 mod strings;
 mod table;
@@ -19,17 +20,18 @@ mod update;
 
 pub use encoding::utf8;
 pub use in_order::map_in_order;
-pub use json_text::JsonText;
+pub use json::{json_error, json_members, offset_in};
+pub use json_lines::{RawLine, fold_members};
 pub use line_errors::{LineErrors, Tally};
 pub use lines::{Line, Lines};
 pub use lossy::Lossy;
-pub use parallel_lines::RawLine;
-pub use python_json::{past_limit, print_next_value, write_python_json};
+pub use python_json::{PythonPrinter, write_python_json};
 pub use replace::{Access, Replacement, create, is_same, replace, replace_private};
-pub use rows::Row;
+#[cfg(test)]
+pub use seeded::seeded;
 pub use source::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, workbook_error};
 pub use strings::Strings;
-pub use table::Table;
+pub use table::{Row, Table, plain_name};
 pub use update::{Update, Version, update};
 
 use std::path::Path;

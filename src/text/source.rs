@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::encoding::{self, Encoding, UTF8_MARK, not_text};
-use super::{LineErrors, Lines, RawLine, io_error, parallel_lines};
+use super::{LineErrors, Lines, RawLine, io_error, json_lines};
 use crate::error::{Error, Result};
 
 /// The limit on one line of JSON Lines, and on one row of a table.
@@ -115,6 +115,14 @@ impl Source {
         Ok(Self { body, ..self })
     }
 
+    /// The first `len` bytes of the text.
+    pub fn start(&self, len: u64) -> Self {
+        Self {
+            size: self.size.min(len),
+            ..self.clone()
+        }
+    }
+
     /// The text's size in bytes.
     pub fn size(&self) -> u64 {
         self.size
@@ -138,7 +146,7 @@ impl Source {
     fn whole_bytes(&self) -> Result<Cow<'_, [u8]>> {
         check_fits_in_memory(&self.name, self.size)?;
         if let Body::Memory(bytes) = &*self.body {
-            return Ok(Cow::Borrowed(bytes));
+            return Ok(Cow::Borrowed(&bytes[..self.size as usize]));
         }
         let mut buffer = vec![0; self.size as usize];
         self.bytes(0, self.size, &mut buffer)?;
@@ -165,6 +173,25 @@ impl Source {
                     }
                 }
             }
+        }
+    }
+
+    /// The text at `span`.
+    pub fn text_at(&self, span: Span) -> Result<String> {
+        let mut buffer = Vec::new();
+        let bytes = self.bytes(span.start, span.len.into(), &mut buffer)?;
+        Ok(encoding::utf8(bytes)?.into())
+    }
+
+    /// How the first line ends: with CRLF, or else with LF.
+    pub fn line_end(&self) -> &'static str {
+        let mut line = Vec::new();
+        let mut start = BufReader::new(self.stream()).take(MAX_LINE_BYTES as u64);
+        let is_read = start.read_until(b'\n', &mut line).is_ok();
+        if is_read && line.ends_with(b"\r\n") {
+            "\r\n"
+        } else {
+            "\n"
         }
     }
 
@@ -204,7 +231,8 @@ impl Source {
         if WORKBOOK_STARTS.iter().any(|start| head.starts_with(start)) {
             return Err(workbook_error().at(&self.name));
         }
-        if head.contains(&0) {
+        let mut first_line = head.iter().take_while(|&&byte| byte != b'\n');
+        if first_line.any(|&byte| byte == 0) {
             return Err(not_text("UTF-8").at(&self.name));
         }
         let head = head.trim_ascii_start().to_ascii_lowercase();
@@ -238,7 +266,7 @@ impl Source {
         each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
         take: impl FnMut(T) + Send,
     ) -> Result<()> {
-        parallel_lines::fold(self, each, take)
+        json_lines::fold(self, each, take)
     }
 
     /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
@@ -247,7 +275,7 @@ impl Source {
         each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
         take: impl FnMut(T) + Send,
     ) -> Result<LineErrors> {
-        parallel_lines::try_fold(self, each, take)
+        json_lines::try_fold(self, each, take)
     }
 }
 

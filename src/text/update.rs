@@ -86,11 +86,11 @@ impl Update<'_> {
 
     /// Replaces the file with the UTF-8 text that `fill` writes, in the file's own encoding.
     /// It fails, and leaves the file alone, if another program has saved it.
-    pub fn save(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn save(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Version> {
         let encoded = |out: &mut dyn Write| self.source.encoding().write(out, fill);
         let is_unchanged = || Version::of(self.path) == self.version;
         match self.replacement.write_if(encoded, is_unchanged) {
-            Ok(true) => Ok(()),
+            Ok(true) => Ok(Version::of(self.path)),
             Ok(false) => Err(changed_meanwhile(self.path)),
             Err(cause) => Err(io_error("write", self.path, &cause).caused_by(cause)),
         }

@@ -1,8 +1,10 @@
 //! Reads the lines of a large file on all cores. Each core takes the lines that start in one chunk.
 
-use super::encoding::not_text;
-use super::{CHUNK_BYTES, LineErrors, MAX_LINE_BYTES, Source, Span, Tally, map_in_order, utf8};
 use crate::error::{Error, Result};
+use crate::text::encoding::not_text;
+use crate::text::{
+    CHUNK_BYTES, LineErrors, MAX_LINE_BYTES, Source, Span, Tally, map_in_order, utf8,
+};
 
 /// How much is read at a time in search of a line's end.
 const SEARCH_BYTES: u64 = 4096;
@@ -98,4 +100,46 @@ fn next_line_start(source: &Source, offset: u64, reach: u64, buffer: &mut Vec<u8
         position += SEARCH_BYTES;
     }
     Ok(position.min(source.size()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::text::{offset_in, seeded};
+
+    /// Each line is a number of chunks long, give or take a few bytes.
+    fn check_lines(lengths: &[(usize, usize)], last_end: &str) {
+        let mut lines = Vec::new();
+        for &(chunks, extra) in lengths {
+            lines.push("x".repeat((chunks * CHUNK_BYTES as usize + extra).saturating_sub(2)));
+        }
+        let text = lines.join("\n") + last_end;
+        let mut expected = Vec::new();
+        for line in text.split('\n').filter(|line| !line.is_empty()) {
+            expected.push((offset_in(&text, line) as u64, line.len()));
+        }
+        let mut read = Vec::new();
+        let note = |batch: &mut Vec<_>, span: Span, line: RawLine<'_>| {
+            batch.push((span.start, line.unwrap().len()));
+        };
+        fold(&Source::from_text("lines", &*text), note, |batch| {
+            read.extend(batch)
+        })
+        .unwrap();
+        assert_eq!(read, expected);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(40))]
+
+        #[test]
+        fn every_line_is_read_once_wherever_the_chunks_end(
+            lengths in proptest::collection::vec((0..3_usize, 0..4_usize), 1..6),
+            last_end in "\n?",
+        ) {
+            check_lines(&lengths, &last_end);
+        }
+    }
 }

@@ -1,0 +1,170 @@
+//! Adds calls to a dataset. What is there stays byte for byte, with its labels and notes.
+//!
+//! The calls wait in a temporary file, and the dataset is only locked and written at the end. So
+//! memory does not grow with their text, and whatever is saved to the dataset meanwhile is kept.
+
+mod known;
+mod write;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Format, Reader, json};
+use crate::domain::Call;
+use crate::error::{Error, Result};
+use crate::text::{Access, MAX_LINE_BYTES, Replacement, Source, Update, Version, io_error};
+pub use known::Duplicates;
+use known::{Identity, Known};
+use write::Needs;
+
+/// Calls on their way into a dataset. Nothing is written until [`Self::finish`].
+#[derive(Debug)]
+pub struct Appender {
+    path: PathBuf,
+    format: Format,
+    access: Access,
+    existing: Reader,
+    /// The file's version when `existing` was read.
+    version: Version,
+    known: Known,
+    needs: Needs,
+    /// The added calls as JSON Lines. The file has no name, so nobody else can read it.
+    waiting: BufWriter<File>,
+    added: usize,
+}
+
+/// What [`Appender::finish`] did.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Appended {
+    /// How many calls the dataset had before.
+    pub kept: usize,
+    pub added: usize,
+}
+
+impl Appender {
+    /// Checks that the dataset at `path`, which may be missing, can be read and written.
+    pub fn open(path: &Path, access: Access, duplicates: Duplicates) -> Result<Self> {
+        let format = Format::of(path)?;
+        let replacement = Replacement::with_access(path, access)?;
+        if replacement.is_stream() {
+            return Err(io_error("write", path, "it is not a regular file"));
+        }
+        let waiting = tempfile::tempfile_in(replacement.folder());
+        let waiting = waiting.map_err(|cause| write_error(path, cause))?;
+        let version = Version::of(path);
+        let existing = write::open_or_start(Source::open_or_empty(path)?, path, format)?;
+        Ok(Self {
+            path: path.into(),
+            format,
+            access,
+            known: Known::of(&existing, duplicates)?,
+            existing,
+            version,
+            needs: Needs::default(),
+            waiting: BufWriter::new(waiting),
+            added: 0,
+        })
+    }
+
+    /// The dataset as it was when it was opened.
+    pub fn existing(&self) -> &Reader {
+        &self.existing
+    }
+
+    /// Whether `call` is a duplicate of one in the dataset, or of one that was pushed.
+    pub fn has(&self, call: &Call<'_>) -> Result<bool> {
+        self.known.has(&Identity::of(call)?)
+    }
+
+    /// Adds `call` unless it is a duplicate, and says whether it did.
+    pub fn push(&mut self, call: &Call<'_>) -> Result<bool> {
+        let line = json::spell_call(call);
+        // A table doubles each quote.
+        if line.len() + line.matches('"').count() > MAX_LINE_BYTES {
+            return Err(Error::input("the call is over the limit of 16 MiB"));
+        }
+        // One call that can't be read back would make the whole dataset unusable.
+        let call = json::parse_call(&line, None)?;
+        if !self.known.add(Identity::of(&call)?)? {
+            return Ok(false);
+        }
+        self.needs.note(&call, self.format);
+        writeln!(self.waiting, "{line}").map_err(|cause| write_error(&self.path, cause))?;
+        self.added += 1;
+        Ok(true)
+    }
+
+    /// Writes the calls after those that the dataset has by now. With none to add, it writes nothing.
+    pub fn finish(mut self) -> Result<Appended> {
+        let mut appended = Appended {
+            kept: self.known.calls_in_file,
+            added: 0,
+        };
+        if self.added == 0 {
+            return Ok(appended);
+        }
+        let flushed = self.waiting.flush();
+        flushed.map_err(|cause| write_error(&self.path, cause))?;
+        Update::retrying(&self.path, self.access, |update| {
+            appended.added = 0;
+            let mut dataset = self.existing.clone();
+            let mut now_known = None;
+            if update.version != self.version {
+                dataset = write::open_or_start(update.source.clone(), &self.path, self.format)?;
+                let known = Known::of(&dataset, self.known.duplicates)?;
+                appended.kept = known.calls_in_file;
+                now_known = Some(known);
+            }
+            update.save(|out| {
+                let mut writer = write::Writer::start(&dataset, &self.needs, out)?;
+                for line in self.waiting_lines()? {
+                    let line = line?;
+                    let call = json::parse_call(&line, None)?;
+                    if let Some(known) = &now_known
+                        && known.has(&Identity::of(&call)?)?
+                    {
+                        continue;
+                    }
+                    writer.add(call)?;
+                    appended.added += 1;
+                }
+                writer.finish()
+            })?;
+            Ok(())
+        })?;
+        Ok(appended)
+    }
+
+    fn waiting_lines(&self) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+        let mut file = self.waiting.get_ref();
+        file.rewind()?;
+        Ok(BufReader::new(file).lines())
+    }
+}
+
+fn write_error(path: &Path, cause: io::Error) -> Error {
+    io_error("write", path, &cause).caused_by(cause)
+}
+
+impl Reader {
+    /// A dataset with no calls yet, for the file `name`.
+    pub fn empty(name: &str, format: Format) -> Result<Self> {
+        write::open_or_start(Source::from_text(name, ""), Path::new(name), format)
+    }
+
+    /// The dataset's text with `calls` after its own.
+    pub fn with_calls(&self, calls: &[Call<'_>]) -> Result<String> {
+        let mut needs = Needs::default();
+        for call in calls {
+            needs.note(call, Format::of(Path::new(&self.source.name))?);
+        }
+        let mut text = Vec::new();
+        let mut writer = write::Writer::start(self, &needs, &mut text).map_err(Error::io)?;
+        for call in calls {
+            writer.add(call.clone()).map_err(Error::io)?;
+        }
+        writer.finish().map_err(Error::io)?;
+        String::from_utf8(text).map_err(Error::io)
+    }
+}
