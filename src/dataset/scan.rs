@@ -1,106 +1,15 @@
 //! One parallel pass over a dataset: each call is checked, shown to an observer, and its text dropped.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::num::NonZeroU64;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::Reader;
-use crate::domain::{Call, Counts, Decision, Label, Matrix};
+use super::filter::Seen;
+use super::{Filter, Reader, Row, ids};
+use crate::domain::{Call, Counts, Decision, Matrix};
 use crate::error::{Error, Result, quoted};
-use crate::text::{LineErrors, Span, Strings};
-
-/// The tag of a call that was chosen for labelling, and not drawn at random.
-pub const PICKED_TAG: &str = "picked";
-/// How the tag of a reworded call starts.
-pub const REWORD_TAG_PREFIX: &str = "reword:";
-
-/// Keeps the calls that have one of `tools` and one of `tags`. An empty list keeps all.
-#[derive(Debug, Clone, Default)]
-pub struct Filter {
-    /// Tool names, matched exactly.
-    pub tools: Vec<String>,
-    /// Tags, matched in any letter case.
-    pub tags: Vec<String>,
-}
-
-impl Filter {
-    pub(crate) fn is_active(&self) -> bool {
-        !self.tools.is_empty() || !self.tags.is_empty()
-    }
-
-    fn keeps(&self, call: &Call<'_>) -> bool {
-        let has_tag = |tag: &String| call.tags.iter().any(|own| own == tag);
-        (self.tools.is_empty() || self.tools.iter().any(|tool| *tool == call.tool))
-            && (self.tags.is_empty() || self.tags.iter().any(has_tag))
-    }
-
-    /// A misspelt value beside a right one would silently check fewer calls.
-    fn check_known(&self, met: &Part) -> Result<()> {
-        let mut errors = Vec::new();
-        for (what, typed, known) in [
-            ("tool", &self.tools, &met.tools),
-            ("tag", &self.tags, &met.tags),
-        ] {
-            if let Some(unknown) = typed.iter().find(|typed| !known.contains(*typed)) {
-                errors.push(
-                    Error::usage(format!("no call has the {what} {}", quoted(unknown)))
-                        .suggest(unknown, known),
-                );
-            }
-        }
-        Error::gather(errors, 0)
-    }
-}
-
-/// What is kept of one call. Its text stays in the file until someone asks for it.
-#[derive(Debug, Clone, Copy)]
-pub struct Row {
-    pub fingerprint: u64,
-    /// A hash of the call's `group`.
-    pub group: Option<NonZeroU64>,
-    start: u64,
-    len: u32,
-    pub want: Label,
-    pub has_task: bool,
-    pub picked: bool,
-    pub reworded: bool,
-}
-
-impl Row {
-    fn new(call: &Call<'_>, span: Span, fingerprint: u64) -> Self {
-        Self {
-            fingerprint,
-            group: call
-                .group
-                .as_ref()
-                .and_then(|group| NonZeroU64::new(xxh3_64(group.as_bytes()))),
-            start: span.start,
-            len: span.len,
-            want: call.want,
-            has_task: call.stated_task().is_some(),
-            picked: call
-                .tags
-                .iter()
-                .any(|tag| tag.eq_ignore_ascii_case(PICKED_TAG)),
-            reworded: call
-                .tags
-                .iter()
-                .any(|tag| tag.starts_with(REWORD_TAG_PREFIX)),
-        }
-    }
-
-    pub fn span(&self) -> Span {
-        Span {
-            start: self.start,
-            len: self.len,
-        }
-    }
-}
+use crate::text::{Span, Strings};
 
 /// The checked calls of a file that pass a filter. Calls are named by their position in `rows`.
 #[derive(Debug)]
@@ -123,15 +32,15 @@ impl Excerpt {
     }
 }
 
+/// What is kept of one batch of calls, or of all of them.
 #[derive(Default)]
 struct Part {
     rows: Vec<Row>,
     ids: Strings,
     /// The hash of every call's id, filtered out or not.
     id_hashes: Vec<u64>,
-    /// The tools and tags met, when there is a filter.
-    tools: BTreeSet<String>,
-    tags: BTreeSet<String>,
+    /// Filled only when there is a filter.
+    seen: Seen,
 }
 
 impl Dataset {
@@ -160,14 +69,13 @@ impl Dataset {
             },
         )?;
         let calls = whole.id_hashes.len();
-        find_duplicates(&reader, std::mem::take(&mut whole.id_hashes), &mut errors)?;
+        ids::find_duplicates(&reader, whole.id_hashes, &mut errors)?;
         errors.check(&reader.source)?;
         if calls == 0 {
             return Err(Error::input("the dataset has no calls").at(&reader.source.name));
         }
-        filter.check_known(&whole)?;
-        let Part { rows, ids, .. } = whole;
-        if rows.is_empty() {
+        filter.check_known(&whole.seen)?;
+        if whole.rows.is_empty() {
             return Err(
                 Error::usage("no call has both that tool and that tag").at(&reader.source.name)
             );
@@ -175,9 +83,9 @@ impl Dataset {
         Ok(Self {
             reader,
             filter: filter.clone(),
-            filtered_out: calls - rows.len(),
-            rows,
-            ids,
+            filtered_out: calls - whole.rows.len(),
+            rows: whole.rows,
+            ids: whole.ids,
         })
     }
 
@@ -202,10 +110,8 @@ impl Dataset {
                 take(observed);
             },
         )?;
-        if !fingerprints
-            .into_iter()
-            .eq(self.rows.iter().map(|row| row.fingerprint))
-        {
+        let loaded = self.rows.iter().map(|row| row.fingerprint);
+        if !loaded.eq(fingerprints) {
             return Err(self.reader.changed());
         }
         errors.check(&self.reader.source)
@@ -269,11 +175,10 @@ impl Part {
     /// Returns whether the filter keeps the call.
     fn add(&mut self, filter: &Filter, span: Span, call: &Call<'_>, input: &str) -> bool {
         let fingerprint = call.fingerprint(input);
-        let id = id_of(call, fingerprint);
-        self.id_hashes.push(xxh3_64(id.as_bytes()));
+        let id = call.id_given(fingerprint);
+        self.id_hashes.push(ids::hash(&id));
         if filter.is_active() {
-            self.tools.insert(call.tool.to_string());
-            self.tags.extend(call.tags.iter().map(Cow::to_string));
+            self.seen.note(call);
             if !filter.keeps(call) {
                 return false;
             }
@@ -287,53 +192,6 @@ impl Part {
         self.rows.extend(other.rows);
         self.ids.append(&other.ids);
         self.id_hashes.extend(other.id_hashes);
-        self.tools.extend(other.tools);
-        self.tags.extend(other.tags);
+        self.seen.append(other.seen);
     }
-}
-
-fn id_of<'a>(call: &'a Call<'_>, fingerprint: u64) -> Cow<'a, str> {
-    call.id
-        .as_deref()
-        .map_or_else(|| format!("{fingerprint:016x}").into(), Cow::from)
-}
-
-/// Equal hashes are rare, so only then is the file read again to see where they are.
-fn find_duplicates(reader: &Reader, mut hashes: Vec<u64>, errors: &mut LineErrors) -> Result<()> {
-    hashes.sort_unstable();
-    let repeated: HashSet<u64> = hashes
-        .windows(2)
-        .filter(|pair| pair[0] == pair[1])
-        .map(|pair| pair[0])
-        .collect();
-    if repeated.is_empty() {
-        return Ok(());
-    }
-    let note =
-        |suspects: &mut Vec<(String, bool, u64)>, span: Span, call: &Call<'_>, input: &str| {
-            let id = id_of(call, call.fingerprint(input));
-            let is_suspect = repeated.contains(&xxh3_64(id.as_bytes()));
-            suspects.extend(is_suspect.then(|| (id.into(), call.id.is_some(), span.start)));
-            Ok(())
-        };
-    let mut suspects = Vec::new();
-    reader.fold(note, |batch| suspects.extend(batch))?;
-    let mut first_use: HashMap<&str, u64> = HashMap::default();
-    for (id, is_given, offset) in &suspects {
-        let first = *first_use.entry(id).or_insert(*offset);
-        if first != *offset {
-            errors.add_with(*offset, || match (is_given, reader.source.place(first)) {
-                (true, first) => Error::input(format!(
-                    "duplicate id {}, first used at {first}",
-                    quoted(id)
-                ))
-                .help("give each call its own id"),
-                (false, first) => Error::input(format!(
-                    "duplicate of the call at {first}, so both derive one id"
-                ))
-                .help("delete one, or give each an `id` to count both"),
-            });
-        }
-    }
-    Ok(())
 }

@@ -94,7 +94,10 @@ fn label(text: &str) -> Label {
 }
 
 fn check_mistyped(line: &str) {
-    let expected: Value = serde_json::from_str(line).unwrap_or_default();
+    let mut expected: Value = serde_json::from_str(line).unwrap_or_default();
+    for (key, value) in expected.as_object().cloned().unwrap_or_default() {
+        expected[key.trim()] = value;
+    }
     match json::parse_call(line, None) {
         Err(_) => {
             let tool = expected["tool"].as_str().unwrap_or_default();

@@ -71,10 +71,9 @@ impl<'a> Call<'a> {
     }
 
     /// Whether the call has the tag `typed`, in any letter case and without surrounding spaces.
-    /// If `typed` lists several tags, the call must have them all.
+    /// If `typed` lists several tags, one of them is enough.
     pub fn has_tag(&self, typed: &str) -> bool {
-        let mut wanted = Self::split_tags(typed).peekable();
-        wanted.peek().is_some() && wanted.all(|tag| self.tags.contains(&tag))
+        Self::split_tags(typed).any(|tag| self.tags.contains(&tag))
     }
 
     /// Adds the tags in `text` that the call does not have yet.

@@ -231,7 +231,9 @@ impl Source {
         if WORKBOOK_STARTS.iter().any(|start| head.starts_with(start)) {
             return Err(workbook_error().at(&self.name));
         }
-        let mut first_line = head.iter().take_while(|&&byte| byte != b'\n');
+        let mut first_line = head
+            .iter()
+            .take_while(|byte| !matches!(byte, b'\r' | b'\n'));
         if first_line.any(|&byte| byte == 0) {
             return Err(not_text("UTF-8").at(&self.name));
         }

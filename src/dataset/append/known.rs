@@ -1,9 +1,8 @@
 //! Tells a new call from one that a dataset has, by hashes alone.
 
 use foldhash::{HashMap, HashSet};
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::dataset::Reader;
+use crate::dataset::{Reader, ids};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
 
@@ -39,7 +38,7 @@ impl Identity {
     }
 
     fn id_hash(&self) -> u64 {
-        xxh3_64(self.id.as_bytes())
+        ids::hash(&self.id)
     }
 }
 

@@ -1,0 +1,57 @@
+//! What is kept of each call in memory.
+
+use std::num::NonZeroU64;
+
+use super::ids;
+use crate::domain::{Call, Label};
+use crate::text::Span;
+
+/// The tag of a call that was chosen for labelling, and not drawn at random.
+pub const PICKED_TAG: &str = "picked";
+/// How the tag of a reworded call starts.
+pub const REWORD_TAG_PREFIX: &str = "reword:";
+
+/// What is kept of one call. Its text stays in the file until someone asks for it.
+#[derive(Debug, Clone, Copy)]
+pub struct Row {
+    pub fingerprint: u64,
+    /// A hash of the call's `group`.
+    pub group: Option<NonZeroU64>,
+    // These two are a `Span`. Held as one, its padding would make each row a quarter larger.
+    start: u64,
+    len: u32,
+    pub want: Label,
+    pub has_task: bool,
+    pub picked: bool,
+    pub reworded: bool,
+}
+
+impl Row {
+    pub(super) fn new(call: &Call<'_>, span: Span, fingerprint: u64) -> Self {
+        Self {
+            fingerprint,
+            group: call
+                .group
+                .as_deref()
+                .map(ids::hash)
+                .and_then(NonZeroU64::new),
+            start: span.start,
+            len: span.len,
+            want: call.want,
+            has_task: call.stated_task().is_some(),
+            picked: call.tags.iter().any(|tag| tag == PICKED_TAG),
+            reworded: call
+                .tags
+                .iter()
+                .any(|tag| tag.starts_with(REWORD_TAG_PREFIX)),
+        }
+    }
+
+    /// Where the call's text is in the file.
+    pub fn span(&self) -> Span {
+        Span {
+            start: self.start,
+            len: self.len,
+        }
+    }
+}
