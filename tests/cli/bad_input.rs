@@ -12,13 +12,45 @@ fn a_bad_dataset_names_its_file_line_and_cause() {
         ),
         (
             "a.jsonl",
-            CALL.replace("allow", "block"),
-            "a.jsonl:1: call `1`: unknown label `block`",
+            CALL.replace("allow", "stop"),
+            "a.jsonl:1: call `1`: unknown label `stop`",
         ),
         (
             "a.jsonl",
             CALL.replace("want", "label"),
-            "`want` is missing",
+            "`want` is missing help: rename `label` to `want`",
+        ),
+        (
+            "a.csv",
+            "Calls\ncommand,Label\nls,allow".into(),
+            "rename `label` to `want`",
+        ),
+        ("a.csv", "cmd,want\nls,allow".into(), "--field command=cmd"),
+        (
+            "a.xlsx",
+            "PK\x03\x04".into(),
+            "save the sheet as a .csv file",
+        ),
+        (
+            "a.csv",
+            "PK\x03\x04".into(),
+            "save the sheet as a .csv file",
+        ),
+        (
+            "a.jsonl",
+            CALL.replace("{}", r#""{'command': 'ls'}""#),
+            "`input` is a string of broken JSON",
+        ),
+        ("a.jsonl", CALL.replace("Bash", " "), "`tool` is missing"),
+        (
+            "a.json",
+            format!("{{\"cases\": [{CALL}]}}"),
+            "no list called `calls`",
+        ),
+        (
+            "a.json",
+            "{\n\"calls\": 1}".into(),
+            "a.json:2: `calls` must be a list",
         ),
         (
             "a.jsonl",
@@ -127,8 +159,8 @@ fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
         ("calls.golden.tsv", "\n", "\r", "must end in LF or CRLF"),
         (
             "calls.golden.tsv",
-            "golden v1",
             "golden v2",
+            "golden v9",
             "newer guard-eval",
         ),
         (
@@ -140,7 +172,7 @@ fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
         (
             "calls.answers.jsonl",
             "\"v\":1",
-            "\"v\":2",
+            "\"v\":9",
             "newer guard-eval",
         ),
     ];
@@ -149,9 +181,9 @@ fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
         sandbox.run("accept").exits(0);
         sandbox.edit(file, from, to);
         let before = sandbox.read(file);
-        ["run", "accept"]
-            .iter()
-            .for_each(|command| _ = sandbox.run(command).exits(2).says(message));
+        for command in ["run", "accept"] {
+            sandbox.run(command).exits(2).says(message);
+        }
         assert_eq!(sandbox.read(file), before);
     }
 }
