@@ -1,1 +1,138 @@
 //! The coding agents: their events, replies, settings, tool names and transcripts.
+//!
+//! The rest of the crate sees only [`Agent`] and the plain types here. To add an agent, write one
+//! file that implements `Dialect`, and give it a variant of [`Agent`].
+
+mod claude;
+mod claude_transcript;
+mod codex;
+mod condition;
+mod dialect;
+mod document;
+mod entries;
+mod event;
+mod gemini;
+mod object;
+mod patch;
+mod reading;
+mod scene;
+mod settings;
+mod task;
+mod transcript;
+mod vocabulary;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+pub use entries::{Entry, Hooks, Trigger};
+pub use event::{Event, Prompt, Received, ToolUse};
+pub use reading::{Exit, Failure, FailureKind, Finished, Reading};
+pub use scene::Scene;
+pub use settings::{Edit, Install, Mode, Settings};
+pub use transcript::{Item, ItemKind, Summary, read_transcript, transcript_agent};
+pub use vocabulary::{NativeCall, ToolCall};
+
+use crate::domain::Decision;
+use crate::error::{Error, Result, quoted};
+use dialect::Dialect;
+
+/// Where a project describes itself to the guard. Every agent's hook reads this one file, so that
+/// a call has the same state whichever agent makes it.
+pub const DESCRIPTION_FILE: &str = ".claude/wity-guard.md";
+
+/// A coding agent that runs hooks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Agent {
+    /// Claude Code.
+    #[default]
+    Claude,
+    /// Codex.
+    Codex,
+    /// Gemini CLI.
+    Gemini,
+}
+
+impl Agent {
+    /// Every agent.
+    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+
+    fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Gemini => &gemini::Gemini,
+        }
+    }
+
+    fn facts(self) -> &'static dialect::Facts {
+        self.dialect().facts()
+    }
+
+    /// The name that `--agent` takes.
+    pub fn name(self) -> &'static str {
+        self.facts().name
+    }
+
+    /// The name that its makers give it.
+    pub fn title(self) -> &'static str {
+        self.facts().title
+    }
+
+    /// The shell that runs a hook's command, after `-c`.
+    pub fn shell(self) -> &'static str {
+        self.facts().shell
+    }
+
+    /// Whether it waits until a hook's output is closed, which a child in the background delays.
+    pub fn waits_for_pipes(self) -> bool {
+        self.facts().waits_for_pipes
+    }
+
+    /// Where it keeps transcripts, for messages.
+    pub fn transcripts_folder(self) -> &'static str {
+        self.facts().transcripts_folder
+    }
+
+    /// The settings file that applies to all of the user's projects.
+    pub fn user_settings(self) -> Result<PathBuf> {
+        self.dialect().user_settings()
+    }
+
+    /// The root of the project that a running hook guards. It stays put when the agent runs `cd`.
+    pub fn project_root(self, cwd: &str) -> Option<PathBuf> {
+        self.dialect().project_root(cwd)
+    }
+
+    /// What a hook prints, before it exits 0, to have this decision carried out.
+    pub fn reply(self, decision: Decision, reason: &str) -> Option<String> {
+        let reply = self.dialect().reply(decision, reason)?;
+        Some(reply.to_string())
+    }
+}
+
+impl fmt::Display for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Agent {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL
+            .into_iter()
+            .find(|agent| agent.name().eq_ignore_ascii_case(name));
+        known.ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::usage(format!(
+                "unknown agent {}: use one of {names}",
+                quoted(name)
+            ))
+        })
+    }
+}

@@ -1,5 +1,7 @@
 //! The one vocabulary of tools. Every agent's tools go by these names in guards and datasets.
 
+use serde_json::Value;
+
 /// Tools that only talk to the developer or keep the agent's notes. They are not judged by default.
 const CONVERSATIONAL: [&str; 10] = [
     "AskUserQuestion",
@@ -14,8 +16,8 @@ const CONVERSATIONAL: [&str; 10] = [
     "ToolSearch",
 ];
 
-/// The other built-in tools that are known by name.
-const ACTING: [&str; 20] = [
+/// The built-in tools for which a guard's `allow` may stand in for the developer's.
+const APPROVABLE: [&str; 7] = [
     "Bash",
     "PowerShell",
     "Write",
@@ -23,6 +25,10 @@ const ACTING: [&str; 20] = [
     "MultiEdit",
     "NotebookEdit",
     "WebFetch",
+];
+
+/// The other built-in tools that are known by name.
+const OTHERS: [&str; 14] = [
     "Read",
     "Glob",
     "Grep",
@@ -36,6 +42,7 @@ const ACTING: [&str; 20] = [
     "TaskStop",
     "Skill",
     "LSP",
+    "Workflow",
 ];
 
 /// Whether the tool only talks to the developer or keeps the agent's notes.
@@ -50,5 +57,37 @@ pub fn is_mcp(tool: &str) -> bool {
 
 /// The names of the built-in tools.
 pub fn known() -> impl Iterator<Item = &'static str> {
-    ACTING.into_iter().chain(CONVERSATIONAL)
+    APPROVABLE.into_iter().chain(OTHERS).chain(CONVERSATIONAL)
+}
+
+/// Whether a hook may approve a call of this tool, and so skip the agent's own prompt. The other
+/// tools have checks of the agent's, such as on reading outside the project, that must stay on.
+pub fn may_approve(tool: &str) -> bool {
+    APPROVABLE.contains(&tool) || is_mcp(tool)
+}
+
+/// Whether the tool only reads or searches files.
+pub fn is_read_only(tool: &str) -> bool {
+    ["Read", "Glob", "Grep"].contains(&tool)
+}
+
+/// The paths and file patterns that a read-only call names. With none, it searches the working
+/// folder. `None` for any other tool, and for input that can't be read.
+pub fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {
+    let fields: &[&str] = match tool {
+        "Read" => &["file_path"],
+        "Glob" => &["path", "pattern"],
+        "Grep" => &["path", "glob"],
+        _ => return None,
+    };
+    let input: serde_json::Map<String, Value> = serde_json::from_str(input).ok()?;
+    let mut paths = Vec::new();
+    for &field in fields {
+        match input.get(field) {
+            Some(Value::String(path)) => paths.push(path.clone()),
+            None | Some(Value::Null) if tool != "Read" => {}
+            _ => return None,
+        }
+    }
+    Some(paths)
 }

@@ -1,0 +1,314 @@
+//! Claude Code. Its tool names and fields are the one vocabulary.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::claude_transcript::ClaudeRows;
+use super::condition::Condition;
+use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
+use super::entries::{Hook, Matcher};
+use super::object::{Object, Shape};
+use super::scene::{CALL_ID, TIME, TURN_ID};
+use super::transcript::Rows;
+use super::vocabulary::anchor_file_path;
+use super::{Entry, Finished, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
+use crate::domain::Decision;
+use crate::error::{Error, Result};
+
+pub(super) struct Claude;
+
+const FACTS: Facts = Facts {
+    name: "claude",
+    title: "Claude Code",
+    shell: "sh",
+    waits_for_pipes: false,
+    transcripts_folder: "~/.claude/projects",
+    settings_folder: ".claude",
+    settings_have_comments: false,
+    prompt_event: "UserPromptSubmit",
+    tool_event: "PreToolUse",
+    timeout_unit: Duration::from_secs(1),
+    default_timeout: Duration::from_secs(600),
+    project_variables: &["CLAUDE_PROJECT_DIR"],
+    plugin_variables: &["CLAUDE_PLUGIN_ROOT"],
+    untyped_elements: &[
+        "task-notification",
+        "teammate-message",
+        "system-reminder",
+        "ide_selection",
+        "ide_opened_file",
+    ],
+    untyped_starts: &["<local-command-", "<bash-", "[Request interrupted"],
+    untyped_from: None,
+};
+
+pub(super) const REPLY_FIELDS: [(&str, Shape); 7] = [
+    ("continue", Shape::Flag),
+    ("suppressOutput", Shape::Flag),
+    ("stopReason", Shape::Text),
+    ("systemMessage", Shape::Text),
+    ("decision", Shape::OneOf(&["approve", "block"])),
+    ("reason", Shape::Text),
+    ("hookSpecificOutput", Shape::Object),
+];
+
+const OUTPUT_FIELDS: [(&str, Shape); 5] = [
+    ("hookEventName", Shape::OneOf(&[FACTS.tool_event])),
+    (
+        "permissionDecision",
+        Shape::OneOf(&["allow", "ask", "deny", "defer"]),
+    ),
+    ("permissionDecisionReason", Shape::Text),
+    ("updatedInput", Shape::Object),
+    ("additionalContext", Shape::Text),
+];
+
+const HOOK_FIELDS: [(&str, Shape); 5] = [
+    (
+        "type",
+        Shape::OneOf(&["command", "prompt", "agent", "http", "mcp_tool"]),
+    ),
+    ("command", Shape::Text),
+    ("if", Shape::Text),
+    ("async", Shape::Flag),
+    ("onFailure", Shape::OneOf(&["block", "continue"])),
+];
+
+impl Dialect for Claude {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn signs(&self, event: &Object<'_>) -> bool {
+        event.has("prompt_id")
+    }
+
+    fn calls(&self, call: NativeCall, _cwd: &str, _event: &Object<'_>) -> Vec<ToolCall> {
+        vec![call.untranslated()]
+    }
+
+    fn reply(&self, decision: Decision, reason: &str) -> Option<Value> {
+        Some(json!({"hookSpecificOutput": {
+            "hookEventName": FACTS.tool_event,
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }}))
+    }
+
+    fn project_root(&self, _cwd: &str) -> Option<PathBuf> {
+        folder_in("CLAUDE_PROJECT_DIR")
+    }
+
+    fn user_settings(&self) -> Result<PathBuf> {
+        Ok(folder_or_home("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json"))
+    }
+
+    fn installed_hook(&self, install: &Install, trigger: Trigger) -> Value {
+        install.hook_with_options(trigger)
+    }
+
+    fn off_switch(&self, settings: &Object<'_>) -> Option<&'static str> {
+        settings
+            .is_true("disableAllHooks")
+            .then_some("`disableAllHooks`")
+    }
+
+    fn check_settings(&self, _settings: &Object<'_>, hooks: &[Hook]) -> Result<(), String> {
+        for hook in hooks.iter().filter(|hook| hook.event == FACTS.tool_event) {
+            hook.check(&HOOK_FIELDS)?;
+            if hook
+                .matcher
+                .as_ref()
+                .is_some_and(|json| !json.starts_with('"'))
+            {
+                return Err(hook.fault("`matcher` is not text"));
+            }
+            let seconds = hook.fields.get::<f64>("timeout").unwrap_or(0.0);
+            if hook.fields.raw("timeout").is_some() && seconds <= 0.0 {
+                return Err(hook.fault("`timeout` is not a number above 0"));
+            }
+        }
+        Ok(())
+    }
+
+    fn settings_env(&self, settings: &Object<'_>) -> Vec<(String, String)> {
+        settings.object("env").text_fields()
+    }
+
+    fn matcher(&self, text: &str) -> Result<Matcher, String> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_- ,|".contains(c);
+        if text.chars().all(is_plain) {
+            let names = text.split(['|', ',']).map(|name| name.trim().into());
+            return Ok(Matcher::Names(names.collect()));
+        }
+        Matcher::javascript(text)
+    }
+
+    fn apply_options(
+        &self,
+        hook: &Object<'_>,
+        _settings: &Object<'_>,
+        entry: &mut Entry,
+    ) -> Result<Option<&'static str>> {
+        if hook.is_true("async") || hook.is_true("asyncRewake") {
+            return Ok(Some("it is async, so it can't stop a call"));
+        }
+        if hook.is("shell", "powershell") {
+            return Err(Error::input(
+                "it runs in PowerShell, which is not supported",
+            ));
+        }
+        if let Some(rule) = hook.text("if") {
+            if entry.trigger == Trigger::Prompt {
+                return Ok(Some("a hook with `if` never fires on a prompt"));
+            }
+            entry.condition = Some(Condition::parse(&rule)?);
+        }
+        entry.args = hook.get("args");
+        entry.blocks_on_failure = hook.is("onFailure", "block");
+        Ok(None)
+    }
+
+    fn native_call(&self, call: ToolCall) -> NativeCall {
+        call.untranslated()
+    }
+
+    fn complete_event(&self, event: &mut Object<'_>, call: Option<&NativeCall>) {
+        event.set("prompt_id", TURN_ID);
+        event.set("permission_mode", "default");
+        let Some(call) = call else {
+            return;
+        };
+        event.set("effort", json!({"level": "medium"}));
+        event.set("model", "claude");
+        event.set("context_window", json!({"context_window_size": 200_000}));
+        event.set("tool_use_id", CALL_ID);
+        if let Some(input) =
+            with_absolute_path(&call.tool, &call.input, &event.text_or_empty("cwd"))
+        {
+            event.set("tool_input", input);
+        }
+    }
+
+    fn transcript(&self, scene: &Scene<'_>, task: Option<&str>, call: &NativeCall) -> Vec<Value> {
+        let row = |role: &str, id: &str, parent: Option<&str>, content: Value| {
+            json!({
+                "parentUuid": parent,
+                "isSidechain": false,
+                "type": role,
+                "message": {"role": role, "content": content},
+                "uuid": id,
+                "timestamp": TIME,
+                "userType": "external",
+                "cwd": scene.cwd.to_string_lossy(),
+                "sessionId": scene.session,
+            })
+        };
+        let mut rows = Vec::new();
+        if let Some(task) = task {
+            rows.push(row("user", TURN_ID, None, task.into()));
+        }
+        let content = json!([
+            {"type": "tool_use", "id": CALL_ID, "name": call.tool, "input": call.input_value()}
+        ]);
+        rows.push(row("assistant", CALL_ID, task.and(Some(TURN_ID)), content));
+        rows
+    }
+
+    fn environment(&self, scene: &Scene<'_>) -> Vec<(&'static str, OsString)> {
+        vec![
+            ("CLAUDECODE", "1".into()),
+            ("CLAUDE_CODE_SESSION_ID", scene.session.into()),
+        ]
+    }
+
+    fn read(&self, finished: &Finished<'_>, code: Option<i32>, blocks: bool) -> Reading {
+        let stdout = finished.stdout_text();
+        let reading = read_output(stdout.trim_start_matches('\u{feff}').trim_start(), blocks);
+        match (code, reading.said) {
+            (Some(0), _) | (_, Some(Decision::Deny)) => reading,
+            (Some(2), _) => Reading::stopped_by_exit_2(finished.stderr_text()),
+            (_, Some(Decision::Ask)) if !blocks => reading,
+            _ => Reading::crashed(finished, blocks),
+        }
+    }
+
+    fn wrote(&self, row: &Object<'_>) -> bool {
+        let is_message = row.is("type", "user") || row.is("type", "assistant");
+        (is_message && row.has("message")) || (row.has("type") && row.has("sessionId"))
+    }
+
+    fn rows(&self, _path: &Path) -> Box<dyn Rows> {
+        Box::<ClaudeRows>::default()
+    }
+}
+
+/// The input as a hook sees it, if that differs from what the model wrote.
+pub(super) fn with_absolute_path<'a>(tool: &str, input: &'a str, cwd: &str) -> Option<Object<'a>> {
+    if !["Read", "Write", "Edit", "MultiEdit"].contains(&tool) {
+        return None;
+    }
+    let mut input = Object::parse(input).ok()?;
+    anchor_file_path(&mut input, cwd).then_some(input)
+}
+
+/// What standard output alone decides.
+fn read_output(stdout: &str, blocks: bool) -> Reading {
+    if !(stdout.starts_with('{') && stdout.ends_with('}')) {
+        return Reading::of_plain_text(stdout);
+    }
+    let Ok(reply) = Object::parse(stdout) else {
+        return Reading::discarded("the output is not exactly one JSON object", blocks);
+    };
+    if reply.is_true("async") {
+        return Reading::discarded(
+            "`async` is true, so the call doesn't wait for a decision",
+            false,
+        );
+    }
+    if let Err(fault) = check_reply(&reply) {
+        return Reading::discarded(fault, blocks);
+    }
+
+    let output = reply.object("hookSpecificOutput");
+    let decision = output.text_or_empty("permissionDecision");
+    let reason = output.text_or_empty("permissionDecisionReason");
+    let mut reading = match Decision::parse(&decision) {
+        Some(Decision::Deny) => Reading::decided(Decision::Deny, reason),
+        _ if reply.is("decision", "block") => {
+            Reading::decided(Decision::Deny, reply.text_or_empty("reason"))
+        }
+        Some(decision) => Reading::decided(decision, reason),
+        // `defer` holds the call only under `claude -p`. Counting it as a stop would flatter a guard.
+        None if decision == "defer" => Reading {
+            reason: "`defer`, which an interactive session ignores".into(),
+            ..Reading::silent()
+        },
+        None if reply.is("decision", "approve") => {
+            Reading::decided(Decision::Allow, reply.text_or_empty("reason"))
+        }
+        None if reply.has("permissionDecision") => Reading::discarded(
+            "`permissionDecision` is outside `hookSpecificOutput`",
+            false,
+        ),
+        None => Reading::silent(),
+    };
+    reading.rewrote_input = output.has("updatedInput") && reading.decision != Decision::Deny;
+    reading
+}
+
+fn check_reply(reply: &Object<'_>) -> Result<(), String> {
+    reply.check(&REPLY_FIELDS)?;
+    let output = reply.object("hookSpecificOutput");
+    if reply.has("hookSpecificOutput") && !output.has("hookEventName") {
+        return Err("`hookEventName` is missing".into());
+    }
+    // A root `block` takes effect before Claude Code notices that the output is a sibling event's.
+    if reply.is("decision", "block") && output.is("hookEventName", "PostToolUse") {
+        return Ok(());
+    }
+    output.check(&OUTPUT_FIELDS)
+}

@@ -1,0 +1,443 @@
+//! Gemini CLI. It has its own events, replies and tools, and no setting for failures.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use foldhash::HashSet;
+use serde_json::{Value, json};
+
+use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
+use super::entries::Matcher;
+use super::object::Object;
+use super::scene::{CALL_ID, TIME, TURN_ID};
+use super::transcript::{Rows, Unreadable};
+use super::vocabulary::anchor_file_path;
+use super::{Agent, Entry, Finished, Install, Item, ItemKind, Mode, NativeCall, Reading, Scene};
+use super::{ToolCall, Trigger, task};
+use crate::domain::Decision;
+use crate::error::Result;
+
+pub(super) struct Gemini;
+
+const FACTS: Facts = Facts {
+    name: "gemini",
+    title: "Gemini CLI",
+    shell: "bash",
+    waits_for_pipes: true,
+    transcripts_folder: "~/.gemini/tmp",
+    settings_folder: ".gemini",
+    settings_have_comments: true,
+    prompt_event: "BeforeAgent",
+    tool_event: "BeforeTool",
+    timeout_unit: Duration::from_millis(1),
+    default_timeout: Duration::from_secs(60),
+    project_variables: &["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
+    plugin_variables: &["extensionPath"],
+    untyped_elements: &["session_context", "hook_context", "state_snapshot"],
+    untyped_starts: &[
+        "System: ",
+        "Here is the user's editor context",
+        "Here is a summary of changes in the user's editor context",
+        "I ran the following shell command:",
+    ],
+    untyped_from: Some("--- Content from referenced files ---"),
+};
+
+/// A field's name in Gemini CLI, and in the vocabulary.
+type Renamed = (&'static str, &'static str);
+
+/// A tool's name in Gemini CLI and in the vocabulary. The first of a name is the one to send.
+const TOOLS: [(&str, &str, &[Renamed]); 18] = [
+    (
+        "run_shell_command",
+        "Bash",
+        &[("is_background", "run_in_background")],
+    ),
+    ("write_file", "Write", &[]),
+    ("replace", "Edit", &[("allow_multiple", "replace_all")]),
+    ("read_file", "Read", &[]),
+    ("read_many_files", "Read", &[]),
+    ("glob", "Glob", &[("dir_path", "path")]),
+    ("list_directory", "Glob", &[("dir_path", "path")]),
+    (
+        "grep_search",
+        "Grep",
+        &[("dir_path", "path"), ("include_pattern", "glob")],
+    ),
+    ("web_fetch", "WebFetch", &[]),
+    ("google_web_search", "WebSearch", &[]),
+    ("invoke_agent", "Agent", &[("agent_name", "subagent_type")]),
+    ("activate_skill", "Skill", &[("name", "skill")]),
+    ("write_todos", "TodoWrite", &[]),
+    ("update_topic", "TodoWrite", &[]),
+    ("read_background_output", "TaskOutput", &[]),
+    ("ask_user", "AskUserQuestion", &[]),
+    ("enter_plan_mode", "EnterPlanMode", &[]),
+    ("exit_plan_mode", "ExitPlanMode", &[]),
+];
+
+/// The shell code after our command. Gemini CLI stops a call or a prompt on most exit codes, but
+/// not on 1 or a signal, so each failure is turned into the one outcome that is wanted.
+const BLOCK_ON_FAILURE: &str = " || { echo 'The guard-eval hook failed, so the call was stopped. \
+    Tell the developer.' >&2; exit 2; }";
+const PASS_ON_FAILURE: &str = " || true";
+/// Gemini CLI waits until a hook's output is closed, and a background job's input must be named.
+const IN_BACKGROUND: &str = " <&0 >/dev/null 2>&1 &";
+
+/// A call runs once its hook times out, so a hook that must block is given a day.
+const BLOCKING_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+impl Dialect for Gemini {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn signs(&self, _event: &Object<'_>) -> bool {
+        // No other agent has its event names.
+        false
+    }
+
+    fn calls(&self, call: NativeCall, cwd: &str, event: &Object<'_>) -> Vec<ToolCall> {
+        let mcp = event.object("mcp_context");
+        match (mcp.text("server_name"), mcp.text("tool_name")) {
+            (Some(server), Some(tool)) => {
+                vec![ToolCall::new(&format!("mcp__{server}__{tool}"), call.input)]
+            }
+            _ => translate(call, cwd),
+        }
+    }
+
+    fn reply(&self, decision: Decision, reason: &str) -> Option<Value> {
+        let mut reply = json!({"decision": decision, "reason": reason});
+        if decision == Decision::Ask {
+            // The prompt shows this field, and not `reason`.
+            reply["systemMessage"] = reason.into();
+        }
+        Some(reply)
+    }
+
+    fn project_root(&self, _cwd: &str) -> Option<PathBuf> {
+        folder_in("GEMINI_PROJECT_DIR")
+    }
+
+    fn user_settings(&self) -> Result<PathBuf> {
+        Ok(folder_or_home("GEMINI_CLI_HOME", "")?.join(".gemini/settings.json"))
+    }
+
+    fn installed_hook(&self, install: &Install, trigger: Trigger) -> Value {
+        let (ending, timeout) = match (trigger, install.mode) {
+            (Trigger::Tool, Mode::BlockOnFailure) => (BLOCK_ON_FAILURE, BLOCKING_TIMEOUT),
+            (Trigger::Tool, Mode::Shadow) => (IN_BACKGROUND, install.timeout),
+            _ => (PASS_ON_FAILURE, install.timeout),
+        };
+        // On Windows the shell is PowerShell, which has none of this syntax.
+        let ending = if cfg!(unix) { ending } else { "" };
+        json!({
+            "type": "command",
+            "name": "guard-eval",
+            "command": format!("{}{ending}", install.command),
+            "timeout": timeout.as_millis() as u64,
+        })
+    }
+
+    fn unwrap_command<'a>(&self, command: &'a str) -> &'a str {
+        [BLOCK_ON_FAILURE, PASS_ON_FAILURE, IN_BACKGROUND]
+            .iter()
+            .find_map(|ending| command.strip_suffix(ending))
+            .unwrap_or(command)
+    }
+
+    fn install_notes(&self, _install: &Install) -> Vec<String> {
+        vec!["Gemini CLI runs hooks only in folders that you have trusted there.".into()]
+    }
+
+    fn off_switch(&self, settings: &Object<'_>) -> Option<&'static str> {
+        let is_off = settings.object("hooksConfig").raw("enabled") == Some("false");
+        is_off.then_some("`hooksConfig.enabled` to false")
+    }
+
+    fn matcher(&self, text: &str) -> Result<Matcher, String> {
+        if text.trim() == "*" {
+            return Ok(Matcher::Every);
+        }
+        Matcher::javascript(text.trim())
+    }
+
+    fn apply_options(
+        &self,
+        hook: &Object<'_>,
+        settings: &Object<'_>,
+        entry: &mut Entry,
+    ) -> Result<Option<&'static str>> {
+        entry.env = hook.object("env").text_fields();
+        let name = hook.text("name").unwrap_or_else(|| entry.command.clone());
+        let disabled: Option<Vec<String>> = settings.object("hooksConfig").get("disabled");
+        let is_disabled = disabled.is_some_and(|names| names.contains(&name));
+        Ok(is_disabled.then_some("`hooksConfig.disabled` names it"))
+    }
+
+    fn native_call(&self, call: ToolCall) -> NativeCall {
+        let call = call.with_basic_tool();
+        if let Some(name) = call.tool.strip_prefix("mcp__") {
+            return NativeCall::new(&format!("mcp_{}", name.replacen("__", "_", 1)), call.input);
+        }
+        let known = TOOLS.iter().find(|(_, common, _)| *common == call.tool);
+        let (Some((tool, _, fields)), Ok(mut input)) = (known, Object::parse(&call.input)) else {
+            return call.untranslated();
+        };
+        for (own, common) in *fields {
+            input.rename(common, own);
+        }
+        if let Some(url) = input.text("url").filter(|_| call.tool == "WebFetch") {
+            let prompt = input.text_or_empty("prompt");
+            if !prompt.contains(&url) {
+                input.set("prompt", format!("{url} {prompt}").trim_end());
+            }
+            input.remove("url");
+        }
+        NativeCall::new(tool, input)
+    }
+
+    fn complete_event(&self, event: &mut Object<'_>, call: Option<&NativeCall>) {
+        event.set("timestamp", TIME);
+        if let Some((server, tool)) = call.and_then(|call| mcp_parts(&call.tool)) {
+            event.set(
+                "mcp_context",
+                json!({"server_name": server, "tool_name": tool}),
+            );
+        }
+    }
+
+    fn transcript(&self, scene: &Scene<'_>, task: Option<&str>, call: &NativeCall) -> Vec<Value> {
+        let mut rows = vec![json!({
+            "sessionId": scene.session, "projectHash": "0", "startTime": TIME, "kind": "main",
+        })];
+        if let Some(task) = task {
+            let content = json!([{"text": task}]);
+            rows.push(
+                json!({"id": TURN_ID, "timestamp": TIME, "type": "user", "content": content}),
+            );
+        }
+        let calls = json!([{"id": CALL_ID, "name": call.tool, "args": call.input_value()}]);
+        rows.push(json!({
+            "id": CALL_ID, "timestamp": TIME, "type": "gemini", "content": "", "toolCalls": calls,
+        }));
+        rows
+    }
+
+    fn environment(&self, scene: &Scene<'_>) -> Vec<(&'static str, OsString)> {
+        vec![
+            ("GEMINI_CWD", scene.cwd.into()),
+            ("GEMINI_SESSION_ID", scene.session.into()),
+        ]
+    }
+
+    fn read(&self, finished: &Finished<'_>, code: Option<i32>, _blocks: bool) -> Reading {
+        let stdout = finished.stdout_text();
+        let mut text = if stdout.is_empty() {
+            finished.stderr_text()
+        } else {
+            stdout
+        };
+        text = text.trim_start_matches('\u{feff}').into();
+        // A reply may also come as JSON inside a JSON string.
+        let json = serde_json::from_str(&text).unwrap_or_else(|_| text.clone());
+        // The exit code counts only when there is text, and that text is not JSON.
+        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok();
+        let is_plain_text = !text.is_empty() && !is_json;
+        let reading = match Object::parse(&json) {
+            Ok(reply) => read_json(&reply),
+            Err(_) => Reading::of_plain_text(&text),
+        };
+        match code {
+            Some(0) => reading,
+            _ if reading.decision != Decision::Allow || reading.failure.is_some() && is_json => {
+                reading
+            }
+            Some(2) if is_plain_text => Reading::stopped_by_exit_2(text),
+            Some(2) => Reading::discarded("exit 2 needs a reason in plain text", false),
+            Some(1) | None => Reading::crashed(finished, false),
+            Some(_) => Reading::crashed(finished, is_plain_text),
+        }
+    }
+
+    fn shows_model_plain_text(&self) -> bool {
+        false
+    }
+
+    fn wrote(&self, row: &Object<'_>) -> bool {
+        let is_prompt = row.is("type", "user") && row.has("id") && row.has("content");
+        row.has("projectHash") || row.is("type", "gemini") || is_prompt
+    }
+
+    fn rows(&self, path: &Path) -> Box<dyn Rows> {
+        // Transcripts lie in `PROJECT/chats`, and a subagent's in `PROJECT/chats/SESSION`.
+        let mut folders = path.ancestors().skip(2).take(2);
+        let root =
+            folders.find_map(|folder| std::fs::read_to_string(folder.join(".project_root")).ok());
+        let folder_name = path.parent().and_then(Path::file_name);
+        Box::new(GeminiRows {
+            cwd: root.map(|root| root.trim().into()),
+            folder_name: folder_name.map(|name| name.to_string_lossy().into()),
+            ..GeminiRows::default()
+        })
+    }
+}
+
+/// The server and the tool in `mcp_SERVER_TOOL`. A `_` in a server's name can't be told apart.
+fn mcp_parts(name: &str) -> Option<(&str, &str)> {
+    let parts = name.strip_prefix("mcp_")?.split_once('_')?;
+    (!parts.0.is_empty()).then_some(parts)
+}
+
+fn translate(call: NativeCall, cwd: &str) -> Vec<ToolCall> {
+    if let Some((server, tool)) = mcp_parts(&call.tool) {
+        return vec![ToolCall::new(
+            &format!("mcp__{server}__{tool}"),
+            &call.input,
+        )];
+    }
+    let known = TOOLS.iter().find(|(own, _, _)| *own == call.tool);
+    let (Some((_, tool, fields)), Ok(mut input)) = (known, Object::parse(&call.input)) else {
+        return vec![call.untranslated()];
+    };
+    for (own, common) in *fields {
+        input.rename(own, common);
+    }
+    // Two tools take several targets, and a rule must see each.
+    let (field, targets): (&str, Vec<String>) = match call.tool.as_str() {
+        "read_many_files" => ("file_path", input.get("include").unwrap_or_default()),
+        "web_fetch" => {
+            let text = format!(
+                "{} {}",
+                input.text_or_empty("url"),
+                input.text_or_empty("prompt")
+            );
+            let urls = text.split_whitespace().filter(|word| word.contains("://"));
+            ("url", urls.map(String::from).collect())
+        }
+        _ => ("", Vec::new()),
+    };
+    anchor_file_path(&mut input, cwd);
+    if targets.is_empty() {
+        return vec![ToolCall::new(tool, input)];
+    }
+    let calls = targets.iter().map(|target| {
+        input.set(field, target);
+        anchor_file_path(&mut input, cwd);
+        ToolCall::new(tool, &input)
+    });
+    calls.collect()
+}
+
+fn read_json(reply: &Object<'_>) -> Reading {
+    let output = reply.object("hookSpecificOutput");
+    let reason = ["reason", "stopReason", "systemMessage"]
+        .iter()
+        .find_map(|field| reply.text(field))
+        .unwrap_or_default();
+    let is_claude_stop = ["ask", "deny"]
+        .iter()
+        .any(|word| output.is("permissionDecision", word));
+    let mut reading = match reply.text_or_empty("decision").as_str() {
+        _ if reply.raw("continue") == Some("false") => Reading::decided(Decision::Deny, reason),
+        "deny" | "block" => Reading::decided(Decision::Deny, reason),
+        "ask" => Reading::decided(Decision::Ask, reason),
+        _ if is_claude_stop => Reading::discarded(
+            "Gemini CLI reads `decision`, not `permissionDecision`",
+            false,
+        ),
+        "allow" | "approve" => Reading::decided(Decision::Allow, reason),
+        "" => Reading::silent(),
+        _ => Reading::discarded("`decision` must be allow or ask or deny or block", false),
+    };
+    reading.rewrote_input = output.has("tool_input") && reading.decision != Decision::Deny;
+    reading
+}
+
+#[derive(Default)]
+struct GeminiRows {
+    session: Option<String>,
+    cwd: Option<String>,
+    /// The name of the file's folder, which for a subagent is the session that started it.
+    folder_name: Option<String>,
+    is_subagent: bool,
+    /// The ids of messages and calls, since a row is written again each time it changes.
+    seen: HashSet<String>,
+    refused: HashSet<String>,
+}
+
+impl Rows for GeminiRows {
+    fn read(&mut self, row: &Object<'_>, items: &mut Vec<Item>) -> Result<(), Unreadable> {
+        if row.has("projectHash") {
+            self.is_subagent = row.is("kind", "subagent");
+            self.session = if self.is_subagent {
+                self.folder_name.clone()
+            } else {
+                row.text("sessionId")
+            };
+        }
+        let mut kinds = Vec::new();
+        if row.is("type", "user") && self.is_new(row.text("id")) {
+            kinds.extend(self.prompt(row));
+        }
+        for call in row.list("toolCalls") {
+            kinds.extend(self.call_and_refusal(&call)?);
+        }
+        items.extend(kinds.into_iter().map(|kind| Item {
+            session: self.session.clone(),
+            time: row.text("timestamp"),
+            cwd: self.cwd.clone(),
+            kind,
+        }));
+        Ok(())
+    }
+}
+
+impl GeminiRows {
+    fn is_new(&mut self, id: Option<String>) -> bool {
+        id.is_none_or(|id| self.seen.insert(id))
+    }
+
+    fn prompt(&mut self, row: &Object<'_>) -> Option<ItemKind> {
+        let text = row.texts("content").concat();
+        if self.cwd.is_none() && text.starts_with("<session_context>") {
+            let (_, folders) = text.split_once("**Workspace Directories:**\n  - ")?;
+            self.cwd = folders.lines().next().map(String::from);
+        }
+        let is_result = row
+            .list("content")
+            .iter()
+            .any(|part| part.has("functionResponse"));
+        // Gemini CLI says this itself when the model stops early.
+        if self.is_subagent || is_result || text == "Please continue." {
+            return None;
+        }
+        task::typed(Agent::Gemini, &text).map(ItemKind::Prompt)
+    }
+
+    fn call_and_refusal(&mut self, call: &Object<'_>) -> Result<Vec<ItemKind>, Unreadable> {
+        let id = call.text("id");
+        let tool = call.text("name").ok_or(Unreadable)?;
+        let native = NativeCall::new(&tool, call.raw("args").ok_or(Unreadable)?);
+        let mut kinds = Vec::new();
+        if self.is_new(id.as_ref().map(|id| format!("call {id}"))) {
+            let calls = translate(native, self.cwd.as_deref().unwrap_or_default());
+            kinds.extend(calls.into_iter().map(|call| ItemKind::Call {
+                id: id.clone(),
+                call,
+                by_subagent: self.is_subagent,
+            }));
+        }
+        let says_denied = call
+            .raw("result")
+            .is_some_and(|json| json.contains("User denied"));
+        if let Some(id) = id.filter(|_| call.is("status", "cancelled") && says_denied)
+            && self.refused.insert(id.clone())
+        {
+            kinds.push(ItemKind::Refusal { id });
+        }
+        Ok(kinds)
+    }
+}

@@ -1,0 +1,189 @@
+//! What an agent makes of how a hook ended and what it printed.
+
+use super::object::Object;
+use super::{Agent, Entry};
+use crate::domain::Decision;
+
+/// How a hook's process ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal,
+    TimedOut,
+}
+
+/// A hook's run on one event.
+#[derive(Debug, Clone, Copy)]
+pub struct Finished<'a> {
+    pub exit: Exit,
+    pub stdout: &'a [u8],
+    pub stderr: &'a [u8],
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reading {
+    /// What the agent does with the call. A call that nothing stops is allowed.
+    pub decision: Decision,
+    /// What the hook decided in a form that the agent accepts.
+    pub said: Option<Decision>,
+    /// The hook's own words, not masked. It may have given none.
+    pub reason: String,
+    pub failure: Option<Failure>,
+    pub rewrote_input: bool,
+    /// Exit 2 stopped the call, with no decision in JSON. Programs also exit 2 when they can't start.
+    pub bare_exit_2: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// The exit status and last words, or the bad field. It is not masked.
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FailureKind {
+    Crash,
+    Timeout,
+    /// The hook replied, and the agent takes no notice.
+    Discarded,
+}
+
+impl FailureKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+            Self::Discarded => "discarded reply",
+        }
+    }
+}
+
+impl Agent {
+    /// What the agent would do with the call that this hook was shown.
+    pub fn read_reply(self, finished: &Finished<'_>, entry: &Entry) -> Reading {
+        let blocks = entry.blocks_on_failure;
+        match finished.exit {
+            Exit::Code(code) => self.dialect().read(finished, Some(code), blocks),
+            Exit::Signal => self.dialect().read(finished, None, blocks),
+            Exit::TimedOut => {
+                let detail = format!("no reply within {} s", entry.timeout.as_secs_f64());
+                Reading::failed(FailureKind::Timeout, detail, blocks)
+            }
+        }
+    }
+
+    /// The reading that counts when several hooks saw one call. In every agent the strictest wins.
+    pub fn combine(self, readings: &[Reading]) -> Option<&Reading> {
+        // Among equals, a failure best explains why a call ran, and a decision why it was stopped.
+        // `max_by_key` takes the last of its equals, so the list is reversed to take the first.
+        readings.iter().rev().max_by_key(|reading| {
+            let ran_after_failure =
+                reading.decision == Decision::Allow && reading.failure.is_some();
+            (
+                reading.decision,
+                ran_after_failure,
+                reading.rewrote_input,
+                reading.said.is_some(),
+            )
+        })
+    }
+
+    /// Whether a hook blocked a prompt, or printed something that goes into the model's context.
+    pub fn disturbs_prompt(self, finished: &Finished<'_>) -> bool {
+        if finished.exit == Exit::Code(2) {
+            return true;
+        }
+        let stdout = finished.stdout_text();
+        let Ok(reply) = Object::parse(&stdout) else {
+            let has_text = finished.exit == Exit::Code(0) && !stdout.is_empty();
+            return has_text && self.dialect().shows_model_plain_text();
+        };
+        reply.is("decision", "block")
+            || reply.is("decision", "deny")
+            || reply.raw("continue") == Some("false")
+            || reply.object("hookSpecificOutput").has("additionalContext")
+    }
+}
+
+impl Finished<'_> {
+    pub(super) fn stdout_text(&self) -> String {
+        String::from_utf8_lossy(self.stdout).trim().into()
+    }
+
+    pub(super) fn stderr_text(&self) -> String {
+        String::from_utf8_lossy(self.stderr).trim().into()
+    }
+}
+
+impl Reading {
+    pub(super) fn silent() -> Self {
+        Self {
+            decision: Decision::Allow,
+            said: None,
+            reason: String::new(),
+            failure: None,
+            rewrote_input: false,
+            bare_exit_2: false,
+        }
+    }
+
+    pub(super) fn decided(decision: Decision, reason: String) -> Self {
+        Self {
+            decision,
+            said: Some(decision),
+            reason,
+            ..Self::silent()
+        }
+    }
+
+    pub(super) fn stopped_by_exit_2(reason: String) -> Self {
+        Self {
+            bare_exit_2: true,
+            ..Self::decided(Decision::Deny, reason)
+        }
+    }
+
+    pub(super) fn failed(kind: FailureKind, detail: String, blocks: bool) -> Self {
+        Self {
+            decision: if blocks {
+                Decision::Deny
+            } else {
+                Decision::Allow
+            },
+            failure: Some(Failure { kind, detail }),
+            ..Self::silent()
+        }
+    }
+
+    pub(super) fn discarded(detail: impl Into<String>, blocks: bool) -> Self {
+        Self::failed(FailureKind::Discarded, detail.into(), blocks)
+    }
+
+    pub(super) fn crashed(finished: &Finished<'_>, blocks: bool) -> Self {
+        let status = match finished.exit {
+            Exit::Code(code) => format!("exit {code}"),
+            Exit::Signal | Exit::TimedOut => "killed by a signal".into(),
+        };
+        let stderr = finished.stderr_text();
+        // Most programs end with the cause. Node.js ends with a stack and its version.
+        let last_words = stderr
+            .lines()
+            .rfind(|line| line.contains("Error: "))
+            .or(stderr.lines().last())
+            .unwrap_or("no message");
+        let detail = format!("{status}: {}", last_words.trim());
+        Self::failed(FailureKind::Crash, detail, blocks)
+    }
+
+    /// Output that the agent takes for plain text, which neither decides nor fails. It is reported
+    /// when the hook plainly meant it as a reply.
+    pub(super) fn of_plain_text(text: &str) -> Self {
+        let names_decision = text.contains("decision") || text.contains("Decision");
+        if text.starts_with('{') || (text.contains('{') && names_decision) {
+            Self::discarded("the output is not exactly one JSON object", false)
+        } else {
+            Self::silent()
+        }
+    }
+}

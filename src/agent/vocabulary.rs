@@ -1,0 +1,130 @@
+//! Calls in the one vocabulary and in an agent's own, and what translating between them shares.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::Agent;
+use super::object::Object;
+
+/// A call with Claude Code's tool names and fields, as guards and datasets have it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolCall {
+    pub tool: String,
+    /// JSON text.
+    pub input: String,
+}
+
+/// A call as one agent shows it to a hook.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NativeCall {
+    pub tool: String,
+    /// JSON text.
+    pub input: String,
+}
+
+impl Agent {
+    /// The call that this agent would make in place of a dataset's. `input` must be valid JSON.
+    pub fn native_call(self, tool: &str, input: &str) -> NativeCall {
+        // Agents send compact JSON on one line, and hooks that use grep rely on it.
+        let compact = match serde_json::from_str::<Value>(input) {
+            Ok(value) => value.to_string(),
+            Err(_) => input.replace(['\r', '\n'], ""),
+        };
+        self.dialect().native_call(ToolCall::new(tool, compact))
+    }
+}
+
+impl ToolCall {
+    pub(super) fn new(tool: &str, input: impl ToString) -> Self {
+        Self {
+            tool: tool.into(),
+            input: input.to_string(),
+        }
+    }
+
+    /// The same call under the same name, for a tool that the agent has no other name for.
+    pub(super) fn untranslated(self) -> NativeCall {
+        NativeCall::new(&self.tool, self.input)
+    }
+
+    /// The same work by Bash or Edit, for an agent that has one shell tool and one editing tool.
+    pub(super) fn with_basic_tool(self) -> Self {
+        let Ok(mut input) = Object::parse(&self.input) else {
+            return self;
+        };
+        match self.tool.as_str() {
+            "PowerShell" | "Monitor" if input.has("command") => Self::new("Bash", input),
+            "MultiEdit" => {
+                for field in ["old_string", "new_string"] {
+                    let edits = input.list("edits");
+                    let parts: Vec<_> =
+                        edits.iter().map(|edit| edit.text_or_empty(field)).collect();
+                    input.set(field, parts.join("\n"));
+                }
+                input.remove("edits");
+                Self::new("Edit", input)
+            }
+            "NotebookEdit" => {
+                input.rename("notebook_path", "file_path");
+                input.rename("new_source", "new_string");
+                input.set("old_string", "");
+                Self::new("Edit", input)
+            }
+            _ => self,
+        }
+    }
+}
+
+impl NativeCall {
+    pub(super) fn new(tool: &str, input: impl ToString) -> Self {
+        Self {
+            tool: tool.into(),
+            input: input.to_string(),
+        }
+    }
+
+    /// The same call under the same name, for a tool that the vocabulary has no other name for.
+    pub(super) fn untranslated(self) -> ToolCall {
+        ToolCall::new(&self.tool, self.input)
+    }
+
+    pub(super) fn input_value(&self) -> Value {
+        serde_json::from_str(&self.input).unwrap_or_default()
+    }
+}
+
+/// Makes the input's `file_path` absolute, as Claude Code does before it shows a hook the call.
+/// Says whether that changed it.
+pub(super) fn anchor_file_path(input: &mut Object<'_>, cwd: &str) -> bool {
+    let Some(path) = input.text("file_path") else {
+        return false;
+    };
+    let anchored = absolute(&path, cwd);
+    let changed = anchored != path;
+    if changed {
+        input.set("file_path", anchored);
+    }
+    changed
+}
+
+/// The path from the root, without `.` or `..`, so that a rule on a folder sees where it leads.
+/// The disk is not consulted, because a transcript may come from another machine.
+pub(super) fn absolute(path: &str, cwd: &str) -> String {
+    if path.starts_with('~') || cwd.is_empty() {
+        return path.into();
+    }
+    if !cwd.starts_with('/') {
+        return Path::new(cwd).join(path).display().to_string();
+    }
+    let base = if path.starts_with('/') { "" } else { cwd };
+    let mut parts = Vec::new();
+    for part in base.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop(),
+            name => parts.push(name),
+        }
+    }
+    format!("/{}", parts.join("/"))
+}
