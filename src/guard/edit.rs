@@ -3,105 +3,103 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, RawString, TableLike, Value};
 
 use super::{Guard, Settings};
 use crate::error::{Error, Result};
-use crate::text::{self, Source};
+use crate::text::{self, Access};
+
+/// The key of a parameter's value for the questions that have none of their own.
+const DEFAULT: &str = "default";
+
+/// One parameter's values, by question.
+type ByQuestion = IndexMap<String, f64>;
 
 impl Guard {
+    /// Edits this guard's file, which is at `path`.
     pub fn write_settings(&self, path: &Path, settings: &Settings) -> Result<()> {
-        let text = Source::open(path)?.text()?.into_owned();
-        let changed = || Error::input("the file changed while tuning").at(path.display());
-        let mut document: DocumentMut =
-            text.replace("\r\n", "\n").parse().map_err(|_| changed())?;
-        let params = document
-            .get_mut("params")
-            .and_then(Item::as_table_like_mut)
-            .ok_or_else(changed)?;
-
-        let mut wanted: IndexMap<String, IndexMap<String, f64>> = IndexMap::new();
+        let mut wanted: IndexMap<String, ByQuestion> = IndexMap::new();
         for (name, value) in self.params.named(settings) {
-            let (param, question) = name.split_once('.').unwrap_or((&name, "default"));
-            wanted
-                .entry(param.into())
-                .or_default()
-                .insert(question.into(), value);
+            let (param, question) = name.split_once('.').unwrap_or((&name, DEFAULT));
+            let values = wanted.entry(param.into()).or_default();
+            values.insert(question.into(), value);
         }
-        for (param, values) in wanted {
-            match params
-                .get_mut(&param)
-                .ok_or_else(changed)?
-                .as_table_like_mut()
-            {
-                Some(table) => update_table(table, &values),
-                None if values.len() == 1 => set_number(params, &param, values[0]),
-                None => set(
-                    params,
-                    &param,
-                    values.into_iter().collect::<InlineTable>().into(),
-                ),
+        text::update(path, Access::Usual, |text| {
+            // Values that were fitted to other rules would be wrong for these.
+            if *text != *self.text {
+                let error = Error::input("the file changed while tuning").at(path.display());
+                return Err(error.help("run `tune` again"));
             }
-        }
-        let edited = document.to_string();
-        text::replace(
-            path,
-            &if text.contains("\r\n") {
-                edited.replace('\n', "\r\n")
-            } else {
-                edited
-            },
-        )
+            let document: Result<DocumentMut, _> = text.parse();
+            let mut document = document.map_err(|cause| Error::input(cause).at(path.display()))?;
+            if let Some(params) = document.get_mut("params").and_then(Item::as_table_like_mut) {
+                for (param, values) in &wanted {
+                    set_param(params, param, values);
+                }
+            }
+            *text = document.to_string();
+            Ok(())
+        })
     }
 }
 
-fn update_table(table: &mut dyn TableLike, values: &IndexMap<String, f64>) {
-    let dropped: Vec<String> = table
-        .iter()
-        .map(|(key, _)| key.into())
-        .filter(|key| !values.contains_key(key))
-        .collect();
+fn set_param(params: &mut dyn TableLike, param: &str, values: &ByQuestion) {
+    match params.get_mut(param).and_then(Item::as_table_like_mut) {
+        Some(table) => update_table(table, values),
+        None if values.len() == 1 => set_number(params, param, values[DEFAULT]),
+        None => {
+            let table: InlineTable = values.clone().into_iter().collect();
+            set(params, param, table.into());
+        }
+    }
+}
+
+fn update_table(table: &mut dyn TableLike, values: &ByQuestion) {
+    let mut dropped: Vec<String> = table.iter().map(|(key, _)| key.into()).collect();
+    dropped.retain(|key| !values.contains_key(key));
     for key in dropped {
-        let above = table.key(&key).and_then(|key| key.leaf_decor().prefix());
-        let beside = table
-            .get(&key)
-            .and_then(Item::as_value)
-            .and_then(|value| value.decor().suffix());
         // Removing the key would take its comments along, and the default's value means the same.
-        if above
-            .into_iter()
-            .chain(beside)
-            .filter_map(|text| text.as_str())
-            .any(|text| text.contains('#'))
-        {
-            set_number(table, &key, values["default"]);
+        if has_comment(table, &key) {
+            set_number(table, &key, values[DEFAULT]);
         } else {
             table.remove(&key);
         }
     }
-    values
-        .iter()
-        .for_each(|(key, &value)| set_number(table, key, value));
+    for (key, &value) in values {
+        set_number(table, key, value);
+    }
+}
+
+fn has_comment(table: &dyn TableLike, key: &str) -> bool {
+    let is_comment = |decor: Option<&RawString>| {
+        decor
+            .and_then(RawString::as_str)
+            .is_some_and(|text| text.contains('#'))
+    };
+    let Some((key, Item::Value(value))) = table.get_key_value(key) else {
+        return false;
+    };
+    is_comment(key.leaf_decor().prefix()) || is_comment(value.decor().suffix())
 }
 
 /// An unchanged number keeps its spelling.
 fn set_number(table: &mut dyn TableLike, key: &str, number: f64) {
-    let old = table.get(key).and_then(|old| {
-        old.as_float()
-            .or(old.as_integer().map(|whole| whole as f64))
-    });
-    if old != Some(number) {
+    let is_unchanged = match table.get(key).and_then(Item::as_value) {
+        Some(Value::Float(old)) => *old.value() == number,
+        Some(Value::Integer(old)) => *old.value() as f64 == number,
+        _ => false,
+    };
+    if !is_unchanged {
         set(table, key, number.into());
     }
 }
 
 fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
-    match table.get_mut(key).and_then(Item::as_value_mut) {
-        Some(old) => {
-            // The comment after a value is part of its decor.
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        None => _ = table.insert(key, value.into()),
+    if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
+        // The comment after a value is part of its decor.
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+    } else {
+        table.insert(key, value.into());
     }
 }

@@ -39,7 +39,7 @@ impl Guard {
         let questions = loader.questions(file.questions);
         loader.stop_on_errors()?;
         let groups = loader.groups(&file.groups, &questions);
-        let defines = file
+        let defines: IndexMap<String, Written> = file
             .define
             .iter()
             .map(|(name, text)| (name.to_string(), loader.written(text)))
@@ -51,9 +51,9 @@ impl Guard {
             groups: &groups,
             defines: &defines,
         });
-        for name in defines.keys() {
+        for (name, written) in &defines {
             // One broken define breaks all that use it, so only the first is shown.
-            if let Err(error) = checker.define(name) {
+            if let Err(error) = checker.define(name, written) {
                 loader.errors.push(error);
                 break;
             }

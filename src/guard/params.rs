@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 
 use super::Rule;
-use super::expr::{Expr, Kind, ParamKey};
+use super::expr::{Kind, ParamKey};
 use crate::domain::Questions;
 use crate::error::{Error, Result, quoted};
 
@@ -19,58 +19,39 @@ pub struct Params {
 
 impl Params {
     pub(super) fn new(names: Vec<String>, questions: &Questions, rules: &[Rule]) -> Self {
-        let key = |node: &Expr| {
+        let mut used = BTreeSet::new();
+        for node in rules.iter().flat_map(|rule| rule.when.walk()) {
             if let Kind::Param(key) = node.kind {
-                Some(key)
-            } else {
-                None
+                used.insert(key);
             }
-        };
-        let used = rules
-            .iter()
-            .flat_map(|rule| rule.when.walk())
-            .filter_map(key)
-            .collect();
+        }
+        let questions = questions.list.iter().map(|question| question.name.clone());
         Self {
             names,
-            questions: questions
-                .list
-                .iter()
-                .map(|question| question.name.clone())
-                .collect(),
+            questions: questions.collect(),
             used,
         }
     }
 
     /// Resolves `SURE` or `SURE.secrets`.
     pub fn key(&self, text: &str) -> Result<ParamKey> {
-        let (name, question) = text
-            .split_once('.')
-            .map_or((text, None), |(name, question)| (name, Some(question)));
-        let find = |what: &str, known: &[String], typed: &str| {
-            let unknown =
-                || Error::input(format!("unknown {what} {}", quoted(typed))).suggest(typed, known);
-            known
-                .iter()
-                .position(|name| name == typed)
-                .ok_or_else(unknown)
+        let Some((name, question)) = text.split_once('.') else {
+            return Ok(ParamKey {
+                param: find("parameter", &self.names, text)?,
+                question: None,
+            });
         };
-        let param = find("parameter", &self.names, name)?;
         let key = ParamKey {
-            param,
-            question: question
-                .map(|typed| find("question", &self.questions, typed))
-                .transpose()?,
+            param: find("parameter", &self.names, name)?,
+            question: Some(find("question", &self.questions, question)?),
         };
-        match question {
-            Some(question) if !self.used.contains(&key) => Err(Error::input(format!(
-                "no comparison would use `{text}`"
-            ))
-            .help(format!(
+        if !self.used.contains(&key) {
+            let help = format!(
                 "it applies where a comparison reads {name}, `{question}` and no other question"
-            ))),
-            _ => Ok(key),
+            );
+            return Err(Error::input(format!("no comparison would use `{text}`")).help(help));
         }
+        Ok(key)
     }
 
     pub fn name(&self, key: ParamKey) -> String {
@@ -105,6 +86,15 @@ impl Params {
     }
 }
 
+fn find(what: &str, known: &[String], typed: &str) -> Result<usize> {
+    match known.iter().position(|name| name == typed) {
+        Some(position) => Ok(position),
+        None => {
+            Err(Error::input(format!("unknown {what} {}", quoted(typed))).suggest(typed, known))
+        }
+    }
+}
+
 /// A value for every parameter.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
@@ -116,7 +106,9 @@ pub struct Settings {
 impl Settings {
     pub(super) fn declare(&mut self, key: ParamKey, value: f64) {
         self.values.insert(key, value);
-        self.from_file.extend(key.question.map(|_| key));
+        if key.question.is_some() {
+            self.from_file.insert(key);
+        }
     }
 
     pub fn set(&mut self, key: ParamKey, value: f64) {
@@ -130,9 +122,9 @@ impl Settings {
 
     pub fn with(&self, values: impl IntoIterator<Item = (ParamKey, f64)>) -> Self {
         let mut settings = self.clone();
-        values
-            .into_iter()
-            .for_each(|(key, value)| settings.set(key, value));
+        for (key, value) in values {
+            settings.set(key, value);
+        }
         settings
     }
 

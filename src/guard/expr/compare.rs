@@ -1,39 +1,44 @@
 //! Checks comparisons: of numbers, of text, and membership.
 
-use super::check::{Checker, Scope};
-use super::parse::{Mistake, Relation, Syntax};
+use super::check::Checker;
+use super::mistake::Mistake;
+use super::scope::Scope;
+use super::syntax::{Relation, Syntax};
 use super::tree::{Comparison, Expr, Kind};
 use super::value::{Typed, Value};
 use crate::domain::Field;
 use crate::error::{Error, quoted};
 use crate::guard::facts::{Fact, Text};
 
+/// Makes the fact that two texts pass some test.
+type TextTest<'a> = &'a dyn Fn(Text, Text) -> Fact;
+
 impl Checker<'_> {
+    /// `a < b`, or `a < b < c`, which means `a < b and b < c`.
     pub(super) fn chain(
         &mut self,
         first: &Syntax,
         rest: &[(Relation, Syntax)],
         scope: &mut Scope<'_>,
     ) -> Result<Expr, Mistake> {
-        let (mut left, mut links) = (first, Vec::new());
-        for (relation, right) in rest {
-            let sides = (self.check(left, scope)?, self.check(right, scope)?);
+        let mut links = Vec::new();
+        let mut previous = first;
+        for (relation, next) in rest {
+            let left = self.check(previous, scope)?;
+            let right = self.check(next, scope)?;
+            let label = scope.label(&(left.span.start..right.span.end));
             let link = match relation {
-                Relation::Is(comparison) => self.compare(*comparison, sides.0, sides.1)?,
-                Relation::In => self.contains(sides.0, sides.1)?,
-                Relation::NotIn => Expr::new(Kind::Unlike, vec![self.contains(sides.0, sides.1)?]),
+                Relation::Is(comparison) => self.compare(*comparison, left, right)?,
+                Relation::In => self.contains(left, right)?,
+                Relation::NotIn => Expr::new(Kind::Unlike, vec![self.contains(left, right)?]),
             };
-            links.push(Expr {
-                label: scope.label(left.span.start..right.span.end),
-                ..link
-            });
-            left = right;
+            links.push(link.labelled(label));
+            previous = next;
         }
-        Ok(if links.len() == 1 {
-            links.remove(0)
-        } else {
-            Expr::new(Kind::Chain, links)
-        })
+        if links.len() == 1 {
+            return Ok(links.remove(0));
+        }
+        Ok(Expr::new(Kind::Chain, links))
     }
 
     fn compare(
@@ -42,32 +47,35 @@ impl Checker<'_> {
         left: Typed,
         right: Typed,
     ) -> Result<Expr, Mistake> {
-        if left.is_text() && matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
-            self.check_option(&left, &right)?;
-            self.check_option(&right, &left)?;
-            let equal = self.text_test(&left, &right, &Fact::Equal)?;
-            return Ok(if comparison == Comparison::Equal {
-                equal
-            } else {
-                Expr::new(Kind::Unlike, vec![equal])
-            });
+        match comparison {
+            Comparison::Equal if left.is_text() => self.equal_texts(&left, &right),
+            Comparison::NotEqual if left.is_text() => {
+                let equal = self.equal_texts(&left, &right)?;
+                Ok(Expr::new(Kind::Unlike, vec![equal]))
+            }
+            _ => Ok(self.compare_numbers(comparison, left.number()?, right.number()?)),
         }
-        let mut compare = Expr::new(
-            Kind::Compare(comparison),
-            vec![left.number()?, right.number()?],
-        );
-        let mut read: Vec<usize> = compare
+    }
+
+    fn compare_numbers(&self, comparison: Comparison, left: Expr, right: Expr) -> Expr {
+        let mut compared = Expr::new(Kind::Compare(comparison), vec![left, right]);
+        let mut questions: Vec<usize> = compared
             .columns()
-            .map(|at| self.names.questions.columns[at].question)
+            .map(|column| self.names.questions.columns[column].question)
             .collect();
-        read.dedup();
-        if let [question] = read[..] {
-            compare
-                .parts
-                .iter_mut()
-                .for_each(|side| bind_params(side, question));
+        questions.dedup();
+        if let [only] = questions[..] {
+            for side in &mut compared.parts {
+                bind_params(side, only);
+            }
         }
-        Ok(compare)
+        compared
+    }
+
+    fn equal_texts(&mut self, left: &Typed, right: &Typed) -> Result<Expr, Mistake> {
+        self.check_option(left, right)?;
+        self.check_option(right, left)?;
+        self.text_test(left, right, &Fact::Equal)
     }
 
     fn contains(&mut self, part: Typed, whole: Typed) -> Result<Expr, Mistake> {
@@ -78,72 +86,76 @@ impl Checker<'_> {
         for member in whole.members()? {
             let item = member.certain()?;
             self.spend(part.size(), &part.span)?;
-            let label = format!("{} == {}", part.label, item.label).into();
-            options.push(Expr {
-                label,
-                ..self.compare(Comparison::Equal, part.clone(), item)?
-            });
+            let label = format!("{} == {}", part.label, item.label);
+            let equal = self.compare(Comparison::Equal, part.clone(), item)?;
+            options.push(equal.labelled(label.into()));
         }
         Ok(Expr::new(Kind::Any, options))
     }
 
     /// A misspelt option would make a rule that never fires.
     fn check_option(&self, choice: &Typed, other: &Typed) -> Result<(), Mistake> {
-        if let (Value::Choice(question), Value::Text(Text::Literal(typed))) =
+        let (Value::Choice(question), Value::Text(Text::Literal(typed))) =
             (&choice.value, &other.value)
-        {
-            let question = &self.names.questions.list[*question];
-            if !question.options().contains(typed) {
-                let error = Error::input(format!(
-                    "`{}` has no option {}",
-                    question.name,
-                    quoted(typed)
-                ));
-                return Err((other.span.clone(), error.suggest(typed, question.options())));
-            }
+        else {
+            return Ok(());
+        };
+        let question = &self.names.questions.list[*question];
+        let options = question.options();
+        if options.contains(typed) {
+            return Ok(());
         }
-        Ok(())
+        let message = format!("`{}` has no option {}", question.name, quoted(typed));
+        let error = Error::input(message).suggest(typed, options);
+        Err(Mistake::new(&other.span, error))
     }
 
-    /// Applies `test` to two texts. A choice is one of a few known texts, so each is tried now.
+    /// Applies `test` to two texts, either of which may be a choice.
     pub(super) fn text_test(
         &mut self,
         left: &Typed,
         right: &Typed,
-        test: &dyn Fn(Text, Text) -> Fact,
+        test: TextTest<'_>,
     ) -> Result<Expr, Mistake> {
         self.spend(1, &left.span)?;
-        let question = match (&left.value, &right.value) {
+        match (&left.value, &right.value) {
             (Value::Text(left), Value::Text(right)) => {
-                return Ok(self.fact(test(left.clone(), right.clone())));
+                Ok(self.fact(test(left.clone(), right.clone())))
             }
-            (Value::Choice(question), _) | (Value::Text(_), Value::Choice(question)) => *question,
-            (Value::Text(_), _) => return Err(right.mismatch("text")),
-            _ => return Err(left.mismatch("text")),
-        };
+            (Value::Choice(question), _) | (Value::Text(_), Value::Choice(question)) => {
+                self.test_each_option(*question, left, right, test)
+            }
+            (Value::Text(_), _) => Err(right.mismatch("text")),
+            _ => Err(left.mismatch("text")),
+        }
+    }
+
+    /// A choice is one of a few known texts, so each is tried now. What is left compares numbers.
+    fn test_each_option(
+        &mut self,
+        question: usize,
+        left: &Typed,
+        right: &Typed,
+        test: TextTest<'_>,
+    ) -> Result<Expr, Mistake> {
         let questions = self.names.questions;
         let column = questions
             .column(question, &Field::Choice)
             .expect("a choice question has that column");
         let mut cases = Vec::new();
-        for (position, option) in questions.list[question].options().into_iter().enumerate() {
-            let settle = |side: &Typed| match side.value {
-                Value::Choice(of) if of == question => Typed {
-                    value: Value::Text(Text::Literal(option.clone())),
-                    ..side.clone()
-                },
-                _ => side.clone(),
-            };
+        for (position, option) in questions.list[question].options().iter().enumerate() {
             let sides = vec![
                 Expr::leaf(Kind::Answer(column)),
                 Expr::leaf(Kind::Number(position as f64)),
             ];
-            let chosen = Expr::new(Kind::Compare(Comparison::Equal), sides);
-            let holds = self.text_test(&settle(left), &settle(right), test)?;
-            match holds.kind {
+            let is_chosen = Expr::new(Kind::Compare(Comparison::Equal), sides);
+            let left = with_option(left, question, option);
+            let right = with_option(right, question, option);
+            let passes = self.text_test(&left, &right, test)?;
+            match passes.kind {
                 Kind::Truth(false) => {}
-                Kind::Truth(true) => cases.push(chosen),
-                _ => cases.push(Expr::new(Kind::All, vec![chosen, holds])),
+                Kind::Truth(true) => cases.push(is_chosen),
+                _ => cases.push(Expr::new(Kind::All, vec![is_chosen, passes])),
             }
         }
         Ok(Expr::new(Kind::Any, cases))
@@ -152,19 +164,33 @@ impl Checker<'_> {
     fn fact(&mut self, fact: Fact) -> Expr {
         match fact.constant() {
             Some(holds) => Expr::leaf(Kind::Truth(holds)),
-            None => Expr::leaf(Kind::Fact(self.facts.insert_full(fact).0)),
+            None => {
+                let (position, _) = self.facts.insert_full(fact);
+                Expr::leaf(Kind::Fact(position))
+            }
         }
     }
+}
+
+/// `side`, if `option` is the answer to `question`.
+fn with_option(side: &Typed, question: usize, option: &str) -> Typed {
+    let mut side = side.clone();
+    if matches!(side.value, Value::Choice(own) if own == question) {
+        side.value = Value::Text(Text::Literal(option.into()));
+    }
+    side
 }
 
 /// Makes the parameters of a comparison that reads one question take that question's values.
 fn bind_params(expr: &mut Expr, question: usize) {
     match &mut expr.kind {
         Kind::Param(key) => key.question = Some(question),
+        // A comparison inside this one has bound its own.
         Kind::Compare(_) => {}
-        _ => expr
-            .parts
-            .iter_mut()
-            .for_each(|part| bind_params(part, question)),
+        _ => {
+            for part in &mut expr.parts {
+                bind_params(part, question);
+            }
+        }
     }
 }

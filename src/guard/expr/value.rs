@@ -1,18 +1,20 @@
 //! What a piece of syntax stands for while it is being checked.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::parse::Mistake;
+use super::mistake::{Mistake, Span};
 use super::tree::{Expr, Kind};
 use crate::error::{Error, quoted};
 use crate::guard::facts::Text;
 
+const A_CONDITION: &str = "a condition";
+
+/// A value, with how and where it was written.
 #[derive(Debug, Clone)]
 pub struct Typed {
     pub value: Value,
     pub label: Arc<str>,
-    pub span: Range<usize>,
+    pub span: Span,
 }
 
 #[derive(Debug, Clone)]
@@ -35,43 +37,59 @@ pub struct Member {
     pub only_if: Option<Expr>,
 }
 
+impl Value {
+    pub fn leaf(kind: Kind) -> Self {
+        Self::Expr(Expr::leaf(kind))
+    }
+
+    pub fn node(kind: Kind, parts: Vec<Expr>) -> Self {
+        Self::Expr(Expr::new(kind, parts))
+    }
+
+    fn type_name(&self) -> &'static str {
+        match self {
+            Self::Expr(expr) if expr.is_condition() => A_CONDITION,
+            Self::Expr(_) => "a number",
+            Self::Text(_) | Self::Choice(_) => "text",
+            Self::Question(_) => "a whole answer",
+            Self::Probabilities(_) => "a table",
+            Self::List(_) => "a list",
+        }
+    }
+}
+
 impl Typed {
+    /// The mistake that this is not what was `expected`.
     pub fn mismatch(&self, expected: &str) -> Mistake {
         let label = &self.label;
-        let (found, help) = match &self.value {
-            Value::Expr(expr) if expr.is_condition() => ("a condition", None),
-            Value::Expr(_) if expected == "a condition" => {
-                ("a number", Some(format!("compare it: `{label} >= 0.5`")))
-            }
-            Value::Expr(_) => ("a number", None),
-            Value::Text(_) | Value::Choice(_) => (
-                "text",
-                Some("text works with ==, !=, in and matches()".into()),
-            ),
-            Value::Question(_) => (
-                "a whole answer",
-                Some("pick .choice, .score, .confidence or .probabilities[\"id\"]".into()),
-            ),
-            Value::Probabilities(_) => ("a table", Some(format!("pick one: `{label}[\"id\"]`"))),
-            Value::List(_) => (
-                "a list",
-                Some(format!("go through it: `any(q >= 0.5 for q in {label})`")),
-            ),
-        };
+        let found = self.value.type_name();
         let error = Error::input(format!(
             "expected {expected}, but {} is {found}",
             quoted(label)
         ));
-        (self.span.clone(), help.into_iter().fold(error, Error::help))
+        let error = match &self.value {
+            Value::Expr(_) if expected == A_CONDITION => {
+                error.help(format!("compare it: `{label} >= 0.5`"))
+            }
+            Value::Expr(_) => error,
+            Value::Text(_) | Value::Choice(_) => {
+                error.help("text works with ==, !=, in and matches()")
+            }
+            Value::Question(_) => {
+                error.help("pick .choice, .score, .confidence or .probabilities[\"id\"]")
+            }
+            Value::Probabilities(_) => error.help(format!("pick one: `{label}[\"id\"]`")),
+            Value::List(_) => {
+                error.help(format!("go through it: `any(q >= 0.5 for q in {label})`"))
+            }
+        };
+        Mistake::new(&self.span, error)
     }
 
     pub fn condition(self) -> Result<Expr, Mistake> {
         match self.value {
-            Value::Expr(expr) if expr.is_condition() => Ok(Expr {
-                label: self.label,
-                ..expr
-            }),
-            _ => Err(self.mismatch("a condition")),
+            Value::Expr(expr) if expr.is_condition() => Ok(expr.labelled(self.label)),
+            _ => Err(self.mismatch(A_CONDITION)),
         }
     }
 
@@ -80,17 +98,12 @@ impl Typed {
         let Value::Expr(expr) = self.value else {
             return Err(self.mismatch("a number"));
         };
-        let expr = Expr {
-            label: self.label.clone(),
-            ..expr
-        };
+        let expr = expr.labelled(self.label.clone());
         if !expr.is_condition() {
             return Ok(expr);
         }
-        Ok(Expr {
-            label: self.label,
-            ..Expr::new(Kind::When, vec![expr, Expr::leaf(Kind::Number(1.0))])
-        })
+        let one = Expr::leaf(Kind::Number(1.0));
+        Ok(Expr::new(Kind::When, vec![expr, one]).labelled(self.label))
     }
 
     pub fn members(self) -> Result<Vec<Member>, Mistake> {
@@ -101,12 +114,12 @@ impl Typed {
     }
 
     /// Points an inlined define, and all in it, at the name that stood for it.
-    pub fn move_to(&mut self, span: &Range<usize>) {
+    pub fn move_to(&mut self, span: &Span) {
         self.span = span.clone();
         if let Value::List(members) = &mut self.value {
-            members
-                .iter_mut()
-                .for_each(|member| member.item.move_to(span));
+            for member in members {
+                member.item.move_to(span);
+            }
         }
     }
 
@@ -118,12 +131,7 @@ impl Typed {
     pub fn size(&self) -> usize {
         match &self.value {
             Value::Expr(expr) => expr.walk().count(),
-            Value::List(members) => {
-                let size = |member: &Member| {
-                    member.item.size() + member.only_if.iter().flat_map(Expr::walk).count()
-                };
-                1 + members.iter().map(size).sum::<usize>()
-            }
+            Value::List(members) => 1 + members.iter().map(Member::size).sum::<usize>(),
             _ => 1,
         }
     }
@@ -139,12 +147,17 @@ impl Member {
 
     /// The item, where the list must have a fixed length.
     pub fn certain(self) -> Result<Typed, Mistake> {
-        match self.only_if {
-            None => Ok(self.item),
-            Some(_) => Err((
-                self.item.span,
-                Error::input("a generator with `if` works only in any, all and sum"),
-            )),
+        if self.only_if.is_some() {
+            let message = "a generator with `if` works only in any, all and sum";
+            return Err(Mistake::saying(&self.item.span, message));
+        }
+        Ok(self.item)
+    }
+
+    fn size(&self) -> usize {
+        match &self.only_if {
+            Some(condition) => self.item.size() + condition.walk().count(),
+            None => self.item.size(),
         }
     }
 }
