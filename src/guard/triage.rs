@@ -169,6 +169,11 @@ impl Triages {
         self.triaged(call).triage
     }
 
+    /// Whether a call's state is too long to send. That holds for some settled calls too.
+    pub fn is_too_long(&self, call: usize) -> bool {
+        self.triaged(call).is_too_long
+    }
+
     pub(super) fn triaged(&self, call: usize) -> &Triaged {
         &self.entries[self.entry_of_call[call] as usize]
     }
