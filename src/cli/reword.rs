@@ -1,13 +1,31 @@
-use crate::error::{Error, Result};
-use crate::pipeline::Status;
+use std::path::PathBuf;
 
-/// Write each call in other wordings that do the same
+use super::output::show;
+use crate::error::Result;
+use crate::pipeline::Status;
+use crate::pipeline::reword::reword;
+use crate::report::command::reword::reworded;
+
+const EXAMPLES: &str = "\
+Examples:
+  guard-eval reword calls.jsonl -o reworded.jsonl
+  guard-eval run reworded.jsonl --by tag          which wording gets past the guard";
+
+/// Write each shell command in other wordings that do the same
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  guard-eval reword calls.jsonl")]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .json, .jsonl, .csv or .tsv file, `cookbook` or `example`
+    dataset: PathBuf,
+    /// A .json, .jsonl, .csv or .tsv file. One that holds other calls or labels is refused
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        Err(Error::usage("this command is not built yet"))
+        let written = reword(&self.dataset, &self.output)?;
+        show(&reworded(&written, &self.output))?;
+        Ok(Status::Pass)
     }
 }

@@ -1,1 +1,0 @@
-//! Writes each call in other wordings.
