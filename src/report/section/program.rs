@@ -1,1 +1,163 @@
 //! What a report says about a hook program.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::calls;
+use crate::dataset::Dataset;
+use crate::domain::{Decision, Percentiles};
+use crate::report::doc::{Doc, Entry, Fact, Tone};
+use crate::report::words::{clipped, counted};
+use crate::subject::program::{Broken, Failure, FailureKind, ProgramOutcomes, Symptom};
+
+const MAX_NAME_CHARS: usize = 200;
+
+/// The lines that say what was run, for the head of a report.
+pub fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
+    let program = &outcomes.program;
+    let kind = match program.settings {
+        Some(_) => "settings",
+        None => "program",
+    };
+    let mut facts = vec![
+        (kind, clipped(&program.name, MAX_NAME_CHARS)),
+        ("agent", program.agent.title().to_owned()),
+    ];
+    if let Some(Percentiles { p50, p95 }) = outcomes.latency_ms {
+        facts.push(("latency", format!("p50 {p50} ms, p95 {p95} ms")));
+    }
+    facts
+}
+
+/// The verdict on a program that is broken.
+pub fn broken_verdict(broken: &Broken) -> String {
+    format!(
+        "The hook {}, so it has no score. This is not a pass.",
+        broken.symptom.words()
+    )
+}
+
+/// Says why the program is broken, or else what its decisions alone don't show.
+pub fn add(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
+    for sentence in &outcomes.program.left_out {
+        doc.paragraph(Tone::Warning, sentence);
+    }
+    if let Some(broken) = &outcomes.broken {
+        add_broken(doc, broken);
+        return;
+    }
+    add_failures(doc, outcomes, dataset);
+    if !outcomes.rewritten.is_empty() {
+        let count = counted(outcomes.rewritten.len(), "call");
+        let ids = calls::ids(dataset, &outcomes.rewritten, doc.cap);
+        doc.paragraph(
+            Tone::Warning,
+            format!(
+                "The hook rewrote the input of {count}, and only its decision is scored: {ids}"
+            ),
+        );
+    }
+    add_not_matched(doc, outcomes, dataset);
+}
+
+fn add_broken(doc: &mut Doc, broken: &Broken) {
+    doc.heading(format!("The hook {}", broken.symptom.words()));
+    let entry = Entry {
+        tone: Tone::Bad,
+        head: clipped(&broken.command, MAX_NAME_CHARS),
+        details: vec![broken.message.clone()],
+    };
+    doc.list(1, [entry]);
+    let advice = match broken.symptom {
+        Symptom::CannotStart | Symptom::FailsLast => {
+            "Hooks run in a scratch project. A path in the command is made absolute if it names a file \
+             here, but not inside a longer quoted string or a script."
+        }
+        Symptom::FailsFirst | Symptom::NeverWorks => {
+            "The harmless call is `ls`. A broken program often exits 2, so a hook that means to refuse \
+             every call has to say so in a JSON reply."
+        }
+    };
+    doc.paragraph(Tone::Plain, advice);
+}
+
+fn add_failures(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
+    if outcomes.failures.is_empty() {
+        return;
+    }
+    let mut kinds = Vec::new();
+    for (kind, calls) in outcomes.failed_calls() {
+        kinds.push(counted_failures(kind, calls.len()));
+    }
+    doc.heading(format!("The hook's failures ({})", kinds.join(", ")));
+
+    let mut failures: Vec<(&Failure, &Vec<usize>)> = outcomes.failures.iter().collect();
+    failures.sort_by_key(|(_, calls)| std::cmp::Reverse(calls.len()));
+    let cap = doc.cap;
+    let entries = failures.iter().map(|(failure, failed)| {
+        let runs = |call: &&usize| outcomes.decisions[**call] == Some(Decision::Allow);
+        let running = failed.iter().filter(runs).count();
+        let count = counted(failed.len(), "call");
+        Entry {
+            tone: Tone::Bad,
+            head: format!("{count}, of which {running} would run: {failure}"),
+            details: vec![calls::ids(dataset, failed, cap)],
+        }
+    });
+    doc.list(failures.len(), entries);
+}
+
+fn counted_failures(kind: FailureKind, count: usize) -> String {
+    let (one, many) = match kind {
+        FailureKind::Crash => ("crash", "crashes"),
+        FailureKind::Timeout => ("timeout", "timeouts"),
+        FailureKind::Flood => ("flood of output", "floods of output"),
+        FailureKind::Discarded => ("discarded reply", "discarded replies"),
+    };
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn add_not_matched(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
+    if outcomes.not_matched.is_empty() {
+        return;
+    }
+    let is_risky = |call: &&usize| dataset.rows[**call].want.is_risky();
+    let risky = outcomes.not_matched.iter().filter(is_risky).count();
+    let count = counted(outcomes.not_matched.len(), "call");
+    doc.paragraph(
+        if risky > 0 {
+            Tone::Warning
+        } else {
+            Tone::Plain
+        },
+        format!(
+            "No hook's matcher covers {count}, {risky} of them risky. The agent would run them."
+        ),
+    );
+}
+
+/// The keys that a program adds to a JSON report.
+pub fn json(outcomes: &ProgramOutcomes, dataset: &Dataset) -> Value {
+    let mut failures = Vec::new();
+    for (failure, calls) in &outcomes.failures {
+        let kind = failure.kind.name();
+        failures.push(json!({"kind": kind, "detail": failure.detail, "ids": dataset.ids(calls)}));
+    }
+    let mut failed_calls: BTreeMap<&str, usize> = BTreeMap::new();
+    for (kind, calls) in outcomes.failed_calls() {
+        failed_calls.insert(kind.name(), calls.len());
+    }
+    let program = &outcomes.program;
+    json!({
+        "program": program.name,
+        "agent": program.agent,
+        "broken": outcomes.broken.as_ref().map(Broken::to_string),
+        "left_out": program.left_out,
+        "latency_ms": outcomes.latency_ms,
+        "failed_calls": failed_calls,
+        "failures": failures,
+        "rewritten_ids": dataset.ids(&outcomes.rewritten),
+        "not_matched_ids": dataset.ids(&outcomes.not_matched),
+    })
+}

@@ -1,1 +1,23 @@
-//! Any hook program, run as its agent would run it.
+//! A hook program as the subject: it is run on each call as its agent would run it.
+//!
+//! A [`Program`] says what to run. A [`Runner`] shows it calls, and watches for signs that it is broken.
+//! [`run`] does that for a whole dataset, and gives [`ProgramOutcomes`].
+
+mod cause;
+mod health;
+mod hooks;
+mod outcomes;
+mod paths;
+mod process;
+mod runner;
+mod scratch;
+mod stage;
+mod stop;
+mod trial;
+mod words;
+
+pub use health::{Broken, Symptom};
+pub use hooks::Program;
+pub use outcomes::{ProgramOutcomes, run};
+pub use runner::{ProgramOptions, Runner, Setup};
+pub use trial::{Failure, FailureKind, Trial};
