@@ -4,6 +4,7 @@
 //! that follow from it, `Loaded` has read them, and [`Scored`] has an outcome for each call.
 
 pub mod accept;
+pub mod coverage;
 pub mod diff;
 mod discovery;
 pub mod explain;

@@ -1,0 +1,1 @@
+//! Finds the parts of the rules that a dataset does not test.
