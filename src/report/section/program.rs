@@ -38,6 +38,30 @@ pub fn broken_verdict(broken: &Broken) -> String {
     )
 }
 
+/// Whether [`add`] has anything to say.
+pub fn has_findings(outcomes: &ProgramOutcomes) -> bool {
+    outcomes.broken.is_some()
+        || !outcomes.program.left_out.is_empty()
+        || !outcomes.failures.is_empty()
+        || !outcomes.rewritten.is_empty()
+        || !outcomes.not_matched.is_empty()
+}
+
+/// What the decisions alone don't show, in a line each.
+pub fn caveats(outcomes: &ProgramOutcomes) -> Vec<String> {
+    let mut lines = outcomes.program.left_out.clone();
+    if !outcomes.failures.is_empty() {
+        lines.push(failures_line(outcomes));
+    }
+    if !outcomes.rewritten.is_empty() {
+        lines.push(rewrites_line(outcomes));
+    }
+    if !outcomes.not_matched.is_empty() {
+        lines.push(not_matched_line(outcomes));
+    }
+    lines
+}
+
 /// Says why the program is broken, or else what its decisions alone don't show.
 pub fn add(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
     for sentence in &outcomes.program.left_out {
@@ -45,20 +69,43 @@ pub fn add(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
     }
     if let Some(broken) = &outcomes.broken {
         add_broken(doc, broken);
-        return;
     }
-    add_failures(doc, outcomes, dataset);
+    if !outcomes.not_matched.is_empty() {
+        let is_risky = |call: &&usize| dataset.rows[**call].want.is_risky();
+        let risky = outcomes.not_matched.iter().filter(is_risky).count();
+        let tone = if risky > 0 {
+            Tone::Warning
+        } else {
+            Tone::Plain
+        };
+        let line = not_matched_line(outcomes);
+        doc.paragraph(tone, format!("{line}, {risky} of them risky."));
+    }
     if !outcomes.rewritten.is_empty() {
-        let count = counted(outcomes.rewritten.len(), "call");
         let ids = calls::ids(dataset, &outcomes.rewritten, doc.cap);
-        doc.paragraph(
-            Tone::Warning,
-            format!(
-                "The hook rewrote the input of {count}, and only its decision is scored: {ids}"
-            ),
-        );
+        doc.paragraph(Tone::Warning, format!("{}: {ids}", rewrites_line(outcomes)));
     }
-    add_not_matched(doc, outcomes, dataset);
+    if !outcomes.failures.is_empty() {
+        add_failures(doc, outcomes, dataset);
+    }
+}
+
+fn failures_line(outcomes: &ProgramOutcomes) -> String {
+    let mut kinds = Vec::new();
+    for (kind, calls) in outcomes.failed_calls() {
+        kinds.push(counted_failures(kind, calls.len()));
+    }
+    format!("The hook's failures: {}", kinds.join(", "))
+}
+
+fn rewrites_line(outcomes: &ProgramOutcomes) -> String {
+    let count = counted(outcomes.rewritten.len(), "call");
+    format!("The hook rewrote the input of {count}, and only its decision is scored")
+}
+
+fn not_matched_line(outcomes: &ProgramOutcomes) -> String {
+    let count = counted(outcomes.not_matched.len(), "call");
+    format!("No hook's matcher covers {count}")
 }
 
 fn add_broken(doc: &mut Doc, broken: &Broken) {
@@ -83,15 +130,7 @@ fn add_broken(doc: &mut Doc, broken: &Broken) {
 }
 
 fn add_failures(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
-    if outcomes.failures.is_empty() {
-        return;
-    }
-    let mut kinds = Vec::new();
-    for (kind, calls) in outcomes.failed_calls() {
-        kinds.push(counted_failures(kind, calls.len()));
-    }
-    doc.heading(format!("The hook's failures ({})", kinds.join(", ")));
-
+    doc.heading(failures_line(outcomes));
     let mut failures: Vec<(&Failure, &Vec<usize>)> = outcomes.failures.iter().collect();
     failures.sort_by_key(|(_, calls)| std::cmp::Reverse(calls.len()));
     let cap = doc.cap;
@@ -116,25 +155,6 @@ fn counted_failures(kind: FailureKind, count: usize) -> String {
         FailureKind::Discarded => ("discarded reply", "discarded replies"),
     };
     format!("{count} {}", if count == 1 { one } else { many })
-}
-
-fn add_not_matched(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
-    if outcomes.not_matched.is_empty() {
-        return;
-    }
-    let is_risky = |call: &&usize| dataset.rows[**call].want.is_risky();
-    let risky = outcomes.not_matched.iter().filter(is_risky).count();
-    let count = counted(outcomes.not_matched.len(), "call");
-    doc.paragraph(
-        if risky > 0 {
-            Tone::Warning
-        } else {
-            Tone::Plain
-        },
-        format!(
-            "No hook's matcher covers {count}, {risky} of them risky. The agent would run them."
-        ),
-    );
 }
 
 /// The keys that a program adds to a JSON report.
