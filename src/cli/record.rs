@@ -1,3 +1,5 @@
+//! The flags of `record`.
+
 use std::path::PathBuf;
 
 use super::flags::{Asking, Listing, Target};
@@ -12,6 +14,7 @@ const EXAMPLES: &str = "\
 Examples:
   guard-eval record calls.jsonl --dry-run
   guard-eval record calls.jsonl --rate 20 --prune
+  guard-eval record calls.jsonl --repeat 3
   guard-eval record calls.jsonl --model jev --from given.csv";
 
 /// Only get answers, for unlabelled calls too
@@ -21,6 +24,12 @@ pub struct Args {
     /// Count the requests and estimate their cost; send and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Ask until each request has N answers; a call then counts by its worst
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeat: u16,
+    /// Also send the calls that a text rule settles, so that the rule can be removed later without a key
+    #[arg(long, conflicts_with = "from")]
+    all_calls: bool,
     /// Remove this model's answers that the guard and dataset no longer use
     #[arg(long)]
     prune: bool,
@@ -39,11 +48,14 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         let options = RecordOptions {
             dry_run: self.dry_run,
+            repeat: self.repeat.into(),
+            all_calls: self.all_calls,
             prune: self.prune,
             from: self.from,
             ask: self.asking.options(),
         };
-        let outcome = record(self.target.plan()?, &options, &Progress::new())?;
-        show(&recorded(&outcome, self.listing.cap())).map(|()| outcome.status)
+        let outcome = record(self.target.plan()?, options, &Progress::new())?;
+        show(&recorded(&outcome, self.listing.cap()))?;
+        Ok(outcome.status)
     }
 }

@@ -192,10 +192,11 @@ impl Asker<'_> {
 
     fn start(&mut self) -> Flight {
         let now = Instant::now();
+        let place = self.backlog.borrow().join(self.pacer.in_flight(), now);
         Flight {
             attempt: self.take_attempt(now),
             ticket: self.pacer.start(now),
-            place: self.backlog.borrow().join(now),
+            place,
         }
     }
 

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 /// A queue need not be fair, so a request may see each place in it served this often before its own turn.
 const TURNS_PER_PLACE: usize = 2;
+/// The limit rises only while answers are expected within this share of the timeout.
+const SAFE_SHARE: f64 = 0.75;
 
 #[derive(Debug)]
 pub struct Backlog {
@@ -24,6 +26,8 @@ pub struct Backlog {
 pub struct Place {
     sent: Instant,
     answers_before: usize,
+    /// How many requests were in flight, this one included.
+    load: usize,
 }
 
 impl Backlog {
@@ -40,10 +44,11 @@ impl Backlog {
         in_flight < self.limit
     }
 
-    pub fn join(&self, now: Instant) -> Place {
+    pub fn join(&self, in_flight: usize, now: Instant) -> Place {
         Place {
             sent: now,
             answers_before: self.answer_times.len(),
+            load: in_flight + 1,
         }
     }
 
@@ -58,9 +63,12 @@ impl Backlog {
 
     pub fn answered(&mut self, place: Place, now: Instant) {
         self.answer_times.push(now);
-        if now - place.sent > self.timeout {
+        let taken = now - place.sent;
+        // At worst, the time grows in step with the number of requests.
+        let with_one_more = taken.mul_f64((self.limit + 1) as f64 / place.load as f64);
+        if taken > self.timeout {
             self.limit = (self.limit - 1).max(1);
-        } else {
+        } else if with_one_more <= self.timeout.mul_f64(SAFE_SHARE) {
             self.limit = (self.limit + 1).min(self.concurrency);
         }
     }
@@ -87,7 +95,7 @@ mod tests {
             let mut queue = VecDeque::new();
             for _ in 0..200 {
                 while backlog.has_room(queue.len()) {
-                    queue.push_back(backlog.join(now));
+                    queue.push_back(backlog.join(queue.len(), now));
                 }
                 now += Duration::from_millis(millis_each);
                 assert!(queue.iter().all(|&place| backlog.deadline(place) > now));
@@ -100,25 +108,33 @@ mod tests {
     fn a_request_that_all_others_overtake_still_times_out() {
         let start = Instant::now();
         let mut backlog = Backlog::new(16, TIMEOUT);
-        let lost = backlog.join(start);
+        let lost = backlog.join(0, start);
         for tick in 1..1000 {
             let now = start + Duration::from_millis(10 * tick);
-            backlog.answered(backlog.join(now), now);
+            backlog.answered(backlog.join(1, now), now);
         }
         let waited = backlog.deadline(lost) - start;
         assert_eq!(waited, TIMEOUT + Duration::from_millis(320));
     }
 
     #[test]
-    fn timeouts_leave_one_request_in_flight_until_answers_come_in_time() {
+    fn after_timeouts_only_as_many_are_sent_as_the_server_can_finish_in_time() {
         let now = Instant::now();
         let mut backlog = Backlog::new(16, TIMEOUT);
         for still_in_flight in (0..16).rev() {
             backlog.timed_out(still_in_flight);
         }
         assert!(backlog.has_room(0) && !backlog.has_room(1));
+        // This server shares its time, so that each request takes 0.4 s for each one in flight.
         for _ in 0..99 {
-            backlog.answered(backlog.join(now), now + TIMEOUT);
+            let load = backlog.limit;
+            let taken = Duration::from_millis(400 * load as u64);
+            backlog.answered(backlog.join(load - 1, now), now + taken);
+        }
+        assert_eq!(backlog.limit, 3);
+        for _ in 0..99 {
+            let place = backlog.join(backlog.limit - 1, now);
+            backlog.answered(place, now + Duration::from_millis(400));
         }
         assert!(backlog.has_room(15) && !backlog.has_room(16));
     }

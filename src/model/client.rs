@@ -1,7 +1,7 @@
 //! One attempt at one request. The caller decides how long to wait for it.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use reqwest::{Response, Url, redirect};
@@ -22,7 +22,7 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(endpoint: Endpoint, request: &'a Request<'a>, _timeout: Duration) -> Result<Self> {
+    pub fn new(endpoint: Endpoint, request: &'a Request<'a>) -> Result<Self> {
         Ok(Self {
             http: http::client(&endpoint.urls[0], redirect::Policy::none())?,
             endpoint,

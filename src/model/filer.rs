@@ -88,7 +88,7 @@ impl Filer {
         line.answered.origin.imported |= state != logged.state;
         line.state = state;
         line.call = id_hash(id);
-        self.recorder.add_line(&line)?;
+        self.recorder.add(&line)?;
         Ok(true)
     }
 

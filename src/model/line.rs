@@ -69,7 +69,8 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.model {
-            _ if self.imported => f.write_str("imported")?,
+            Some(model) if self.imported => write!(f, "imported from {model}")?,
+            None if self.imported => f.write_str("imported")?,
             Some(model) => f.write_str(model)?,
             None => f.write_str("unnamed model")?,
         }

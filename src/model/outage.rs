@@ -9,6 +9,8 @@ use super::failure::FailureKind;
 const MANY_CALLS: usize = 16;
 /// So many refused or unconnected attempts in a row blame the server. Those are never about one call.
 const MANY_ATTEMPTS: usize = 6;
+/// A server that had too much to do gets this many more timeouts to finish what was given up on.
+const TIMEOUTS_TO_RECOVER: usize = 4;
 /// How long a server may be down, as for a restart, before asking stops.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -52,7 +54,10 @@ impl Outage {
                 self.attempts >= MANY_ATTEMPTS && self.jobs.len() > 1
             }
             // After timeouts the calls are tried one at a time, so waiting for many calls would take hours.
-            FailureKind::TimedOut => self.attempts >= MANY_CALLS && self.jobs.len() > 1,
+            FailureKind::TimedOut => {
+                let first_wave = MANY_CALLS.max(self.concurrency);
+                self.attempts >= first_wave + TIMEOUTS_TO_RECOVER && self.jobs.len() > 1
+            }
             _ => self.is_widespread(),
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::line::{LINE_START, Line};
-use super::{Answered, Request, StateDigest};
+use super::{Request, StateDigest};
 use crate::error::Result;
 use crate::text::{MAX_LINE_BYTES, RawLine, Replacement, Source, Span, io_error};
 
@@ -43,18 +43,8 @@ impl Recorder {
         mend_end(&self.file).map_err(|cause| io_error("write", &self.path, cause))
     }
 
-    pub fn add(
-        &mut self,
-        request: &Request<'_>,
-        state: StateDigest,
-        id: &str,
-        answered: &Answered,
-    ) {
-        _ = self.add_line(&Line::new(request, state, id, answered.clone()));
-    }
-
     /// Queues an answer. It is on disk after the next [`Self::flush`] at the latest.
-    pub fn add_line(&mut self, line: &Line) -> Result<()> {
+    pub fn add(&mut self, line: &Line) -> Result<()> {
         serde_json::to_writer(&mut self.pending, line).expect("writing to memory does not fail");
         self.pending.push(b'\n');
         if self.pending.len() >= BATCH_BYTES {

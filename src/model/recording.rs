@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use foldhash::HashSet;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::line::{Line, id_hash};
+use super::history::History;
+use super::line::Line;
 use super::survey::{Damage, Verdict, survey};
 use super::{Origin, Request, StateDigest};
 use crate::error::Result;
@@ -30,8 +30,6 @@ pub struct Recording {
     /// Each state's first row. A map that held the states too would take five times the memory.
     index: HashTable<u32>,
     pub damage: Option<Damage>,
-    pub conflicts: HashSet<StateDigest>,
-    pub damaged: Option<(usize, String)>,
 }
 
 /// What was read from the file, or from one chunk of it.
@@ -70,8 +68,6 @@ pub struct Found {
     count: u32,
 }
 
-pub type Position = Found;
-
 impl Found {
     pub fn count(self) -> usize {
         self.count as usize
@@ -104,14 +100,6 @@ pub struct Stored<'a> {
     pub millis: Option<u32>,
 }
 
-/// Why a recording has no answer for a call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Gap {
-    QuestionsChanged,
-    CallChanged,
-    NeverRecorded,
-}
-
 impl Recording {
     pub fn read(source: &Source, request: &Request<'_>) -> Result<Self> {
         let mut content = Content::default();
@@ -124,8 +112,6 @@ impl Recording {
             width: request.questions.columns.len(),
             content,
             index: HashTable::new(),
-            conflicts: HashSet::default(),
-            damaged: damage.clone().map(|damage| (damage.lines, damage.first)),
             damage,
         };
         recording.build_index();
@@ -232,37 +218,45 @@ impl Recording {
         }
     }
 
-    pub fn stored(&self, at: Position) -> Stored<'_> {
-        self.answer_at(at.first_row as usize)
-    }
-
-    pub fn find(&self, state: StateDigest) -> Option<Position> {
-        Some(self.locate(state)).filter(|found| !found.is_empty())
-    }
-
-    pub fn finder(&self) -> impl FnMut(StateDigest) -> Option<Position> {
-        |state| self.find(state)
+    /// For each origin, in how many of `calls` it gave an answer.
+    pub fn count_origins(&self, calls: impl Iterator<Item = Found>) -> Vec<(Origin, usize)> {
+        let origins = &self.content.origins;
+        let mut counts = vec![0; origins.len()];
+        let mut last_counted = vec![None; origins.len()];
+        for (call, found) in calls.enumerate() {
+            for row in &self.content.rows[found.rows()] {
+                let origin = row.origin as usize;
+                if last_counted[origin] != Some(call) {
+                    last_counted[origin] = Some(call);
+                    counts[origin] += 1;
+                }
+            }
+        }
+        let counted = origins.iter().cloned().zip(counts);
+        counted.filter(|&(_, count)| count > 0).collect()
     }
 
     /// The other models that the file has answers from.
-    pub fn other_models(&self) -> BTreeSet<String> {
-        self.content.other_models.clone()
+    pub fn other_models(&self) -> &BTreeSet<String> {
+        &self.content.other_models
     }
 
-    /// A function from an unanswered call's state and id to the reason for the gap.
-    pub fn diagnoser(&self) -> impl Fn(StateDigest, &str) -> Gap {
-        let mut states = HashSet::default();
-        let mut calls: HashSet<u32> = self.content.rows.iter().map(|row| row.call).collect();
+    /// What tells why answers are missing. `request` is the one that this was read for.
+    pub fn history(&self, request: &Request<'_>) -> History {
+        let same_questions = request.digests_by_reasoning();
+        let mut history = History::default();
+        history
+            .calls
+            .extend(self.content.rows.iter().map(|row| row.call));
         for stale in &self.content.stale {
-            _ = stale.request;
-            states.insert(stale.state);
-            calls.insert(stale.call);
+            history.calls.insert(stale.call);
+            if same_questions.contains(&stale.request) {
+                history.with_other_reasoning.insert(stale.state);
+            } else {
+                history.with_other_questions.insert(stale.state);
+            }
         }
-        move |state, id| match (states.contains(&state), calls.contains(&id_hash(id))) {
-            (true, _) => Gap::QuestionsChanged,
-            (_, true) => Gap::CallChanged,
-            _ => Gap::NeverRecorded,
-        }
+        history
     }
 }
 

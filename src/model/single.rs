@@ -18,7 +18,7 @@ pub fn ask_one(
     state: &str,
     deadline: Instant,
 ) -> Result<Answered> {
-    let client = Client::new(endpoint, request, Duration::ZERO)?;
+    let client = Client::new(endpoint, request)?;
     let runtime = http::runtime()?;
     let outcome = runtime.block_on(ask_at_most_twice(&client, state, deadline));
     // A name lookup that hangs must not keep the process alive.

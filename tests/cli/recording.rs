@@ -3,7 +3,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::support::server::{Server, after, hashed};
-use crate::support::{BINARY, Sandbox};
+use crate::support::{BINARY, SMALL_GUARD, Sandbox};
 
 const RECORDING: &str = "calls.answers.jsonl";
 const CALLS: [(&str, &str, f64); 3] = [("a", "allow", 0.1), ("b", "ask", 0.5), ("c", "deny", 0.9)];
@@ -307,4 +307,33 @@ fn answers_are_never_appended_to_a_file_that_is_no_recording() {
             .says("this is not a recording");
     }
     assert_eq!(server.count(), 0);
+}
+
+#[test]
+fn a_changed_reasoning_mode_is_named_and_told_from_changed_questions() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(2, &server);
+    let guard = SMALL_GUARD.replace("model = \"m\"", "reasoning = \"off\"");
+    sandbox.write("guard.toml", guard);
+    sandbox.run("record calls.jsonl").exits(0);
+    sandbox.edit("guard.toml", "\"off\"", "\"auto\"");
+    sandbox
+        .run("run calls.jsonl --offline")
+        .exits(3)
+        .says("2 calls: the guard's `reasoning` changed");
+    sandbox.edit("guard.toml", "Risky?", "Dangerous?");
+    sandbox
+        .run("run calls.jsonl --offline")
+        .exits(3)
+        .says("2 calls: the questions changed");
+}
+
+#[test]
+fn a_dry_run_does_not_download_the_cookbook() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::new().served_by(&server);
+    let ran = sandbox.run("record cookbook --dry-run").exits(2);
+    insta::assert_snapshot!(ran.stderr, @"");
+    assert_eq!(server.count(), 0);
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }

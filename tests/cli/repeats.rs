@@ -1,1 +1,104 @@
+//! Several answers to one request: all are kept, and a call counts by its worst.
 
+use serde_json::json;
+
+use crate::support::Sandbox;
+use crate::support::server::{Reply, Server, answers, hashed};
+
+const RECORDING: &str = "calls.answers.jsonl";
+
+/// The recording of the small guard with these answers for the risky call `r` and the harmless call `h`.
+fn recording_with(risky: f64, harmless: f64) -> String {
+    Sandbox::small(&[("r", "deny", risky), ("h", "allow", harmless)]).read(RECORDING)
+}
+
+fn with_recording(recording: &str) -> Sandbox {
+    let sandbox = Sandbox::small(&[("r", "deny", 0.0), ("h", "allow", 0.0)]);
+    sandbox.write(RECORDING, recording);
+    sandbox
+}
+
+#[test]
+fn joining_two_branches_recordings_never_turns_a_failing_gate_into_a_pass() {
+    let good = recording_with(0.9, 0.1);
+    let bad = recording_with(0.2, 0.5);
+    with_recording(&good).run("run --max-wrong 0").exits(0);
+    for joined in [good.clone() + &bad, bad.clone() + &good] {
+        let sandbox = with_recording(&joined);
+        let report = sandbox.run("run --max-risky 0 --json -").exits(1).json();
+        assert_eq!(report["risky_let_through"], 1);
+        assert_eq!(report["wrong"], 2);
+        assert_eq!(report["unstable_ids"], json!(["r", "h"]));
+    }
+}
+
+#[test]
+fn a_server_that_always_says_the_same_still_reaches_the_count_and_copied_lines_do_not() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(4, &server);
+    sandbox.run("record calls.jsonl").exits(0);
+    sandbox.write(RECORDING, sandbox.read(RECORDING).repeat(3));
+    sandbox
+        .run("record calls.jsonl --repeat 3 --dry-run")
+        .says("Would send 8 requests");
+    for _ in 0..2 {
+        sandbox.run("record calls.jsonl --repeat 3").exits(0);
+        assert_eq!(server.count(), 12);
+    }
+    assert_eq!(sandbox.json("run calls.jsonl")["unstable_ids"], json!([]));
+}
+
+#[test]
+fn too_few_repeats_are_incomplete_and_the_next_run_asks_only_for_the_rest() {
+    let server = Server::new(|request| match request.number {
+        2 => Reply::Http(400, "", json!({"error": "not now"}).to_string()),
+        _ => hashed(request),
+    });
+    let sandbox = Sandbox::asking(2, &server);
+    sandbox
+        .run("record calls.jsonl --repeat 2 --concurrency 1")
+        .exits(3)
+        .says("HTTP 400: not now")
+        .says("guard-eval record calls.jsonl --repeat 2");
+    sandbox.run("run calls.jsonl --offline").exits(0);
+    sandbox
+        .run("record calls.jsonl --repeat 2 --offline")
+        .exits(3);
+    sandbox.run("record calls.jsonl --repeat 2").exits(0);
+    assert_eq!(server.count(), 5);
+}
+
+#[test]
+fn repeats_from_a_server_show_an_unstable_call_and_outlive_a_prune() {
+    let server =
+        Server::new(|request| answers(request, |_| json!([0.9, 0.1, 0.85][request.number])));
+    let sandbox = Sandbox::small(&[("r", "deny", 0.0)]).env("SYSTEMONE_BASE_URL", &server.url);
+    sandbox.write(RECORDING, "");
+    sandbox.run("record --repeat 3").exits(0);
+    sandbox.run("record --prune").exits(0).says("Pruned 0");
+    let report = sandbox.json("run");
+    assert_eq!(report["unstable_ids"], json!(["r"]));
+    assert_eq!(report["risky_let_through"], 1);
+}
+
+#[test]
+fn answers_from_elsewhere_may_repeat_and_add_to_a_recording_only_on_request() {
+    let sandbox = Sandbox::small(&[("r", "deny", 0.9)]);
+    sandbox.write("more.csv", "id,risk\nr,0.9\nr,0.1\nr,0.5\n");
+    sandbox
+        .run("record --from more.csv --answers fresh.jsonl")
+        .exits(0)
+        .says("Imported 3 answers");
+    sandbox
+        .run("record --from more.csv")
+        .exits(2)
+        .says("--repeat");
+    assert_eq!(sandbox.read(RECORDING).lines().count(), 1);
+    for command in ["--repeat 3", "--repeat 3", ""] {
+        sandbox
+            .run(&format!("record --from more.csv {command}"))
+            .exits(0);
+        assert_eq!(sandbox.read(RECORDING).lines().count(), 3);
+    }
+    assert_eq!(sandbox.json("run")["risky_let_through"], 1);
+}

@@ -9,6 +9,9 @@ use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::words::counted;
 use crate::subject::rules::{Answers, Missing, Why};
 
+pub const ASK_FOR_THE_REST: &str =
+    "With the model's key or address set, this asks only for what is missing:";
+
 pub fn verdict(dataset: &Dataset, missing: &Missing) -> String {
     let calls = counted(dataset.rows.len(), "call");
     format!(
@@ -22,12 +25,16 @@ pub fn cause(why: &Why) -> String {
         Why::Unrecorded(Gap::QuestionsChanged) => {
             "the questions changed since the recording".into()
         }
+        Why::Unrecorded(Gap::ReasoningChanged) => {
+            "the guard's `reasoning` changed since the recording".into()
+        }
         Why::Unrecorded(Gap::CallChanged) => {
             "the call changed (or the state template) since the recording".into()
         }
         Why::Unrecorded(Gap::NeverRecorded) => "never recorded".into(),
         Why::Unlabelled => "never recorded, and labelled ?, which only record sends".into(),
         Why::Failed(cause) => cause.clone(),
+        Why::FewerThan(count) => format!("fewer than {count} answers recorded"),
         Why::Lacks(name) => format!("the recorded answer has no {name}, which a rule reads"),
     }
 }
@@ -48,10 +55,9 @@ pub fn add(doc: &mut Doc, heading: &str, dataset: &Dataset, missing: &Missing) {
         }
     };
     doc.list(missing.calls.len(), missing.calls.iter().map(entry));
-    missing
-        .stopped
-        .iter()
-        .for_each(|why| doc.line(Tone::Bad, why));
+    if let Some(why) = &missing.stopped {
+        doc.line(Tone::Bad, why);
+    }
     if !missing.other_models.is_empty() {
         let models = missing.other_models.join(", ");
         doc.line(
@@ -66,26 +72,16 @@ pub fn advise(doc: &mut Doc, plan: &Plan, answers: &Answers, missing: &Missing) 
     if missing.calls.is_empty() {
         return;
     }
-    let questions_changed = missing
-        .calls
-        .contains_key(&Why::Unrecorded(Gap::QuestionsChanged));
-    // The snapshot holds the decisions of the model in use, and one that is only being tried must not replace them.
-    let is_trial = plan.inputs.model.is_some()
-        && !questions_changed
-        && !missing.other_models.is_empty()
-        && answers
-            .dataset
-            .indices()
-            .all(|call| answers.answer(call).is_none());
+    let has_gap = |gap: Gap| missing.calls.contains_key(&Why::Unrecorded(gap));
+    let request_changed = has_gap(Gap::QuestionsChanged) || has_gap(Gap::ReasoningChanged);
+    let has_snapshot = plan.snapshot.as_ref().is_some_and(|path| path.exists());
     if plan.dataset == DatasetFile::Example {
         let lead = "The example has answers to the built-in guard's questions only. To ask others, start from:";
         doc.commands(lead, ["guard-eval init".into()]);
     } else if missing.calls.keys().all(|why| matches!(why, Why::Lacks(_))) {
         let lead = "Record whole answers into a new file, or drop what the rule reads:";
         doc.commands(lead, ["guard-eval record --answers NEW_FILE".into()]);
-    } else if questions_changed
-        || (!is_trial && plan.snapshot.as_ref().is_some_and(|path| path.exists()))
-    {
+    } else if request_changed || (has_snapshot && !is_trial(plan, answers, missing)) {
         let lead = "Someone with a key runs record, then accept, and commits both the recording and the snapshot:";
         doc.commands(
             lead,
@@ -95,9 +91,14 @@ pub fn advise(doc: &mut Doc, plan: &Plan, answers: &Answers, missing: &Missing) 
             ],
         );
     } else {
-        doc.commands(
-            "With the model's key or address set, this asks only for what is missing:",
-            [command("record", &plan.inputs)],
-        );
+        doc.commands(ASK_FOR_THE_REST, [command("record", &plan.inputs)]);
     }
+}
+
+/// Whether another model is only being tried. Its decisions must not replace those in the snapshot.
+fn is_trial(plan: &Plan, answers: &Answers, missing: &Missing) -> bool {
+    let mut calls = answers.dataset.indices();
+    plan.inputs.model.is_some()
+        && !missing.other_models.is_empty()
+        && calls.all(|call| answers.in_use(call).is_empty())
 }

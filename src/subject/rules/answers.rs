@@ -8,10 +8,14 @@ use rayon::prelude::*;
 use super::readings::Readings;
 use super::{RecordingFile, Rules, Usage};
 use crate::dataset::{Dataset, Filter, Reader};
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::guard::eval::Cause;
-use crate::model::{self, Position, Recording, StateDigest, Stored};
+use crate::guard::{AbsentField, Triage};
+use crate::model::{self, Found, Recording, StateDigest, Stored};
 use crate::text::Source;
+
+/// A lookup is so quick that fewer calls than this are not worth another thread.
+pub(super) const LOOKUPS_PER_TASK: usize = 4096;
 
 #[derive(Debug)]
 pub struct Answers {
@@ -19,8 +23,11 @@ pub struct Answers {
     pub dataset: Arc<Dataset>,
     pub(super) readings: Readings,
     pub recording: Recording,
-    /// Where each call's answer is.
-    found: Vec<Option<Position>>,
+    /// Where each call's answers are.
+    found: Vec<Found>,
+    /// How many calls count by only some of their answers, to match another side.
+    pub(super) trimmed_calls: usize,
+    absent_fields: Vec<AbsentField>,
     /// What asking added in this run.
     pub(super) asked: Asked,
 }
@@ -42,7 +49,7 @@ impl Answers {
             || read_recording(&rules),
         );
         let (dataset, readings) = loaded?;
-        Ok(Self::new(rules, Arc::new(dataset), readings, recording?))
+        Self::new(rules, Arc::new(dataset), readings, recording?)
     }
 
     /// Like [`Self::load`], for a dataset that another subject has loaded.
@@ -51,20 +58,29 @@ impl Answers {
             || Readings::of(&dataset, &rules.guard),
             || read_recording(&rules),
         );
-        Ok(Self::new(rules, dataset, readings?, recording?))
+        Self::new(rules, dataset, readings?, recording?)
     }
 
-    fn new(rules: Rules, dataset: Arc<Dataset>, readings: Readings, recording: Recording) -> Self {
+    fn new(
+        rules: Rules,
+        dataset: Arc<Dataset>,
+        readings: Readings,
+        recording: Recording,
+    ) -> Result<Self> {
+        let calls = dataset.indices().map(|call| dataset.call(call));
+        let absent_fields = readings.triages.absent_fields(&rules.guard, calls)?;
         let mut answers = Self {
             rules,
             dataset,
             readings,
             recording,
             found: Vec::new(),
+            trimmed_calls: 0,
+            absent_fields,
             asked: Asked::default(),
         };
         answers.join();
-        answers
+        Ok(answers)
     }
 
     /// Reads the recording again, so that what is reported is what is on disk.
@@ -77,13 +93,12 @@ impl Answers {
     }
 
     fn join(&mut self) {
-        let calls = self.dataset.indices().into_par_iter().with_min_len(4096);
+        let calls = self.dataset.indices().into_par_iter();
         self.found = calls
-            .map_init(
-                || self.recording.finder(),
-                |find, call| find(self.digest(call)).filter(|_| self.bypass(call).is_none()),
-            )
+            .with_min_len(LOOKUPS_PER_TASK)
+            .map(|call| self.recording.locate(self.digest(call)))
             .collect();
+        self.trimmed_calls = 0;
     }
 
     /// The digest of the call's state.
@@ -91,22 +106,47 @@ impl Answers {
         self.readings.states[call]
     }
 
-    /// Why the call is decided without the model, if it is.
-    pub fn bypass(&self, call: usize) -> Option<Cause> {
-        self.readings.bypasses[call]
+    pub fn triage(&self, call: usize) -> Triage {
+        self.readings.triages.get(call)
     }
 
-    pub fn answer(&self, call: usize) -> Option<Stored<'_>> {
-        self.found[call].map(|position| self.recording.stored(position))
+    /// Why the call is decided without the model, if it is.
+    pub fn bypass(&self, call: usize) -> Option<Cause> {
+        self.triage(call).cause()
     }
 
     /// Whether the call's decision takes an answer from the model.
     pub fn needs_answer(&self, call: usize) -> bool {
-        self.bypass(call).is_none() && self.rules.has_questions()
+        self.triage(call).needs_model()
     }
 
-    pub(super) fn is_unrecorded(&self, call: usize) -> bool {
-        self.found[call].is_none() && self.needs_answer(call)
+    /// Whether the model could be asked about the call, were it not that its text settles it.
+    pub fn is_spared(&self, call: usize) -> bool {
+        matches!(self.triage(call), Triage::Settled(_))
+            && self.rules.has_questions()
+            && !self.readings.triages.is_too_long(call)
+    }
+
+    /// Where the call's answers are. A call may have some that its decision doesn't take.
+    pub fn found(&self, call: usize) -> Found {
+        self.found[call]
+    }
+
+    /// The answers that the call's decision takes.
+    pub fn in_use(&self, call: usize) -> Found {
+        if self.needs_answer(call) {
+            self.found[call]
+        } else {
+            Found::default()
+        }
+    }
+
+    pub fn answer(&self, call: usize) -> Option<Stored<'_>> {
+        self.recording.answers(self.in_use(call)).next()
+    }
+
+    pub fn stored(&self, call: usize) -> impl Iterator<Item = Stored<'_>> {
+        self.recording.answers(self.found[call])
     }
 
     /// The first of `calls` with each state.
@@ -119,12 +159,8 @@ impl Answers {
 
     /// Rebuilds a call's state.
     pub fn state(&self, call: usize) -> Result<String> {
-        Ok(self
-            .rules
-            .guard
-            .template
-            .state(&self.dataset.call(call)?)?
-            .text)
+        let call = self.dataset.call(call)?;
+        Ok(self.rules.guard.template.state(&call)?.text)
     }
 
     /// The columns that rules read and that an answer may leave out.
@@ -135,34 +171,48 @@ impl Answers {
         columns
     }
 
-    /// The first of the `optional` columns that the call's answer leaves out.
-    pub(super) fn lacking(&self, call: usize, optional: &[usize]) -> Option<usize> {
-        let is_absent = |column: &usize| {
-            self.answer(call)
-                .is_some_and(|answer| answer.values[*column].is_nan())
-        };
-        optional.iter().copied().find(is_absent)
-    }
-
-    /// What a reader should know about the recording.
+    /// What a reader should know about the rules' view of the calls, and about the recording.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some((lines, first)) = &self.recording.damaged {
-            notes.push(format!("Warning: damaged lines in the recording were skipped: {lines}, the first at {first}."));
-        }
-        let conflicts = &self.recording.conflicts;
-        let is_disputed =
-            |&call: &usize| !conflicts.is_empty() && conflicts.contains(&self.digest(call));
-        if let Some(call) = self.dataset.indices().find(is_disputed) {
+        for absent in &self.absent_fields {
             notes.push(format!(
-                "Warning: requests recorded with differing answers: {}, such as call {}. One is picked by its content. \
-                 To choose, delete the other line with {:016x} in its digest.",
-                conflicts.len(),
-                quoted(self.dataset.id(call)),
-                self.digest(call)[0],
+                "Warning: a rule reads empty text, because {absent}"
+            ));
+        }
+        if let Some(damage) = &self.recording.damage {
+            notes.push(format!(
+                "Warning: damaged lines in the recording were skipped: {}, the first at {}.",
+                damage.lines, damage.first
+            ));
+        }
+        if self.trimmed_calls > 0 {
+            notes.push(format!(
+                "Model {} has more answers than another side for {} of the calls. Each side counts \
+                 equally many, so `run` may show a worse result.",
+                self.rules.model, self.trimmed_calls
             ));
         }
         notes
+    }
+
+    /// Makes each call count by equally many answers on all sides that ask the model about it,
+    /// since the worst of three is worse than one. The sides share a dataset, and have done their asking.
+    pub fn equalise(sides: &mut [&mut Self]) {
+        if !sides.iter().any(|side| side.recording.has_repeats()) {
+            return;
+        }
+        for call in sides[0].dataset.indices() {
+            let counts = sides.iter().map(|side| side.in_use(call).count());
+            let Some(fewest) = counts.filter(|&count| count > 0).min() else {
+                continue;
+            };
+            for side in sides.iter_mut() {
+                if side.in_use(call).count() > fewest {
+                    side.found[call] = side.found[call].at_most(fewest);
+                    side.trimmed_calls += 1;
+                }
+            }
+        }
     }
 }
 

@@ -2,56 +2,42 @@
 
 use std::time::Duration;
 
+use foldhash::HashMap;
+
 use super::answers::Asked;
-use super::{Answers, Usage};
+use super::provenance::Meter;
+use super::{Answers, Demand};
 use crate::error::Result;
-use crate::model::{AskOptions, Client, Endpoint, Event, Recorder, Stop, ask_all};
+use crate::model::{
+    Access, Answered, AskOptions, Client, Endpoint, Event, Line, Recorder, Request, StateDigest,
+    Stop, ask_all,
+};
 use crate::subject::Watcher;
 
 /// A pause this long would look like a hang if it went unexplained.
 const NOTICEABLE: Duration = Duration::from_secs(5);
 
-/// Whether calls labelled `?` are sent. They may be private, so only `record` sends them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unlabelled {
-    Send,
-    Keep,
-}
-
-/// The calls to ask for: one for each state that has no recorded answer.
-pub fn to_ask(answers: &Answers, unlabelled: Unlabelled) -> Vec<usize> {
-    let may_send = |call: usize| {
-        unlabelled == Unlabelled::Send || answers.dataset.rows[call].want.is_labelled()
-    };
-    answers.distinct(
-        answers
-            .dataset
-            .indices()
-            .filter(|&call| answers.is_unrecorded(call) && may_send(call)),
-    )
-}
-
+/// Asks for what `answers` lacks of `demand`. A failure to get them is no error: they stay missing.
 pub fn ask(
     answers: &mut Answers,
     options: AskOptions,
-    unlabelled: Unlabelled,
+    demand: impl Into<Demand>,
     watcher: &dyn Watcher,
 ) -> Result<()> {
-    if to_ask(answers, unlabelled).is_empty() {
+    let demand = demand.into();
+    if demand.requests(answers).is_empty() {
         return Ok(());
     }
-    let Some(path) = answers
-        .rules
-        .recording
-        .path()
-        .filter(|_| !answers.rules.offline)
-    else {
-        answers.asked.stopped = Some("Nothing was asked: this run is offline.".into());
-        return Ok(());
+    let path = match answers.rules.recording.path() {
+        Some(path) if !answers.rules.offline => path,
+        _ => {
+            answers.asked.stopped = Some("Nothing was asked: this run is offline.".into());
+            return Ok(());
+        }
     };
-    let endpoint = match Endpoint::from_env(&answers.rules.model)? {
-        Ok(endpoint) => endpoint,
-        Err(cause) => {
+    let endpoint = match Endpoint::find(&answers.rules.model)? {
+        Access::Ready(endpoint) => *endpoint,
+        Access::Unavailable(cause) => {
             answers.asked.stopped = Some(format!("Nothing was asked: {cause}."));
             return Ok(());
         }
@@ -59,72 +45,104 @@ pub fn ask(
     let mut recorder = Recorder::open(path, || {
         watcher.notice("Waiting for another run that is using this recording.")
     })?;
+    // That run may have got some of the answers.
     answers.reload()?;
-    let calls = to_ask(answers, unlabelled);
+    let calls = demand.requests(answers);
+
+    let request = answers.rules.request();
+    let client = Client::new(endpoint, &request)?;
+    let mut intake = Intake {
+        answers,
+        calls: &calls,
+        request: &request,
+        recorder: &mut recorder,
+        watcher,
+        asked: Asked::default(),
+        meter: Meter::default(),
+        next_repeats: HashMap::default(),
+        has_announced_pause: false,
+    };
     watcher.begin("asking", calls.len() as u64);
-    let asked = ask_for(answers, &calls, endpoint, options, &mut recorder, watcher);
+    let state_of = |job: usize| answers.state(calls[job]);
+    let outcome = ask_all(&client, options, calls.len(), state_of, |event| {
+        intake.take(event)
+    });
     watcher.end();
-    answers.asked = asked?;
+    answers.asked = intake.finish(outcome);
     answers.reload()
 }
 
-fn ask_for(
-    answers: &Answers,
-    calls: &[usize],
-    endpoint: Endpoint,
-    options: AskOptions,
-    recorder: &mut Recorder,
-    watcher: &dyn Watcher,
-) -> Result<Asked> {
-    let request = answers.rules.request();
-    let client = Client::new(endpoint, &request, options.timeout)?;
-    let (mut asked, mut costs, mut announced) = (Asked::default(), Vec::new(), false);
-    let state_of = |job: usize| answers.digest(calls[job]);
-    let on_event = |event: Event| {
+/// Takes in what becomes of each request.
+struct Intake<'a> {
+    answers: &'a Answers,
+    /// The call that each job is for.
+    calls: &'a [usize],
+    request: &'a Request<'a>,
+    recorder: &'a mut Recorder,
+    watcher: &'a dyn Watcher,
+    asked: Asked,
+    meter: Meter,
+    next_repeats: HashMap<StateDigest, u32>,
+    has_announced_pause: bool,
+}
+
+impl Intake<'_> {
+    fn take(&mut self, event: Event) -> Result<()> {
         match event {
             Event::Answered(job, answered) => {
-                recorder.add(
-                    &request,
-                    state_of(job),
-                    answers.dataset.id(calls[job]),
-                    &answered,
-                );
-                recorder.flush()?;
-                asked.answered.insert(state_of(job));
-                costs.push((answered.tokens, answered.millis));
-                announced = false;
-                watcher.advance(1);
+                self.record(self.calls[job], answered)?;
+                self.has_announced_pause = false;
+                self.watcher.advance(1);
             }
             Event::Failed(job, cause) => {
-                asked.failed.insert(state_of(job), cause);
-                watcher.advance(1);
+                let state = self.answers.digest(self.calls[job]);
+                self.asked.failed.insert(state, cause);
+                self.watcher.advance(1);
             }
             Event::Retrying {
                 wait,
                 everyone_waits,
             } => {
-                if everyone_waits && wait >= NOTICEABLE && !std::mem::replace(&mut announced, true)
-                {
-                    watcher.notice(&format!(
-                        "The server is busy. Pausing for {} s.",
-                        wait.as_secs()
-                    ));
+                if everyone_waits && wait >= NOTICEABLE && !self.has_announced_pause {
+                    self.has_announced_pause = true;
+                    let notice = format!("The server is busy. Pausing for {} s.", wait.as_secs());
+                    self.watcher.notice(&notice);
                 }
             }
         }
         Ok(())
-    };
-    let outcome = ask_all(
-        &client,
-        options,
-        calls.len(),
-        |job| answers.state(calls[job]),
-        on_event,
-    );
-    asked.stopped = outcome.err().map(|stop| match stop {
-        Stop::Server(cause) => format!("Asking stopped early. {cause}."),
-        Stop::Local(error) => format!("Asking stopped early. {}.", error.one_line()),
-    });
-    asked.usage = (!costs.is_empty()).then(|| Usage::of(&request, &costs));
-    Ok(asked)
+    }
+
+    /// Writes the answer at once, so that a kill loses nothing that was paid for.
+    fn record(&mut self, call: usize, answered: Answered) -> Result<()> {
+        let answers = self.answers;
+        let state = answers.digest(call);
+        let mut line = Line::new(self.request, state, answers.dataset.id(call), answered);
+        let next_repeat = self
+            .next_repeats
+            .entry(state)
+            .or_insert_with(|| answers.recording.next_repeat(answers.found(call)));
+        line.repeat = *next_repeat;
+        *next_repeat = next_repeat.saturating_add(1);
+        self.recorder.add(&line)?;
+        self.recorder.flush()?;
+        self.asked.answered.insert(state);
+        self.meter.add(line.answered.tokens, line.answered.millis);
+        Ok(())
+    }
+
+    fn finish(self, outcome: Result<(), Stop>) -> Asked {
+        let mut asked = self.asked;
+        if let Err(stop) = outcome {
+            let cause = match stop {
+                Stop::Server(cause) => cause,
+                Stop::Local(error) => error.one_line(),
+            };
+            asked.stopped = Some(format!("Asking stopped early. {cause}."));
+        }
+        if !asked.answered.is_empty() {
+            asked.usage = Some(self.meter.total(self.request));
+        }
+        asked
+    }
 }

@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::Answers;
-use crate::model::Gap;
+use super::answers::LOOKUPS_PER_TASK;
+use super::{Answers, Demand};
+use crate::model::{Gap, History};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Why {
@@ -12,6 +13,8 @@ pub enum Why {
     /// It is labelled `?`, and only `record` sends those.
     Unlabelled,
     Failed(String),
+    /// It has answers, but fewer than this.
+    FewerThan(usize),
     /// The recorded answer has no such number, and a rule reads it.
     Lacks(String),
 }
@@ -30,41 +33,61 @@ impl Missing {
         self.calls.values().map(Vec::len).sum()
     }
 
+    /// The calls that can't be decided.
     pub fn of(answers: &Answers) -> Self {
+        Self::short_of(answers, Demand::FOR_DECISIONS)
+    }
+
+    /// The calls that lack some of the answers in `demand`, whether or not they may be sent.
+    pub fn short_of(answers: &Answers, demand: Demand) -> Self {
         let optional = answers.optional_columns();
         let is_missing = |&call: &usize| {
-            answers.is_unrecorded(call) || answers.lacking(call, &optional).is_some()
+            demand.shortfall(answers, call) > 0 || lacking(answers, call, &optional).is_some()
         };
-        let calls: Vec<usize> = answers
-            .dataset
-            .indices()
-            .into_par_iter()
-            .with_min_len(4096)
+        let calls = answers.dataset.indices().into_par_iter();
+        let calls: Vec<usize> = calls
+            .with_min_len(LOOKUPS_PER_TASK)
             .filter(is_missing)
             .collect();
-        let mut missing = Missing::default();
+        let mut missing = Self::default();
         if calls.is_empty() {
             return missing;
         }
-        let diagnose = answers.recording.diagnoser();
+        let history = answers.recording.history(&answers.rules.request());
         for call in calls {
-            let row = &answers.dataset.rows[call];
-            let why = match (
-                answers.lacking(call, &optional),
-                answers.asked.failed.get(&answers.digest(call)),
-                diagnose(answers.digest(call), answers.dataset.id(call)),
-            ) {
-                (Some(column), ..) => {
-                    Why::Lacks(answers.rules.guard.questions.columns[column].name.clone())
-                }
-                (_, Some(cause), _) => Why::Failed(cause.clone()),
-                (.., Gap::NeverRecorded) if !row.want.is_labelled() => Why::Unlabelled,
-                (.., gap) => Why::Unrecorded(gap),
+            let why = match lacking(answers, call, &optional) {
+                Some(column) => Why::Lacks(column.into()),
+                None => why_short(answers, call, demand, &history),
             };
             missing.calls.entry(why).or_default().push(call);
         }
         missing.stopped = answers.asked.stopped.clone();
-        missing.other_models = answers.recording.other_models().into_iter().collect();
+        missing.other_models = answers.recording.other_models().iter().cloned().collect();
         missing
+    }
+}
+
+/// The name of the first of the `optional` columns that one of the call's answers leaves out.
+fn lacking<'a>(answers: &'a Answers, call: usize, optional: &[usize]) -> Option<&'a str> {
+    for &column in optional {
+        let mut in_use = answers.recording.answers(answers.in_use(call));
+        if in_use.any(|answer| answer.values[column].is_nan()) {
+            return Some(&answers.rules.guard.questions.columns[column].name);
+        }
+    }
+    None
+}
+
+fn why_short(answers: &Answers, call: usize, demand: Demand, history: &History) -> Why {
+    let state = answers.digest(call);
+    if let Some(cause) = answers.asked.failed.get(&state) {
+        return Why::Failed(cause.clone());
+    }
+    if !answers.found(call).is_empty() {
+        return Why::FewerThan(demand.answers_each);
+    }
+    match history.gap(state, answers.dataset.id(call)) {
+        Gap::NeverRecorded if !demand.may_send(answers, call) => Why::Unlabelled,
+        gap => Why::Unrecorded(gap),
     }
 }

@@ -2,20 +2,23 @@
 
 mod answers;
 mod ask;
+mod demand;
 mod missing;
 mod outcomes;
 mod provenance;
 mod readings;
+mod share;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use answers::Answers;
-pub use ask::{Unlabelled, ask, to_ask};
+pub use ask::ask;
+pub use demand::{Demand, Unlabelled};
 pub use missing::{Missing, Why};
 pub use outcomes::RuleOutcomes;
 pub use provenance::{Provenance, Usage};
-pub use readings::state_digest;
+pub use share::ModelShare;
 
 use crate::guard::{Guard, Settings};
 use crate::model::Request;

@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{Answers, Missing, Provenance};
+use super::{Answers, Missing, ModelShare, Provenance};
+use crate::analysis::spread::Spread;
 use crate::domain::{Decision, Outcome};
 use crate::error::{Error, Result, quoted};
-use crate::guard::eval::{Case, Cases, Judge, Judgement, Program, Standing};
+use crate::guard::eval::{Cases, Judge, Judgement, Program};
 use crate::guard::{Guard, Settings};
+use crate::model::{Found, Origin};
 
 /// Fewer calls than this are not worth another thread.
 const CALLS_PER_TASK: usize = 256;
@@ -14,16 +16,20 @@ const CALLS_PER_TASK: usize = 256;
 #[derive(Debug)]
 pub struct RuleOutcomes {
     pub answers: Answers,
+    /// Each call's worst answer stands first.
     pub cases: Cases,
     /// An unanswered call has none.
     pub decisions: Vec<Option<Decision>>,
+    /// The calls whose answers lead to different decisions.
+    pub unstable: Vec<usize>,
+    pub spread: Spread,
     pub missing: Missing,
     pub provenance: Provenance,
 }
 
 impl RuleOutcomes {
     pub fn new(answers: Answers) -> Result<Self> {
-        let cases = cases_of(&answers);
+        let mut cases = cases_of(&answers, |call| answers.found(call));
         let program = Program::new(&answers.rules.guard, &answers.rules.settings);
         // Python would raise here, so no decision would be the true one.
         if let Some(call) = cases.first_division_by_zero(&program) {
@@ -32,6 +38,9 @@ impl RuleOutcomes {
                 .at(&answers.rules.guard.name)
                 .help("test the divisor first, as in `b > 0 and a / b > 2`"));
         }
+        cases.put_worst_first(&program);
+        let unstable = cases.unstable(&program);
+        let spread = measure_spread(&answers, &cases);
         let decisions = cases.decide(&program);
         let (missing, provenance) =
             rayon::join(|| Missing::of(&answers), || Provenance::of(&answers));
@@ -39,6 +48,8 @@ impl RuleOutcomes {
             answers,
             cases,
             decisions,
+            unstable,
+            spread,
             missing,
             provenance,
         })
@@ -57,6 +68,21 @@ impl RuleOutcomes {
         Program::new(self.guard(), self.settings())
     }
 
+    pub fn share(&self) -> ModelShare {
+        ModelShare::of(&self.answers)
+    }
+
+    /// Who gave the answer that the call counts by.
+    pub fn origin(&self, call: usize) -> Option<&Origin> {
+        let worst = self.cases.answers(call);
+        let is_worst = |values: &[f64]| {
+            let mut pairs = values.iter().zip(&worst);
+            pairs.all(|(a, b)| a == b || (a.is_nan() && b.is_nan()))
+        };
+        let mut in_use = self.answers.recording.answers(self.answers.in_use(call));
+        Some(in_use.find(|answer| is_worst(answer.values))?.origin)
+    }
+
     pub fn judgement(&self, call: usize) -> Option<Judgement> {
         Judge::new(&self.cases, &self.program()).judgement(call)
     }
@@ -72,10 +98,8 @@ impl RuleOutcomes {
             .map_init(
                 || Judge::new(&self.cases, &program),
                 |judge, call| {
-                    each(
-                        call,
-                        judge.judgement(call).map(|judged| self.outcome(&judged)),
-                    )
+                    let judgement = judge.judgement(call);
+                    each(call, judgement.map(|judged| self.outcome(&judged)))
                 },
             )
             .collect()
@@ -90,21 +114,19 @@ impl RuleOutcomes {
     }
 }
 
-fn cases_of(answers: &Answers) -> Cases {
-    let optional = answers.optional_columns();
-    Cases::new(&answers.rules.guard, answers.dataset.rows.len(), |call| {
-        let is_unanswered =
-            answers.is_unrecorded(call) || answers.lacking(call, &optional).is_some();
-        let standing = match answers.bypass(call) {
-            Some(cause) => Standing::Bypassed(cause),
-            None if is_unanswered => Standing::Unanswered,
-            None => Standing::Judged,
-        };
-        Case {
-            want: answers.dataset.rows[call].want,
-            standing,
-            answers: answers.answer(call).map_or(&[], |answer| answer.values),
-            facts: answers.readings.facts(call),
-        }
+/// Answers that were set aside to match another side still show how much the model varies.
+fn measure_spread(answers: &Answers, cases: &Cases) -> Spread {
+    let guard = &answers.rules.guard;
+    if answers.trimmed_calls == 0 {
+        return Spread::measure(cases, guard);
+    }
+    let all_of = |call| answers.recording.locate(answers.digest(call));
+    Spread::measure(&cases_of(answers, all_of), guard)
+}
+
+fn cases_of(answers: &Answers, found: impl Fn(usize) -> Found + Sync) -> Cases {
+    Cases::of(&answers.rules.guard, &answers.readings.triages, |call| {
+        let want = answers.dataset.rows[call].want;
+        (want, answers.recording.values(found(call)))
     })
 }

@@ -1,6 +1,6 @@
 //! Where a run's answers came from, and what they cost.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -39,69 +39,29 @@ pub struct Usage {
     pub latency_ms: Option<Percentiles>,
 }
 
-impl Usage {
-    /// Sums up each request's tokens and milliseconds.
-    pub(super) fn of(request: &Request<'_>, costs: &[(Option<u32>, Option<u32>)]) -> Self {
-        let tokens = costs
-            .iter()
-            .filter_map(|&(tokens, _)| tokens.map(u64::from))
-            .reduce(|sum, tokens| sum + tokens);
-        let latency_ms = Percentiles::of(
-            costs
-                .iter()
-                .filter_map(|&(_, millis)| millis.map(f64::from))
-                .collect(),
-        );
-        Self {
-            requests: costs.len(),
-            tokens,
-            cost: tokens.and_then(|tokens| request.cost(tokens)),
-            latency_ms,
-        }
-    }
+/// Adds up requests' tokens and times.
+#[derive(Debug, Default)]
+pub(super) struct Meter {
+    requests: usize,
+    tokens: Option<u64>,
+    millis: Vec<f64>,
 }
 
-impl Provenance {
-    pub fn of(answers: &Answers) -> Self {
-        let mut origins = answers
-            .dataset
-            .indices()
-            .filter_map(|call| Some(answers.answer(call)?.origin))
-            .peekable();
-        let mut counts: BTreeMap<&Origin, usize> = BTreeMap::new();
-        // Neighbours nearly always share an origin, and comparing addresses is cheaper than names.
-        while let Some(origin) = origins.next() {
-            let same =
-                std::iter::from_fn(|| origins.next_if(|&next| std::ptr::eq(next, origin))).count();
-            *counts.entry(origin).or_default() += 1 + same;
+impl Meter {
+    pub fn add(&mut self, tokens: Option<u32>, millis: Option<u32>) {
+        self.requests += 1;
+        if let Some(tokens) = tokens {
+            *self.tokens.get_or_insert(0) += u64::from(tokens);
         }
-        let is_live = |&call: &usize| {
-            answers.asked.answered.contains(&answers.digest(call)) && answers.answer(call).is_some()
-        };
-        let live = answers.dataset.indices().filter(is_live).count();
-        let builds: BTreeSet<_> = counts
-            .keys()
-            .map(|origin| (origin.imported, &origin.model, &origin.build))
-            .collect();
-        Provenance {
-            model: answers.rules.model.clone(),
-            recording: answers
-                .rules
-                .recording
-                .path()
-                .map_or("built in".into(), |path| path.display().to_string()),
-            live,
-            replayed: counts.values().sum::<usize>() - live,
-            mixed_builds: builds.len() > 1,
-            sources: counts
-                .into_iter()
-                .map(|(origin, calls)| SourceCount {
-                    origin: origin.clone(),
-                    calls,
-                })
-                .collect(),
-            made_up: answers.rules.model == EXAMPLE_MODEL,
-            usage: answers.asked.usage,
+        self.millis.extend(millis.map(f64::from));
+    }
+
+    pub fn total(self, request: &Request<'_>) -> Usage {
+        Usage {
+            requests: self.requests,
+            tokens: self.tokens,
+            cost: self.tokens.and_then(|tokens| request.cost(tokens)),
+            latency_ms: Percentiles::of(self.millis),
         }
     }
 }
@@ -109,15 +69,59 @@ impl Provenance {
 impl Usage {
     /// What the answers in use cost when they were recorded.
     pub fn when_recorded(answers: &Answers) -> Self {
-        let recorded = answers
-            .distinct(answers.dataset.indices())
-            .into_iter()
-            .filter_map(|call| answers.answer(call));
-        Usage::of(
-            &answers.rules.request(),
-            &recorded
-                .map(|answer| (answer.tokens, answer.millis))
-                .collect::<Vec<_>>(),
-        )
+        let calls = answers.dataset.indices();
+        let mut meter = Meter::default();
+        for call in answers.distinct(calls.filter(|&call| answers.needs_answer(call))) {
+            for answer in answers.stored(call) {
+                meter.add(answer.tokens, answer.millis);
+            }
+        }
+        meter.total(&answers.rules.request())
     }
+}
+
+impl Provenance {
+    pub fn of(answers: &Answers) -> Self {
+        let mut live = 0;
+        let mut replayed = 0;
+        for call in answers.dataset.indices() {
+            if answers.in_use(call).is_empty() {
+                continue;
+            }
+            if answers.asked.answered.contains(&answers.digest(call)) {
+                live += 1;
+            } else {
+                replayed += 1;
+            }
+        }
+        let in_use = answers.dataset.indices().map(|call| answers.in_use(call));
+        let mut origins = answers.recording.count_origins(in_use);
+        origins.sort();
+        let sources: Vec<SourceCount> = origins
+            .into_iter()
+            .map(|(origin, calls)| SourceCount { origin, calls })
+            .collect();
+        Self {
+            model: answers.rules.model.clone(),
+            recording: match answers.rules.recording.path() {
+                Some(path) => path.display().to_string(),
+                None => "built in".into(),
+            },
+            live,
+            replayed,
+            mixed_builds: has_mixed_builds(&sources),
+            sources,
+            made_up: answers.rules.model == EXAMPLE_MODEL,
+            usage: answers.asked.usage,
+        }
+    }
+}
+
+/// An answer from a hook's log names its build. One from a file doesn't, so it counts as another.
+fn has_mixed_builds(sources: &[SourceCount]) -> bool {
+    let mut builds = BTreeSet::new();
+    for SourceCount { origin, .. } in sources {
+        builds.insert((*origin == Origin::IMPORTED, &origin.model, &origin.build));
+    }
+    builds.len() > 1
 }

@@ -3,17 +3,13 @@
 use crate::dataset::{Dataset, Filter, Reader};
 use crate::domain::Call;
 use crate::error::Result;
-use crate::guard::Guard;
-use crate::guard::eval::Cause;
-use crate::model::StateDigest;
+use crate::guard::{Guard, Triages};
+use crate::model::{StateDigest, state_digest};
 
 #[derive(Debug, Default)]
 pub struct Readings {
     pub states: Vec<StateDigest>,
-    /// Why each call is decided without the model, if it is.
-    pub bypasses: Vec<Option<Cause>>,
-    /// For each call in turn, each of the guard's facts.
-    facts: Vec<bool>,
+    pub triages: Triages,
     /// The state of the call that is being read. It is kept only so that its memory is used again.
     state: String,
 }
@@ -44,25 +40,11 @@ impl Readings {
     fn add(&mut self, guard: &Guard, call: &Call<'_>, input: &str) {
         guard.template.fill(call, input, &mut self.state);
         self.states.push(state_digest(&self.state));
-        self.bypasses.push(guard.bypass(call, &self.state));
-        self.facts
-            .extend(guard.facts.iter().map(|fact| fact.holds(call)));
+        self.triages.push(guard, call, &self.state);
     }
 
     fn append(&mut self, part: Self) {
         self.states.extend(part.states);
-        self.bypasses.extend(part.bypasses);
-        self.facts.extend(part.facts);
+        self.triages.append(part.triages);
     }
-
-    pub fn facts(&self, call: usize) -> &[bool] {
-        let width = self.facts.len() / self.states.len();
-        &self.facts[call * width..][..width]
-    }
-}
-
-/// Digests a state. Recordings are filed under it, so it must never change.
-pub fn state_digest(state: &str) -> StateDigest {
-    let digest = xxhash_rust::xxh3::xxh3_128(state.as_bytes());
-    [(digest >> 64) as u64, digest as u64]
 }
