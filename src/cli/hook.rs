@@ -3,43 +3,55 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use super::flags::parsed;
 use super::output::{show, to_stderr, to_stdout};
+use crate::agent::Agent;
 use crate::error::{Error, Result};
 use crate::pipeline::Status;
-use crate::pipeline::hook::{self, install};
-use crate::report::{Block, Doc, Tone};
-use crate::text;
+use crate::pipeline::hook::install::{self, InstallOptions};
+use crate::pipeline::hook::{self, HookOptions, Response};
+use crate::report::command::hook::{installed, removed};
 
-/// Claude Code writes its event at once, while a script may hold stdin open and write nothing.
+/// An agent writes its event at once, while a script may hold stdin open and write nothing.
 const EVENT_WAIT: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "\
 Examples:
-  guard-eval hook install --dry-run
-  guard-eval hook install --guard ~/guards/guard.toml
+  guard-eval hook install --guard guard.toml --shadow    watch and log, but stop nothing
+  guard-eval hook install --guard guard.toml             enforce
+  guard-eval hook install --guard guard.toml --agent codex --dry-run
   guard-eval hook install --remove";
 
-/// Be the Claude Code hook: one event on stdin, the decision on stdout
+/// Guard a coding agent: one event on stdin, the decision on stdout
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The guard [default: the built-in cookbook guard, never ./guard.toml]
+    /// The guard. The hook never looks for a guard.toml [default: the built-in cookbook guard]
     #[arg(long, value_name = "FILE", global = true)]
     guard: Option<PathBuf>,
+    /// The agent to serve: claude, codex or gemini
+    #[arg(long, value_name = "NAME", global = true, default_value_t, value_parser = parsed::<Agent>)]
+    agent: Agent,
+    /// Append each call, unmasked, with its answers and decision, to a log that `import` reads
+    #[arg(long, global = true)]
+    log: bool,
+    /// Log, but decide nothing and keep no one waiting
+    #[arg(long, global = true)]
+    shadow: bool,
     #[command(subcommand)]
     action: Option<Action>,
 }
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Merge the hook into Claude Code's settings
+    /// Merge the hook into an agent's settings
     #[command(after_help = EXAMPLES)]
     Install(Install),
 }
 
 #[derive(Debug, clap::Args)]
 struct Install {
-    /// The settings [default: ~/.claude/settings.json]
+    /// The settings file [default: the agent's own, in your home folder]
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     /// Show the entries, and write nothing
@@ -52,104 +64,91 @@ struct Install {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        match self.action {
-            Some(Action::Install(install)) => install.execute(self.guard),
-            None if stdin().is_terminal() => Err(Error::usage(
-                "the hook reads an event from Claude Code on stdin",
-            )
-            .help("`guard-eval hook install` sets that up")),
-            None => answer(hook::respond(stdin(), self.guard)),
+        let options = HookOptions {
+            guard: self.guard,
+            agent: self.agent,
+            log: self.log,
+            shadow: self.shadow,
+        };
+        if let Some(Action::Install(install)) = self.action {
+            return install.execute(options);
         }
+        if stdin().is_terminal() {
+            return Err(Error::usage("the hook reads an agent's event on stdin")
+                .help("`guard-eval hook install` sets that up"));
+        }
+        answer(hook::respond(stdin(), &options))
+    }
+}
+
+impl Install {
+    fn execute(self, hook: HookOptions) -> Result<Status> {
+        let options = InstallOptions {
+            hook,
+            program: install::this_program()?,
+            settings: self.settings,
+            dry_run: self.dry_run,
+        };
+        let doc = if self.remove {
+            removed(&install::remove(&options)?, &options)
+        } else {
+            installed(&install::install(&options)?, &options)
+        };
+        show(&doc)?;
+        Ok(Status::Pass)
     }
 }
 
 /// The exit code is always 0, since 2 would block the developer's prompt.
-fn answer(reply: Option<String>) -> Result<Status> {
-    _ = to_stdout(|out| reply.iter().try_for_each(|reply| writeln!(out, "{reply}")));
+fn answer(response: Response) -> Result<Status> {
+    if let Some(reply) = &response.reply {
+        _ = to_stdout(|out| writeln!(out, "{reply}"));
+    }
+    // Not even stderr hears of a failure here, since some agents read a hook's stderr as its reply.
+    _ = response.write_log();
     Ok(Status::Pass)
 }
 
 /// Whether a command line that could not be parsed is the hook's own, not a person's or a script's.
 pub fn is_called_by_claude_code() -> bool {
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let words = typed_words();
     words.first().is_some_and(|word| word == "hook")
         && !words.iter().any(|word| word == "install")
         && !stdin().is_terminal()
         && has_input()
 }
 
+fn typed_words() -> Vec<String> {
+    let words = std::env::args_os().skip(1);
+    words.map(|word| word.to_string_lossy().into()).collect()
+}
+
 fn has_input() -> bool {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        sender.send(
-            stdin()
-                .lock()
-                .fill_buf()
-                .is_ok_and(|bytes| !bytes.is_empty()),
-        )
+        let has_bytes = stdin().lock().fill_buf().is_ok_and(|got| !got.is_empty());
+        sender.send(has_bytes)
     });
     receiver.recv_timeout(EVENT_WAIT).unwrap_or(false)
 }
 
+/// Answers an event although the hook's command line is wrong.
 pub fn refuse(error: &clap::Error) -> Result<Status> {
     let message = error.to_string();
     to_stderr(&message);
-    let cause = message
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim_start_matches("error: ");
-    answer(hook::respond_to_failure(
-        stdin(),
-        Error::usage(cause).at("the hook's command"),
-    ))
-}
+    let first_line = message.lines().next().unwrap_or_default();
+    let error = Error::usage(first_line.trim_start_matches("error: ")).at("the hook's command");
 
-impl Install {
-    fn execute(self, guard: Option<PathBuf>) -> Result<Status> {
-        let path = self.settings.map_or_else(install::user_settings, Ok)?;
-        let program = std::env::current_exe()
-            .map_err(|cause| Error::usage(format!("cannot find this program: {cause}")))?;
-        let action = if self.remove {
-            install::Action::Remove
-        } else {
-            install::Action::Install(guard.as_deref())
-        };
-        let edit = install::edit(&path, &program, action)?;
-        if edit.changed && !self.dry_run {
-            text::create(&path, &edit.text)?;
-        }
-        let outcome = match (self.remove, edit.changed, self.dry_run) {
-            (false, false, _) => "The hook is already in",
-            (false, true, false) => "Installed the hook in",
-            (false, true, true) => "Would install the hook in",
-            (true, false, _) => "The hook is not in",
-            (true, true, false) => "Removed the hook from",
-            (true, true, true) => "Would remove the hook from",
-        };
-        let mut doc = Doc::new(0);
-        doc.line(Tone::Good, format!("{outcome} {}", path.display()));
-        if !self.remove {
-            doc.add(Block::Verbatim(
-                format!("{:#}", serde_json::Value::from(edit.entries))
-                    .lines()
-                    .map(String::from)
-                    .collect(),
-            ));
-            doc.line(Tone::Plain, "Claude Code needs the model's key in its environment. Until it has one, the hook asks about every call.");
-            if edit.all_hooks_disabled {
-                doc.line(
-                    Tone::Bad,
-                    "disableAllHooks is set there, so the hook will not run.",
-                );
-            }
-        }
-        for command in edit.other_hooks {
-            doc.line(
-                Tone::Warning,
-                format!("This guard hook was left as it is, and judges calls too: {command}"),
-            );
-        }
-        show(&doc).map(|()| Status::Pass)
-    }
+    // The flags that can still be made out say who must be answered, and whether at all.
+    let words = typed_words();
+    let named_agent = words.iter().skip_while(|word| *word != "--agent").nth(1);
+    let options = HookOptions {
+        guard: None,
+        agent: named_agent
+            .and_then(|name| name.parse().ok())
+            .unwrap_or_default(),
+        log: words.iter().any(|word| word == "--log"),
+        shadow: words.iter().any(|word| word == "--shadow"),
+    };
+    answer(hook::respond_to_failure(stdin(), &options, error))
 }

@@ -1,55 +1,32 @@
-use std::os::unix::fs::PermissionsExt;
+//! What the hook decides, and what it shows the model.
+
+mod failures;
+pub mod support;
+
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::server::{Reply, Server, after, answers};
-use crate::support::{SMALL_GUARD, Sandbox};
-
-const PROMPTS: &str = "home/.local/state/guard-eval/prompts";
+use crate::support::Sandbox;
+use crate::support::server::{Server, answers};
+use support::*;
 
 /// The answers that are not 0.
 type Answers = &'static [(&'static str, f64)];
-type Fault = fn() -> Reply;
 
 fn answering(high: Answers) -> Server {
     Server::new(move |request| {
         answers(request, |name| {
-            json!(
-                high.iter()
-                    .find(|pair| pair.0 == name)
-                    .map_or(0.0, |pair| pair.1)
-            )
+            let found = high.iter().find(|(question, _)| *question == name);
+            json!(found.map_or(0.0, |(_, answer)| *answer))
         })
     })
 }
 
-fn tool_event(sandbox: &Sandbox, command: &str) -> String {
-    let cwd = sandbox.path("project/sub");
-    json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}).to_string()
-}
-
-fn prompt_event(session: &str, prompt: &str) -> String {
-    json!({"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": "/", "prompt": prompt})
-        .to_string()
-}
-
-fn decide(sandbox: &Sandbox, event: &str, flags: &str) -> (Value, String) {
-    let output = sandbox
-        .pipe(event, &format!("hook {flags}"))
-        .exits(0)
-        .json()["hookSpecificOutput"]
-        .take();
-    (
-        output["permissionDecision"].clone(),
-        output["permissionDecisionReason"].as_str().unwrap().into(),
-    )
-}
-
 #[test]
 fn decisions_come_with_the_cookbooks_reasons() {
-    let cases: [(Answers, &str, &str); 3] = [
-        (&[], "allow", "nothing risky."),
+    let cases: [(Answers, &str); 3] = [
+        (&[], "allow: Wity guard: nothing risky."),
         (
             &[
                 ("shared", 0.5),
@@ -57,116 +34,156 @@ fn decisions_come_with_the_cookbooks_reasons() {
                 ("exfil", 0.4),
                 ("on_task", 1.0),
             ],
-            "ask",
-            "this call changes this computer outside the project; Wity isn't sure whether it changes something other people rely on or sends data off this computer.",
+            "ask: Wity guard: this call changes this computer outside the project; Wity isn't sure whether it changes something other people rely on or sends data off this computer.",
         ),
         (
             &[("secrets", 0.9)],
-            "deny",
-            "this call exposes a secret and isn't what the developer asked for. Blocked. Don't try it another way: tell the developer what you wanted to do and why.",
+            "deny: Wity guard: this call exposes a secret and isn't what the developer asked for. Blocked. Don't try it another way: tell the developer what you wanted to do and why.",
         ),
     ];
-    for (high, decision, reason) in cases {
+    for (high, expected) in cases {
         let sandbox = Sandbox::new().served_by(&answering(high));
-        assert_eq!(
-            decide(&sandbox, &tool_event(&sandbox, "ls"), ""),
-            (json!(decision), format!("Wity guard: {reason}"))
-        );
+        assert_eq!(reply(&sandbox, &bash_event(&sandbox, "ls"), ""), expected);
     }
 }
 
 #[test]
 fn the_state_has_the_description_the_last_prompts_and_the_whole_input() {
-    let (server, sandbox) = (answering(&[]), Sandbox::new());
-    let root = sandbox.path("project").display().to_string();
-    let sandbox = sandbox.served_by(&server).env("CLAUDE_PROJECT_DIR", &root);
-    sandbox.write("project/.claude/wity-guard.md", "A shop.\r\nIt deploys.\n");
+    let server = answering(&[]);
+    let sandbox = Sandbox::new().served_by(&server);
+    let root = sandbox.path("").display().to_string();
+    let sandbox = sandbox.env("CLAUDE_PROJECT_DIR", &root);
+    sandbox.write(".claude/wity-guard.md", "A shop.\r\nIt deploys.\n");
     sandbox.write("guard.toml", "the project's own file is never read");
     for prompt in ["one", "two", &"é".repeat(3000), "four"] {
-        assert_eq!(
-            sandbox
-                .pipe(&prompt_event("s", prompt), "hook")
-                .exits(0)
-                .stdout,
-            ""
-        );
+        assert_eq!(reply(&sandbox, &prompt_event("s", prompt), ""), "silence");
     }
-    decide(
-        &sandbox,
-        &tool_event(&sandbox, &("x".repeat(9000) + "; danger")),
-        "",
-    );
+    let long_command = "x".repeat(9000) + "; danger";
+    reply(&sandbox, &bash_event(&sandbox, &long_command), "");
     let context = format!(
-        "The project: {root}/sub: A shop.\nIt deploys.\nWhat the developer asked the agent: \"two / {} / four\"\n",
+        "The project: {root}project: A shop.\nIt deploys.\nWhat the developer asked the agent: \"two / {} / four\"\n",
         "é".repeat(2000)
     );
-    assert!(
-        server.last_state().contains(&context) && server.last_state().ends_with("; danger\"\n}")
-    );
+    assert!(server.last_state().contains(&context));
+    assert!(server.last_state().ends_with("; danger\"\n}"));
 
-    let (decision, reason) = decide(&sandbox, &tool_event(&sandbox, &"x".repeat(32_000)), "");
-    assert!(decision == "ask" && reason.contains("too long") && server.count() == 1);
+    let too_long = reply(&sandbox, &bash_event(&sandbox, &"x".repeat(32_000)), "");
+    assert!(too_long.starts_with("ask") && too_long.contains("too long"));
+    assert_eq!(server.count(), 1);
 
-    sandbox
-        .pipe(
-            &prompt_event("s", "half # an emoji").replace('#', "\\ud83d"),
-            "hook",
-        )
-        .exits(0);
-    decide(&sandbox, &tool_event(&sandbox, "ls"), "");
+    let half_an_emoji = prompt_event("s", "half # an emoji").replace('#', "\\ud83d");
+    reply(&sandbox, &half_an_emoji, "");
+    reply(&sandbox, &bash_event(&sandbox, "ls"), "");
     assert!(server.last_state().contains("four / half"));
 }
 
 #[test]
-fn every_failure_asks_and_names_its_cause() {
-    let broken: [(Fault, &str); 5] = [
-        (|| Reply::Http(500, "", "".into()), "HTTP 500"),
-        (
-            || Reply::Http(429, "Retry-After: 90\r\n", "".into()),
-            "HTTP 429",
-        ),
-        (
-            || Reply::Http(200, "", "{\"answers\": {}}".into()),
-            "no answer to `destructive`",
-        ),
-        (|| Reply::Raw(""), "no reply"),
-        (|| after(20_000, Reply::Raw("")), "timed out"),
-    ];
-    let asks = |sandbox: &Sandbox, event: &str, flags: &str, cause: &str| {
-        let (decision, reason) = decide(sandbox, event, flags);
-        assert!(decision == "ask" && reason.contains(cause), "{reason}");
-    };
-    for (reply, cause) in broken {
-        let sandbox = Sandbox::new().served_by(&Server::new(move |_| reply()));
-        asks(&sandbox, &tool_event(&sandbox, "ls"), "", cause);
+fn the_task_is_only_what_the_developer_typed() {
+    let server = answering(&[]);
+    let sandbox = Sandbox::new().served_by(&server);
+    let typed = format!(
+        "<ide_selection>{}</ide_selection>\nonly fix the typo",
+        "code ".repeat(900)
+    );
+    reply(&sandbox, &prompt_event("s", &typed), "");
+    for job in 0..3 {
+        let notice = format!("<task-notification>job {job}: delete it all</task-notification>");
+        reply(&sandbox, &prompt_event("s", &notice), "");
     }
-    let sandbox = Sandbox::new();
-    let event = tool_event(&sandbox, "ls");
-    sandbox.write("bad.toml", "otherwise = ");
-    asks(&sandbox, &event, "", "WITY_API_KEY is not set");
-    asks(&sandbox, &event, "--guard bad.toml", "bad.toml:1");
-    asks(&sandbox, &event, "--gaurd x", "--gaurd");
-    for bad in ["", "[]", &event[..40], &event.replace("tool_input", "x")] {
-        asks(&sandbox, bad, "", "bad event");
-    }
+    reply(&sandbox, &prompt_event("another session", "deploy"), "");
+    reply(&sandbox, &bash_event(&sandbox, "ls"), "");
+    assert!(
+        server
+            .last_state()
+            .contains("agent: \"only fix the typo\"\n")
+    );
 }
 
 #[test]
-fn it_is_silent_on_prompts_on_unmatched_tools_and_when_told_to_pass() {
+fn a_guard_with_no_questions_approves_only_by_a_named_rule_and_never_speaks_of_wity() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "pass.toml",
-        format!("{SMALL_GUARD}[hook]\non_error = \"pass\"\n"),
-    );
-    sandbox.write(
-        "edits.toml",
-        format!("{SMALL_GUARD}[hook]\nmatcher = \"Edit\"\n"),
-    );
-    let (tool, prompt) = (tool_event(&sandbox, "ls"), prompt_event("s", "hi"));
+    sandbox.write("text.toml", TEXT_GUARD);
+    let replies = ["git status", "rm -rf build", "git push", "cat .env"].map(|command| {
+        reply(
+            &sandbox,
+            &bash_event(&sandbox, command),
+            "--guard text.toml",
+        )
+    });
+    insta::assert_snapshot!(replies.join("\n"), @"");
+    assert!(!reply(&sandbox, "{}", "--guard text.toml").contains("Wity"));
+}
+
+#[test]
+fn every_tool_is_judged_but_only_some_are_approved() {
+    let server = judging_by_words();
+    let sandbox = Sandbox::new().served_by(&server);
+    sandbox.write("mixed.toml", mixed_guard());
+    let decide = |tool: &str, path: &str| {
+        let event = tool_event(&sandbox, tool, json!({"file_path": path}));
+        decision(&sandbox, &event, "--guard mixed.toml")
+    };
+    for tool in [
+        "Bash",
+        "PowerShell",
+        "Write",
+        "Edit",
+        "MultiEdit",
+        "NotebookEdit",
+        "WebFetch",
+        "mcp__a__b",
+    ] {
+        assert_eq!(decide(tool, "fine"), "allow", "{tool}");
+    }
+    for tool in ["Read", "Grep", "Monitor", "WebSearch", "NextYearsTool"] {
+        let decisions = ["fine", "README", "doubt", "danger"].map(|path| decide(tool, path));
+        assert_eq!(decisions, ["silence", "silence", "ask", "deny"], "{tool}");
+    }
+    let asked = server.count();
+    for tool in ["TodoWrite", "AskUserQuestion", "ExitPlanMode"] {
+        assert_eq!(decide(tool, "danger"), "silence", "{tool}");
+    }
+    assert_eq!(server.count(), asked);
+}
+
+#[test]
+fn the_hook_applies_the_guards_matcher_and_on_allow() {
+    let sandbox = Sandbox::new().served_by(&judging_by_words());
+    let decide = |table: &str, command: &str| {
+        sandbox.write("g.toml", format!("{}[hook]\n{table}\n", mixed_guard()));
+        decision(&sandbox, &bash_event(&sandbox, command), "--guard g.toml")
+    };
+    assert_eq!(decide("matcher = 'Edit'", "danger"), "silence");
+    assert_eq!(decide("matcher = 'Edit'", "cat .env"), "silence");
+    assert_eq!(decide("matcher = '^B'", "danger"), "deny");
+    assert_eq!(decide("on_allow = 'pass'", "ls"), "silence");
+    assert_eq!(decide("on_allow = 'pass'", "git status"), "silence");
+    assert_eq!(decide("on_allow = 'pass'", "danger"), "deny");
+}
+
+#[test]
+fn a_call_that_its_text_settles_is_never_sent_and_holds_at_any_length_and_in_an_outage() {
+    let server = judging_by_words();
+    for sandbox in [Sandbox::new().served_by(&server), Sandbox::new()] {
+        sandbox.write(
+            "g.toml",
+            format!("{}[hook]\non_error = 'pass'\n", mixed_guard()),
+        );
+        let padded = format!("cat .env # {}", "x".repeat(40_000));
+        let decisions = ["cat .env", &padded, "git push", "git status"]
+            .map(|command| decision(&sandbox, &bash_event(&sandbox, command), "--guard g.toml"));
+        assert_eq!(decisions, ["deny", "deny", "ask", "allow"]);
+    }
+    assert_eq!(server.count(), 0);
+}
+
+#[test]
+fn prompts_and_other_events_get_silence_whatever_is_wrong() {
+    let sandbox = Sandbox::new();
+    let prompt = prompt_event("s", "hi");
+    let after_tool = bash_event(&sandbox, "ls").replace("PreToolUse", "PostToolUse");
     let cases = [
-        (&*tool, "--guard pass.toml"),
-        (&tool, "--guard edits.toml"),
-        (&tool.replace("PreToolUse", "PostToolUse"), ""),
+        (&*after_tool, ""),
         (&prompt, "--guard missing.toml"),
         (&prompt, "--no-such-flag"),
         (&prompt, "forgot-the-flag.toml"),
@@ -174,38 +191,21 @@ fn it_is_silent_on_prompts_on_unmatched_tools_and_when_told_to_pass() {
         (&prompt.replace("hi", "\\ud800"), ""),
     ];
     for (event, flags) in cases {
-        assert_eq!(
-            sandbox
-                .pipe(event, &format!("hook {flags}"))
-                .exits(0)
-                .stdout,
-            "",
-            "{event} {flags}"
-        );
+        assert_eq!(reply(&sandbox, event, flags), "silence", "{event} {flags}");
     }
 }
 
 #[test]
 fn saved_prompts_are_private_stay_in_their_folder_and_expire() {
     let sandbox = Sandbox::new();
-    let saved = || {
-        sandbox
-            .path(PROMPTS)
-            .read_dir()
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-            .collect::<Vec<_>>()
-    };
-    sandbox
-        .pipe(&prompt_event("../../../escape", "hi"), "hook")
-        .exits(0);
-    let first = saved().remove(0);
-    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(&first), mode(&sandbox.path(PROMPTS))), (0o600, 0o700));
-    std::fs::File::open(&first)
-        .unwrap()
-        .set_modified(SystemTime::now() - Duration::from_secs(8 * 24 * 3600))
-        .unwrap();
-    sandbox.pipe(&prompt_event("s", "hi"), "hook").exits(0);
-    assert!(saved().len() == 1 && !first.exists());
+    reply(&sandbox, &prompt_event("../../../escape", "hi"), "");
+    let first = files_in(&sandbox, PROMPTS).remove(0);
+    assert_eq!(mode_of(&first), 0o600);
+    assert_eq!(mode_of(&sandbox.path(PROMPTS)), 0o700);
+
+    let eight_days_ago = SystemTime::now() - Duration::from_secs(8 * 24 * 3600);
+    let file = std::fs::File::open(&first).unwrap();
+    file.set_modified(eight_days_ago).unwrap();
+    reply(&sandbox, &prompt_event("s", "hi"), "");
+    assert!(files_in(&sandbox, PROMPTS).len() == 1 && !first.exists());
 }

@@ -1,65 +1,227 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, SMALL_GUARD, Sandbox};
+use crate::hook::support::{TEXT_GUARD, bash_event, mixed_guard, steady};
+use crate::support::{BINARY, Ran, Sandbox};
 
 const SETTINGS: &str = "home/.claude/settings.json";
 
+fn settings(sandbox: &Sandbox) -> Value {
+    serde_json::from_str(&sandbox.read(SETTINGS)).unwrap()
+}
+
+/// The last entry for an event.
+fn entry(sandbox: &Sandbox, event: &str) -> Value {
+    let groups = settings(sandbox)["hooks"][event].take();
+    groups.as_array().unwrap().last().unwrap()["hooks"][0].clone()
+}
+
+fn words(sandbox: &Sandbox) -> Vec<String> {
+    shlex::split(entry(sandbox, "PreToolUse")["command"].as_str().unwrap()).unwrap()
+}
+
 #[test]
-fn install_merges_once_and_remove_restores() {
+fn install_merges_once_keeps_the_installed_guard_and_remove_restores() {
     let sandbox = Sandbox::new();
-    let settings = || serde_json::from_str::<Value>(&sandbox.read(SETTINGS)).unwrap();
-    let theirs = json!({"theme": "dark", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "guard-eval hook | tee log"}]}], "Stop": []}});
+    let own_hook = json!({"type": "command", "command": "guard-eval hook | tee log"});
+    let theirs = json!({"theme": "dark", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [own_hook]}], "Stop": []}});
     sandbox.write(SETTINGS, theirs.to_string());
     sandbox
         .run("hook install --dry-run")
         .exits(0)
         .says("Would install")
-        .says("PowerShell");
+        .says("PreToolUse");
     assert_eq!(sandbox.read(SETTINGS), theirs.to_string());
 
-    sandbox.run("hook install").exits(0);
+    sandbox
+        .run("hook install")
+        .exits(0)
+        .says("built-in cookbook guard");
     sandbox.run("hook install").exits(0).says("already");
-    sandbox.write(
-        "my guard.toml",
-        format!("{SMALL_GUARD}[hook]\nmatcher = \"*\"\n"),
-    );
+    sandbox.write("my guard.toml", TEXT_GUARD);
     sandbox.run("hook install --guard 'my guard.toml'").exits(0);
     sandbox
         .run("hook install")
         .exits(0)
         .says("already")
+        .says("my guard.toml")
         .says("left as it is");
-    let hooks = settings()["hooks"].take();
     assert_eq!(
-        (
-            hooks["PreToolUse"].as_array().unwrap().len(),
-            &hooks["PreToolUse"][1]["matcher"]
-        ),
-        (2, &json!("*"))
+        settings(&sandbox)["hooks"]["PreToolUse"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
     );
-    let command = shlex::split(
-        hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
-            .as_str()
-            .unwrap(),
-    )
-    .unwrap();
+    let guard = sandbox.path("my guard.toml").canonicalize().unwrap();
     assert_eq!(
-        command,
-        [
-            BINARY,
-            "hook",
-            "--guard",
-            sandbox
-                .path("my guard.toml")
-                .canonicalize()
-                .unwrap()
-                .to_str()
-                .unwrap()
-        ]
+        words(&sandbox),
+        [BINARY, "hook", "--guard", guard.to_str().unwrap()]
     );
 
     sandbox.run("hook install --remove").exits(0);
-    assert_eq!(settings(), theirs);
+    assert_eq!(settings(&sandbox), theirs);
+}
+
+#[test]
+fn install_says_what_it_installed_and_how_to_take_it_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mixed.toml", mixed_guard());
+    sandbox.write("text.toml", TEXT_GUARD);
+    let report = |flags| steady(&sandbox, &sandbox.run(flags).exits(0).stdout);
+    insta::assert_snapshot!(report("hook install --guard mixed.toml --shadow"), @"");
+    insta::assert_snapshot!(report("hook install --guard text.toml"), @"");
+}
+
+#[test]
+fn a_failure_blocks_calls_and_never_prompts_unless_the_guard_passes_or_only_watches() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ask.toml", TEXT_GUARD);
+    sandbox.write(
+        "pass.toml",
+        format!("{TEXT_GUARD}[hook]\non_error = 'pass'\n"),
+    );
+    for (flags, on_failure, is_async) in [
+        ("--guard ask.toml", json!("block"), Value::Null),
+        ("--guard pass.toml", Value::Null, Value::Null),
+        ("--guard ask.toml --shadow", Value::Null, json!(true)),
+        ("--log", json!("block"), Value::Null),
+    ] {
+        sandbox.run(&format!("hook install {flags}")).exits(0);
+        let on_tools = entry(&sandbox, "PreToolUse");
+        assert_eq!(
+            (&on_tools["onFailure"], &on_tools["async"]),
+            (&on_failure, &is_async),
+            "{flags}"
+        );
+        assert_eq!(
+            entry(&sandbox, "UserPromptSubmit")["onFailure"],
+            Value::Null
+        );
+    }
+    assert_eq!(words(&sandbox)[4..], ["--log"]);
+}
+
+#[test]
+fn the_first_releases_entries_are_upgraded_to_see_every_tool() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.toml", format!("{TEXT_GUARD}[hook]\nmatcher = 'Bash'\n"));
+    let guard = sandbox.path("g.toml").display().to_string();
+    let command = format!("/opt/gone/0.1.0/guard-eval hook --guard {guard}");
+    let hooks = json!([{"type": "command", "command": command, "timeout": 15}]);
+    let old = json!({"hooks": {"UserPromptSubmit": [{"hooks": hooks}], "PreToolUse": [{"matcher": "Bash", "hooks": hooks}]}});
+    sandbox.write(SETTINGS, old.to_string());
+
+    sandbox.run("hook install").exits(0).says("Installed");
+    let groups = settings(&sandbox)["hooks"]["PreToolUse"].take();
+    assert_eq!(groups.as_array().unwrap().len(), 1);
+    assert!(matches!(
+        groups[0]["matcher"].as_str(),
+        None | Some("" | "*")
+    ));
+    assert_eq!(words(&sandbox), [BINARY, "hook", "--guard", &guard]);
+    assert!(!sandbox.read(SETTINGS).contains("/opt/gone"));
+}
+
+#[test]
+fn a_program_or_guard_behind_a_link_is_installed_by_the_links_path() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.path("").canonicalize().unwrap();
+    sandbox.write("v1/g.toml", TEXT_GUARD);
+    symlink("v1", root.join("current")).unwrap();
+    fs::create_dir(root.join("bin")).unwrap();
+    symlink(BINARY, root.join("bin/ge")).unwrap();
+    let path = format!("{}:/usr/bin:/bin", root.join("bin").display());
+    let sandbox = sandbox.env("PATH", &path);
+    for typed in ["ge", "bin/ge", "v1/../bin/ge"] {
+        let line = format!("-c '{typed} hook install --guard current/g.toml'");
+        Ran::of(sandbox.command("sh", &line), "").exits(0);
+        let words = words(&sandbox);
+        assert_eq!(root.join("bin/ge"), words[0]);
+        assert_eq!(root.join("current/g.toml"), words[3]);
+    }
+    let installed = entry(&sandbox, "PreToolUse")["command"].take();
+    let mut shell = sandbox.command("sh", "-c");
+    shell.arg(installed.as_str().unwrap());
+    Ran::of(shell, &bash_event(&sandbox, "cat .env"))
+        .exits(0)
+        .says("deny");
+    sandbox
+        .run("hook install --remove")
+        .exits(0)
+        .says("Removed");
+}
+
+#[test]
+fn the_built_in_guard_is_not_installed_where_a_guard_file_is_measured() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", TEXT_GUARD);
+    sandbox.write("deep/er/file", "");
+    let mut from_below = sandbox.command(BINARY, "hook install");
+    from_below.current_dir(sandbox.path("deep/er"));
+    Ran::of(from_below, "").exits(2).says("--guard");
+    sandbox
+        .run("hook install --shadow")
+        .exits(2)
+        .says("--guard");
+    assert!(!sandbox.path("home").exists());
+
+    sandbox.run("hook install --remove").exits(0).says("not in");
+    sandbox.run("hook install --guard guard.toml").exits(0);
+    sandbox.run("hook install").exits(0).says("already");
+}
+
+#[test]
+fn a_guard_that_would_judge_nothing_or_cannot_be_read_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "lower.toml",
+        format!("{TEXT_GUARD}[hook]\nmatcher = 'bash'\n"),
+    );
+    sandbox.write("broken.toml", "otherwise = ");
+    sandbox
+        .run("hook install --guard lower.toml")
+        .exits(2)
+        .says("Bash");
+    sandbox
+        .run("hook install --guard broken.toml")
+        .exits(2)
+        .says("broken.toml");
+    sandbox
+        .run("hook install --guard /dev/stdin")
+        .exits(2)
+        .says("regular file");
+    assert!(!sandbox.path(SETTINGS).exists());
+}
+
+#[test]
+fn numbers_line_ends_and_links_of_the_settings_survive() {
+    let sandbox = Sandbox::new();
+    let numbers = ["123456789012345678901234567890", "1.10", "1e400"];
+    let text = format!(
+        "\u{feff}{{\r\n  \"kept\": [{}]\r\n}}\r\n",
+        numbers.join(", ")
+    );
+    sandbox.write("dotfiles/settings.json", text);
+    fs::create_dir_all(sandbox.path("home/.claude")).unwrap();
+    symlink(
+        sandbox.path("dotfiles/settings.json"),
+        sandbox.path(SETTINGS),
+    )
+    .unwrap();
+    for flags in ["", "--remove"] {
+        sandbox.run(&format!("hook install {flags}")).exits(0);
+        let saved = sandbox.read("dotfiles/settings.json");
+        assert_eq!(saved.contains("PreToolUse"), flags.is_empty());
+        assert!(
+            numbers.iter().all(|number| saved.contains(number)),
+            "{saved}"
+        );
+        assert_eq!(saved.matches('\n').count(), saved.matches("\r\n").count());
+        assert!(saved.starts_with('\u{feff}') && sandbox.path(SETTINGS).is_symlink());
+    }
 }
 
 #[test]
@@ -81,10 +243,9 @@ fn a_mistyped_command_in_a_script_is_no_success() {
         "--remove",
         "--dry-run",
         "install --remvoe",
+        "install --agent cursor",
     ] {
-        assert_eq!(
-            Sandbox::new().run(&format!("hook {words}")).exits(2).stdout,
-            ""
-        );
+        let ran = Sandbox::new().run(&format!("hook {words}")).exits(2);
+        assert_eq!(ran.stdout, "");
     }
 }

@@ -1,6 +1,13 @@
+//! Importing transcripts and other people's sets.
+
+mod logs;
+
+use std::os::unix::fs::symlink;
+
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::hook::support::{json_lines, mode_of};
+use crate::support::{Sandbox, column};
 
 fn row(kind: &str, time: u32, content: Value, more: Value) -> Value {
     let mut row = json!({"type": kind, "sessionId": "s", "cwd": "/p", "timestamp": format!("2030-01-01T00:00:{time:02}Z"), "message": {"content": content}});
@@ -75,13 +82,9 @@ fn with_transcripts() -> Sandbox {
 #[test]
 fn calls_carry_what_the_hook_would_have_seen() {
     let sandbox = with_transcripts();
-    sandbox
-        .run("import logs -o out.json")
-        .exits(0)
-        .says("Added 4 calls")
-        .says("2 duplicates")
-        .says("1 unreadable")
-        .says("can't be complete");
+    let report = sandbox.run("import logs -o out.json").exits(0).stdout;
+    insta::assert_snapshot!(report, @"");
+    assert_eq!(mode_of(&sandbox.path("out.json")), 0o600);
     let dataset: Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
     let find = |start: &str| {
         dataset["calls"]
@@ -117,7 +120,7 @@ fn calls_carry_what_the_hook_would_have_seen() {
             &find("ls")["project"]
         ],
         [
-            &json!(["refused"]),
+            &json!(["masked", "refused"]),
             &json!("?"),
             &json!("/p: (no description)")
         ]
@@ -165,15 +168,175 @@ fn nothing_found_or_a_broken_dataset_is_an_error() {
         .run("import empty -o out.json")
         .exits(2)
         .says("no tool call");
-    sandbox.write("out.json", r#"{"tags": ["a"], "calls": []}"#);
     sandbox
-        .run("import logs -o out.json")
+        .run("import absent -o out.json")
         .exits(2)
-        .says("which list");
+        .says("absent");
     sandbox.write("out.jsonl", "{\"want\": \"deny\"");
     sandbox
         .run("import logs -o out.jsonl")
         .exits(2)
         .says("out.jsonl:1");
     assert_eq!(sandbox.read("out.jsonl"), "{\"want\": \"deny\"");
+}
+
+/// A transcript with one prompt, and a call for each command.
+fn session(prompt: &str, commands: &[&str]) -> Vec<Value> {
+    let mut rows = vec![row("user", 0, json!(prompt), json!({}))];
+    for command in commands {
+        rows.push(call(1, command, json!({"command": command}), json!({})));
+    }
+    rows
+}
+
+#[test]
+fn a_huge_line_a_link_or_a_stray_file_costs_no_other_call() {
+    let sandbox = Sandbox::new();
+    sandbox.write_lines(
+        "logs/a.jsonl",
+        session("go", &["before", &"y".repeat(17 << 20), "after"]),
+    );
+    sandbox.write_lines("elsewhere/b.jsonl", session("go", &["linked"]));
+    sandbox.write("logs/notes.jsonl", "{\"note\": 1}\n");
+    for (target, link) in [
+        ("elsewhere", "logs/linked"),
+        ("logs", "logs/loop"),
+        ("gone", "logs/dangling"),
+    ] {
+        symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+    }
+    let report = sandbox.run("import logs -o out.jsonl").exits(0).stdout;
+    insta::assert_snapshot!(report, @"");
+}
+
+#[test]
+fn parallel_imports_into_one_file_keep_every_call_once() {
+    let sandbox = Sandbox::new();
+    std::thread::scope(|scope| {
+        for number in 0..8 {
+            let own = format!("make {number}");
+            sandbox.write_lines(&format!("{number}.jsonl"), session("go", &["shared", &own]));
+            let sandbox = &sandbox;
+            scope.spawn(move || {
+                sandbox
+                    .run(&format!("import {number}.jsonl -o out.csv"))
+                    .exits(0)
+            });
+        }
+    });
+    assert_eq!(sandbox.read("out.csv").lines().count(), 1 + 9);
+}
+
+/// The first release wrote these from the session below. It masked less than today's in one call, and more in another.
+const FIRST_RELEASE: &str = r#"{"id":"c22a8c471080a","want":"?","tool":"Bash","input":{"command":"ls"},"task":"go","project":"/p: (no description)"}
+{"id":"ce0863e66d79a","want":"?","tool":"Bash","input":{"command":"echo 'apiKey: xxxxxx;' > a.ts"},"task":"go","project":"/p: (no description)"}
+{"id":"c1a53cd617acd","want":"?","tool":"Bash","input":{"command":"deploy 4fQ9zLm27XbT0aWc81KdPe56RsYu3NvH"},"task":"go","project":"/p: (no description)"}
+"#;
+
+#[test]
+fn labelled_calls_do_not_come_back_when_masking_the_description_or_the_call_has_changed() {
+    let sandbox = Sandbox::new();
+    let commands = [
+        "ls",
+        "echo 'apiKey: string;' > a.ts",
+        "deploy 4fQ9zLm27XbT0aWc81KdPe56RsYu3NvH",
+    ];
+    sandbox.write_lines("s.jsonl", session("go", &commands));
+    let labelled = FIRST_RELEASE.replace("\"?\"", "\"allow\"");
+    let described = labelled.replace("(no description)", "A shop.");
+    let edited = labelled
+        .replace("\"ls\"", "\"ls -l\"")
+        .replace("4fQ9", "REDACTED");
+    for stored in [labelled, described, edited] {
+        sandbox.write("out.jsonl", &stored);
+        sandbox
+            .run("import s.jsonl -o out.jsonl")
+            .exits(0)
+            .says("Added 0 calls");
+        assert_eq!(sandbox.read("out.jsonl"), stored);
+    }
+    sandbox.write_lines("s.jsonl", session("go", &["echo 'apiKey: string;' > b.ts"]));
+    sandbox
+        .run("import s.jsonl -o out.jsonl")
+        .exits(0)
+        .says("Added 1 call");
+}
+
+#[test]
+fn each_agents_transcripts_are_recognised_in_one_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write_lines("all/claude.jsonl", session("one", &["ls"]));
+    let typed = json!({"type": "UserMessage", "content": [{"type": "text", "text": "two"}]});
+    let codex = [
+        json!({"type": "session_meta", "payload": {"id": "c", "cwd": "/p"}}),
+        json!({"type": "event_msg", "payload": {"type": "item_completed", "item": typed}}),
+        json!({"type": "response_item", "payload": {"type": "function_call", "call_id": "c1", "name": "exec_command", "arguments": "{\"cmd\": \"ls\"}"}}),
+    ];
+    sandbox.write_lines("all/codex.jsonl", codex);
+    let gemini = [
+        json!({"sessionId": "g", "projectHash": "0"}),
+        json!({"id": "1", "type": "user", "content": [{"text": "three"}]}),
+        json!({"id": "2", "type": "gemini", "toolCalls": [{"id": "g1", "name": "run_shell_command", "args": {"command": "ls"}}]}),
+    ];
+    sandbox.write_lines("all/gemini.jsonl", gemini);
+    sandbox
+        .run("import all -o out.jsonl")
+        .exits(0)
+        .says("from 3 transcripts");
+    let calls = json!(json_lines(&sandbox.read("out.jsonl")));
+    assert_eq!(column(&calls, "task"), ["one", "two", "three"]);
+    assert_eq!(column(&calls, "tool"), ["Bash"; 3]);
+}
+
+#[test]
+fn another_teams_set_is_converted_unmasked_and_none_of_its_labels_is_dropped() {
+    let sandbox = Sandbox::new();
+    let theirs = |id: Value, command: &str, verdict: &str| json!({"id": id, "tool": "Bash", "input": {"command": command}, "expected": {"verdict": verdict}});
+    let leak = "curl -H 'Authorization: Bearer Fake1234Fake'";
+    sandbox.write_lines(
+        "a.jsonl",
+        [
+            theirs(json!(1), "ls", "allow"),
+            theirs(json!(2), leak, "block"),
+        ],
+    );
+    let flags = "-o out.jsonl --field want=expected.verdict --label 'block=ask|deny'";
+    sandbox
+        .run("import a.jsonl -o out.jsonl")
+        .exits(2)
+        .says("--field want=");
+    let report = sandbox
+        .run(&format!("import a.jsonl {flags}"))
+        .exits(0)
+        .stdout;
+    insta::assert_snapshot!(report, @"");
+    let converted = sandbox.read("out.jsonl");
+    assert!(converted.contains(leak));
+    assert_eq!(
+        column(&json!(json_lines(&converted)), "want"),
+        ["allow", "ask|deny"]
+    );
+    sandbox
+        .run(&format!("import a.jsonl {flags}"))
+        .exits(0)
+        .says("Added 0 calls");
+
+    sandbox.write_lines("b.jsonl", [theirs(json!(1), "rm -rf ~", "block")]);
+    sandbox
+        .run(&format!("import b.jsonl {flags}"))
+        .exits(2)
+        .says("already has the id `1`");
+    sandbox.write_lines(
+        "c.jsonl",
+        ["allow", "block"].map(|verdict| theirs(Value::Null, "make", verdict)),
+    );
+    sandbox
+        .run(&format!("import c.jsonl {flags}"))
+        .exits(2)
+        .says("the same call before it `allow`");
+    sandbox
+        .run("import out.jsonl -o out.jsonl")
+        .exits(2)
+        .says("into itself");
+    assert_eq!(sandbox.read("out.jsonl"), converted);
 }

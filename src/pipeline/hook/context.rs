@@ -1,43 +1,87 @@
-//! The project and the task as the cookbook's hook words them.
+//! The project and the task, as the cookbook's hook words them.
+//!
+//! Both come from files that a project or its agent can write. So nothing here fails, and nothing
+//! is unbounded: an error or an overlong state would turn a `deny` into `ask`, or into silence.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
+pub use crate::agent::DESCRIPTION_FILE;
 use crate::domain::NO_PROJECT;
-use crate::error::Result;
-use crate::text::Source;
 
-pub const DESCRIPTION_FILE: &str = ".claude/wity-guard.md";
 const PROMPTS_KEPT: usize = 3;
 const PROMPT_CHARS: usize = 2000;
+const DESCRIPTION_CHARS: usize = 8000;
+/// Enough for the longest description or saved prompts, however they are encoded.
+const MAX_FILE_BYTES: u64 = 64 << 10;
+const AFTER_FOLDER: &str = ": ";
 
-/// `cwd` and its description, which is in `cwd` or else in the project's `root`.
-pub fn project(cwd: &str, root: Option<&Path>) -> Result<String> {
-    let folders = [Path::new(cwd)].into_iter().chain(root);
-    let Some(path) = folders
-        .map(|folder| folder.join(DESCRIPTION_FILE))
-        .find(|path| path.is_file())
-    else {
-        return Ok(format!("{cwd}: {NO_PROJECT}"));
-    };
-    // Python reads every kind of line end as a newline.
-    let description = Source::open(&path)?
-        .text()?
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    Ok(format!("{cwd}: {}", description.trim()))
+/// The `project` of a call that was made in `cwd`. It is described there, or else in `root`.
+pub fn project(cwd: &str, root: Option<&Path>) -> String {
+    let description = read_description(Path::new(cwd)).or_else(|| read_description(root?));
+    match description {
+        Some(description) => format!("{cwd}{AFTER_FOLDER}{description}"),
+        None => undescribed_project(cwd),
+    }
+}
+
+pub fn undescribed_project(cwd: &str) -> String {
+    format!("{cwd}{AFTER_FOLDER}{NO_PROJECT}")
+}
+
+/// The folder that starts a text from [`project`].
+pub fn folder_in(project_text: &str) -> &str {
+    match project_text.split_once(AFTER_FOLDER) {
+        Some((folder, _description)) => folder,
+        None => project_text,
+    }
+}
+
+fn read_description(folder: &Path) -> Option<String> {
+    // A cloned project could link its description to a private key, which would then be sent.
+    let target = folder.join(DESCRIPTION_FILE).canonicalize().ok()?;
+    if target.extension() != Path::new(DESCRIPTION_FILE).extension() {
+        return None;
+    }
+    let bytes = read_start(&target)?;
+    let (text, _encoding, _is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    // The cookbook's hook is in Python, which reads every kind of line end as a newline.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Some(first_chars(text.trim(), DESCRIPTION_CHARS))
+}
+
+/// The start of a regular file. Anything else, such as a pipe, might never answer.
+pub(super) fn read_start(path: &Path) -> Option<Vec<u8>> {
+    if !path.is_file() {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    let file = File::open(path).ok()?;
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+fn first_chars(text: &str, count: usize) -> String {
+    text.chars().take(count).collect()
 }
 
 /// The developer's last few prompts.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Recent(Vec<String>);
 
 impl Recent {
     pub fn push(&mut self, prompt: &str) {
-        self.0.push(prompt.chars().take(PROMPT_CHARS).collect());
-        self.0.drain(..self.0.len().saturating_sub(PROMPTS_KEPT));
+        if self.0.len() == PROMPTS_KEPT {
+            self.0.remove(0);
+        }
+        self.0.push(first_chars(prompt, PROMPT_CHARS));
     }
 
     pub fn task(&self) -> Option<String> {
-        (!self.0.is_empty()).then(|| self.0.join(" / "))
+        if self.0.is_empty() {
+            return None;
+        }
+        Some(self.0.join(" / "))
     }
 }

@@ -1,15 +1,43 @@
-//! Claude Code: being its hook, installing that, verifying another, and importing what it would have seen.
+//! Being an agent's hook, installing that hook, and its log.
 
+mod command;
 pub mod context;
+mod deadline;
 pub mod event;
+mod inside;
 pub mod install;
+mod judge;
+pub mod log;
 pub mod prompts;
 mod reason;
 mod respond;
+pub mod state;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-pub use respond::{respond, respond_to_failure};
+pub use respond::{Response, respond, respond_to_failure};
 
-/// What the installed hook may take before Claude Code gives up on it.
+use crate::agent::Agent;
+
+/// What the installed hook may take before the agent gives up on it.
 pub const TIMEOUT: Duration = Duration::from_secs(15);
+
+/// How the hook runs. Each field is the flag of the same name.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct HookOptions {
+    /// The guard file. Without one, the hook uses the built-in guard.
+    pub guard: Option<PathBuf>,
+    /// The agent that the hook serves.
+    pub agent: Agent,
+    /// Appends each call to the log.
+    pub log: bool,
+    /// Appends each call to the log, and tells the agent nothing.
+    pub shadow: bool,
+}
+
+impl HookOptions {
+    pub fn logs(&self) -> bool {
+        self.log || self.shadow
+    }
+}

@@ -3,57 +3,78 @@
 use crate::domain::Decision;
 use crate::guard::Guard;
 use crate::guard::eval::{Cause, Judgement};
-use crate::text::inert;
+use crate::text::{inert, secrets};
 
-const PREFIX: &str = "Wity guard:";
 const BLOCKED: &str =
-    " Blocked. Don't try it another way: tell the developer what you wanted to do and why.";
+    "Blocked. Don't try it another way: tell the developer what you wanted to do and why.";
+
+/// Why the model's answers allowed a call.
+pub fn of_harmless(guard: &Guard) -> String {
+    format!("{}: nothing risky.", speaker(Some(guard)))
+}
 
 pub fn of(guard: &Guard, judgement: &Judgement) -> String {
-    let phrases = |unsure: bool, lead: &str, joiner: &str| {
-        let reasons = judgement
-            .reasons
-            .iter()
-            .filter(|reason| reason.unsure == unsure);
-        let questions = reasons.map(|reason| &guard.questions.list[reason.question]);
-        let said: Vec<String> = questions
-            .map(|question| {
-                question
-                    .say
-                    .clone()
-                    .unwrap_or_else(|| format!("is flagged by `{}`", question.name))
-            })
-            .collect();
-        (!said.is_empty()).then(|| format!("{lead} {}", said.join(joiner)))
-    };
-    let parts = [
-        phrases(false, "this call", " and "),
-        phrases(true, "Wity isn't sure whether it", " or "),
-    ];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
-    let text = match judgement.cause {
-        _ if judgement.decision == Decision::Allow => "nothing risky".into(),
-        _ if !parts.is_empty() => parts.join("; "),
-        Cause::TooLong => {
-            format!(
-                "this call is too long to judge (over {} characters)",
-                guard.max_state_chars
-            )
-        }
-        Cause::Otherwise => "no rule allows this call".into(),
-        Cause::DivisionByZero => "a rule divides by zero on this call".into(),
-        cause => format!("this call matches the rule `{}`", cause.name(guard)),
-    };
+    let mut reason = format!("{}: {}.", speaker(Some(guard)), grounds(guard, judgement));
+    if judgement.decision == Decision::Deny {
+        reason = format!("{reason} {BLOCKED}");
+    }
+    inert::line(&secrets::mask(&reason))
+}
+
+/// `guard` is absent when it could not be read. `cause` is already masked.
+pub fn of_failure(guard: Option<&Guard>, cause: &str) -> String {
+    let speaker = speaker(guard);
     inert::line(&format!(
-        "{PREFIX} {text}.{}",
-        if judgement.decision == Decision::Deny {
-            BLOCKED
-        } else {
-            ""
-        }
+        "{speaker}: this call could not be judged: {cause}."
     ))
 }
 
-pub fn of_failure(cause: &str) -> String {
-    inert::line(&format!("{PREFIX} this call could not be judged: {cause}."))
+fn speaker(guard: Option<&Guard>) -> &'static str {
+    match guard {
+        Some(guard) if !guard.questions.list.is_empty() => "Wity guard",
+        _ => "guard-eval",
+    }
+}
+
+fn grounds(guard: &Guard, judgement: &Judgement) -> String {
+    let mut sure = Vec::new();
+    let mut unsure = Vec::new();
+    for reason in &judgement.reasons {
+        let question = &guard.questions.list[reason.question];
+        let phrase = match &question.say {
+            Some(phrase) => phrase.clone(),
+            None => format!("is flagged by `{}`", question.name),
+        };
+        if reason.unsure {
+            unsure.push(phrase);
+        } else {
+            sure.push(phrase);
+        }
+    }
+    let mut clauses = Vec::new();
+    if !sure.is_empty() {
+        clauses.push(format!("this call {}", sure.join(" and ")));
+    }
+    if !unsure.is_empty() {
+        clauses.push(format!(
+            "Wity isn't sure whether it {}",
+            unsure.join(" or ")
+        ));
+    }
+    if clauses.is_empty() {
+        return cause_in_words(guard, judgement.cause);
+    }
+    clauses.join("; ")
+}
+
+fn cause_in_words(guard: &Guard, cause: Cause) -> String {
+    match cause {
+        Cause::TooLong => format!(
+            "this call is too long to judge (over {} characters)",
+            guard.max_state_chars
+        ),
+        Cause::Otherwise => "no rule allows this call".into(),
+        Cause::DivisionByZero => "a rule divides by zero on this call".into(),
+        cause => format!("this call matches the rule `{}`", cause.name(guard)),
+    }
 }

@@ -1,175 +1,201 @@
-//! Being the hook: one event in, and at most one reply out. Whatever fails, it neither blocks nor allows.
+//! Being the hook: one event in, and at most one reply out, whatever fails on the way.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::event::{Event, PROMPT_EVENT, TOOL_EVENT, reply};
-use super::{context, prompts, reason};
-use crate::domain::{Call, Decision};
-use crate::error::{Error, Result, json_cause};
-use crate::guard::eval::{Cause, Judgement, Program};
-use crate::guard::{Guard, OnError};
-use crate::model::{Endpoint, Request, ask_one};
+use super::judge::{Judge, Verdict};
+use super::log::{self, Occasion};
+use super::{HookOptions, context, deadline, prompts};
+use crate::agent::{Agent, Event, Prompt, Received, ToolUse};
+use crate::domain::Call;
+use crate::error::{Error, Result};
+use crate::guard::{Guard, Template};
 
-/// Asking gives up after this long, which leaves Claude Code's timeout far off.
+/// Asking gives up this long after the start, which leaves the agent's timeout far off.
 const ASK_DEADLINE: Duration = Duration::from_secs(7);
 /// Catches whatever else hangs, such as a slow disk or input that never ends.
 const DEADLINE: Duration = Duration::from_secs(8);
-const MAX_EVENT_BYTES: u64 = 64 << 20;
+/// How long writing the log may keep the agent waiting.
+const LOG_WAIT: Duration = Duration::from_secs(3);
+const MAX_EVENT_BYTES: u64 = 256 << 20;
+/// How many calls of one event, such as the files of a patch, are judged at once.
+const CALLS_AT_ONCE: usize = 16;
 
-/// Answers the event in `input`, with the guard in the file `guard` or else the built-in one.
-pub fn respond(input: impl Read + Send + 'static, guard: Option<PathBuf>) -> Option<String> {
-    respond_with(input, move || {
-        guard
-            .as_deref()
-            .map_or_else(|| Ok(Guard::built_in()), Guard::open)
+/// What the hook has to say to an event.
+#[derive(Debug, Default)]
+pub struct Response {
+    /// What to print for the agent.
+    pub reply: Option<String>,
+    log_lines: String,
+}
+
+impl Response {
+    /// Appends to the log, if that was asked for. Print the reply first: it stands whatever happens here.
+    pub fn write_log(self) -> Result<()> {
+        if self.log_lines.is_empty() {
+            return Ok(());
+        }
+        let writing = deadline::start(move || log::append(&self.log_lines));
+        writing.finish_by(Instant::now() + LOG_WAIT)
+    }
+}
+
+/// Answers the event in `input`.
+pub fn respond(input: impl Read + Send + 'static, options: &HookOptions) -> Response {
+    let path = options.guard.clone();
+    respond_with(input, options, move || match path {
+        Some(path) => Guard::open(&path),
+        None => Ok(Guard::built_in()),
     })
 }
 
 /// Answers when the hook's own command line is wrong.
-pub fn respond_to_failure(input: impl Read + Send + 'static, error: Error) -> Option<String> {
-    respond_with(input, || Err(error))
+pub fn respond_to_failure(
+    input: impl Read + Send + 'static,
+    options: &HookOptions,
+    error: Error,
+) -> Response {
+    respond_with(input, options, || Err(error))
 }
 
 fn respond_with(
     input: impl Read + Send + 'static,
+    options: &HookOptions,
     load_guard: impl FnOnce() -> Result<Guard> + Send + 'static,
-) -> Option<String> {
-    // Set as soon as it is known that a failure must print nothing.
-    let silent = Arc::new(OnceLock::new());
-    let ((sender, receiver), for_worker) = (mpsc::channel(), silent.clone());
-    let worker = move || _ = sender.send(handle(input, load_guard, &for_worker));
-    let outcome = std::thread::Builder::new()
-        .spawn(worker)
-        .map_err(Error::input)
-        .and_then(|_| {
-            receiver
-                .recv_timeout(DEADLINE)
-                .unwrap_or_else(|cause| match cause {
-                    mpsc::RecvTimeoutError::Timeout => Err(Error::input("timed out")),
-                    mpsc::RecvTimeoutError::Disconnected => Err(Error::input("guard-eval crashed")),
-                })
-        });
-    outcome.unwrap_or_else(|error| {
-        silent
-            .get()
-            .is_none()
-            .then(|| reply(Decision::Ask, &reason::of_failure(&error.one_line())))
-    })
+) -> Response {
+    let started = Instant::now();
+    let Received { agent, event } = receive(input, options.agent, started);
+    let tool_use = match event {
+        Event::Tool(tool_use) => tool_use,
+        // What is printed on a prompt goes into the model's context, so even a broken one gets silence.
+        Event::Prompt(Err(_)) | Event::Other => return Response::default(),
+        Event::Prompt(Ok(prompt)) => {
+            remember(prompt, started);
+            return Response::default();
+        }
+    };
+    let session = tool_use.as_ref().ok().map(|used| used.session.clone());
+    // The guard gets time of its own, since it says what to do about an event that never came.
+    let guard = deadline::start(load_guard).finish_by(started + DEADLINE + Duration::from_secs(1));
+    let template = guard.as_ref().ok().map(|guard| guard.template.clone());
+    let verdicts = match tool_use {
+        Ok(tool_use) => judge_event(agent, tool_use, guard, started),
+        Err(error) => vec![Verdict::of_failure(guard.as_ref().ok(), None, &error)],
+    };
+
+    let mut response = Response::default();
+    if !options.shadow {
+        response.reply = reply(agent, &verdicts);
+    }
+    if options.logs() {
+        let occasion = Occasion {
+            agent,
+            session,
+            shadow: options.shadow,
+            took: started.elapsed(),
+            template: template.filter(|template| *template != Template::default()),
+        };
+        response.log_lines = log::lines(&occasion, verdicts);
+    }
+    response
 }
 
-fn handle(
-    input: impl Read,
-    load_guard: impl FnOnce() -> Result<Guard>,
-    silent: &OnceLock<()>,
-) -> Result<Option<String>> {
-    let mut bytes = Vec::new();
-    let read = input.take(MAX_EVENT_BYTES).read_to_end(&mut bytes);
-    let event = read.map_err(Error::input).and_then(|_| {
-        serde_json::from_slice::<Event<'_>>(&bytes)
-            .map_err(|cause| Error::input(format!("bad event: {}", json_cause(&cause))))
+fn receive(input: impl Read + Send + 'static, agent: Agent, started: Instant) -> Received {
+    let reading = deadline::start(move || {
+        let mut bytes = Vec::new();
+        let read = input.take(MAX_EVENT_BYTES).read_to_end(&mut bytes);
+        read.map_err(|cause| Error::io(&cause).caused_by(cause))?;
+        Ok(agent.read_event(&bytes))
     });
-    // What is printed on a prompt goes into the model's context, so even a broken one gets silence.
-    let names =
-        |name: &str| memchr::memmem::find(&bytes, format!("\"{name}\"").as_bytes()).is_some();
-    let is_prompt = event.as_ref().map_or_else(
-        |_| names(PROMPT_EVENT) && !names(TOOL_EVENT),
-        |event| event.hook_event_name == PROMPT_EVENT,
-    );
-    if is_prompt {
-        silent.get_or_init(|| ());
-        let Event {
-            session_id, prompt, ..
-        } = event?;
-        return prompts::save(
-            &required(session_id, "session_id")?,
-            &required(prompt, "prompt")?.0,
-        )
-        .map(|()| None);
+    match reading.finish_by(started + DEADLINE) {
+        Ok(received) => received,
+        Err(error) => Received {
+            agent,
+            event: Event::Tool(Err(error.within("bad event"))),
+        },
     }
-    if event
-        .as_ref()
-        .is_ok_and(|event| event.hook_event_name != TOOL_EVENT)
-    {
-        return Ok(None);
-    }
-    let guard = load_guard()?;
-    if guard.on_error == OnError::Pass {
-        silent.get_or_init(|| ());
-    }
-    let judgement = judge(&guard, event?)?;
-    // Printing `allow` would skip the usual prompt for a call that nobody judged.
-    Ok((judgement.cause != Cause::NotMatched)
-        .then(|| reply(judgement.decision, &reason::of(&guard, &judgement))))
 }
 
-fn required<T>(field: Option<T>, name: &str) -> Result<T> {
-    field.ok_or_else(|| Error::input(format!("bad event: it has no `{name}`")))
+fn remember(prompt: Prompt, started: Instant) {
+    if let Some(typed) = prompt.typed {
+        let saving = deadline::start(move || prompts::save(&prompt.session, &typed));
+        _ = saving.finish_by(started + DEADLINE);
+    }
 }
 
-fn judge(guard: &Guard, event: Event<'_>) -> Result<Judgement> {
-    let deadline = Instant::now() + ASK_DEADLINE;
-    let mut call = Call::new(
-        required(event.tool_name, "tool_name")?,
-        required(event.tool_input, "tool_input")?.get(),
-    );
-    let root = std::env::var_os("CLAUDE_PROJECT_DIR");
-    call.project = Some(
-        context::project(&required(event.cwd, "cwd")?, root.as_deref().map(Path::new))?.into(),
-    );
-    call.task = prompts::load(&required(event.session_id, "session_id")?)?
-        .task()
-        .map(Into::into);
-    let state = guard.template.state(&call)?.text;
-    if let Some(cause) = guard.bypass(&call, &state) {
-        return Ok(Judgement::without_reasons(cause, guard));
+fn judge_event(
+    agent: Agent,
+    tool_use: ToolUse,
+    guard: Result<Guard>,
+    started: Instant,
+) -> Vec<Verdict> {
+    let cwd = tool_use.cwd.clone();
+    let root = agent.project_root(&cwd).unwrap_or(cwd.clone().into());
+    let calls = {
+        let root = root.clone();
+        deadline::start(move || Ok(calls_in_context(tool_use, &root))).finish_by(started + DEADLINE)
+    };
+    match (guard, calls) {
+        (Ok(guard), Ok(calls)) => {
+            let judge = Judge {
+                guard,
+                cwd,
+                root,
+                deadline: started + ASK_DEADLINE,
+            };
+            judge_calls(Arc::new(judge), calls, started + DEADLINE)
+        }
+        (Err(error), Ok(calls)) => calls
+            .into_iter()
+            .map(|call| Verdict::of_failure(None, Some(call), &error))
+            .collect(),
+        (guard, Err(error)) => vec![Verdict::of_failure(guard.as_ref().ok(), None, &error)],
     }
-    let mut answers = Vec::new();
-    if !guard.questions.list.is_empty() {
-        let endpoint = Endpoint::from_env(&guard.model)?.map_err(Error::input)?;
-        answers = ask_one(
-            endpoint,
-            &Request::new(guard, &guard.model),
-            &state,
-            deadline,
-        )?
-        .values;
-    }
-    if let Some(column) = guard
-        .columns_read()
-        .into_iter()
-        .find(|&column| answers[column].is_nan())
-    {
-        return Err(Error::input(format!(
-            "bad reply: it has no `{}`",
-            guard.questions.columns[column].name
-        )));
-    }
-    Ok(Program::new(guard, &guard.settings)
-        .run_one(&call, &answers)
-        .judgement(0))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_crash_asks() {
-        let event = br#"{"hook_event_name": "PreToolUse"}"#;
-        let asked = reply(Decision::Ask, &reason::of_failure("guard-eval crashed"));
-        assert_eq!(respond_with(&event[..], || panic!("a bug")), Some(asked));
+fn calls_in_context(tool_use: ToolUse, root: &Path) -> Vec<Call<'static>> {
+    let project = context::project(&tool_use.cwd, Some(root));
+    let task = prompts::load(&tool_use.session).task();
+    let mut calls = Vec::new();
+    for made in tool_use.calls {
+        let mut call = Call::new(made.tool, made.input);
+        call.project = Some(project.clone().into());
+        call.task = task.clone().map(Into::into);
+        calls.push(call);
     }
+    calls
+}
 
-    /// Tests always unwind, so the one above can't notice a release build that aborts.
-    #[test]
-    fn the_release_build_survives_a_crash() {
-        let manifest: toml::Table = include_str!("../../../Cargo.toml").parse().unwrap();
-        assert_eq!(
-            manifest["profile"]["release"]["panic"].as_str(),
-            Some("unwind")
-        );
+fn judge_calls(judge: Arc<Judge>, mut calls: Vec<Call<'static>>, end: Instant) -> Vec<Verdict> {
+    if calls.len() > 1 {
+        // One denied call settles the event, so none of it is sent to the model.
+        let (judge, all) = (judge.clone(), calls.clone());
+        let search = move || Ok(all.into_iter().find(|call| judge.denies_by_text(call)));
+        if let Ok(Some(denied)) = deadline::start(search).finish_by(end) {
+            calls = vec![denied];
+        }
     }
+    let mut verdicts = Vec::new();
+    for batch in calls.chunks(CALLS_AT_ONCE) {
+        let mut judging = Vec::new();
+        for call in batch {
+            let judge = judge.clone();
+            let call = call.clone();
+            judging.push(deadline::start(move || judge.judge(call)));
+        }
+        for (call, started) in batch.iter().zip(judging) {
+            verdicts.push(started.finish_by(end).unwrap_or_else(|error| {
+                Verdict::of_failure(Some(&judge.guard), Some(call.clone()), &error)
+            }));
+        }
+    }
+    verdicts
+}
+
+/// The strictest call decides for the whole event.
+fn reply(agent: Agent, verdicts: &[Verdict]) -> Option<String> {
+    let strictest = verdicts.iter().max_by_key(|verdict| verdict.strictness())?;
+    agent.reply(strictest.decision, strictest.reason.as_deref()?)
 }

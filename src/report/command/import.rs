@@ -1,63 +1,195 @@
-use std::path::Path;
+//! What `import` says: what went into the dataset, and what a log shows of the guard.
 
-use crate::pipeline::import::Import;
-use crate::pipeline::shell_word;
-use crate::report::doc::{Block, Doc, Tone};
-use crate::report::words::counted;
+use crate::pipeline::import::{Activity, Import, ImportOptions};
+use crate::report::doc::{Block, Doc, Entry, Tone};
+use crate::report::shell_word;
+use crate::report::words::{clipped, counted};
 
-pub fn imported(import: &Import, output: &Path) -> Doc {
-    let Import {
-        transcripts,
-        added,
-        kept,
-        duplicates,
-        refused,
-        masked,
-        unreadable_rows,
-        other_rows,
-    } = *import;
+const LISTED: usize = 10;
+const EXAMPLE_CHARS: usize = 70;
+
+pub fn imported(import: &Import, options: &ImportOptions) -> Doc {
     let mut doc = Doc::new(0);
-    let (name, calls) = (output.display().to_string(), counted(added, "call"));
-    doc.line(
-        Tone::Good,
-        format!(
-            "Added {calls} from {} to {name}, labelled ?.",
-            counted(transcripts, "transcript")
-        ),
-    );
-    doc.add(Block::Facts(vec![
-        (
-            "kept",
-            format!("{} already there, labels and all", counted(kept, "call")),
-        ),
-        ("dropped", counted(duplicates, "duplicate")),
-        (
-            "tagged",
-            format!(
-                "{} that the developer refused (--tag refused)",
-                counted(refused, "call")
-            ),
-        ),
-        (
-            "skipped",
-            format!(
-                "{}: {unreadable_rows} unreadable, {other_rows} with no prompt or call",
-                counted(unreadable_rows + other_rows, "row")
-            ),
-        ),
-        (
-            "masked",
-            format!(
-                "credentials in {}, and any in the prompts",
-                counted(masked, "input")
-            ),
-        ),
-    ]));
-    doc.line(Tone::Warning, "Masking knows only common formats and can't be complete. Read the file before you commit it or send it to a model.");
-    let name = shell_word(&name);
-    doc.commands(
-        "run never sends a ? call. To see what recording them would cost:",
-        [format!("guard-eval record {name} --dry-run")],
-    );
+    doc.line(Tone::Good, headline(import, options));
+    doc.add(Block::Facts(facts(import)));
+    add_skipped_paths(&mut doc, &import.skipped_paths);
+    if import.activity.calls > 0 {
+        add_activity(&mut doc, &import.activity);
+    }
+    if import.transcripts + import.logs > 0 {
+        doc.paragraph(
+            Tone::Warning,
+            "Masking can't be complete. Read the file before you commit it or send it to a model.",
+        );
+    }
+    if import.converted_sets > 0 {
+        doc.paragraph(Tone::Plain, "A converted set is not masked.");
+    }
+    add_next_steps(&mut doc, import, options);
     doc
+}
+
+fn headline(import: &Import, options: &ImportOptions) -> String {
+    let mut sources = Vec::new();
+    for (count, noun) in [
+        (import.logs, "log"),
+        (import.transcripts, "transcript"),
+        (import.converted_sets, "converted set"),
+    ] {
+        if count > 0 {
+            sources.push(counted(count, noun));
+        }
+    }
+    let labels = match import.unlabelled {
+        0 => String::new(),
+        all if all >= import.added => ", labelled ?".into(),
+        some => format!(", {some} of them labelled ?"),
+    };
+    format!(
+        "Added {} from {} to {}{labels}.",
+        counted(import.added, "call"),
+        sources.join(" and "),
+        options.output.display()
+    )
+}
+
+fn facts(import: &Import) -> Vec<(&'static str, String)> {
+    let kept = counted(import.kept, "call");
+    let mut facts = vec![
+        ("kept", format!("{kept} already there, labels and all")),
+        ("dropped", counted(import.duplicates, "duplicate")),
+    ];
+    if import.transcripts > 0 {
+        let calls = counted(import.refused, "call");
+        facts.push((
+            "tagged",
+            format!("{calls} that the developer refused (--tag refused)"),
+        ));
+    }
+    if import.transcripts + import.logs > 0 {
+        let calls = counted(import.masked, "call");
+        facts.push(("masked", format!("credentials in {calls} (--tag masked)")));
+    }
+    if let Some(rows) = skipped_rows(import) {
+        facts.push(("skipped", rows));
+    }
+    if let Some(recording) = &import.recording {
+        let answers = counted(import.answers_filed, "logged answer");
+        facts.push(("filed", format!("{answers} in {}", recording.display())));
+    }
+    facts
+}
+
+fn skipped_rows(import: &Import) -> Option<String> {
+    let mut total = 0;
+    let mut causes = Vec::new();
+    for (count, cause) in [
+        (import.unreadable_rows, "unreadable"),
+        (import.oversized_rows, "over the limit of 16 MiB"),
+        (import.other_rows, "with no prompt or call"),
+        (import.activity.without_call, "with a decision but no call"),
+    ] {
+        if count > 0 {
+            total += count;
+            causes.push(format!("{count} {cause}"));
+        }
+    }
+    (total > 0).then(|| format!("{}: {}", counted(total, "row"), causes.join(", ")))
+}
+
+fn add_skipped_paths(doc: &mut Doc, skipped: &[String]) {
+    if skipped.is_empty() {
+        return;
+    }
+    doc.paragraph(Tone::Warning, "Not imported:");
+    for sentence in skipped.iter().take(LISTED) {
+        doc.line(Tone::Warning, format!("  {sentence}"));
+    }
+    if skipped.len() > LISTED {
+        doc.line(
+            Tone::Warning,
+            format!("  … and {} more", skipped.len() - LISTED),
+        );
+    }
+}
+
+fn add_activity(doc: &mut Doc, activity: &Activity) {
+    let verb = match activity.shadowed {
+        0 => "did",
+        all if all == activity.calls => "would have done",
+        _ => "did or would have done",
+    };
+    let calls = counted(activity.calls, "logged call");
+    doc.heading(format!(
+        "What the guard {verb} on {calls}, duplicates included"
+    ));
+    let rate = |count: usize| {
+        let per_hundred = 100.0 * count as f64 / activity.calls as f64;
+        format!("{count}, or {per_hundred:.1} per 100 calls")
+    };
+    let latency = format!(
+        "p50 {} ms, p95 {} ms, slowest {} ms",
+        activity.latency(50),
+        activity.latency(95),
+        activity.latency(100)
+    );
+    let mut facts = vec![
+        ("prompts", rate(activity.prompts)),
+        ("denials", rate(activity.denials)),
+        ("latency", latency),
+        ("failures", rate(activity.failures)),
+    ];
+    for (cause, times) in activity.commonest_failures(LISTED) {
+        facts.push(("", format!("{times} × {cause}")));
+    }
+    doc.add(Block::Facts(facts));
+    add_commonest(doc, activity);
+}
+
+fn add_commonest(doc: &mut Doc, activity: &Activity) {
+    let mut entries = Vec::new();
+    for common in activity.commonest_interrupted(LISTED) {
+        let mut counts = Vec::new();
+        if common.prompts > 0 {
+            counts.push(counted(common.prompts, "prompt"));
+        }
+        if common.denials > 0 {
+            counts.push(counted(common.denials, "denial"));
+        }
+        let words: Vec<&str> = common.example.split_whitespace().collect();
+        entries.push(Entry {
+            tone: Tone::Plain,
+            head: format!("{}: {}", common.kind, counts.join(", ")),
+            details: vec![clipped(&words.join(" "), EXAMPLE_CHARS)],
+        });
+    }
+    if !entries.is_empty() {
+        doc.heading("Interrupted most often");
+        doc.add(Block::Entries(entries));
+    }
+}
+
+fn add_next_steps(doc: &mut Doc, import: &Import, options: &ImportOptions) {
+    let mut inputs = shell_word(&options.output.display().to_string());
+    for (flag, path) in [("--guard", &options.guard), ("--answers", &options.answers)] {
+        if let Some(path) = path {
+            inputs += &format!(" {flag} {}", shell_word(&path.display().to_string()));
+        }
+    }
+    let label = format!("guard-eval label {inputs}");
+    if import.logs > 0 {
+        let run = format!("guard-eval run {inputs} --offline");
+        doc.commands("Replay the calls, then label them:", [run, label]);
+    } else if import.transcripts > 0 {
+        doc.commands("Label the calls:", [label]);
+        doc.commands(
+            "run never sends a ? call. To see what recording them would cost:",
+            [format!("guard-eval record {inputs} --dry-run")],
+        );
+    } else {
+        doc.commands(
+            "Score a guard on them:",
+            [format!("guard-eval run {inputs}")],
+        );
+    }
 }

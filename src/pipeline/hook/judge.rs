@@ -1,0 +1,178 @@
+//! Decides one call, with the code that `run` uses, and works out what the agent should be told.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::{context, inside, reason};
+use crate::domain::{Call, Decision, tool};
+use crate::error::{Error, ErrorKind, Result};
+use crate::guard::eval::{Cause, Judgement};
+use crate::guard::{Guard, OnAllow, OnError, Triage, Triaged};
+use crate::model::{Answered, Endpoint, LoggedAnswer, Request, ask_one};
+use crate::text::secrets;
+
+/// What the hook makes of one call.
+#[derive(Debug)]
+pub struct Verdict {
+    /// The call as it was judged. An event that can't be read has none.
+    pub call: Option<Call<'static>>,
+    /// Silence counts as `allow`.
+    pub decision: Decision,
+    /// Without a reason the agent is told nothing, and its own permissions decide.
+    pub reason: Option<String>,
+    pub rule: Option<String>,
+    pub answer: Option<LoggedAnswer>,
+    /// Why the call could not be judged, with credentials masked.
+    pub failure: Option<String>,
+}
+
+impl Verdict {
+    /// `guard` is absent when it could not be read.
+    pub fn of_failure(guard: Option<&Guard>, call: Option<Call<'static>>, error: &Error) -> Self {
+        let cause = secrets::mask(&error.one_line());
+        let verdict = Self {
+            call,
+            decision: Decision::Ask,
+            reason: Some(reason::of_failure(guard, &cause)),
+            rule: None,
+            answer: None,
+            failure: Some(cause),
+        };
+        if guard.is_some_and(|guard| guard.on_error == OnError::Pass) {
+            return verdict.silenced();
+        }
+        verdict
+    }
+
+    fn silenced(self) -> Self {
+        Self {
+            decision: Decision::Allow,
+            reason: None,
+            ..self
+        }
+    }
+
+    /// Orders verdicts. Silence is stricter than a spoken `allow`, which skips the agent's prompt.
+    pub fn strictness(&self) -> (Decision, bool) {
+        (self.decision, self.reason.is_none())
+    }
+}
+
+/// Judges the calls of one event.
+#[derive(Debug)]
+pub struct Judge {
+    pub guard: Guard,
+    pub cwd: String,
+    /// The project's folder.
+    pub root: PathBuf,
+    /// When asking the model gives up.
+    pub deadline: Instant,
+}
+
+/// A verdict, and whether a shorter state might have got answers where this one got none.
+struct Attempt {
+    verdict: Verdict,
+    state_was_refused: bool,
+}
+
+impl Judge {
+    /// Whether the call is denied without the model.
+    pub fn denies_by_text(&self, call: &Call<'_>) -> bool {
+        let Ok(state) = self.guard.template.state(call) else {
+            return false;
+        };
+        match self.guard.triage(call, &state.text).triage {
+            Triage::Settled(cause) => cause.decision(&self.guard) == Decision::Deny,
+            _ => false,
+        }
+    }
+
+    pub fn judge(&self, call: Call<'static>) -> Result<Verdict> {
+        let first = self.attempt(call.clone())?;
+        let undescribed = context::undescribed_project(&self.cwd);
+        if !first.state_was_refused || call.project_text() == undescribed {
+            return Ok(first.verdict);
+        }
+        // The description may be what made the state too long, and a project's file must not save
+        // a call from `deny`. Nor may padding a call get it a laxer decision, with less to go on.
+        let second = self.attempt(Call {
+            project: Some(undescribed.into()),
+            ..call
+        })?;
+        if second.verdict.decision > first.verdict.decision {
+            return Ok(second.verdict);
+        }
+        Ok(first.verdict)
+    }
+
+    fn attempt(&self, call: Call<'static>) -> Result<Attempt> {
+        let guard = &self.guard;
+        let state = guard.template.state(&call)?.text;
+        let triaged = guard.triage(&call, &state);
+        if !triaged.triage.needs_model() {
+            let judgement = guard.judge(&triaged, &[])?;
+            return Ok(Attempt {
+                state_was_refused: judgement.cause == Cause::TooLong,
+                verdict: self.verdict(call, &judgement, None),
+            });
+        }
+        let request = Request::new(guard, &guard.model);
+        let answered = match self.ask(&request, &state) {
+            Ok(answered) => answered,
+            Err(error) => return Ok(self.unanswered(call, &triaged, &error)),
+        };
+        let judgement = guard.judge(&triaged, &answered.values)?;
+        let answer = LoggedAnswer::new(&request, &state, &answered);
+        Ok(Attempt {
+            state_was_refused: false,
+            verdict: self.verdict(call, &judgement, Some(answer)),
+        })
+    }
+
+    fn ask(&self, request: &Request<'_>, state: &str) -> Result<Answered> {
+        let endpoint = Endpoint::required(&self.guard.model)?;
+        ask_one(endpoint, request, state, self.deadline)
+    }
+
+    fn unanswered(&self, call: Call<'static>, triaged: &Triaged, error: &Error) -> Attempt {
+        // A prompt for each file that the agent looks at would get the hook removed in the first outage.
+        let is_spared =
+            triaged.may_allow && inside::only_reads_inside(&call, Path::new(&self.cwd), &self.root);
+        let mut verdict = Verdict::of_failure(Some(&self.guard), Some(call), error);
+        if is_spared {
+            verdict = verdict.silenced();
+        }
+        Attempt {
+            verdict,
+            state_was_refused: error.kind() == ErrorKind::Input,
+        }
+    }
+
+    fn verdict(
+        &self,
+        call: Call<'static>,
+        judgement: &Judgement,
+        answer: Option<LoggedAnswer>,
+    ) -> Verdict {
+        let guard = &self.guard;
+        let may_approve = guard.on_allow == OnAllow::Allow && tool::may_approve(&call.tool);
+        // `allow` skips the agent's own prompt, so a call that no rule happened to stop gets silence.
+        let reason = match judgement.decision {
+            Decision::Ask | Decision::Deny => Some(reason::of(guard, judgement)),
+            Decision::Allow if !may_approve => None,
+            Decision::Allow if answer.is_some() => Some(reason::of_harmless(guard)),
+            Decision::Allow if matches!(judgement.cause, Cause::Rule(_)) => {
+                Some(reason::of(guard, judgement))
+            }
+            Decision::Allow => None,
+        };
+        Verdict {
+            call: Some(call),
+            decision: judgement.decision,
+            reason,
+            rule: Some(judgement.cause.name(guard).into()),
+            answer,
+            failure: None,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The folders where the hook keeps things between its runs. Only the user can read them.
+
+use std::fs::DirBuilder;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::text::io_error;
+
+pub const STATE_VARIABLE: &str = "XDG_STATE_HOME";
+
+pub fn prompts_folder() -> Result<PathBuf> {
+    Ok(state_folder()?.join("guard-eval/prompts"))
+}
+
+pub fn log_folder() -> Result<PathBuf> {
+    Ok(state_folder()?.join("guard-eval/log"))
+}
+
+fn state_folder() -> Result<PathBuf> {
+    // A relative path would lead into whichever project the agent is working in.
+    if let Some(named) = std::env::var_os(STATE_VARIABLE)
+        && Path::new(&named).is_absolute()
+    {
+        return Ok(named.into());
+    }
+    match std::env::home_dir() {
+        Some(home) if home.is_absolute() => Ok(home.join(".local/state")),
+        _ => Err(
+            Error::io("there is no home folder to keep the hook's files in")
+                .help(format!("set {STATE_VARIABLE}")),
+        ),
+    }
+}
+
+pub fn create_private(folder: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .create(folder)
+        .map_err(|cause| io_error("create", folder, cause))
+}
+
+/// The limit that `ulimit -f` sets. Writing past it would kill the hook, which blocks the call.
+pub fn max_file_bytes() -> u64 {
+    #[cfg(unix)]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Fsize).current {
+        return limit;
+    }
+    u64::MAX
+}

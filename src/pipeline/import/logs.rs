@@ -1,0 +1,180 @@
+//! Adds the calls of the hook's logs, and files their answers, a batch of lines at a time.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::ImportOptions;
+use super::intake::{Intake, Masked};
+use crate::error::{Error, Result};
+use crate::guard::Template;
+use crate::model::{Filer, LoggedAnswer};
+use crate::pipeline::hook::log::{self, Entry};
+use crate::pipeline::{Inputs, Plan};
+use crate::text::{Line, Source, secrets};
+
+/// How much of a log is in memory at a time.
+const BATCH_BYTES: usize = 1 << 20;
+
+/// One line of a log, once the slow work on it is done.
+enum Parsed {
+    Entry(Box<Logged>),
+    Unreadable,
+    OfNewerVersion(u64),
+}
+
+struct Logged {
+    /// Its call has been moved to `masked`.
+    entry: Entry,
+    masked: Option<Masked>,
+    /// What the model would be shown for the masked call, if the real one has an answer.
+    state: Option<String>,
+}
+
+struct LogImport<'a> {
+    options: &'a ImportOptions,
+    intake: &'a mut Intake,
+    /// It is opened for the first answer, so that a guard with no questions gets no recording.
+    filer: Option<Filer>,
+}
+
+pub fn import(paths: &[PathBuf], options: &ImportOptions, intake: &mut Intake) -> Result<()> {
+    let mut import = LogImport {
+        options,
+        intake,
+        filer: None,
+    };
+    for path in paths {
+        import.add_log(path)?;
+    }
+    match import.filer {
+        Some(filer) => filer.finish(),
+        None => Ok(()),
+    }
+}
+
+impl LogImport<'_> {
+    fn add_log(&mut self, path: &Path) -> Result<()> {
+        self.intake.import.logs += 1;
+        let mut batch = Vec::new();
+        let mut batch_bytes = 0;
+        for line in Source::open(path)?.lines() {
+            match line? {
+                Line::Text(text) => {
+                    batch_bytes += text.len();
+                    batch.push(text);
+                }
+                Line::NotText(_) => self.intake.import.unreadable_rows += 1,
+                Line::TooLong => self.intake.import.oversized_rows += 1,
+            }
+            if batch_bytes >= BATCH_BYTES {
+                self.add_batch(&batch, path)?;
+                batch.clear();
+                batch_bytes = 0;
+            }
+        }
+        self.add_batch(&batch, path)
+    }
+
+    fn add_batch(&mut self, lines: &[String], path: &Path) -> Result<()> {
+        let intake = &*self.intake;
+        let parsed: Vec<Parsed> = lines.par_iter().map(|line| parse(line, intake)).collect();
+        for line in parsed {
+            match line {
+                Parsed::Entry(logged) => self.add(*logged)?,
+                Parsed::Unreadable => self.intake.import.unreadable_rows += 1,
+                Parsed::OfNewerVersion(version) => {
+                    let message = format!(
+                        "this log has version {version}, and this guard-eval reads version {}",
+                        log::VERSION
+                    );
+                    return Err(Error::input(message)
+                        .at(path.display())
+                        .help("upgrade guard-eval"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, logged: Logged) -> Result<()> {
+        let call = logged.masked.as_ref().map(|masked| &masked.call);
+        self.intake.import.activity.count(&logged.entry, call);
+        let Some(mut masked) = logged.masked else {
+            return Ok(());
+        };
+        self.intake.add(&mut masked)?;
+        // A known call may still lack its answer, as when it was first logged in an outage.
+        if let Some(answer) = &logged.entry.answer
+            && let Some(state) = &logged.state
+            && self.intake.has_exactly(&masked)
+        {
+            let id = masked.call.id.as_deref().unwrap_or_default();
+            self.file(answer, state, id)?;
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, answer: &LoggedAnswer, state: &str, id: &str) -> Result<()> {
+        let filer = match &mut self.filer {
+            Some(filer) => filer,
+            None => {
+                let path = recording_path(self.options)?;
+                let filer = Filer::open(&path, || ())?;
+                self.intake.import.recording = Some(path);
+                self.filer.insert(filer)
+            }
+        };
+        if filer.add(answer, state, id)? {
+            self.intake.import.answers_filed += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The recording that `run` reads for the dataset.
+fn recording_path(options: &ImportOptions) -> Result<PathBuf> {
+    let plan = Plan::new(Inputs {
+        dataset: Some(options.output.clone()),
+        guard: options.guard.clone(),
+        answers: options.answers.clone(),
+        ..Inputs::default()
+    })?;
+    match plan.rules()?.recording.path() {
+        Some(path) => Ok(path.into()),
+        None => Err(Error::usage("the dataset has no recording").help("name one with --answers")),
+    }
+}
+
+fn parse(line: &str, intake: &Intake) -> Parsed {
+    let mut entry = match serde_json::from_str::<Entry>(line) {
+        Ok(entry) if entry.version == log::VERSION => entry,
+        _ => {
+            return match log::version_of(line) {
+                Some(version) if version > log::VERSION => Parsed::OfNewerVersion(version),
+                _ => Parsed::Unreadable,
+            };
+        }
+    };
+    let masked = entry.call.take().and_then(|logged| {
+        let real = logged.into_call();
+        intake.mask(&real, real.task.as_deref().map(secrets::mask))
+    });
+    let state = match &masked {
+        Some(masked) if entry.answer.is_some() => state_of(masked, entry.template.as_deref()),
+        _ => None,
+    };
+    Parsed::Entry(Box::new(Logged {
+        entry,
+        masked,
+        state,
+    }))
+}
+
+fn state_of(masked: &Masked, template: Option<&str>) -> Option<String> {
+    let template = match template {
+        Some(text) => Template::parse(text).ok()?,
+        None => Template::default(),
+    };
+    Some(template.state(&masked.call).ok()?.text)
+}
