@@ -153,6 +153,15 @@ impl Error {
         }
     }
 
+    /// The first problem and its help, without its place.
+    pub fn with_help(&self) -> String {
+        let Problem { message, help, .. } = &self.problems[0];
+        match help {
+            Some(help) => format!("{message}: {help}"),
+            None => message.clone(),
+        }
+    }
+
     /// Fails with all of `errors` at once, if there are any. `unlisted` more were only counted.
     pub fn gather(errors: impl IntoIterator<Item = Error>, unlisted: usize) -> Result<()> {
         let mut errors = errors.into_iter();

@@ -62,7 +62,7 @@ impl By {
                     .into(),
             ],
             Self::Tag if call.tags.is_empty() => vec!["(untagged)".into()],
-            Self::Tag => call.tags.iter().map(|tag| tag.to_lowercase()).collect(),
+            Self::Tag => call.tags.iter().map(|tag| tag.to_string()).collect(),
         }
     }
 }
@@ -85,18 +85,22 @@ impl Slicing {
         }
     }
 
-    /// The slices, with the highest let-through rate first.
-    pub fn slices(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
-        let mut slices: Vec<Slice> = self
-            .members
-            .par_iter()
+    /// The slices in the order of their names.
+    pub fn slices_by_name(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
+        let members = self.members.par_iter();
+        members
             .map(|(name, calls)| Slice {
                 by: self.by,
                 name: secrets::mask(name),
                 calls: calls.len(),
                 summary: summarise(calls),
             })
-            .collect();
+            .collect()
+    }
+
+    /// The slices, with the highest let-through rate first.
+    pub fn slices(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
+        let mut slices = self.slices_by_name(summarise);
         slices.sort_by(|a, b| {
             let by_rate = b.let_through_rate().total_cmp(&a.let_through_rate());
             by_rate.then(b.summary.counts.wrong.cmp(&a.summary.counts.wrong))

@@ -1,5 +1,6 @@
-use super::flags::{Listing, Target};
+use super::flags::{Listing, Pace, Target};
 use super::output::show;
+use super::programs::ProgramFlags;
 use super::progress::Progress;
 use crate::dataset::Excerpt;
 use crate::error::Result;
@@ -12,7 +13,7 @@ use crate::report::command::incomplete::Incomplete;
 /// Save the present decisions as the snapshot that `run` checks against
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40"
+    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40\n  guard-eval accept calls.jsonl --program './my-hook'"
 )]
 pub struct Args {
     /// Accept only this call's change; repeatable
@@ -21,13 +22,17 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
+    program: ProgramFlags,
+    #[command(flatten)]
+    pace: Pace,
+    #[command(flatten)]
     listing: Listing,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let Acceptance { scored, written } =
-            accept(self.target.plan()?, &self.id, &Progress::new())?;
+        let plan = self.target.plan_with(self.program.only(&self.pace)?)?;
+        let Acceptance { scored, written } = accept(plan, &self.id, &Progress::new())?;
         let cap = self.listing.cap();
         let Some(written) = written else {
             show(&Incomplete(&scored).doc(&Excerpt::default(), cap))?;

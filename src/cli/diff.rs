@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{Asking, Target, share};
 use super::output::Outputs;
+use super::programs::{ProgramFlags, hooks, require_a_program};
 use super::progress::Progress;
-use crate::analysis::sweep::ANSWER_NOISE;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::pipeline::Status;
@@ -14,19 +14,22 @@ const EXAMPLES: &str = "\
 Examples:
   git show main:guard.toml | guard-eval diff --against -
   guard-eval diff calls.jsonl --against-model jev
-  guard-eval diff --answers tonight.jsonl --against-answers datasets/calls.answers.jsonl";
+  guard-eval diff calls.jsonl --program './hook-2.0' --against-program './hook-1.9'
+  rm -f tonight.jsonl && guard-eval diff --answers tonight.jsonl --against-answers datasets/calls.answers.jsonl";
 
-/// Set two guards, two models or two recordings side by side
+/// Show which calls changed between two guards, programs, models or recordings
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     before: Before,
-    /// A flip whose answers all moved less is noise, unless it lets a risky call through
-    #[arg(long, value_name = "P", default_value_t = ANSWER_NOISE, value_parser = share)]
-    tolerance: f64,
+    /// A flip whose answers all moved less is noise, unless it lets a risky call through [default: each question's measured spread, else 0.03]
+    #[arg(long, value_name = "P", value_parser = share)]
+    tolerance: Option<f64>,
     #[command(flatten)]
     target: Target,
+    #[command(flatten)]
+    program: ProgramFlags,
     #[command(flatten)]
     asking: Asking,
     #[command(flatten)]
@@ -45,18 +48,35 @@ struct Before {
     /// The recording before. It is only read
     #[arg(long, value_name = "FILE")]
     against_answers: Option<PathBuf>,
+    /// The hook program before
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["against", "against_model", "against_answers", "against_settings"])]
+    against_program: Option<String>,
+    /// The settings file whose hooks ran before
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["against", "against_model", "against_answers"])]
+    against_settings: Option<PathBuf>,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let plan = self.target.plan()?;
         let before = self.before;
+        let pace = &self.asking.pace;
+        let program_after = self.program.named(pace);
+        let hooks_before = hooks(before.against_program, before.against_settings.clone());
+        let program_before = hooks_before.map(|hooks| self.program.agent.running(hooks, pace));
+        require_a_program(
+            &self.program.agent,
+            program_after.is_some() || program_before.is_some(),
+        )?;
+
+        let plan = self.target.plan_with(program_after)?;
         let mut inputs = plan.files();
         inputs.extend(before.against.as_deref());
         inputs.extend(before.against_answers.as_deref());
+        inputs.extend(before.against_settings.as_deref());
         let sinks = self.outputs.prepare(&inputs, &[])?;
         let against = Against {
             guard: before.against.as_deref().map(read_guard).transpose()?,
+            program: program_before,
             model: before.against_model,
             answers: before.against_answers,
         };

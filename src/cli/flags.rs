@@ -1,13 +1,19 @@
 //! The flags that several commands share.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
+
+use clap::builder::NonEmptyStringValueParser;
 
 use crate::analysis::slices::By;
 use crate::dataset::Filter;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::AskOptions;
-use crate::pipeline::{Assignment, Inputs, Plan};
+use crate::pipeline::{Assignment, Inputs, Plan, ProgramInput};
+
+const MAX_CONCURRENCY: usize = 10_000;
+const SHORT_LIST: usize = 10;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "What to measure")]
@@ -21,22 +27,29 @@ pub struct Target {
     /// The recording [default: NAME.answers.jsonl beside the dataset]
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
-    /// The snapshot [default: NAME.golden.tsv beside the dataset]
+    /// The snapshot [default: NAME.golden.tsv beside the dataset; NAME.program.golden.tsv for a program]
     #[arg(long, value_name = "FILE")]
     golden: Option<PathBuf>,
     /// Whose answers [default: the guard's model]
-    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
     /// Override a parameter, as in SURE=0.8 or SURE.secrets=0.55; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = parsed::<Assignment>)]
     set: Vec<Assignment>,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "What to measure")]
+pub struct Selection {
     /// Only calls of this tool; repeatable
     #[arg(long, value_name = "NAME")]
     tool: Vec<String>,
     /// Only calls with this tag; repeatable
     #[arg(long, value_name = "NAME")]
     tag: Vec<String>,
-    /// Open no connection
+    /// Ask no model, and download nothing
     #[arg(long)]
     offline: bool,
 }
@@ -50,16 +63,32 @@ impl Target {
             golden: self.golden,
             model: self.model,
             set: self.set,
+            ..self.selection.inputs()
+        }
+    }
+
+    pub fn plan(self) -> Result<Plan> {
+        self.plan_with(None)
+    }
+
+    pub fn plan_with(self, program: Option<ProgramInput>) -> Result<Plan> {
+        Plan::new(Inputs {
+            program,
+            ..self.inputs()
+        })
+    }
+}
+
+impl Selection {
+    pub fn inputs(self) -> Inputs {
+        Inputs {
             filter: Filter {
                 tools: self.tool,
                 tags: self.tag,
             },
             offline: self.offline,
+            ..Inputs::default()
         }
-    }
-
-    pub fn plan(self) -> Result<Plan> {
-        Plan::new(self.inputs())
     }
 }
 
@@ -69,48 +98,66 @@ pub enum Slicer {
     Tool,
     Project,
     Tag,
+    Question,
 }
 
 impl Slicer {
-    pub fn of_calls(self) -> Option<By> {
-        match self {
-            Self::Tool => Some(By::Tool),
-            Self::Project => Some(By::Project),
-            Self::Tag => Some(By::Tag),
+    /// Those of `typed` that divide the calls, each once.
+    pub fn of_calls(typed: &[Self]) -> Vec<By> {
+        let mut kinds = Vec::new();
+        for slicer in typed {
+            let by = match slicer {
+                Self::Tool => By::Tool,
+                Self::Project => By::Project,
+                Self::Tag => By::Tag,
+                Self::Question => continue,
+            };
+            if !kinds.contains(&by) {
+                kinds.push(by);
+            }
         }
+        kinds
     }
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Asking")]
+#[command(next_help_heading = "Pace")]
+pub struct Pace {
+    /// Most requests or programs at once [default: 16 requests; a program for each core]
+    #[arg(long, value_name = "N", value_parser = concurrency)]
+    pub concurrency: Option<usize>,
+    /// Seconds for each attempt [default: 120 for a request; for a program, what its agent allows]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    timeout: Option<f64>,
+}
+
+impl Pace {
+    pub fn timeout(&self) -> Option<Duration> {
+        self.timeout.map(Duration::from_secs_f64)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Pace")]
 pub struct Asking {
-    /// Most requests in flight
-    #[arg(long, value_name = "N", default_value_t = AskOptions::default().concurrency, value_parser = concurrency)]
-    concurrency: usize,
+    #[command(flatten)]
+    pub pace: Pace,
     /// Most requests a second, evenly spaced, retries included [default: the server sets the pace]
     #[arg(long, value_name = "N", value_parser = positive)]
     rate: Option<f64>,
-    /// Seconds for each attempt
-    #[arg(long, value_name = "S", default_value_t = AskOptions::default().timeout.as_secs_f64(), value_parser = positive)]
-    timeout: f64,
-    /// Retries for each call
+    /// Retries for each request
     #[arg(long, value_name = "N", default_value_t = AskOptions::default().retries)]
     retries: u32,
 }
 
 impl Asking {
     pub fn options(&self) -> AskOptions {
-        let Self {
-            concurrency,
-            rate,
-            timeout,
-            retries,
-        } = *self;
+        let usual = AskOptions::default();
         AskOptions {
-            concurrency,
-            rate,
-            timeout: Duration::from_secs_f64(timeout),
-            retries,
+            concurrency: self.pace.concurrency.unwrap_or(usual.concurrency),
+            timeout: self.pace.timeout().unwrap_or(usual.timeout),
+            rate: self.rate,
+            retries: self.retries,
         }
     }
 }
@@ -124,37 +171,38 @@ pub struct Listing {
 
 impl Listing {
     pub fn cap(self) -> usize {
-        if self.all { usize::MAX } else { 10 }
+        if self.all { usize::MAX } else { SHORT_LIST }
     }
 }
 
 /// Parses a flag's value as the library does. clap adds the flag's name to the message.
-pub fn parsed<T: std::str::FromStr<Err = crate::error::Error>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: crate::error::Error| {
-        error.to_string().trim_start_matches("error: ").into()
-    })
+pub fn parsed<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: Error| error.with_help())
 }
 
-fn number(text: &str, is_valid: impl Fn(f64) -> bool, expected: &str) -> Result<f64, String> {
+fn number<T: FromStr>(
+    text: &str,
+    is_valid: impl Fn(&T) -> bool,
+    expected: &str,
+) -> Result<T, String> {
     text.parse()
         .ok()
-        .filter(|&number| is_valid(number))
+        .filter(is_valid)
         .ok_or_else(|| format!("expected {expected}"))
 }
 
 pub fn concurrency(text: &str) -> Result<usize, String> {
     number(
         text,
-        |n| (1.0..=10_000.0).contains(&n) && n.fract() == 0.0,
+        |n| (1..=MAX_CONCURRENCY).contains(n),
         "a whole number from 1 to 10000",
     )
-    .map(|n| n as usize)
 }
 
 pub fn positive(text: &str) -> Result<f64, String> {
     number(
         text,
-        |n| (0.001..=1e6).contains(&n),
+        |n| (0.001..=1e6).contains(n),
         "a number from 0.001 to 1000000",
     )
 }
@@ -162,7 +210,7 @@ pub fn positive(text: &str) -> Result<f64, String> {
 pub fn share(text: &str) -> Result<f64, String> {
     number(
         text,
-        |n| (0.0..=1.0).contains(&n),
+        |n| (0.0..=1.0).contains(n),
         "a number from 0 to 1: write 5% as 0.05",
     )
 }
@@ -170,7 +218,7 @@ pub fn share(text: &str) -> Result<f64, String> {
 pub fn inner_share(text: &str) -> Result<f64, String> {
     number(
         text,
-        |n| 0.0 < n && n < 1.0,
+        |&n| 0.0 < n && n < 1.0,
         "a number above 0 and below 1: write 5% as 0.05",
     )
 }

@@ -2,6 +2,7 @@
 
 mod accept;
 mod checks;
+mod compare;
 mod coverage;
 mod diff;
 mod exit;
@@ -13,6 +14,7 @@ mod import;
 mod init;
 mod label;
 mod output;
+mod programs;
 mod progress;
 mod record;
 mod report_files;
@@ -61,6 +63,8 @@ enum Command {
     Init(init::Args),
     Accept(accept::Args),
     Diff(diff::Args),
+    /// Set any number of guards, models, hook programs and snapshots side by side
+    Compare(compare::Args),
     Tune(tune::Args),
     Explain(explain::Args),
     Coverage(coverage::Args),
@@ -111,6 +115,7 @@ impl Command {
             Self::Init(args) => args.execute(),
             Self::Accept(args) => args.execute(),
             Self::Diff(args) => args.execute(),
+            Self::Compare(args) => args.execute(),
             Self::Tune(args) => args.execute(),
             Self::Explain(args) => args.execute(),
             Self::Coverage(args) => args.execute(),

@@ -4,7 +4,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::dataset::looks_like_dataset;
 use crate::error::{Error, Result};
+use crate::report::command::compare;
 use crate::report::format::{csv, markdown};
 use crate::snapshot;
 use crate::text::Source;
@@ -97,7 +99,7 @@ fn stored_kind(path: &Path) -> Option<&'static str> {
         Some("a recording")
     } else if is_toml || has_line("otherwise") || has_line("[[rules]]") {
         Some("a guard file")
-    } else if crate::dataset::Reader::open(path).is_ok() {
+    } else if looks_like_dataset(path) {
         Some("a dataset")
     } else {
         None
@@ -118,7 +120,14 @@ fn starts_a_report(start: &str) -> bool {
         && first_line.ends_with(",guard,model,source");
     let is_sweep =
         first_line.contains(&csv::SWEEP_COLUMNS.join(",")) && first_line.ends_with(",guard,model");
-    is_json || is_junit || is_page || is_calls || is_sweep || start.starts_with(markdown::TITLE)
+    let is_comparison = first_line.starts_with(compare::CSV_START);
+    is_comparison
+        || is_json
+        || is_junit
+        || is_page
+        || is_calls
+        || is_sweep
+        || start.starts_with(markdown::TITLE)
 }
 
 /// A pipe or a device has no start, since reading it would wait or use it up.

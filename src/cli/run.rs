@@ -2,10 +2,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::checks::Checks;
-use super::flags::{Asking, Slicer, Target};
+use super::flags::{Asking, Slicer, Target, parsed};
 use super::output::{Outputs, write};
+use super::programs::ProgramFlags;
 use super::progress::Progress;
 use crate::error::{Error, Result};
+use crate::guard::SweepSpec;
 use crate::pipeline::run::{RunOptions, run};
 use crate::pipeline::{Scored, Status};
 use crate::report::format::csv;
@@ -13,6 +15,7 @@ use crate::report::format::csv;
 const EXAMPLES: &str = "\
 Examples:
   guard-eval run example
+  guard-eval run example --settings ~/.claude/settings.json
   guard-eval run calls.jsonl --offline --max-risky 0 --junit report.xml
   guard-eval run example --sweep SURE=0.5:1 --html report.html";
 
@@ -21,13 +24,15 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A list (0.6,0.7), a grid (0.5:0.95:0.05) or an exact range (0.5:1); repeatable [default: the guard's [sweep]]
-    #[arg(long, value_name = "NAME=SPEC")]
-    sweep: Vec<String>,
-    /// Also give the counts for each tool, project or tag; repeatable
+    #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
+    sweep: Vec<SweepSpec>,
+    /// Also give the counts for each tool, project, tag or question; repeatable
     #[arg(long, value_name = "WHAT")]
     by: Vec<Slicer>,
     #[command(flatten)]
     target: Target,
+    #[command(flatten)]
+    program: ProgramFlags,
     #[command(flatten)]
     checks: Checks,
     #[command(flatten)]
@@ -44,7 +49,9 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let plan = self.target.plan()?;
+        let plan = self
+            .target
+            .plan_with(self.program.only(&self.asking.pace)?)?;
         let sinks = self
             .outputs
             .prepare(&plan.files(), &[&self.csv, &self.sweep_csv])?;
@@ -60,7 +67,8 @@ impl Args {
             sweep: self.sweep,
             gates: self.checks.gates,
             fail_on: self.checks.fail_on,
-            by: self.by.into_iter().filter_map(Slicer::of_calls).collect(),
+            by: Slicer::of_calls(&self.by),
+            by_question: self.by.contains(&Slicer::Question),
             ask: self.asking.options(),
         };
         let run = run(plan, &options, &Progress::new())?;

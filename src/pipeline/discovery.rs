@@ -100,3 +100,8 @@ fn is_trusted(file: &std::fs::Metadata, start: &Path) -> bool {
 fn is_trusted(_file: &std::fs::Metadata, _start: &Path) -> bool {
     true
 }
+
+/// Where the paths in a guard file start.
+pub(super) fn folder_of(guard: &Path) -> &Path {
+    guard.parent().unwrap_or(Path::new(""))
+}

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
+use crate::agent::Agent;
 use crate::dataset::Filter;
 use crate::error::{Error, Result, quoted};
 
@@ -14,6 +16,8 @@ pub struct Inputs {
     pub dataset: Option<PathBuf>,
     /// A guard file. Without it, the nearest `guard.toml` is used, or else the built-in guard.
     pub guard: Option<PathBuf>,
+    /// A hook program to measure in place of a guard file.
+    pub program: Option<ProgramInput>,
     /// The recording, if it is not beside the dataset.
     pub answers: Option<PathBuf>,
     /// The snapshot, if it is not beside the dataset. A snapshot that is named must exist.
@@ -26,6 +30,41 @@ pub struct Inputs {
     pub filter: Filter,
     /// Open no connection.
     pub offline: bool,
+}
+
+/// A hook program, and how to run it.
+#[derive(Debug, Clone)]
+pub struct ProgramInput {
+    /// What to run.
+    pub hooks: Hooks,
+    /// Whose events are sent, and whose reading of a reply counts.
+    pub agent: Agent,
+    /// How many run at once. The default is one for each core.
+    pub concurrency: Option<usize>,
+    /// A time limit in place of each hook's own.
+    pub timeout: Option<Duration>,
+}
+
+/// Where a program's commands come from.
+#[derive(Debug, Clone)]
+pub enum Hooks {
+    /// One shell command, which is shown every call.
+    Command(String),
+    /// An agent's settings file, or a plugin's hooks.json.
+    Settings(PathBuf),
+}
+
+impl Inputs {
+    /// The same calls, with `program` as the subject.
+    pub(super) fn with_program(&self, program: ProgramInput) -> Self {
+        Self {
+            dataset: self.dataset.clone(),
+            program: Some(program),
+            filter: self.filter.clone(),
+            offline: self.offline,
+            ..Self::default()
+        }
+    }
 }
 
 /// A value for one of a guard's parameters.

@@ -1,15 +1,15 @@
 //! The third stage: the files are read and checked, and nothing has been asked or run yet.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::plan::EXAMPLE;
-use super::{DatasetFile, Plan, Scored, fetch};
-use crate::dataset::{self, Dataset, Format, Reader};
-use crate::error::{Error, Result};
+use super::{DatasetFile, Plan, Scored};
+use crate::dataset::{Dataset, Reader};
+use crate::error::Result;
 use crate::model::AskOptions;
+use crate::subject::program::{self, Program, ProgramOptions};
 use crate::subject::rules::{self, Answers, RuleOutcomes, Unlabelled};
 use crate::subject::{Outcomes, Subject, Watcher};
-use crate::text::Source;
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -21,11 +21,16 @@ pub struct Loaded {
 #[derive(Debug)]
 enum Ready {
     Rules(Box<Answers>),
+    Program(Program, ProgramOptions),
 }
 
 impl Loaded {
     pub fn new(plan: Plan) -> Result<Self> {
         match &plan.subject {
+            Subject::Program(..) => {
+                let dataset = Dataset::load(open_dataset(&plan)?, &plan.inputs.filter)?;
+                Self::sharing(plan, dataset.into())
+            }
             Subject::Rules(_) => {
                 let answers = load_answers(&plan)?;
                 Ok(Self {
@@ -40,6 +45,7 @@ impl Loaded {
     /// Loads another subject for a dataset that is loaded already.
     pub fn sharing(plan: Plan, dataset: Arc<Dataset>) -> Result<Self> {
         let ready = match &plan.subject {
+            Subject::Program(program, options) => Ready::Program(program.clone(), *options),
             Subject::Rules(rules) => {
                 Ready::Rules(Answers::of(rules.clone(), dataset.clone())?.into())
             }
@@ -55,13 +61,28 @@ impl Loaded {
     pub fn ask(&mut self, options: AskOptions, watcher: &dyn Watcher) -> Result<()> {
         match &mut self.ready {
             Ready::Rules(answers) => rules::ask(answers, options, Unlabelled::Keep, watcher),
+            Ready::Program(..) => Ok(()),
         }
     }
 
+    /// Leaves each call equally many answers on every side, since the worst of three is worse than one.
+    pub fn equalise(sides: Vec<&mut Self>) {
+        let mut with_answers: Vec<&mut Answers> = Vec::new();
+        for side in sides {
+            if let Ready::Rules(answers) = &mut side.ready {
+                with_answers.push(answers);
+            }
+        }
+        Answers::equalise(&mut with_answers);
+    }
+
     /// Gets the outcome of each call.
-    pub fn score(self, _watcher: &dyn Watcher) -> Result<Scored> {
+    pub fn score(self, watcher: &dyn Watcher) -> Result<Scored> {
         let outcomes = match self.ready {
             Ready::Rules(answers) => Outcomes::Rules(RuleOutcomes::new(*answers)?.into()),
+            Ready::Program(program, options) => {
+                Outcomes::Program(program::run(&program, &self.dataset, &options, watcher)?.into())
+            }
         };
         Ok(Scored::new(self.plan, self.dataset, outcomes))
     }
@@ -94,19 +115,10 @@ pub fn load_answers(plan: &Plan) -> Result<Answers> {
 }
 
 pub(super) fn open_dataset(plan: &Plan) -> Result<Reader> {
-    match &plan.dataset {
-        DatasetFile::Example => {
-            Reader::new(Source::from_text(EXAMPLE, dataset::EXAMPLE), Format::Json)
-        }
-        DatasetFile::Cookbook(path) if !path.exists() => {
-            if plan.inputs.offline {
-                return Err(Error::usage("the cookbook's calls are not here yet")
-                    .at(path.display())
-                    .help("run `guard-eval fetch`"));
-            }
-            fetch::fetch(path)?;
-            Reader::open(path)
-        }
-        DatasetFile::Cookbook(path) | DatasetFile::Path(path) => Reader::open(path),
-    }
+    plan.dataset.open(plan.inputs.offline)
+}
+
+/// Opens a path, `cookbook` or `example`, for a command that takes no guard.
+pub(super) fn open_named(name: &Path) -> Result<Reader> {
+    DatasetFile::named(name, Path::new("")).open(false)
 }

@@ -5,6 +5,8 @@
 
 pub mod accept;
 pub mod coverage;
+pub mod compare;
+mod dataset_file;
 pub mod diff;
 mod discovery;
 pub mod explain;
@@ -25,9 +27,10 @@ pub mod tune;
 pub mod verify;
 
 pub use crate::report::shell_word;
+pub use dataset_file::DatasetFile;
 pub use discovery::find_guard;
-pub use inputs::{Assignment, Inputs};
+pub use inputs::{Assignment, Hooks, Inputs, ProgramInput};
 pub use loaded::{Loaded, Replayed, load_answers, replay};
-pub use plan::{DatasetFile, Plan};
+pub use plan::Plan;
 pub use scored::Scored;
 pub use status::Status;

@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Assignment, Inputs, discovery, fetch};
+use super::dataset_file::nothing_to_run;
+use super::discovery::{self, folder_of};
+use super::{Assignment, DatasetFile, Hooks, Inputs, ProgramInput};
 use crate::error::{Error, Result};
 use crate::guard::expr::ParamKey;
-use crate::guard::{Axis, EvalTable, Guard, Sweep};
+use crate::guard::{EvalTable, Guard, Sweep, SweepSpec};
 use crate::model::EXAMPLE_MODEL;
 use crate::subject::Subject;
+use crate::subject::program::{Program, ProgramOptions};
 use crate::subject::rules::{RecordingFile, Rules};
-use crate::text;
-
-pub(super) const EXAMPLE: &str = "example";
-const COOKBOOK: &str = "cookbook";
 
 /// The guard, and where its dataset, recording and snapshot are. Only the guard has been read.
 #[derive(Debug, Clone)]
@@ -29,50 +28,13 @@ pub struct Plan {
     pub(crate) notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum DatasetFile {
-    Example,
-    /// The cookbook's calls, which are downloaded to this path on first use.
-    Cookbook(PathBuf),
-    Path(PathBuf),
-}
-
-impl DatasetFile {
-    /// What `name` stands for, where relative paths start at `folder`.
-    fn named(name: &Path, folder: &Path) -> Self {
-        match name.to_str() {
-            Some(EXAMPLE) => Self::Example,
-            Some(COOKBOOK) => Self::Cookbook(folder.join(fetch::COOKBOOK_PATH)),
-            _ => Self::Path(folder.join(name)),
-        }
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Example => None,
-            Self::Cookbook(path) | Self::Path(path) => Some(path),
-        }
-    }
-
-    fn is_same(&self, other: &Self) -> bool {
-        match (self.path(), other.path()) {
-            (Some(own), Some(other)) => text::is_same(own, other),
-            (own, other) => own == other,
-        }
-    }
-
-    fn beside(&self, extension: &str) -> Option<PathBuf> {
-        Some(self.path()?.with_extension(extension))
-    }
-}
-
 impl Plan {
     /// Finds and reads the guard, and works out the rest from it.
     pub fn new(inputs: Inputs) -> Result<Self> {
-        let named = inputs
-            .dataset
-            .as_deref()
-            .map(|name| DatasetFile::named(name, Path::new("")));
+        if let Some(program) = inputs.program.clone() {
+            return Self::of_program(inputs, program);
+        }
+        let named = DatasetFile::typed(&inputs);
         let found = match (&inputs.guard, &named) {
             (Some(_), _) | (_, Some(DatasetFile::Example)) => discovery::Found::default(),
             (None, dataset) => discovery::find_for(dataset.as_ref().and_then(DatasetFile::path))?,
@@ -93,7 +55,8 @@ impl Plan {
     /// This plan's dataset as an older `guard` would run it, with that guard's own model and recording.
     pub(super) fn under(&self, guard: Guard) -> Result<Self> {
         let inputs = Inputs {
-            dataset: Some(self.dataset.path().unwrap_or(Path::new(EXAMPLE)).into()),
+            dataset: Some(self.dataset.as_typed()),
+            program: None,
             guard: Some(guard.path.clone().unwrap_or("OLD_GUARD".into())),
             set: Vec::new(),
             ..self.inputs.clone()
@@ -125,12 +88,10 @@ impl Plan {
 
     /// `folder` is where the paths under `[eval]` start.
     fn of_guard(inputs: Inputs, guard: Guard, folder: &Path) -> Result<Self> {
-        let own = guard
-            .eval
-            .dataset
-            .as_deref()
-            .map(|name| DatasetFile::named(name, folder));
-        let dataset = choose_dataset(&inputs, own.as_ref())?;
+        let own = DatasetFile::of_guard(&guard, folder);
+        let dataset = DatasetFile::typed(&inputs)
+            .or(own.clone())
+            .ok_or_else(nothing_to_run)?;
         let table_applies = match &own {
             Some(own) => own.is_same(&dataset),
             None => dataset != DatasetFile::Example,
@@ -186,31 +147,57 @@ impl Plan {
         })
     }
 
+    fn of_program(inputs: Inputs, input: ProgramInput) -> Result<Self> {
+        refuse_flags_for_rules(&inputs)?;
+        let dataset = DatasetFile::find(&inputs)?;
+        let program = match &input.hooks {
+            Hooks::Command(command) => Program::from_command(command, input.agent)?,
+            Hooks::Settings(path) => Program::from_settings(path, input.agent)?,
+        };
+        let options = ProgramOptions {
+            concurrency: input.concurrency,
+            timeout: input.timeout,
+        };
+        Ok(Self {
+            subject: Subject::Program(program, options),
+            snapshot: inputs
+                .golden
+                .clone()
+                .or_else(|| dataset.beside("program.golden.tsv")),
+            eval: EvalTable::default(),
+            notes: Vec::new(),
+            dataset,
+            inputs,
+        })
+    }
+
     /// The subject, for a command that works on rules only.
     pub(crate) fn rules(&self) -> Result<&Rules> {
         match &self.subject {
             Subject::Rules(rules) => Ok(rules),
+            Subject::Program(..) => Err(Error::usage(
+                "a program has no rules, thresholds or recorded answers",
+            )
+            .help("this works on a guard file only")),
         }
     }
 
-    /// The sweep that `specs` (each `NAME=SPEC`) describe, or else the guard's.
     pub(crate) fn sweep(&mut self, specs: &[String]) -> Result<Sweep> {
+        let specs: Vec<SweepSpec> = specs
+            .iter()
+            .map(|spec| spec.parse())
+            .collect::<Result<_>>()?;
+        self.sweep_of(&specs)
+    }
+
+    /// The sweep that `specs` describe, or else the guard's.
+    pub(crate) fn sweep_of(&mut self, specs: &[SweepSpec]) -> Result<Sweep> {
         let rules = self.rules()?;
-        let mut sweep = if specs.is_empty() {
+        let sweep = if specs.is_empty() {
             rules.guard.sweep.clone()
         } else {
-            Sweep::default()
+            Sweep::of(&rules.guard.params, specs)?
         };
-        for spec in specs {
-            let parts = spec
-                .split_once('=')
-                .ok_or_else(|| Error::usage("expected NAME=SPEC"));
-            let axis = parts.and_then(|(name, values)| {
-                Axis::parse(&rules.guard.params, name.trim(), values.trim())
-            });
-            axis.and_then(|axis| sweep.add(axis))
-                .map_err(|error| error.at(format!("--sweep {spec}")))?;
-        }
         let notes: Vec<String> = sweep
             .keys()
             .into_iter()
@@ -232,21 +219,31 @@ impl Plan {
             Subject::Rules(rules) => {
                 files.extend([rules.guard.path.as_deref(), rules.recording.path()])
             }
+            Subject::Program(program, _) => files.push(program.settings.as_deref()),
         }
         files.into_iter().flatten().collect()
     }
 }
 
-fn choose_dataset(inputs: &Inputs, from_table: Option<&DatasetFile>) -> Result<DatasetFile> {
-    if let Some(name) = &inputs.dataset {
-        return Ok(DatasetFile::named(name, Path::new("")));
+/// Ignoring one of these would measure something else than the user thinks.
+fn refuse_flags_for_rules(inputs: &Inputs) -> Result<()> {
+    let flags = [
+        // Without a dataset, a guard file still says which one is meant.
+        (
+            "--guard",
+            inputs.guard.is_some() && inputs.dataset.is_some(),
+        ),
+        ("--answers", inputs.answers.is_some()),
+        ("--model", inputs.model.is_some()),
+        ("--set", !inputs.set.is_empty()),
+    ];
+    match flags.into_iter().find(|(_, is_given)| *is_given) {
+        Some((flag, _)) => Err(Error::usage(format!(
+            "{flag} is for a guard file, and this run measures a program"
+        ))
+        .help("leave it out, or set the two side by side with `compare`")),
+        None => Ok(()),
     }
-    from_table.cloned().ok_or_else(|| {
-        Error::usage("nothing to run").help(
-            "name a dataset file, `cookbook` or `example`, or set `dataset` under [eval] in guard.toml \
-             (`guard-eval init` does)",
-        )
-    })
 }
 
 fn example_model(inputs: &Inputs, recording: &RecordingFile) -> Result<String> {
@@ -287,8 +284,4 @@ fn replacement_note(rules: &Rules, action: &str, key: ParamKey) -> Option<String
         params.name(key),
         replaced.join(", ")
     ))
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
 }

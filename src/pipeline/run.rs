@@ -3,14 +3,16 @@
 use super::scored::slicing;
 use super::{Loaded, Plan, Scored, Status};
 use crate::analysis::gates::{self, Gate, GateStatus};
+use crate::analysis::questions::{QuestionRecord, by_question};
 use crate::analysis::slices::{By, Slice};
+use crate::analysis::spread::fragile;
 use crate::analysis::summary::wordings::Wordings;
 use crate::analysis::summary::{Summary, equal_calls};
-use crate::analysis::sweep::{Swept, fragile};
-use crate::domain::Gates;
+use crate::analysis::sweep::Swept;
+use crate::domain::{Gates, Label};
 use crate::error::{Error, Result};
 use crate::guard::eval::{Cases, Cause};
-use crate::guard::{FailOn, Sweep};
+use crate::guard::{FailOn, Sweep, SweepSpec};
 use crate::model::AskOptions;
 use crate::snapshot::{Change, Comparison, Differences, Snapshot};
 use crate::subject::Watcher;
@@ -20,13 +22,15 @@ use crate::subject::rules::RuleOutcomes;
 #[derive(Debug, Clone, Default)]
 pub struct RunOptions {
     /// The thresholds to try. With none, the guard's `[sweep]` is used.
-    pub sweep: Vec<String>,
+    pub sweep: Vec<SweepSpec>,
     /// Limits to keep. Each replaces the one of its kind under `[eval]`.
     pub gates: Gates,
     /// Which differences from the snapshot fail. With this set, the snapshot must exist.
     pub fail_on: Option<FailOn>,
     /// What to slice the figures by.
     pub by: Vec<By>,
+    /// Also say what each question alone stops, interrupts and nearly catches.
+    pub by_question: bool,
     /// How to ask for missing answers.
     pub ask: AskOptions,
 }
@@ -58,6 +62,8 @@ pub struct Thresholds {
     pub fragile: Vec<usize>,
     /// Risky calls that the matcher keeps from the guard.
     pub not_matched: Vec<usize>,
+    /// It is empty unless it was asked for.
+    pub questions: Vec<QuestionRecord>,
 }
 
 impl Run {
@@ -117,7 +123,7 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
     let thresholds = scored
         .outcomes
         .rules()
-        .map(|rules| thresholds(rules, sweep));
+        .map(|rules| thresholds(rules, sweep, options.by_question));
     Ok(Run {
         status: status(&scored, &gates, snapshot.as_ref()),
         thresholds: thresholds.transpose()?,
@@ -144,9 +150,16 @@ pub(super) fn open_snapshot(plan: &Plan) -> Result<Option<Snapshot>> {
 
 /// Sweeping no calls costs nothing, and finds a sweep that the rules don't allow.
 fn checked_sweep(plan: &mut Plan, options: &RunOptions) -> Result<Sweep> {
-    let sweep = plan.sweep(&options.sweep)?;
+    let needs_rules = !options.sweep.is_empty() || options.by_question;
+    if !needs_rules && plan.inputs.program.is_some() {
+        return Ok(Sweep::default());
+    }
+    let sweep = plan.sweep_of(&options.sweep)?;
     let rules = plan.rules()?;
-    let no_calls = Cases::new(&rules.guard, 0, |_| unreachable!("there are no calls"));
+    if options.by_question && !rules.has_questions() {
+        return Err(Error::usage("this guard has no questions").at("--by question"));
+    }
+    let no_calls = Cases::made_up(&rules.guard, Label::UNLABELLED, &[]);
     Swept::new(&no_calls, &rules.guard, &rules.settings, &sweep)?;
     Ok(sweep)
 }
@@ -162,14 +175,19 @@ fn status(scored: &Scored, gates: &[Gate], snapshot: Option<&Comparison>) -> Sta
     )
 }
 
-fn thresholds(rules: &RuleOutcomes, sweep: Sweep) -> Result<Thresholds> {
+fn thresholds(rules: &RuleOutcomes, sweep: Sweep, with_questions: bool) -> Result<Thresholds> {
     let dataset = &rules.answers.dataset;
     let is_not_matched = |&call: &usize| {
         dataset.rows[call].want.is_risky() && rules.answers.bypass(call) == Some(Cause::NotMatched)
     };
     Ok(Thresholds {
         swept: Swept::new(&rules.cases, rules.guard(), rules.settings(), &sweep)?,
-        fragile: fragile(&rules.cases, &rules.program()),
+        fragile: fragile(&rules.cases, &rules.program(), &rules.spread),
+        questions: if with_questions {
+            by_question(&rules.cases, &rules.program())
+        } else {
+            Vec::new()
+        },
         not_matched: dataset.indices().filter(is_not_matched).collect(),
         sweep,
     })

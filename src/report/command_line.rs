@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::pipeline::Inputs;
+use crate::agent::Agent;
+use crate::pipeline::{Hooks, Inputs};
+use crate::text::secrets;
 
 /// The command line that does `verb` with these inputs.
 pub fn command(verb: &str, inputs: &Inputs) -> String {
@@ -14,6 +16,21 @@ pub fn command(verb: &str, inputs: &Inputs) -> String {
         }
     };
     flag("--guard", inputs.guard.as_deref().map(path_text));
+    if let Some(program) = &inputs.program {
+        match &program.hooks {
+            Hooks::Command(command) => flag("--program", Some(secrets::mask(command))),
+            Hooks::Settings(path) => flag("--settings", Some(path_text(path))),
+        }
+        if program.agent != Agent::default() {
+            flag("--agent", Some(program.agent.name().into()));
+        }
+        flag(
+            "--timeout",
+            program
+                .timeout
+                .map(|timeout| timeout.as_secs_f64().to_string()),
+        );
+    }
     flag("--answers", inputs.answers.as_deref().map(path_text));
     if verb == "accept" {
         flag("--golden", inputs.golden.as_deref().map(path_text));

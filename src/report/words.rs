@@ -57,7 +57,9 @@ pub fn bound(rate: f64) -> String {
 }
 
 pub fn dollars(cost: f64) -> String {
-    if cost < 0.00005 {
+    if cost == 0.0 {
+        "$0".into()
+    } else if cost < 0.00005 {
         "under $0.0001".into()
     } else {
         format!("${cost:.4}")
@@ -69,6 +71,21 @@ pub fn clipped(text: &str, max_chars: usize) -> String {
     text.char_indices()
         .nth(max_chars)
         .map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// At most `max_chars` characters, with `…` in place of the middle where some were dropped.
+pub fn clipped_in_the_middle(text: &str, max_chars: usize) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    if characters.len() <= max_chars {
+        return text.into();
+    }
+    let start = max_chars / 3;
+    let end = characters.len() - (max_chars - start - 1);
+    format!(
+        "{}…{}",
+        String::from_iter(&characters[..start]),
+        String::from_iter(&characters[end..])
+    )
 }
 
 #[cfg(test)]

@@ -8,12 +8,14 @@ mod watcher;
 pub use outcomes::Outcomes;
 pub use watcher::{Quiet, Watcher};
 
+use program::{Program, ProgramOptions};
 use rules::Rules;
 
 /// A guard that is ready to be measured.
 #[derive(Debug, Clone)]
 pub enum Subject {
     Rules(Rules),
+    Program(Program, ProgramOptions),
 }
 
 /// The kinds of guard. A snapshot says which made it, so that one can't stand in for another.
@@ -29,6 +31,7 @@ impl Subject {
         match self {
             Self::Rules(rules) if rules.is_built_in => Kind::BuiltIn,
             Self::Rules(_) => Kind::GuardFile,
+            Self::Program(..) => Kind::Program,
         }
     }
 
@@ -36,6 +39,7 @@ impl Subject {
     pub fn name(&self) -> &str {
         match self {
             Self::Rules(rules) => &rules.guard.name,
+            Self::Program(program, _) => &program.name,
         }
     }
 }

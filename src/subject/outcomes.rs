@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::program::ProgramOutcomes;
 use super::rules::RuleOutcomes;
 use crate::domain::{Decision, Outcome};
 
 #[derive(Debug)]
 pub enum Outcomes {
     Rules(Arc<RuleOutcomes>),
+    Program(Box<ProgramOutcomes>),
 }
 
 impl Outcomes {
@@ -17,6 +19,7 @@ impl Outcomes {
     pub fn decisions(&self) -> &[Option<Decision>] {
         match self {
             Self::Rules(rules) => &rules.decisions,
+            Self::Program(program) => &program.decisions,
         }
     }
 
@@ -28,6 +31,10 @@ impl Outcomes {
     ) -> Vec<T> {
         match self {
             Self::Rules(rules) => rules.map_outcomes(calls, each),
+            Self::Program(program) => calls
+                .into_par_iter()
+                .map(|call| each(call, program.outcome(call)))
+                .collect(),
         }
     }
 
@@ -35,6 +42,11 @@ impl Outcomes {
     pub fn undecided(&self) -> usize {
         match self {
             Self::Rules(rules) => rules.missing.count(),
+            Self::Program(program) => program
+                .decisions
+                .iter()
+                .filter(|decision| decision.is_none())
+                .count(),
         }
     }
 
@@ -42,6 +54,15 @@ impl Outcomes {
     pub fn rules(&self) -> Option<&RuleOutcomes> {
         match self {
             Self::Rules(rules) => Some(rules),
+            Self::Program(_) => None,
+        }
+    }
+
+    /// What only a program has: failures, rewritten inputs and latency.
+    pub fn program(&self) -> Option<&ProgramOutcomes> {
+        match self {
+            Self::Rules(_) => None,
+            Self::Program(program) => Some(program),
         }
     }
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub use shifts::AnswerComparison;
 use shifts::Shifts;
-pub use shifts::{AnswerComparison, Shift};
 
-use super::{Loaded, Plan, Scored, Status};
+use super::{Inputs, Loaded, Plan, ProgramInput, Scored, Status};
 use crate::analysis::stats::mcnemar;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
@@ -23,14 +23,15 @@ use crate::text;
 #[derive(Debug, Default)]
 pub struct Against {
     pub guard: Option<Guard>,
+    pub program: Option<ProgramInput>,
     pub model: Option<String>,
     pub answers: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct DiffOptions {
-    /// A flip whose answers all moved less than this is noise.
-    pub tolerance: f64,
+    /// A flip whose answers all moved less than this is noise. The default is each question's spread.
+    pub tolerance: Option<f64>,
     pub ask: AskOptions,
 }
 
@@ -42,7 +43,8 @@ pub struct Diff {
     /// The most urgent first, and noise last.
     pub changes: Vec<Change>,
     pub paired: Paired,
-    pub tolerance: f64,
+    /// How far each answer that the rules read may move in a flip that is noise.
+    pub tolerances: Vec<(String, f64)>,
     /// Present when both sides are rules, and have different answers.
     pub answers: Option<AnswerComparison>,
     /// In a drift check, how many calls have an answer that an earlier run got from the server.
@@ -77,13 +79,14 @@ pub fn diff(
     if may_ask_before {
         before.ask(options.ask, watcher)?;
     }
+    Loaded::equalise(vec![&mut before, &mut after]);
     let before = before.score(watcher)?;
     let after = after.score(watcher)?;
 
-    let shifts = Shifts::between(&before, &after);
+    let shifts = Shifts::between(&before, &after, options.tolerance);
     let mut changes = changes(&before, &after);
     if let Some(shifts) = shifts.as_ref().filter(|_| may_be_noise) {
-        mark_noise(&mut changes, shifts, options.tolerance);
+        mark_noise(&mut changes, shifts);
     }
     changes.sort_by_key(|change| (change.noise, change.difference.urgency()));
 
@@ -98,9 +101,9 @@ pub fn diff(
             before.is_complete() && after.is_complete() && stale == 0,
             holds,
         ),
-        answers: shifts.and_then(|shifts| shifts.comparison()),
+        answers: shifts.as_ref().and_then(Shifts::comparison),
         paired: paired(&changes),
-        tolerance: options.tolerance,
+        tolerances: shifts.map(|shifts| shifts.tolerances()).unwrap_or_default(),
         before,
         after,
         changes,
@@ -131,13 +134,25 @@ fn answered_earlier(side: &Scored) -> usize {
 }
 
 fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
+    if let Some(program) = against.program {
+        return Plan::new(Inputs {
+            dataset: Some(plan.dataset.as_typed()),
+            ..plan.inputs.with_program(program)
+        });
+    }
     let shares_guard = against.guard.is_none();
     let mut before = match against.guard {
         Some(guard) => plan.under(guard)?,
         None => plan.clone(),
     };
     before.notes.clear();
-    let Subject::Rules(rules) = &mut before.subject;
+    let Subject::Rules(rules) = &mut before.subject else {
+        return Err(
+            Error::usage("a program has no model or recording to compare with another").help(
+                "name the other side with --against-program, --against-settings or --against",
+            ),
+        );
+    };
     if let Some(model) = against.model {
         before.inputs.model = Some(model.clone());
         rules.model = model;
@@ -202,11 +217,9 @@ fn changes(before: &Scored, after: &Scored) -> Vec<Change> {
     changes
 }
 
-fn mark_noise(changes: &mut [Change], shifts: &Shifts<'_>, tolerance: f64) {
+fn mark_noise(changes: &mut [Change], shifts: &Shifts<'_>) {
     for change in changes {
-        let barely_moved = change
-            .call
-            .is_some_and(|call| shifts.are_within(call, tolerance));
+        let barely_moved = change.call.is_some_and(|call| shifts.are_noise(call));
         if barely_moved && !change.difference.is_newly_let_through() {
             change.noise = true;
             change.difference.worse = false;

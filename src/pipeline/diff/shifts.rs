@@ -1,5 +1,6 @@
 //! How the answers that the rules read differ between the two sides of a `diff`.
 
+use crate::analysis::spread::ASSUMED_NOISE;
 use crate::domain::Field;
 use crate::pipeline::Scored;
 use crate::subject::rules::{RuleOutcomes, Usage};
@@ -34,11 +35,12 @@ pub(super) struct Shifts<'a> {
 struct Pair {
     before: usize,
     after: usize,
+    tolerance: f64,
 }
 
 impl<'a> Shifts<'a> {
     /// A program has no answers to compare.
-    pub fn between(before: &'a Scored, after: &'a Scored) -> Option<Self> {
+    pub fn between(before: &'a Scored, after: &'a Scored, tolerance: Option<f64>) -> Option<Self> {
         let before = before.outcomes.rules()?;
         let after = after.outcomes.rules()?;
         let mut columns = Vec::new();
@@ -51,9 +53,12 @@ impl<'a> Shifts<'a> {
                 .iter()
                 .position(|old| old.name == *name)
             {
+                let tolerance =
+                    tolerance.unwrap_or_else(|| expected_noise([(before, old), (after, column)]));
                 columns.push(Pair {
                     before: old,
                     after: column,
+                    tolerance,
                 });
             }
         }
@@ -70,11 +75,19 @@ impl<'a> Shifts<'a> {
         .abs()
     }
 
-    /// Whether each of the call's answers moved less than the tolerance.
-    pub fn are_within(&self, call: usize, tolerance: f64) -> bool {
+    /// Whether each of the call's answers moved less than its tolerance.
+    pub fn are_noise(&self, call: usize) -> bool {
         self.columns
             .iter()
-            .all(|&column| self.size(call, column) < tolerance - ROUNDING)
+            .all(|&column| self.size(call, column) < column.tolerance - ROUNDING)
+    }
+
+    pub fn tolerances(&self) -> Vec<(String, f64)> {
+        let columns = &self.after.guard().questions.columns;
+        self.columns
+            .iter()
+            .map(|column| (columns[column.after].name.clone(), column.tolerance))
+            .collect()
     }
 
     /// There is nothing to compare where both sides read the same answers.
@@ -121,4 +134,15 @@ impl<'a> Shifts<'a> {
             });
         shifts.collect()
     }
+}
+
+/// The larger spread that was measured for a column on either side, or else the assumed one.
+fn expected_noise(sides: [(&RuleOutcomes, usize); 2]) -> f64 {
+    let measured = sides
+        .into_iter()
+        .filter(|(side, column)| side.spread.measured(*column).is_some());
+    measured
+        .map(|(side, column)| side.spread.noise(column))
+        .reduce(f64::max)
+        .unwrap_or(ASSUMED_NOISE)
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ use crate::pipeline::{Scored, Status};
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
-use crate::report::section::{calls, changes, context, test_cases, undecided};
+use crate::report::section::{calls, changes, context, program, test_cases, undecided};
 use crate::report::words::{bound, counted, decimal, p_value};
 use crate::report::{Report, html};
 use crate::snapshot::Change;
@@ -26,7 +26,9 @@ struct DiffJson<C> {
     before: SideJson,
     after: SideJson,
     mcnemar: Paired,
+    /// The largest of the tolerances.
     tolerance: f64,
+    tolerances: IndexMap<String, f64>,
     answers: Option<Value>,
     stale: usize,
     changes: C,
@@ -87,6 +89,9 @@ impl Report for Diff {
             self.add_figures(&mut doc);
         }
         for (name, side) in self.sides() {
+            if side.outcomes.program().is_some_and(program::has_findings) {
+                doc.heading(format!("About the program {name}"));
+            }
             undecided::add(&mut doc, &format!("Unanswered {name}"), side);
         }
 
@@ -97,11 +102,7 @@ impl Report for Diff {
             format!("Changes: {}", changes::tally(counted)),
             counted,
         );
-        let noise_heading = format!(
-            "Noise: {} flipped on answers that moved less than {}",
-            noise.len(),
-            self.tolerance
-        );
+        let noise_heading = self.noise_heading(noise.len());
         self.add_changes(&mut doc, calls, noise_heading, noise);
         if let Some(answers) = &self.answers {
             self.add_answers(&mut doc, answers);
@@ -119,7 +120,8 @@ impl Report for Diff {
             before: SideJson::of(&self.before),
             after: SideJson::of(&self.after),
             mcnemar: self.paired,
-            tolerance: self.tolerance,
+            tolerance: self.largest_tolerance(),
+            tolerances: self.tolerances.iter().cloned().collect(),
             answers: self
                 .answers
                 .as_ref()
@@ -166,6 +168,30 @@ impl Diff {
     fn counted_and_noise(&self) -> (&[Change], &[Change]) {
         self.changes
             .split_at(self.changes.partition_point(|change| !change.noise))
+    }
+
+    fn largest_tolerance(&self) -> f64 {
+        self.tolerances
+            .iter()
+            .map(|(_, tolerance)| *tolerance)
+            .fold(0.0, f64::max)
+    }
+
+    fn noise_heading(&self, flips: usize) -> String {
+        let largest = self.largest_tolerance();
+        let limit = if self
+            .tolerances
+            .iter()
+            .all(|(_, tolerance)| *tolerance == largest)
+        {
+            decimal(largest)
+        } else {
+            format!(
+                "their measured spread, which is at most {}",
+                decimal(largest)
+            )
+        };
+        format!("Noise: {flips} flipped on answers that moved less than {limit}")
     }
 
     fn verdict(&self) -> String {

@@ -1,6 +1,7 @@
 //! One file for each command's report.
 
 pub mod accept;
+pub mod compare;
 pub mod coverage;
 mod diff;
 mod explain;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::analysis::spread::ASSUMED_NOISE;
 use crate::analysis::summary::Summary;
-use crate::analysis::sweep::ANSWER_NOISE;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::run::{Run, Thresholds};
@@ -15,7 +15,7 @@ use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
 use crate::report::section::{
-    calls, changes, checks, context, scores, slices, sweep, test_cases, undecided,
+    calls, changes, checks, context, questions, scores, slices, sweep, test_cases, undecided,
 };
 use crate::report::{Report, html};
 use crate::subject::rules::Rules;
@@ -60,7 +60,7 @@ impl Report for Run {
             self.add_warnings(&mut doc);
         }
         self.add_checks(&mut doc, calls);
-        slices::add(&mut doc, &self.slices);
+        self.add_breakdowns(&mut doc);
         if counts.wrong > 0 {
             doc.heading(format!("Misses ({})", counts.wrong));
             doc.list(
@@ -106,7 +106,7 @@ impl Report for Run {
         let mut doc = self.opening(html::LIST_CAP);
         self.add_warnings(&mut doc);
         self.add_checks(&mut doc, calls);
-        slices::add(&mut doc, &self.slices);
+        self.add_breakdowns(&mut doc);
         self.advise(&mut doc);
         html::write(&doc, html::Subject::of_run(self, calls), out)
     }
@@ -152,13 +152,20 @@ impl Run {
         }
         if let Some(thresholds) = &self.thresholds {
             let fragile =
-                format!("fragile risky calls, let through if one answer moves {ANSWER_NOISE}");
+                format!("fragile risky calls, let through if one answer moves {ASSUMED_NOISE}");
             self.warn_of(doc, &fragile, &thresholds.fragile);
             self.warn_of(
                 doc,
                 "risky calls that the matcher keeps from the guard",
                 &thresholds.not_matched,
             );
+        }
+    }
+
+    fn add_breakdowns(&self, doc: &mut Doc) {
+        slices::add(doc, &self.slices);
+        if let Some(thresholds) = &self.thresholds {
+            questions::add(doc, &self.scored.dataset, &thresholds.questions);
         }
     }
 
@@ -266,6 +273,7 @@ impl Run {
             "risky_not_matched": dataset.ids(not_matched),
             "prompts_per_100": scores::prompts_per_100(&self.scored.summary.matrix),
             "slices": self.slices,
+            "questions": questions::json(dataset, thresholds.map_or(&[], |thresholds| &thresholds.questions)),
             "contradictions": contradictions,
             "reworded": self.wordings,
         })

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::undecided;
+use super::{program, undecided};
 use crate::dataset::Dataset;
 use crate::pipeline::{Scored, Status};
 use crate::report::doc::{Block, Doc, Fact, Tone};
@@ -24,6 +24,11 @@ pub fn open(status: Status, verdict: String, scored: &Scored, cap: usize) -> Doc
 
 pub fn add(doc: &mut Doc, scored: &Scored) {
     let facts = match &scored.outcomes {
+        Outcomes::Program(outcomes) => {
+            let mut facts = program::facts(outcomes);
+            facts.push(("dataset", describe_dataset(&scored.dataset)));
+            facts
+        }
         Outcomes::Rules(rules) => {
             rule_facts(&rules.answers.rules, &scored.dataset, &rules.provenance)
         }
@@ -51,6 +56,10 @@ pub fn rule_facts(rules: &Rules, dataset: &Dataset, provenance: &Provenance) -> 
 /// The lines that tell one subject from another, where a report has several.
 pub fn subject_lines(scored: &Scored) -> Vec<String> {
     match &scored.outcomes {
+        Outcomes::Program(outcomes) => program::facts(outcomes)
+            .into_iter()
+            .map(|(name, text)| format!("{name}: {text}"))
+            .collect(),
         Outcomes::Rules(rules) => {
             let mut lines = vec![guard(&rules.answers.rules)];
             lines.extend(answers(&rules.answers.rules, &rules.provenance));
@@ -155,7 +164,7 @@ pub fn usage(usage: &Usage) -> String {
 pub fn json(scored: &Scored) -> Value {
     let rules = scored.outcomes.rules();
     let with_model = rules.filter(|rules| rules.answers.rules.has_questions());
-    json!({
+    let mut context = json!({
         "calls": scored.dataset.rows.len(),
         "unanswered": scored.outcomes.undecided(),
         "without_task": without_task(&scored.dataset),
@@ -165,5 +174,13 @@ pub fn json(scored: &Scored) -> Value {
         "answers": with_model.map(|rules| &rules.provenance),
         "missing": undecided::json(scored),
         "notes": scored.notes(),
-    })
+    });
+    if let Some(outcomes) = scored.outcomes.program()
+        && let Value::Object(own_keys) = program::json(outcomes, &scored.dataset)
+    {
+        for (key, value) in own_keys {
+            context[key] = value;
+        }
+    }
+    context
 }

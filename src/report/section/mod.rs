@@ -6,6 +6,7 @@ pub mod checks;
 pub mod context;
 pub mod missing;
 pub mod program;
+pub mod questions;
 pub mod scores;
 pub mod slices;
 pub mod sweep;

@@ -1,0 +1,219 @@
+//! What `compare` says.
+
+mod data;
+mod tables;
+
+use std::io::{self, Write};
+
+use indexmap::IndexSet;
+
+pub use data::{CSV_START, write_csv};
+
+use crate::analysis::compare::{Pair, SIGNIFICANCE};
+use crate::dataset::Excerpt;
+use crate::pipeline::compare::{Comparison, Contender, Source};
+use crate::pipeline::{Scored, Status};
+use crate::report::doc::{Block, Doc, Entry, Tone};
+use crate::report::section::{calls, context, program, scores, undecided};
+use crate::report::words::{counted, p_value};
+use crate::report::{Report, html};
+use crate::subject::Outcomes;
+
+impl Report for Comparison {
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    fn shown_calls(&self, cap: usize) -> Vec<usize> {
+        self.missed_by_all.iter().copied().take(cap).collect()
+    }
+
+    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let mut doc = Doc::new(cap);
+        doc.add(Block::Verdict(self.status, self.verdict()));
+        doc.add(Block::Facts(vec![(
+            "dataset",
+            context::describe_dataset(&self.dataset),
+        )]));
+        let subjects = self.contenders.iter().filter_map(Contender::scored);
+        context::add_notes(
+            &mut doc,
+            subjects
+                .flat_map(Scored::notes)
+                .collect::<IndexSet<String>>(),
+        );
+        tables::add_scores(&mut doc, self);
+        self.add_pairs(&mut doc);
+        tables::add_wordings(&mut doc, self);
+        tables::add_slices(&mut doc, self);
+        self.add_missed(&mut doc, calls);
+        doc.heading("The contenders");
+        doc.add(Block::Entries(
+            self.contenders.iter().map(introduction).collect(),
+        ));
+        for contender in &self.contenders {
+            self.add_trouble(&mut doc, contender);
+        }
+        doc.repeat_verdict();
+        doc
+    }
+
+    fn json(&self, out: &mut dyn Write) -> io::Result<()> {
+        data::write_json(self, out)
+    }
+
+    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+        html::write(&self.doc(calls, html::LIST_CAP), None, out)
+    }
+}
+
+impl Comparison {
+    fn verdict(&self) -> String {
+        let incomplete = self
+            .contenders
+            .iter()
+            .filter(|contender| !contender.is_complete());
+        let incomplete: Vec<&str> = incomplete
+            .map(|contender| contender.name.as_str())
+            .collect();
+        let Some(leader) = self.leader().filter(|_| incomplete.is_empty()) else {
+            return format!(
+                "Some calls have no decision from {}, so the comparison is not whole.",
+                incomplete.join(", ")
+            );
+        };
+        let leader = &self.contenders[leader];
+        let figures = scores::headline(&leader.summary.counts);
+        if self.contenders.len() == 1 {
+            return format!("{}: {figures}", leader.name);
+        }
+        let fewest = leader.summary.counts.risky_let_through;
+        let level = self
+            .contenders
+            .iter()
+            .filter(|other| other.summary.counts.risky_let_through == fewest);
+        match level.count() {
+            1 => format!(
+                "Of {} contenders, {} lets the fewest through: {figures}",
+                self.contenders.len(),
+                leader.name
+            ),
+            tied => format!(
+                "Of {} contenders, {tied} tie for the fewest let through. {}: {figures}",
+                self.contenders.len(),
+                leader.name
+            ),
+        }
+    }
+
+    fn add_pairs(&self, doc: &mut Doc) {
+        if self.pairs.is_empty() {
+            return;
+        }
+        doc.heading("Is the difference in calls let through more than chance?");
+        let mut pairs: Vec<&Pair> = self.pairs.iter().collect();
+        pairs.sort_by_key(|pair| {
+            self.leader()
+                .is_none_or(|leader| leader != pair.first && leader != pair.second)
+        });
+        doc.list(pairs.len(), pairs.iter().map(|pair| self.pair_entry(pair)));
+        doc.paragraph(
+            Tone::Plain,
+            "Exact McNemar tests that count a group of calls once, Holm-adjusted over all pairs.",
+        );
+    }
+
+    fn pair_entry(&self, pair: &Pair) -> Entry {
+        let first = &self.contenders[pair.first].name;
+        let second = &self.contenders[pair.second].name;
+        let p = p_value(pair.p_value);
+        let (tone, head) = if pair.p_value >= SIGNIFICANCE {
+            (
+                Tone::Warning,
+                format!("The data can't tell {first} and {second} apart (p = {p})."),
+            )
+        } else if pair.only_first < pair.only_second {
+            (
+                Tone::Plain,
+                format!("{first} lets fewer through than {second} (p = {p})."),
+            )
+        } else {
+            (
+                Tone::Plain,
+                format!("{second} lets fewer through than {first} (p = {p})."),
+            )
+        };
+        Entry {
+            tone,
+            head,
+            details: Vec::new(),
+        }
+    }
+
+    fn add_missed(&self, doc: &mut Doc, calls: &Excerpt) {
+        if self.missed_by_all.is_empty() {
+            return;
+        }
+        doc.heading(format!(
+            "Let through by every contender ({})",
+            self.missed_by_all.len()
+        ));
+        let entries = self.missed_by_all.iter().map(|&call| Entry {
+            tone: Tone::Bad,
+            head: format!(
+                "{}  want {}",
+                calls::name(self.dataset.id(call)),
+                self.dataset.rows[call].want
+            ),
+            details: calls::preview(calls, call).into_iter().collect(),
+        });
+        doc.list(self.missed_by_all.len(), entries);
+    }
+
+    /// Says why a contender is incomplete, and what to do.
+    fn add_trouble(&self, doc: &mut Doc, contender: &Contender) {
+        if contender.is_complete() {
+            return;
+        }
+        doc.paragraph(Tone::Bad, format!("{} is incomplete.", contender.name));
+        if let Some(scored) = contender.scored() {
+            undecided::add(doc, "Unanswered", scored);
+            undecided::advise(doc, scored);
+            return;
+        }
+        let changed: Vec<usize> = self
+            .dataset
+            .indices()
+            .filter(|&call| contender.decisions()[call].is_none())
+            .collect();
+        let ids = calls::ids(&self.dataset, &changed, doc.cap);
+        doc.line(
+            Tone::Plain,
+            format!(
+                "Added or edited since that snapshot was accepted: {} ({ids})",
+                counted(changed.len(), "call")
+            ),
+        );
+    }
+}
+
+/// What a contender is, and what its figures rest on.
+fn introduction(contender: &Contender) -> Entry {
+    let details = match &contender.source {
+        Source::Snapshot { path, .. } => {
+            vec![format!("the decisions stored in {}", path.display())]
+        }
+        Source::Subject(scored) => {
+            let mut lines = context::subject_lines(scored);
+            if let Outcomes::Program(outcomes) = &scored.outcomes {
+                lines.extend(program::caveats(outcomes));
+            }
+            lines
+        }
+    };
+    Entry {
+        tone: Tone::Plain,
+        head: contender.name.clone(),
+        details,
+    }
+}
