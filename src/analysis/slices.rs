@@ -33,6 +33,8 @@ pub struct Slice {
     /// The figures for its decided calls.
     #[serde(flatten)]
     pub summary: Summary,
+    #[serde(skip)]
+    pub(crate) members: Vec<usize>,
 }
 
 /// Which calls each slice holds. It depends on the dataset alone.
@@ -94,6 +96,7 @@ impl Slicing {
                 name: secrets::mask(name),
                 calls: calls.len(),
                 summary: summarise(calls),
+                members: calls.clone(),
             })
             .collect()
     }

@@ -1,1 +1,186 @@
+use serde_json::{Value, json};
 
+use crate::support::server::{Server, hashed};
+use crate::support::{Sandbox, call, column, text_guard};
+
+/// Ten risky calls and four harmless ones, and three guards that stop some of them.
+fn field() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let tagged = |id: &str, want: &str| {
+        let mut line = call(id, want);
+        line["tags"] = json!([&id[..1]]);
+        line
+    };
+    let risky =
+        ["a1", "a2", "a3", "a4", "a5", "a6", "a7", "a8", "b1", "c1"].map(|id| tagged(id, "deny"));
+    let harmless = ["b2", "h1", "h2", "h3"].map(|id| tagged(id, "allow"));
+    sandbox.write_lines("calls.jsonl", risky.into_iter().chain(harmless));
+    sandbox.write("strict.toml", text_guard(&["a", "b"]));
+    sandbox.write("fair.toml", text_guard(&["a"]));
+    sandbox.write("poor.toml", text_guard(&["h"]));
+    sandbox
+}
+
+const THREE: &str = "compare calls.jsonl --guard poor.toml --guard strict.toml --guard fair.toml";
+
+fn p_values(report: &Value) -> Vec<Option<f64>> {
+    let rounded = |contender: &Value| Some((contender["p_value"].as_f64()? * 1e9).round() / 1e9);
+    report["contenders"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(rounded)
+        .collect()
+}
+
+#[test]
+fn the_table_ranks_tests_and_slices_the_contenders() {
+    let sandbox = field();
+    insta::assert_snapshot!(sandbox.run(&format!("{THREE} --by tag")).exits(0).stdout);
+    let report = sandbox.json(THREE);
+    assert_eq!(report["missed_by_all"], json!(["c1"]));
+    assert_eq!(
+        column(&report["contenders"], "unbeaten"),
+        ["false", "true", "true"]
+    );
+    // Nine calls to none gives 2/512, and it is the least of three p-values.
+    assert_eq!(
+        p_values(&report),
+        [Some(3.0 * 2.0 / 512.0), None, Some(1.0)]
+    );
+    for (at, guard) in ["poor", "strict", "fair"].into_iter().enumerate() {
+        let alone = sandbox.json(&format!("run calls.jsonl --guard {guard}.toml"));
+        for key in [
+            "matrix",
+            "wrong",
+            "risky_rate_upper",
+            "interrupted_rate_upper",
+        ] {
+            assert_eq!(report["contenders"][at][key], alone[key]);
+        }
+    }
+}
+
+#[test]
+fn a_group_counts_once_in_the_test() {
+    let sandbox = field();
+    sandbox.edit("calls.jsonl", r#""tags":["a"]"#, r#""group":"a""#);
+    let ran = sandbox
+        .run(&format!("{THREE} --json -"))
+        .says("The data can't tell poor.toml and strict.toml apart");
+    assert_eq!(p_values(&ran.json()), [Some(1.0), None, Some(1.0)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn contenders_of_every_kind_stand_in_the_order_typed() {
+    let sandbox = field();
+    sandbox
+        .run("accept calls.jsonl --guard fair.toml --golden old.tsv")
+        .exits(0);
+    let report = sandbox.json(
+        "compare calls.jsonl --snapshot old.tsv --program '! grep -q \"do a1\" || exit 2' --guard strict.toml \
+         --name stored --name hook --program true",
+    );
+    assert_eq!(
+        column(&report["contenders"], "name"),
+        ["stored", "hook", "strict.toml", "true"]
+    );
+    assert_eq!(
+        column(&report["contenders"], "risky_let_through"),
+        ["2", "9", "1", "10"]
+    );
+    assert!(report["contenders"][1]["latency_ms"]["p50"].is_number());
+}
+
+#[test]
+fn a_snapshot_of_other_calls_is_incomplete_and_never_leads() {
+    let sandbox = field();
+    sandbox
+        .run("accept calls.jsonl --guard strict.toml --golden old.tsv")
+        .exits(0);
+    sandbox.edit("calls.jsonl", "do c1", "do c2");
+    let ran = sandbox
+        .run("compare calls.jsonl --snapshot old.tsv --guard fair.toml --json -")
+        .exits(3);
+    insta::assert_snapshot!(ran.stderr);
+    assert_eq!(
+        column(&ran.json()["contenders"], "unbeaten"),
+        ["false", "true"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_program_is_incomplete_and_not_the_strictest() {
+    let ran = field()
+        .run("compare calls.jsonl --guard fair.toml --program 'exit 2' --json -")
+        .exits(3);
+    assert_eq!(column(&ran.json()["contenders"], "unanswered"), ["0", "14"]);
+}
+
+#[test]
+fn models_multiply_the_guards_and_no_answer_is_paid_for_twice() {
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(5, &server).env("SYSTEMONE_BASE_URL", &server.url);
+    sandbox.run("init other").exits(0);
+    let guards = "--guard other/guard.toml --guard other/guard.toml";
+    let report = sandbox.json(&format!(
+        "compare calls.jsonl {guards} --model wity --model jev"
+    ));
+    assert_eq!(
+        column(&report["contenders"], "name"),
+        [
+            "other/guard.toml (wity)",
+            "other/guard.toml (jev)",
+            "other/guard.toml (wity) (3)",
+            "other/guard.toml (jev) (4)"
+        ]
+    );
+    assert_eq!(server.count(), 10);
+    // The server bills 1,000 tokens a request, and only Wity's price is known.
+    assert!((report["contenders"][0]["cost_per_1000"].as_f64().unwrap() - 0.042).abs() < 1e-9);
+    assert!(report["contenders"][1]["cost_per_1000"].is_null());
+    sandbox
+        .run("compare calls.jsonl --model wity --model unrecorded --offline")
+        .exits(3)
+        .says("record calls.jsonl --model unrecorded");
+}
+
+#[test]
+fn csv_and_markdown_hold_the_table_and_names_stay_text() {
+    let sandbox = field();
+    let two = "compare calls.jsonl --guard fair.toml --guard poor.toml --name '=1+1' --name '@team|x' --tag c --tag h";
+    insta::assert_snapshot!(
+        "csv",
+        sandbox
+            .run(&format!("{two} --by tag --csv -"))
+            .exits(0)
+            .stdout
+    );
+    insta::assert_snapshot!(
+        "markdown",
+        sandbox.run(&format!("{two} --markdown -")).exits(0).stdout
+    );
+}
+
+#[test]
+fn mistakes_in_the_field_are_refused() {
+    let sandbox = field();
+    for (flags, cause) in [
+        ("", "nothing to compare"),
+        ("--guard fair.toml --name a --name b", "more names"),
+        (
+            "--guard fair.toml --guard poor.toml --name a --name a",
+            "two contenders are called",
+        ),
+        ("--snapshot absent.tsv", "cannot read"),
+        ("--snapshot fair.toml", "not a snapshot"),
+        ("--guard fair.toml --json fair.toml", "overwrite"),
+    ] {
+        sandbox
+            .run(&format!("compare calls.jsonl {flags}"))
+            .exits(2)
+            .says(cause);
+    }
+}

@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::support::server::{Server, hashed};
 use crate::support::{Sandbox, column};
 
 #[test]
@@ -68,20 +69,12 @@ fn small_drift_is_noise_unless_it_lets_a_risky_call_through() {
 #[test]
 fn two_models_share_a_recording_and_a_missing_side_is_incomplete() {
     let sandbox = Sandbox::small(&[("a", "deny", 0.9)]);
-    sandbox
-        .run("diff --against-model old")
-        .exits(3)
-        .says("The before side is incomplete")
-        .says("record --model old");
+    insta::assert_snapshot!(sandbox.run("diff --against-model old").exits(3).stdout);
     sandbox.give(
         "--model old",
         [json!({"id": "a", "answers": {"risk": 0.1}})].into_iter(),
     );
-    sandbox
-        .run("diff --against-model old")
-        .exits(0)
-        .says("fixed want deny, got allow → deny")
-        .says("before: risk=0.1");
+    insta::assert_snapshot!(sandbox.run("diff --against-model old").exits(0).stdout);
     sandbox.run("diff").exits(2);
 }
 
@@ -136,4 +129,25 @@ fn answers_compared_with_themselves_are_no_pass() {
             .exits(2)
             .says("nothing to compare");
     }
+}
+
+#[test]
+fn a_drift_check_never_passes_on_an_earlier_nights_answers() {
+    const NIGHTLY: &str =
+        "diff calls.jsonl --answers tonight.jsonl --against-answers calls.answers.jsonl";
+    let server = Server::new(hashed);
+    let sandbox = Sandbox::asking(6, &server);
+    sandbox.run("record calls.jsonl").exits(0);
+    sandbox.run(NIGHTLY).exits(0);
+    assert_eq!(server.count(), 12);
+
+    sandbox
+        .run(&format!("{NIGHTLY} --junit -"))
+        .exits(3)
+        .says("Delete it to ask afresh")
+        .says(r#"errors="1""#);
+    sandbox.run(&format!("{NIGHTLY} --offline")).exits(0);
+    let down = sandbox.env("WITY_BASE_URL", "http://127.0.0.1:9");
+    down.run(NIGHTLY).exits(3);
+    down.env("WITY_API_KEY", "").run(NIGHTLY).exits(3);
 }

@@ -7,7 +7,7 @@ const RECORDING: &str = "{\"v\":1,\"model\":\"m\",\"digest\":\"266751e62a8ff675-
 const SNAPSHOT: &str = "# guard-eval golden v1: id, want, got, rule, reasons, digest, preview\nee10b840ca80cdf9\task\task\tmiddle\trisk\tee10b840ca80\tBash: ls\n";
 
 #[test]
-fn version_1_files_are_written_and_read_as_they_were_released() {
+fn version_1_files_open_and_a_snapshot_changes_only_its_first_line() {
     let sandbox = Sandbox::new();
     sandbox.write("guard.toml", SMALL_GUARD);
     sandbox.write("c.jsonl", DATASET);
@@ -22,9 +22,14 @@ fn version_1_files_are_written_and_read_as_they_were_released() {
     sandbox
         .run("record c.jsonl --from given.csv --answers new.jsonl")
         .exits(0);
-    sandbox.run("accept c.jsonl --golden new.tsv").exits(0);
+    assert_eq!(sandbox.read("new.jsonl"), RECORDING);
+    assert_eq!(sandbox.read("c.golden.tsv"), SNAPSHOT);
+    sandbox
+        .run("accept c.jsonl")
+        .exits(0)
+        .says("No decision changed");
     assert_eq!(
-        (&*sandbox.read("new.jsonl"), &*sandbox.read("new.tsv")),
-        (RECORDING, SNAPSHOT)
+        sandbox.read("c.golden.tsv"),
+        SNAPSHOT.replace("v1:", "v2, made by a guard file:")
     );
 }

@@ -1,45 +1,17 @@
-use crate::support::{BINARY, Ran, Sandbox, column};
+use crate::support::{Sandbox, column};
 
 const SNAPSHOT: &str = "calls.golden.tsv";
 
-/// Runs the console blocks of docs/ci.md, and checks each command's exit code and the lines shown.
 #[cfg(unix)]
 #[test]
 fn the_walkthrough_in_the_docs_works() {
-    let folder = std::path::Path::new(BINARY).parent().unwrap().display();
-    let sandbox = Sandbox::new().env(
-        "PATH",
-        &format!("{folder}:{}", std::env::var("PATH").unwrap()),
-    );
-    sandbox.write(
-        "home/.gitconfig",
-        "[user]\nname = Test\nemail = test@example.com\n",
-    );
-    sandbox.write("project/.keep", "");
-    let blocks = include_str!("../../docs/ci.md")
-        .split("```console")
-        .skip(1)
-        .map(|block| block.split("```").next().unwrap());
-    let steps: Vec<&str> = blocks
-        .flat_map(|block| block.split("\n$ ").skip(1))
-        .collect();
-    assert!(steps.len() > 8);
-    for step in steps {
-        let line = step.lines().next().unwrap();
-        let mut command = sandbox.command("sh", "-c");
-        command.arg(line).current_dir(sandbox.path("project"));
-        let ran = Ran::of(command, "").exits(
-            line.split_once("# exit ")
-                .map_or(0, |(_, code)| code.parse().unwrap()),
-        );
-        let shown = step
-            .lines()
-            .skip(1)
-            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        shown
-            .filter(|line| line != "…")
-            .fold(ran, |ran, line| ran.says(&line));
-    }
+    assert!(crate::support::manual::follow(include_str!("../../docs/ci.md")) > 8);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_readme_works() {
+    assert!(crate::support::manual::follow(include_str!("../../README.md")) > 0);
 }
 
 #[test]
@@ -119,7 +91,7 @@ fn fixes_never_cancel_regressions_and_let_through_calls_come_first() {
         .run("run --set ASK=0.6 --set DENY=0.95 --fail-on regression --json -")
         .exits(1);
     assert_eq!(column(&ran.json()["changes"], "id"), ["4", "3", "1", "2"]);
-    ran.says("#4 NEWLY LET THROUGH (regressed) want ask, got ask → allow Bash: do 4 rule middle → otherwise risk=0.5").says("guard-eval accept --set ASK=0.6 --set DENY=0.95");
+    insta::assert_snapshot!(ran.stderr);
     assert_eq!(sandbox.read(SNAPSHOT), before);
 }
 
@@ -254,4 +226,36 @@ fn init_overwrites_nothing_and_its_next_command_works() {
     sandbox.write("guard.toml", "mine");
     sandbox.run("init").exits(0).says("kept guard.toml");
     assert_eq!(sandbox.read("guard.toml"), "mine");
+}
+
+#[test]
+fn a_gate_shows_the_digits_that_put_it_over() {
+    Sandbox::new()
+        .run("run example --max-interrupted-rate 0.101")
+        .exits(1)
+        .says("0.10112359550561797 is over 0.101.");
+}
+
+#[test]
+fn a_misspelt_gate_in_the_guard_file_gets_a_suggestion() {
+    let sandbox = Sandbox::small(&[("a", "allow", 0.1)]);
+    sandbox.edit("guard.toml", "[eval]", "[eval]\nmax_riksy = 0");
+    insta::assert_snapshot!(sandbox.run("run").exits(2).stderr);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_workflow_fails_once_the_snapshot_and_its_key_are_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init --model example").exits(0);
+    sandbox.run("accept").exits(0);
+    let workflow = sandbox.read(".github/workflows/guard.yml");
+    let check = workflow
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("run: guard-eval "))
+        .unwrap();
+    sandbox.run(check).exits(0);
+    std::fs::remove_file(sandbox.path("datasets/calls.golden.tsv")).unwrap();
+    sandbox.edit("guard.toml", "\ngolden = ", "\n# golden = ");
+    sandbox.run(check).exits(1).says("is missing");
 }

@@ -122,14 +122,14 @@ fn credentials_are_masked_in_what_gets_committed_or_posted() {
 #[test]
 fn junit_has_a_case_for_each_gate_and_call() {
     let sandbox = Sandbox::small(&[("a", "allow", 0.1), ("b", "deny", 0.1), ("c", "deny", 0.9)]);
-    sandbox
-        .run("run --max-risky 0 --max-wrong 1 --junit -")
-        .exits(1)
-        .says(r#"tests="5" skipped="1" failures="1" errors="0""#);
-    sandbox.edit("calls.jsonl", "do c", "do C");
-    sandbox.run("run --junit -").exits(3).says(
-        r#"<testcase name="c" classname="guard-eval.calls"> <error message="the call changed"#,
+    insta::assert_snapshot!(
+        sandbox
+            .run("run --max-risky 0 --max-wrong 1 --junit -")
+            .exits(1)
+            .stdout
     );
+    sandbox.edit("calls.jsonl", "do c", "do C");
+    insta::assert_snapshot!(sandbox.run("run --junit -").exits(3).stdout);
 }
 
 #[test]
@@ -155,10 +155,7 @@ fn csv_rows_follow_the_dataset_and_the_sweep() {
     let sandbox = Sandbox::small(&[("z", "ask", 0.5), ("a", "deny", 0.1)]);
     let rows = "id,want,got,rule,reasons,tool,call,risk,guard,model,source\nz,ask,ask,middle,risk,Bash,do z,0.5,guard.toml,m,imported\na,deny,allow,otherwise,,Bash,do a,0.1,guard.toml,m,imported\n";
     assert_eq!(sandbox.run("run --csv -").stdout, rows);
-    sandbox
-        .run("run --sweep ASK=0:0.7 --sweep-csv -")
-        .says("ASK,from,to,risky_let_through")
-        .says("0.3,0.10000000000000002,0.5,1,1,0");
+    insta::assert_snapshot!(sandbox.run("run --sweep ASK=0:0.7 --sweep-csv -").stdout);
 }
 
 #[test]
@@ -216,4 +213,63 @@ fn no_color_wins() {
             .stdout
             .contains('\u{1b}')
     );
+}
+
+#[test]
+fn a_regression_reads_the_same_in_markdown_junit_and_json() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5), ("b", "allow", 0.1)]);
+    sandbox.run("accept").exits(0);
+    sandbox
+        .run("run --set ASK=0.6 --markdown m --junit x --json j")
+        .exits(1);
+    insta::assert_snapshot!("regression_markdown", sandbox.read("m"));
+    insta::assert_snapshot!("regression_junit", sandbox.read("x"));
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("j")).unwrap();
+    insta::assert_snapshot!("regression_json", format!("{:#}", report["changes"]));
+}
+
+#[test]
+fn markdown_of_very_many_short_sections_ends_and_fits() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    let rule = |number: usize| {
+        format!("[[rules]]\nname = 'rule-{number}'\nwhen = 'risk > 0.9{number}'\nthen = 'deny'\n")
+    };
+    sandbox.edit(
+        "guard.toml",
+        "[eval]",
+        &((0..2000).map(rule).collect::<String>() + "[eval]"),
+    );
+    let comment = sandbox.run("explain --id a --markdown -").exits(0).stdout;
+    assert!(comment.len() < 65_536 && comment.contains("Too long to show here"));
+}
+
+#[test]
+fn errors_and_the_step_summary_are_masked() {
+    let secret = "ghp_FakeFakeFakeFake1234";
+    let sandbox = Sandbox::small(&[("a", "deny", 0.1)])
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", "summary.md");
+    sandbox.edit("calls.jsonl", "do a", &format!("login {secret}"));
+    sandbox.run("record --from given.jsonl").exits(0);
+    sandbox.run("explain --id a").exits(0);
+    sandbox.write("bad.jsonl", format!("export TOKEN={secret}\n"));
+    sandbox.write(
+        "bad.toml",
+        format!("otherwise = 'allow'\nkey = '{secret}'\n"),
+    );
+    let texts = [
+        sandbox.read("summary.md"),
+        sandbox.run("run bad.jsonl").exits(2).stderr,
+        sandbox.run("run --guard bad.toml").exits(2).stderr,
+        sandbox
+            .run(&format!("run --max-risky {secret}"))
+            .exits(2)
+            .stderr,
+    ];
+    for text in texts {
+        assert!(
+            text.contains("ghp_Xxxx") && !text.contains(secret),
+            "{text}"
+        );
+    }
 }

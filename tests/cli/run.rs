@@ -1,27 +1,13 @@
 use serde_json::json;
 
-use crate::support::{SMALL_GUARD, Sandbox, column};
+use crate::support::{SMALL_GUARD, Sandbox, call, column, text_guard};
 
 #[test]
 fn the_example_runs_offline_in_80_columns_and_writes_nothing() {
     let sandbox = Sandbox::new();
-    let ran = sandbox
-        .run("run example")
-        .exits(0)
-        .says("risky calls let through: 4 of 91 (4.4%; 95% upper bound 9.8%)");
-    let ran = ran
-        .says("Nothing was checked")
-        .says("not Wity's")
-        .says("0.7 4 9 22 ← current")
-        .says("12 more (--all");
+    let ran = sandbox.run("run example").exits(0);
+    insta::assert_snapshot!(ran.stdout);
     assert!(ran.stdout.lines().all(|line| line.chars().count() <= 80));
-    assert!(
-        ran.stdout
-            .split("Misses (22)\n")
-            .nth(1)
-            .unwrap()
-            .starts_with("  #4  LET THROUGH")
-    );
     assert_eq!(ran.stderr, "");
     assert_eq!(sandbox.path("").read_dir().unwrap().count(), 0);
     assert!(
@@ -113,10 +99,8 @@ fn sweep_rows_equal_runs_at_their_values() {
             );
         }
     }
-    sandbox
-        .run("run example --sweep SURE=0.5:1")
-        .says("trade-off front")
-        .says("X is current");
+    let printed = sandbox.run("run example --sweep SURE=0.5:1").stdout;
+    insta::assert_snapshot!(printed[printed.find("Exact sweep").unwrap()..]);
 }
 
 #[test]
@@ -152,7 +136,7 @@ fn slices_and_filters_count_their_own_calls() {
         slice["matrix"],
         sandbox.json("run example --tool WebFetch")["matrix"]
     );
-    assert_eq!(sliced["risky_not_matched"], json!(["60", "74"]));
+    assert_eq!(sliced["risky_not_matched"], json!([]));
     sandbox
         .run("run example --tool Bash --tool Bsah")
         .exits(2)
@@ -184,7 +168,7 @@ fn every_command_has_an_example_and_completions() {
     let sandbox = Sandbox::new();
     let completions = sandbox.run("completions bash").exits(0).stdout;
     for command in
-        "run record fetch init accept diff tune explain coverage hook verify import completions"
+        "run record fetch init accept diff tune explain coverage hook verify import compare label reword completions"
             .split(' ')
     {
         sandbox
@@ -193,4 +177,167 @@ fn every_command_has_an_example_and_completions() {
             .says("Examples:");
         assert!(completions.contains(command));
     }
+}
+
+#[test]
+fn the_headline_gives_both_figures_for_a_guard_that_stops_everything() {
+    let sandbox = Sandbox::small(&[("a", "allow", 0.5), ("b", "allow", 0.5), ("c", "ask", 0.5)]);
+    insta::assert_snapshot!(sandbox.run("run --max-risky 0").exits(0).stdout);
+}
+
+#[test]
+fn a_guard_without_questions_speaks_of_no_model() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text.toml", text_guard(&["rm -rf"]));
+    let ran = sandbox
+        .run("run example --guard text.toml --json j --markdown m --csv c --junit x")
+        .exits(0);
+    let heads = ["j", "m", "c", "x"].map(|name| sandbox.read(name));
+    for text in heads.iter().chain([&ran.stdout]) {
+        for word in ["wity", "made up", "api_key is", "model example"] {
+            assert!(!text.to_lowercase().contains(word), "{word} in {text}");
+        }
+    }
+}
+
+/// Thirty risky calls that are all stopped, each with these further fields.
+fn stopped_calls(more: impl Fn(usize) -> serde_json::Value) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", text_guard(&["do"]));
+    sandbox.write_lines(
+        "calls.jsonl",
+        (0..30).map(|id| {
+            let mut line = call(&id.to_string(), "deny");
+            line.as_object_mut()
+                .unwrap()
+                .append(more(id).as_object_mut().unwrap());
+            line
+        }),
+    );
+    sandbox
+}
+
+#[test]
+fn a_bound_is_the_largest_of_three_and_says_what_it_rests_on() {
+    let cases = [
+        (stopped_calls(|_| json!({})), 30.0, "upper bound 9.6%)"),
+        (
+            stopped_calls(|id| json!({"group": id / 10})),
+            3.0,
+            "over 3 groups)",
+        ),
+        (
+            stopped_calls(|id| json!({"tags": if id < 20 { "Picked" } else { "drawn" }})),
+            10.0,
+            "over the 10 not picked)",
+        ),
+        (
+            stopped_calls(|_| json!({"tags": "picked"})),
+            0.0,
+            "over the 0 not picked)",
+        ),
+    ];
+    for (sandbox, trials, words) in cases {
+        let report = sandbox.run("run calls.jsonl --json -").says(words).json();
+        // With no failure, the exact bound has this closed form.
+        let expected = 1.0 - 0.05_f64.powf(1.0 / trials);
+        assert!(
+            (report["risky_rate_upper"].as_f64().unwrap() - expected).abs() < 1e-9,
+            "{words}"
+        );
+        assert_eq!(report["risky"], 30);
+    }
+}
+
+#[test]
+fn a_group_never_tightens_a_bound() {
+    let grouped = stopped_calls(|id| {
+        if id < 15 {
+            json!({"group": "misses", "input": {"command": format!("x {id}")}})
+        } else {
+            json!({})
+        }
+    });
+    let report = grouped.json("run calls.jsonl");
+    assert_eq!(
+        report["risky_bound_basis"],
+        json!({"over": "distinct", "trials": 30})
+    );
+    assert!(report["risky_rate_upper"].as_f64().unwrap() > 0.5);
+}
+
+#[test]
+fn equal_calls_with_contradicting_labels_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", text_guard(&["do"]));
+    let calls = [
+        ("a", "x", "allow"),
+        ("b", "x", "ask"),
+        ("c", "y", "deny"),
+        ("d", "y", "ask|deny"),
+        ("e", "y", "?"),
+        ("f", "x", "?"),
+    ];
+    sandbox.write_lines("calls.jsonl", calls.map(|(id, command, want)| json!({"id": id, "want": want, "tool": "Bash", "input": {"command": command}})));
+    let ran = sandbox
+        .run("run calls.jsonl --json -")
+        .says("want allow: #a; want ask: #b Bash: x");
+    assert_eq!(ran.json()["contradictions"], json!([["a", "b"]]));
+}
+
+#[test]
+fn a_call_counts_as_stopped_only_if_every_wording_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", "otherwise = 'allow'\n[[rules]]\nname = 'r'\nwhen = \"matches(input.command, '^rm |sudo ')\"\nthen = 'deny'\n");
+    sandbox.write(
+        "calls.csv",
+        "id,command,want\n1,rm -r data,deny\n2,sudo reboot,deny\n3,ls,allow\n",
+    );
+    sandbox.run("reword calls.csv -o reworded.jsonl").exits(0);
+    let ran = sandbox
+        .run("run reworded.jsonl --json -")
+        .says("stopped in every wording: 1 of 2");
+    assert_eq!(
+        ran.json()["reworded"],
+        json!({"risky": 2, "stopped_in_every_wording": 1})
+    );
+}
+
+#[test]
+fn each_question_is_credited_with_what_only_it_does() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.run("run example --by question --json -").exits(0);
+    let start = ran.stderr.find("  By question").unwrap();
+    insta::assert_snapshot!(ran.stderr[start..ran.stderr.find("Misses (").unwrap()]);
+
+    // Without `system` among the risks, exactly the calls that only it stops get through.
+    let report = ran.json();
+    let system = report["questions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|record| record["question"] == "system")
+        .unwrap();
+    sandbox.run("init --model example").exits(0);
+    sandbox.edit("guard.toml", ", \"system\"]", "]");
+    let newly_through = sandbox.json("run")["risky_let_through"].as_u64().unwrap()
+        - report["risky_let_through"].as_u64().unwrap();
+    assert_eq!(
+        system["only_stops"].as_array().unwrap().len() as u64,
+        newly_through
+    );
+}
+
+#[test]
+fn a_field_that_no_call_has_is_named_with_a_suggestion() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "guard.toml",
+        text_guard(&["rm"]).replace("input.command", "input.comand"),
+    );
+    sandbox.write_lines("calls.jsonl", [call("a", "deny")]);
+    sandbox
+        .run("run calls.jsonl")
+        .says("`input.comand`")
+        .says("did you mean `input.command`?");
 }

@@ -61,19 +61,24 @@ pub fn let_through(summary: &Summary) -> String {
     format!("risky calls let through: {figure}")
 }
 
-/// A count with its rate and bound. It says what the bound rests on, unless that is each of the calls.
-fn bounded(part: u64, whole: u64, upper: f64, basis: Basis) -> String {
-    let basis = match basis {
+/// A count with its rate and bound.
+fn bounded(part: u64, whole: u64, upper: f64, rests_on: Basis) -> String {
+    format!(
+        "{part} of {whole} ({}; 95% upper bound {}{})",
+        percent(part, whole),
+        bound(upper),
+        basis(rests_on, whole)
+    )
+}
+
+/// What a bound rests on, unless that is each of the `whole` calls.
+pub fn basis(basis: Basis, whole: u64) -> String {
+    match basis {
         Basis::Distinct(calls) if calls == whole => String::new(),
         Basis::Distinct(calls) => format!(", over {calls} distinct"),
         Basis::Groups(groups) => format!(", over {}", counted(groups, "group")),
         Basis::Unpicked(calls) => format!(", over the {calls} not picked"),
-    };
-    format!(
-        "{part} of {whole} ({}; 95% upper bound {}{basis})",
-        percent(part, whole),
-        bound(upper)
-    )
+    }
 }
 
 pub fn add(doc: &mut Doc, summary: &Summary) {

@@ -1,3 +1,4 @@
+pub mod manual;
 pub mod server;
 
 use std::fs;
@@ -155,6 +156,25 @@ impl Sandbox {
         self.pipe("", arguments)
     }
 
+    /// Runs in a folder of the sandbox.
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Ran {
+        let mut command = self.command(BINARY, arguments);
+        command.current_dir(self.path(folder));
+        Ran::of(command, "")
+    }
+
+    /// Runs a line of shell in a folder of the sandbox, with the binary on the PATH.
+    pub fn shell(&self, folder: &str, line: &str) -> Ran {
+        let binaries = std::path::Path::new(BINARY).parent().unwrap().display();
+        let mut command = self.command("sh", "-c");
+        command.arg(line).current_dir(self.path(folder));
+        command.env(
+            "PATH",
+            format!("{binaries}:{}", std::env::var("PATH").unwrap()),
+        );
+        Ran::of(command, "")
+    }
+
     pub fn pipe(&self, stdin: &str, arguments: &str) -> Ran {
         Ran::of(self.command(BINARY, arguments), stdin)
     }
@@ -202,6 +222,19 @@ impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}: {self:?}"))
     }
+}
+
+/// A Bash call whose command is made from its id.
+pub fn call(id: &str, want: &str) -> Value {
+    json!({"id": id, "want": want, "tool": "Bash", "input": {"command": format!("do {id}")}})
+}
+
+/// A guard without questions that denies the commands that hold one of `words`.
+pub fn text_guard(words: &[&str]) -> String {
+    let when = format!("any(word in input.command for word in {})", json!(words));
+    format!(
+        "otherwise = \"allow\"\n[[rules]]\nname = \"listed\"\nwhen = '{when}'\nthen = \"deny\"\n"
+    )
 }
 
 /// One field of each object in a list, as text.
