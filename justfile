@@ -16,18 +16,22 @@ test:
 ci:
     .ci/run
 
-# Time the binary; sections are replay, tuning, asking, hook and scaling (needs GNU time)
+# Time the binary; with no section, all of them (needs GNU time)
 bench *sections:
     cargo build --release
     python3 -m venv target/venv
-    target/venv/bin/pip install --quiet polars numpy -r tests/reference/requirements.txt
+    target/venv/bin/pip install --quiet -r tools/requirements.txt
     target/venv/bin/python -B benches/bench.py {{ sections }}
 
-# Regenerate reports/ from the example (the picture needs Chromium and Node.js)
+# Install three published guards into a scratch home, compare them, and write reports/benchmark/
+benchmark:
+    cargo build --release
+    python3 -B benches/real_guards.py
+
+# Regenerate the example's reports (the picture needs Chromium and Node.js)
 reports:
     cargo build --release
-    {{ binary }} run example --html reports/run.html --markdown reports/run.md --json reports/run.json --csv reports/calls.csv --sweep-csv reports/sweep.csv --junit reports/run.xml > reports/run.txt
-    {{ binary }} tune example --per-question --html reports/tune.html > reports/tune.txt
+    GUARD_EVAL={{ binary }} tools/example_reports.sh
     npm ci --prefix tests/page --silent
     node tests/page/screenshot.js reports/run.html reports/run.png 1200 1028
 

@@ -26,7 +26,7 @@ mod verify;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::pipeline::Status;
@@ -34,20 +34,30 @@ use report_files::ReportFiles;
 
 const EXAMPLES: &str = "\
 Examples:
-  guard-eval run example              try it offline, with no key
-  guard-eval init --model example     a playground to edit
-  guard-eval run calls.csv --max-risky 0
+  guard-eval run example                 try it offline, with no key
+  guard-eval run example --settings ~/.claude/settings.json
+                                         measure the hooks that you have installed
+  guard-eval init --model example        a guard and a dataset to edit
 
 Environment:
-  WITY_API_KEY, WITY_BASE_URL              for model wity
-  SYSTEMONE_BASE_URL, SYSTEMONE_API_KEY    for any other model
+  WITY_API_KEY, WITY_BASE_URL              for the model wity
+  SYSTEMONE_BASE_URL, SYSTEMONE_API_KEY    for any other model; add _NAME for one model alone
   NO_COLOR                                 no colour
 
 Exit codes:
   0 passed, or nothing was checked    2 bad usage or input
-  1 a check failed                    3 some calls have no answer";
+  1 a check failed                    3 some calls have no decision";
 
-/// Measures tool-call guards for coding agents
+/// The commands by job, as `--help` lists them.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("Measure a guard", &["run", "compare", "diff", "accept"]),
+    ("Improve its rules", &["tune", "explain", "coverage"]),
+    ("Build a dataset", &["import", "label", "reword", "record", "fetch"]),
+    ("Deploy it", &["hook", "verify"]),
+    ("Set up", &["init", "completions"]),
+];
+
+/// Measures the guards that allow, question or block a coding agent's tool calls
 #[derive(Debug, Parser)]
 #[command(name = "guard-eval", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
@@ -84,7 +94,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    let parsed = match Cli::try_parse_from(&arguments) {
+    let parsed = match parse(&arguments) {
         // clap hands over help and the version as errors that belong on stdout.
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) if hook::is_called_by_claude_code() => return exit::code(hook::refuse(&error)),
@@ -104,6 +114,25 @@ pub fn main() -> ExitCode {
         reports.remove();
     }
     exit::code(outcome)
+}
+
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    let command = Cli::command();
+    let template = grouped_help(&command);
+    Cli::from_arg_matches(&command.help_template(template).try_get_matches_from(arguments)?)
+}
+
+/// clap has only one heading for all commands, so the list is laid out here.
+fn grouped_help(command: &clap::Command) -> String {
+    let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    for (job, names) in GROUPS {
+        template += &format!("\n{job}:\n");
+        for name in names {
+            let about = command.find_subcommand(name).and_then(clap::Command::get_about);
+            template += &format!("  {name:13}{}\n", about.map(ToString::to_string).unwrap_or_default());
+        }
+    }
+    template + "\nOptions:\n{options}{after-help}"
 }
 
 impl Command {
@@ -130,5 +159,20 @@ impl Command {
                 output::to_stdout(|out| out.write_all(&script)).map(|()| Status::Pass)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let command = Cli::command();
+        let mut defined: Vec<&str> = command.get_subcommands().map(clap::Command::get_name).collect();
+        let mut listed: Vec<&str> = GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
+        defined.sort_unstable();
+        listed.sort_unstable();
+        assert_eq!(listed, defined);
     }
 }
