@@ -3,20 +3,29 @@
 use std::process::ExitCode;
 
 use super::output;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::pipeline::Status;
 
+const PASSED: u8 = 0;
+const FAILED: u8 = 1;
 /// Bad usage or input.
 pub const ERROR: u8 = 2;
+const INCOMPLETE: u8 = 3;
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
 
 pub fn code(outcome: Result<Status>) -> ExitCode {
     ExitCode::from(match outcome {
-        Ok(Status::Pass | Status::Unchecked) => 0,
-        Ok(Status::Fail) => 1,
+        Ok(Status::Pass | Status::Unchecked) => PASSED,
+        Ok(Status::Fail) => FAILED,
+        Ok(Status::Incomplete) => INCOMPLETE,
         Err(error) => {
             output::to_stderr(&error.to_string());
-            ERROR
+            if error.kind() == ErrorKind::Interrupted {
+                INTERRUPTED
+            } else {
+                ERROR
+            }
         }
-        Ok(Status::Incomplete) => 3,
     })
 }

@@ -52,7 +52,10 @@ Exit codes:
 const GROUPS: [(&str, &[&str]); 5] = [
     ("Measure a guard", &["run", "compare", "diff", "accept"]),
     ("Improve its rules", &["tune", "explain", "coverage"]),
-    ("Build a dataset", &["import", "label", "reword", "record", "fetch"]),
+    (
+        "Build a dataset",
+        &["import", "label", "reword", "record", "fetch"],
+    ),
     ("Deploy it", &["hook", "verify"]),
     ("Set up", &["init", "completions"]),
 ];
@@ -119,7 +122,11 @@ pub fn main() -> ExitCode {
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let command = Cli::command();
     let template = grouped_help(&command);
-    Cli::from_arg_matches(&command.help_template(template).try_get_matches_from(arguments)?)
+    Cli::from_arg_matches(
+        &command
+            .help_template(template)
+            .try_get_matches_from(arguments)?,
+    )
 }
 
 /// clap has only one heading for all commands, so the list is laid out here.
@@ -128,8 +135,13 @@ fn grouped_help(command: &clap::Command) -> String {
     for (job, names) in GROUPS {
         template += &format!("\n{job}:\n");
         for name in names {
-            let about = command.find_subcommand(name).and_then(clap::Command::get_about);
-            template += &format!("  {name:13}{}\n", about.map(ToString::to_string).unwrap_or_default());
+            let about = command
+                .find_subcommand(name)
+                .and_then(clap::Command::get_about);
+            template += &format!(
+                "  {name:13}{}\n",
+                about.map(ToString::to_string).unwrap_or_default()
+            );
         }
     }
     template + "\nOptions:\n{options}{after-help}"
@@ -169,8 +181,14 @@ mod tests {
     #[test]
     fn the_help_lists_every_command_once() {
         let command = Cli::command();
-        let mut defined: Vec<&str> = command.get_subcommands().map(clap::Command::get_name).collect();
-        let mut listed: Vec<&str> = GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
+        let mut defined: Vec<&str> = command
+            .get_subcommands()
+            .map(clap::Command::get_name)
+            .collect();
+        let mut listed: Vec<&str> = GROUPS
+            .iter()
+            .flat_map(|(_, names)| names.iter().copied())
+            .collect();
         defined.sort_unstable();
         listed.sort_unstable();
         assert_eq!(listed, defined);

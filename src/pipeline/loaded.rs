@@ -8,7 +8,7 @@ use crate::dataset::{Dataset, Reader};
 use crate::error::Result;
 use crate::model::AskOptions;
 use crate::subject::program::{self, Program, ProgramOptions};
-use crate::subject::rules::{self, Answers, RuleOutcomes, Unlabelled};
+use crate::subject::rules::{self, Answers, Demand, RuleOutcomes};
 use crate::subject::{Outcomes, Subject, Watcher};
 
 #[derive(Debug)]
@@ -60,7 +60,7 @@ impl Loaded {
     /// Asks the model for the labelled calls that have no recorded answer.
     pub fn ask(&mut self, options: AskOptions, watcher: &dyn Watcher) -> Result<()> {
         match &mut self.ready {
-            Ready::Rules(answers) => rules::ask(answers, options, Unlabelled::Keep, watcher),
+            Ready::Rules(answers) => rules::ask(answers, options, Demand::FOR_DECISIONS, watcher),
             Ready::Program(..) => Ok(()),
         }
     }

@@ -4,8 +4,8 @@
 //! that follow from it, `Loaded` has read them, and [`Scored`] has an outcome for each call.
 
 pub mod accept;
-pub mod coverage;
 pub mod compare;
+pub mod coverage;
 mod dataset_file;
 pub mod diff;
 mod discovery;
@@ -26,7 +26,6 @@ mod status;
 pub mod tune;
 pub mod verify;
 
-pub use crate::report::shell_word;
 pub use dataset_file::DatasetFile;
 pub use discovery::find_guard;
 pub use inputs::{Assignment, Hooks, Inputs, ProgramInput};

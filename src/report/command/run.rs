@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::analysis::spread::ASSUMED_NOISE;
 use crate::analysis::summary::Summary;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
@@ -15,7 +14,8 @@ use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
 use crate::report::section::{
-    calls, changes, checks, context, questions, scores, slices, sweep, test_cases, undecided,
+    answers, calls, changes, checks, context, questions, scores, slices, sweep, test_cases,
+    undecided,
 };
 use crate::report::{Report, html};
 use crate::subject::rules::Rules;
@@ -150,9 +150,14 @@ impl Run {
         if let Some(wordings) = self.wordings {
             doc.line(Tone::Plain, scores::wordings(wordings));
         }
-        if let Some(thresholds) = &self.thresholds {
-            let fragile =
-                format!("fragile risky calls, let through if one answer moves {ASSUMED_NOISE}");
+        if let Some((thresholds, rules)) =
+            self.thresholds.as_ref().zip(self.scored.outcomes.rules())
+        {
+            answers::add_share(doc, rules);
+            let fragile = format!(
+                "fragile risky calls, let through if one answer moves {}",
+                answers::expected_shift(rules)
+            );
             self.warn_of(doc, &fragile, &thresholds.fragile);
             self.warn_of(
                 doc,
@@ -179,6 +184,9 @@ impl Run {
     fn add_checks(&self, doc: &mut Doc, calls: &Excerpt) {
         let scored = &self.scored;
         undecided::add(doc, "Unanswered, and left out of every figure", scored);
+        if let Some(rules) = scored.outcomes.rules() {
+            answers::add_stability(doc, rules);
+        }
         checks::add_gates(doc, &self.gates);
         if let Some(snapshot) = &self.snapshot {
             let lead = format!("Changes from {}", snapshot.path.display());
@@ -249,6 +257,7 @@ impl Run {
 
     fn findings_json(&self) -> Value {
         let dataset = &self.scored.dataset;
+        let rules = self.scored.outcomes.rules();
         let thresholds = self.thresholds.as_ref();
         let fragile = thresholds.map_or(&[][..], |thresholds| &thresholds.fragile);
         let not_matched = thresholds.map_or(&[][..], |thresholds| &thresholds.not_matched);
@@ -274,6 +283,9 @@ impl Run {
             "prompts_per_100": scores::prompts_per_100(&self.scored.summary.matrix),
             "slices": self.slices,
             "questions": questions::json(dataset, thresholds.map_or(&[], |thresholds| &thresholds.questions)),
+            "needs_model": rules.map(|rules| rules.share().needs_model),
+        "unstable_ids": dataset.ids(rules.map_or(&[], |rules| &rules.unstable)),
+        "spread": rules.map(answers::spreads).unwrap_or_default(),
             "contradictions": contradictions,
             "reworded": self.wordings,
         })

@@ -133,10 +133,7 @@ fn answer_cells(rows: &mut Rows, rules: &RuleOutcomes, call: usize) -> csv::Resu
             value => rows.number(value.as_f64())?,
         }
     }
-    let source = rules
-        .answers
-        .answer(call)
-        .map(|answer| answer.origin.to_string());
+    let source = rules.origin(call).map(ToString::to_string);
     rows.texts(&[
         &rules.guard().name,
         model_name(&rules.answers.rules),

@@ -1,5 +1,6 @@
 //! The parts that several commands' reports share.
 
+pub mod answers;
 pub mod calls;
 pub mod changes;
 pub mod checks;
