@@ -96,6 +96,13 @@ impl Dataset {
         observe: impl Fn(&mut T, &Call<'_>, &str) + Sync,
         mut take: impl FnMut(T) + Send,
     ) -> Result<()> {
+        if self.rows.len() == 1 {
+            let call = self.call(0)?;
+            let mut observed = T::default();
+            observe(&mut observed, &call, &call.printed_input()?);
+            take(observed);
+            return Ok(());
+        }
         let mut fingerprints = Vec::with_capacity(self.rows.len());
         let errors = self.reader.fold(
             |(fingerprints, observed): &mut (Vec<u64>, T), _, call, input| {
@@ -115,6 +122,18 @@ impl Dataset {
             return Err(self.reader.changed());
         }
         errors.check(&self.reader.source)
+    }
+
+    /// The dataset with only this call. The others count as filtered out.
+    pub fn only(self, call: usize) -> Self {
+        let mut ids = Strings::default();
+        ids.push(self.id(call));
+        Self {
+            rows: vec![self.rows[call]],
+            ids,
+            filtered_out: self.filtered_out + self.rows.len() - 1,
+            ..self
+        }
     }
 
     pub fn name(&self) -> &str {

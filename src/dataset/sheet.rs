@@ -164,6 +164,9 @@ pub fn cells_of(call: &Call<'_>) -> Vec<(&'static str, String)> {
 
 /// The error for a table without a `want` column. Often that column has another name.
 fn no_header(source: &Source) -> Result<Error> {
+    if source.size() == 0 {
+        return Ok(Error::input("the file is empty"));
+    }
     let error = Error::input("no header row with a `want` column");
     Ok(match foreign::find_table(source, &[])? {
         Some(table) if table.header.len() > 1 => with_advice(error, &table),

@@ -15,7 +15,8 @@ use crate::text::{Access, seeded};
 const CALL: &str = r#"{"id": 7, "t\u0061sk": "a \"b\" é\/", "tool": "Bash", "note": [1.5e3, {"want": null}], "input": {"k\u00e9": ["\n", -0.5, true, {}]}, "want": "ask"}"#;
 
 /// Datasets as people keep them, each with the unlabelled call `a` before another.
-const SAVED: [(&str, &str); 7] = [
+const SAVED: [(&str, &str); 8] = [
+    ("a.csv", "id, command, want\na, x, ?\nb, ls, allow\n"),
     (
         "a.csv",
         "\u{feff}Calls\r\nid,want,command,,\r\na,?,\"x\r\ny\"\r\nb,allow,ls",

@@ -36,6 +36,9 @@ impl Given {
             _ => read_lines(&source, questions, &mut rows)?,
         };
         errors.check(&source)?;
+        if rows.is_empty() {
+            return Err(Error::input("the file has no answers").at(&source.name));
+        }
         Ok(Self { source, rows })
     }
 
@@ -70,6 +73,9 @@ fn read_lines(
     rows: &mut Vec<GivenRow>,
 ) -> Result<LineErrors> {
     let add_line = |batch: &mut Vec<GivenRow>, span: Span, line: &str| {
+        if !line.trim_ascii_start().starts_with('{') {
+            return Err(Error::input("the line is no JSON object").help(LINE_SHAPE));
+        }
         let members = json_members(line).map_err(|cause| json_error(&cause))?;
         let id = parse_id(member(&members, "id")?)?;
         let answers = serde_json::from_str(member(&members, "answers")?)

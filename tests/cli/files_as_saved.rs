@@ -85,6 +85,17 @@ fn a_cell_with_several_lines_is_the_same_after_a_checkout_with_crlf() {
 }
 
 #[test]
+fn a_space_after_every_comma_is_no_part_of_a_command() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    sandbox.write("calls.csv", "id, command, want\na, do a, ask\n");
+    sandbox.run("run calls.csv --offline").exits(0);
+    sandbox.write("calls.csv", "id, command, want\na, \"do a\", ask\n");
+    let ran = sandbox.run("run calls.csv --offline");
+    ran.exits(2)
+        .says("calls.csv:2: a space stands before a cell's opening quote");
+}
+
+#[test]
 fn json_gives_the_same_result_however_it_was_saved() {
     let [first, second] = [&calls()[0], &calls()[1]].map(Value::to_string);
     let lines = format!("{first}\n{second}\n");

@@ -146,25 +146,3 @@ impl Appender {
 fn write_error(path: &Path, cause: io::Error) -> Error {
     io_error("write", path, &cause).caused_by(cause)
 }
-
-impl Reader {
-    /// A dataset with no calls yet, for the file `name`.
-    pub fn empty(name: &str, format: Format) -> Result<Self> {
-        write::open_or_start(Source::from_text(name, ""), Path::new(name), format)
-    }
-
-    /// The dataset's text with `calls` after its own.
-    pub fn with_calls(&self, calls: &[Call<'_>]) -> Result<String> {
-        let mut needs = Needs::default();
-        for call in calls {
-            needs.note(call, Format::of(Path::new(&self.source.name))?);
-        }
-        let mut text = Vec::new();
-        let mut writer = write::Writer::start(self, &needs, &mut text).map_err(Error::io)?;
-        for call in calls {
-            writer.add(call.clone()).map_err(Error::io)?;
-        }
-        writer.finish().map_err(Error::io)?;
-        String::from_utf8(text).map_err(Error::io)
-    }
-}

@@ -25,6 +25,8 @@ pub struct Table {
     pub delimiter: u8,
     /// How the header's line ends.
     pub line_end: &'static str,
+    /// Whether the header was typed with a space after each delimiter.
+    is_spaced: bool,
     is_data: fn(&str) -> bool,
     source: Source,
     row_parser: Mutex<RowParser>,
@@ -67,14 +69,19 @@ impl Table {
             [b'\r', ..] => "\r",
             _ => "\n",
         };
+        let mut row_parser = RowParser::new(delimiter);
+        // A header that is not UTF-8 is reported with its line when the rows are read.
+        let header_text = source.text_at(header_span).unwrap_or_default();
+        let header_row = row_parser.parse(&header_text);
         Ok(Some(Self {
+            is_spaced: header_row.is_some_and(|row| row.is_spaced()),
             header,
             header_span,
             delimiter,
             line_end,
             is_data,
             source: source.clone(),
-            row_parser: Mutex::new(RowParser::new(delimiter)),
+            row_parser: Mutex::new(row_parser),
         }))
     }
 
@@ -125,14 +132,15 @@ impl Table {
 
     /// The row that has the text `written` in the file.
     pub fn parse_row(&self, written: &str) -> Result<Row> {
-        Ok(self.with_plain_line_ends(self.parse_exactly(written)?))
+        self.as_meant(self.parse_exactly(written)?)
     }
 
     /// The text `written` of a row, with `cell` in `column` and all else as it was.
     pub fn with_cell(&self, written: &str, column: usize, cell: &str) -> Result<String> {
-        let ranges = self
-            .parse_exactly(written)?
-            .cell_ranges(written.as_bytes())?;
+        let row = self.parse_exactly(written)?;
+        let ranges = row.cell_ranges(written.as_bytes())?;
+        let is_spaced = self.is_spaced && row.is_spaced() && column > 0;
+        let cell = if is_spaced { &format!(" {cell}") } else { cell };
         let mut edited = written.to_owned();
         match ranges.get(column) {
             Some(range) => {
@@ -173,13 +181,16 @@ impl Table {
         }
     }
 
-    /// What turns a file's line ends into CRLF, as git's `autocrlf` does, turns those in cells too.
-    fn with_plain_line_ends(&self, row: Row) -> Row {
-        if self.line_end == "\r\n" {
-            row.with_lf()
-        } else {
-            row
+    /// The row without what only comes from how the file was typed or saved.
+    fn as_meant(&self, mut row: Row) -> Result<Row> {
+        if self.is_spaced && row.is_spaced() {
+            row = row.without_spacing()?;
         }
+        // What turns a file's line ends into CRLF, as git's `autocrlf` does, turns those in cells too.
+        if self.line_end == "\r\n" {
+            row = row.with_lf();
+        }
+        Ok(row)
     }
 
     fn parse_exactly(&self, written: &str) -> Result<Row> {
@@ -244,7 +255,7 @@ impl Table {
             return Err(Error::input(message)
                 .help("put double quotes around a cell that holds the delimiter"));
         }
-        Ok(Some(self.with_plain_line_ends(row)))
+        self.as_meant(row).map(Some)
     }
 
     /// Sorting a sheet can move its header down, and the rows above must not vanish as a title.

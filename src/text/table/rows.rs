@@ -39,6 +39,28 @@ impl Row {
         self.0.as_slice().contains(['\r', '\n'])
     }
 
+    /// Whether a space follows each delimiter, as in `1, ls, allow`.
+    pub(super) fn is_spaced(&self) -> bool {
+        let mut later_cells = self.cells().skip(1);
+        later_cells.all(|cell| cell.is_empty() || cell.starts_with(' '))
+    }
+
+    /// The row without the space after each delimiter, which would hide a command from a rule like `^rm`.
+    pub(super) fn without_spacing(self) -> Result<Self> {
+        let mut cells = StringRecord::new();
+        for (column, cell) in self.cells().enumerate() {
+            if column == 0 {
+                cells.push_field(cell);
+            } else if cell.starts_with(" \"") {
+                return Err(Error::input("a space stands before a cell's opening quote")
+                    .help("delete the spaces after the delimiters"));
+            } else {
+                cells.push_field(cell.strip_prefix(' ').unwrap_or(cell));
+            }
+        }
+        Ok(Self(cells))
+    }
+
     /// The row with LF for each CRLF in its cells.
     pub(super) fn with_lf(self) -> Self {
         if !self.0.as_slice().contains("\r\n") {
