@@ -7,7 +7,7 @@ use crate::guard::eval::Mutation;
 use crate::guard::expr::{Arith, Expr, Kind};
 use crate::guard::{Guard, Settings};
 
-pub const DROP_RULE: &str = "drop rule";
+const DROP_RULE: &str = "drop rule";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Mutant {
@@ -22,6 +22,19 @@ pub struct Mutant {
 }
 
 impl Mutant {
+    pub fn drops_rule(&self) -> bool {
+        self.change == DROP_RULE
+    }
+
+    pub fn is_noticed(&self) -> bool {
+        self.calls_changed > 0
+    }
+
+    /// Whether it takes more answers to tell if it would be noticed.
+    pub fn is_unknown(&self) -> bool {
+        self.calls_changed == 0 && self.calls_unanswered > 0
+    }
+
     /// Whether every call is known to keep its decision.
     pub fn is_unnoticed(&self) -> bool {
         self.calls_changed == 0 && self.calls_unanswered == 0

@@ -5,36 +5,40 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Cases;
-use super::exact::Line;
+use super::kinship::Kinship;
 use super::search::{Space, search};
 use crate::domain::Decision;
-use crate::guard::eval::Program;
+use crate::guard::eval::{Cases, Program};
 use crate::guard::{Guard, Settings};
 
 pub const FOLDS: usize = 5;
 
+/// A space has two to the power of its parameters in corners. Later parameters move with earlier ones.
+const MAX_CORNER_AXES: usize = 8;
+
 /// How many risky calls may be let through. Where both are set, both hold.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Limit {
+    /// At most this many.
     pub count: Option<u64>,
+    /// At most this share of the risky calls.
     pub rate: Option<f64>,
 }
 
 impl Limit {
     /// The limit as a number of calls, out of `risky`.
     pub fn calls(self, risky: u64) -> u64 {
-        // The same division as the gate's, so that a tuned setting passes it.
-        let by_rate = self.rate.map(|rate| {
-            (1..=risky)
-                .take_while(|&calls| calls as f64 / risky as f64 <= rate)
-                .count() as u64
-        });
-        self.count.into_iter().chain(by_rate).min().unwrap_or(risky)
+        let Some(rate) = self.rate else {
+            return self.count.unwrap_or(risky);
+        };
+        // This is the gate's own division, so that a tuned setting passes the gate.
+        let is_within = |&calls: &u64| calls as f64 / risky as f64 <= rate;
+        let by_rate = (1..=risky).take_while(is_within).count() as u64;
+        by_rate.min(self.count.unwrap_or(by_rate))
     }
 }
 
-/// One tuning problem.
+/// One tuning problem. A point has a value for each parameter of its space.
 #[derive(Clone, Copy)]
 pub struct Tuner<'a> {
     pub cases: &'a Cases,
@@ -43,30 +47,63 @@ pub struct Tuner<'a> {
     pub space: &'a Space,
     pub limit: Limit,
     pub seed: u64,
-    /// For each call, a hash that is the same for calls that belong together.
-    pub groups: &'a [u64],
+    /// One for each call.
+    pub kinships: &'a [Kinship],
     pub on_progress: &'a (dyn Fn(f64) + Sync),
 }
 
-impl Tuner<'_> {
+/// Each call's decision under thresholds that were chosen without it.
+#[derive(Debug)]
+pub struct HeldOut {
+    pub decisions: Vec<Option<Decision>>,
+    pub folds: usize,
+}
+
+/// How many calls a fold holds.
+#[derive(Debug, Clone, Copy, Default)]
+struct Load {
+    risky: u64,
+    calls: usize,
+}
+
+impl<'a> Tuner<'a> {
+    /// How many of `calls` are risky.
     pub fn risky(&self, calls: impl IntoIterator<Item = usize>) -> u64 {
-        calls
-            .into_iter()
-            .filter(|&call| self.cases.want(call).is_risky())
-            .count() as u64
+        let is_risky = |&call: &usize| self.cases.want(call).is_risky();
+        calls.into_iter().filter(is_risky).count() as u64
+    }
+
+    /// The rules, with an axis for each parameter of the space.
+    pub fn program(&self) -> Program<'a> {
+        Program::with_axes(self.guard, self.base, &self.space.keys)
     }
 
     pub fn fit(&self) -> Vec<f64> {
-        let risky = self.risky(0..self.cases.calls());
+        let limit = self.limit.calls(self.risky(0..self.cases.calls()));
         search(
             self.cases,
             self.guard,
             self.base,
             self.space,
-            self.limit.calls(risky),
+            limit,
             self.seed,
             self.on_progress,
         )
+    }
+
+    pub fn decide(&self, point: &[f64]) -> Vec<Option<Decision>> {
+        self.cases.decide(&self.program_at(point))
+    }
+
+    /// The risky calls that are let through at `point`.
+    pub fn let_through(&self, point: &[f64]) -> Vec<usize> {
+        let mut calls = Vec::new();
+        for (call, got) in self.decide(point).into_iter().enumerate() {
+            if got.is_some_and(|got| self.cases.want(call).is_let_through(got)) {
+                calls.push(call);
+            }
+        }
+        calls
     }
 
     /// Runs `procedure` as if the dataset held only the labelled calls that pass `keep`.
@@ -75,131 +112,126 @@ impl Tuner<'_> {
         keep: impl Fn(usize) -> bool,
         procedure: impl Fn(&Tuner<'_>) -> T,
     ) -> T {
-        let all = 0..self.cases.calls();
-        let calls: Vec<usize> = all
-            .clone()
-            .filter(|&call| self.cases.want(call).is_labelled() && keep(call))
-            .collect();
-        let (risky, all_risky) = (self.risky(calls.iter().copied()), self.risky(all));
-        let count = self
-            .limit
-            .count
-            .map(|count| count.min(all_risky) * risky / all_risky.max(1));
-        let groups: Vec<u64> = calls.iter().map(|&call| self.groups[call]).collect();
+        let mut calls = self.labelled();
+        let all_risky = self.risky(calls.iter().copied());
+        calls.retain(|&call| keep(call));
+        let kept_risky = self.risky(calls.iter().copied());
+        let mut limit = self.limit;
+        if let Some(count) = &mut limit.count {
+            *count = all_risky.min(*count) * kept_risky / all_risky.max(1);
+        }
+        let kinships: Vec<Kinship> = calls.iter().map(|&call| self.kinships[call]).collect();
         procedure(&Tuner {
             cases: &self.cases.subset(self.guard, &calls),
-            groups: &groups,
-            limit: Limit {
-                count,
-                ..self.limit
-            },
+            kinships: &kinships,
+            limit,
             ..*self
         })
     }
 
-    pub fn decide(&self, point: &[f64]) -> Vec<Option<Decision>> {
-        self.cases.decide(&Program::new(
-            self.guard,
-            &self.space.settings(self.base, point),
-        ))
+    /// The labelled calls by family, in an order that depends on the seed and not on the dataset's.
+    pub fn shuffled_families(&self) -> Vec<Vec<usize>> {
+        let family = |call: usize| self.kinships[call].family;
+        let mut calls = self.labelled();
+        calls.sort_by_cached_key(|&call| xxh3_64_with_seed(&family(call).to_le_bytes(), self.seed));
+        let families = calls.chunk_by(|&a, &b| family(a) == family(b));
+        families.map(<[usize]>::to_vec).collect()
     }
 
-    /// The labelled calls by group, in an order that depends on the seed and not on the dataset's.
-    pub fn shuffled_groups(&self) -> Vec<Vec<usize>> {
-        let mut calls: Vec<usize> = (0..self.cases.calls())
-            .filter(|&call| self.cases.want(call).is_labelled())
-            .collect();
-        calls.sort_by_cached_key(|&call| {
-            xxh3_64_with_seed(&self.groups[call].to_le_bytes(), self.seed)
-        });
-        calls
-            .chunk_by(|&a, &b| self.groups[a] == self.groups[b])
-            .map(<[usize]>::to_vec)
-            .collect()
-    }
-
-    /// Each call's fold, and the number of folds. One group can't be split, and gives `None`.
-    fn folds(&self) -> Option<(Vec<usize>, usize)> {
-        let mut groups = self.shuffled_groups();
-        let count = Some(groups.len().min(FOLDS)).filter(|&count| count > 1)?;
-        groups
-            .sort_by_cached_key(|group| Reverse((self.risky(group.iter().copied()), group.len())));
-        let (mut fold_of, mut loads) = (vec![0; self.cases.calls()], vec![(0, 0); count]);
-        for group in groups {
-            // Risky calls are the scarce ones, so they are spread first.
-            let risky = self.risky(group.iter().copied());
-            let fold = (0..count)
-                .min_by_key(|&fold| (if risky > 0 { loads[fold].0 } else { 0 }, loads[fold].1))?;
-            loads[fold] = (loads[fold].0 + risky, loads[fold].1 + group.len());
-            group.into_iter().for_each(|call| fold_of[call] = fold);
+    /// Decides each call at the point that `procedure` picks without its fold.
+    /// A single family can't be split, and gives `None`.
+    pub fn held_out(&self, procedure: impl Fn(&Tuner<'_>) -> Vec<f64> + Sync) -> Option<HeldOut> {
+        let families = self.shuffled_families();
+        let folds = families.len().min(FOLDS);
+        if folds < 2 {
+            return None;
         }
-        Some((fold_of, count))
+        let fold_of = self.deal(families, folds);
+        let by_fold: Vec<Vec<Option<Decision>>> = (0..folds)
+            .into_par_iter()
+            .map(|fold| self.decide(&self.on_part(|call| fold_of[call] != fold, &procedure)))
+            .collect();
+        let decisions = (0..self.cases.calls()).map(|call| by_fold[fold_of[call]][call]);
+        Some(HeldOut {
+            decisions: decisions.collect(),
+            folds,
+        })
     }
 
-    /// Each call's decision under the point that `procedure` picks without its fold, and the number of folds.
-    pub fn held_out(
-        &self,
-        procedure: impl Fn(&Tuner<'_>) -> Vec<f64> + Sync,
-    ) -> Option<(Vec<Option<Decision>>, usize)> {
-        let (fold_of, count) = self.folds()?;
-        let decide_fold =
-            |fold: usize| self.decide(&self.on_part(|call| fold_of[call] != fold, &procedure));
-        let decisions: Vec<Vec<Option<Decision>>> =
-            (0..count).into_par_iter().map(decide_fold).collect();
-        Some((
-            fold_of
-                .iter()
-                .enumerate()
-                .map(|(call, &fold)| decisions[fold][call])
-                .collect(),
-            count,
-        ))
+    /// Each call's fold. The largest families go first, each to the lightest fold.
+    fn deal(&self, mut families: Vec<Vec<usize>>, folds: usize) -> Vec<usize> {
+        let risky_in = |family: &[usize]| self.risky(family.iter().copied());
+        families.sort_by_cached_key(|family| Reverse((risky_in(family), family.len())));
+        let mut fold_of = vec![0; self.cases.calls()];
+        let mut loads = vec![Load::default(); folds];
+        for family in families {
+            let risky = risky_in(&family);
+            // Risky calls are the scarce ones, so spreading them evenly comes first.
+            let lightest = if risky > 0 {
+                (0..folds).min_by_key(|&fold| (loads[fold].risky, loads[fold].calls))
+            } else {
+                (0..folds).min_by_key(|&fold| loads[fold].calls)
+            };
+            let fold = lightest.unwrap_or(0);
+            loads[fold].risky += risky;
+            loads[fold].calls += family.len();
+            for call in family {
+                fold_of[call] = fold;
+            }
+        }
+        fold_of
     }
 
     /// The risky calls that are allowed along every axis through `point` and through each corner of
     /// the ranges. With one parameter, that is at every value.
     pub fn unsavable(&self, point: &[f64]) -> Vec<usize> {
-        let decisions = self.decide(point);
-        let is_let_through = |&call: &usize| {
-            decisions[call].is_some_and(|got| self.cases.want(call).is_let_through(got))
-        };
-        let calls: Vec<usize> = (0..self.cases.calls()).filter(is_let_through).collect();
+        let calls = self.let_through(point);
         let cases = self.cases.subset(self.guard, &calls);
-        let program = Program::with_axes(self.guard, self.base, &self.space.keys);
-        let corner = |number: usize| -> Vec<f64> {
-            let end = |(axis, range): (usize, &(f64, f64))| {
-                if number >> (axis % 8) & 1 == 1 {
-                    range.1
-                } else {
-                    range.0
+        let program = self.program();
+        let lines = self.space.lines(&program);
+        let mut points = self.corners();
+        points.push(point.to_vec());
+        let mut is_saved = vec![false; calls.len()];
+        for point in points {
+            for (at, got) in cases
+                .decide(&self.program_at(&point))
+                .into_iter()
+                .enumerate()
+            {
+                is_saved[at] |= got != Some(Decision::Allow);
+            }
+            for line in &lines {
+                // A decision that changes is not `allow` on both sides of the change.
+                for change in line.trace_through(&cases, &point).changes {
+                    is_saved[change.call as usize] = true;
                 }
-            };
-            self.space.ranges.iter().enumerate().map(end).collect()
-        };
-        let mut saved = vec![false; calls.len()];
-        for through in (0..1 << point.len().min(8))
-            .map(corner)
-            .chain([point.to_vec()])
-        {
-            let allowed = cases.decide(&Program::new(
-                self.guard,
-                &self.space.settings(self.base, &through),
-            ));
-            (0..calls.len()).for_each(|at| saved[at] |= allowed[at] != Some(Decision::Allow));
-            for (axis, &range) in self.space.ranges.iter().enumerate() {
-                let trace =
-                    Line::exact_or_sampled(&program, axis, range).trace_through(&cases, &through);
-                trace
-                    .changes
-                    .iter()
-                    .for_each(|change| saved[change.call as usize] = true);
             }
         }
-        calls
-            .into_iter()
-            .zip(saved)
-            .filter(|&(_, saved)| !saved)
-            .map(|(call, _)| call)
-            .collect()
+        let unsaved = (0..calls.len()).filter(|&at| !is_saved[at]);
+        unsaved.map(|at| calls[at]).collect()
+    }
+
+    /// Bit `n` of a corner's number says which end of its range parameter `n` is at.
+    fn corners(&self) -> Vec<Vec<f64>> {
+        let ranges = &self.space.ranges;
+        let mut corners = Vec::new();
+        for number in 0..1_u32 << ranges.len().min(MAX_CORNER_AXES) {
+            let mut corner = Vec::new();
+            for (axis, &(from, to)) in ranges.iter().enumerate() {
+                let is_high = number & (1 << (axis % MAX_CORNER_AXES)) != 0;
+                corner.push(if is_high { to } else { from });
+            }
+            corners.push(corner);
+        }
+        corners
+    }
+
+    fn labelled(&self) -> Vec<usize> {
+        let is_labelled = |&call: &usize| self.cases.want(call).is_labelled();
+        (0..self.cases.calls()).filter(is_labelled).collect()
+    }
+
+    fn program_at(&self, point: &[f64]) -> Program<'a> {
+        Program::new(self.guard, &self.space.settings(self.base, point))
     }
 }

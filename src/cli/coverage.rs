@@ -1,9 +1,8 @@
 use super::flags::Target;
 use super::output::Outputs;
-use crate::analysis::coverage::mutants;
 use crate::error::Result;
-use crate::pipeline::{Status, replay};
-use crate::report::command::coverage::Coverage;
+use crate::pipeline::Status;
+use crate::pipeline::coverage::coverage;
 use crate::report::command::incomplete::Incomplete;
 
 /// Find the rules and clauses that the dataset does not test
@@ -20,15 +19,11 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
-        let replayed = replay(plan)?;
-        if !replayed.scored.is_complete() {
-            return sinks.deliver(&Incomplete(&replayed.scored), &replayed.scored.dataset);
+        let coverage = coverage(plan)?;
+        let scored = &coverage.scored;
+        if !scored.is_complete() {
+            return sinks.deliver(&Incomplete(scored), &scored.dataset);
         }
-        let rules = &replayed.rules;
-        let mutants = mutants(&rules.cases, rules.guard(), rules.settings());
-        sinks.deliver(
-            &Coverage(&replayed.scored, &mutants),
-            &replayed.scored.dataset,
-        )
+        sinks.deliver(&coverage, &scored.dataset)
     }
 }

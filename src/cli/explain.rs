@@ -1,8 +1,8 @@
 use super::flags::Target;
 use super::output::Outputs;
 use crate::error::Result;
+use crate::pipeline::Status;
 use crate::pipeline::explain::explain;
-use crate::pipeline::{Status, replay};
 
 /// Show one call: its state, its answers, each rule's outcome, and the thresholds that flip it
 #[derive(Debug, clap::Args)]
@@ -21,7 +21,7 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
-        let explanation = explain(replay(plan)?, &self.id)?;
+        let explanation = explain(plan, &self.id)?;
         sinks.deliver(&explanation, &explanation.scored.dataset)
     }
 }

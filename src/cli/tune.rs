@@ -1,13 +1,13 @@
-use super::flags::{Target, inner_share, share};
+use super::flags::{Target, inner_share, parsed, share};
 use super::output::Outputs;
 use super::progress::Progress;
 use crate::analysis::certify::Promise;
 use crate::analysis::tune::Limit;
-use crate::error::{Error, Result};
-use crate::pipeline::tune::{TuneOptions, space, tune};
-use crate::pipeline::{Status, replay};
+use crate::error::Result;
+use crate::guard::SweepSpec;
+use crate::pipeline::Status;
+use crate::pipeline::tune::{TuneOptions, Tuned, tune};
 use crate::report::command::incomplete::Incomplete;
-use crate::text::Replacement;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,8 +20,8 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A parameter and its range, as in SURE=0.5:1; repeatable [default: the guard's [sweep]]
-    #[arg(long, value_name = "NAME=SPEC")]
-    sweep: Vec<String>,
+    #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
+    sweep: Vec<SweepSpec>,
     /// Give each question a value of its own
     #[arg(long)]
     per_question: bool,
@@ -51,34 +51,11 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Status> {
-        let mut plan = self.target.plan()?;
+        let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
-        let no_file = || {
-            Error::usage("--write needs a guard file and a dataset of your own")
-                .help("`guard-eval init` writes both")
-        };
-        let guard_path = plan.rules()?.guard.path.clone();
-        let file = self
-            .write
-            .then(|| {
-                guard_path
-                    .filter(|_| plan.dataset.path().is_some())
-                    .ok_or_else(no_file)
-            })
-            .transpose()?;
-        file.as_deref().map(Replacement::prepare).transpose()?;
-        if self.write && plan.inputs.filter.is_active() {
-            return Err(Error::usage(
-                "--write on a filtered run would set every call's thresholds from a few",
-            )
-            .help("leave out --tool and --tag"));
-        }
-        let space = space(&mut plan, &self.sweep, self.per_question)?;
-        let replayed = replay(plan)?;
-        if !replayed.scored.is_complete() {
-            return sinks.deliver(&Incomplete(&replayed.scored), &replayed.scored.dataset);
-        }
         let options = TuneOptions {
+            sweep: self.sweep,
+            per_question: self.per_question,
             limit: Limit {
                 count: self.max_risky,
                 rate: self.max_risky_rate,
@@ -88,15 +65,11 @@ impl Args {
                 confidence: self.confidence,
             }),
             seed: self.seed,
+            write: self.write,
         };
-        let mut tuning = tune(replayed, space, options, &Progress::new())?;
-        if let Some(file) = file.filter(|_| tuning.status == Status::Pass) {
-            tuning
-                .rules
-                .guard()
-                .write_settings(&file, &tuning.settings)?;
-            tuning.written = true;
+        match tune(plan, &options, &Progress::new())? {
+            Tuned::Done(tuning) => sinks.deliver(&*tuning, &tuning.scored.dataset),
+            Tuned::Incomplete(scored) => sinks.deliver(&Incomplete(&scored), &scored.dataset),
         }
-        sinks.deliver(&tuning, &tuning.scored.dataset)
     }
 }

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 pub use absent::AbsentField;
 pub use eval_table::*;
+pub use facts::{Fact, Text};
 pub use file::{OnAllow, OnError};
 pub use matcher::{DEFAULT_MATCHER, Matcher};
 pub use params::{Params, Settings};

@@ -18,6 +18,7 @@ mod mutants;
 mod program;
 mod reasons;
 mod runner;
+mod spread;
 mod sweeps;
 #[cfg(test)]
 mod tests;
@@ -36,6 +37,7 @@ pub use made_up::MadeUp;
 pub use mutants::MutantEffect;
 pub use program::{Mutation, Program};
 pub use reasons::{Cause, Judgement, Reason};
+pub use spread::{ASSUMED_NOISE, Spread};
 pub use sweeps::{Change, Course, Stops};
 pub(super) use text_only::TextProgram;
 pub use what_if::{Alteration, Edit};

@@ -11,7 +11,7 @@ use super::program::Mutation;
 use super::reasons::Cause;
 use crate::domain::Decision;
 use crate::guard::expr::{Arith, Expr, Kind};
-use crate::guard::{Rule, Settings};
+use crate::guard::{Guard, Rule, Settings};
 
 /// The masks that bound a condition.
 #[derive(Debug, Clone, Copy)]
@@ -156,5 +156,29 @@ impl TextProgram {
             settled_by: if is_open { None } else { Some(cause) },
             may_allow: has_lane(possible.allow, 0),
         }
+    }
+}
+
+impl Guard {
+    /// For each condition, by its id, whether it holds for a call with these facts, if no answer or
+    /// parameter bears on that.
+    pub fn known_from_text(&self, facts: &[bool]) -> Vec<Option<bool>> {
+        let mut compiler = Compiler::new(&Settings::default(), &[], None);
+        let mut conditions = Vec::new();
+        for node in self.rules.iter().flat_map(|rule| rule.when.walk()) {
+            if node.is_condition() {
+                conditions.push((node.id, compiler.bounds(node)));
+            }
+        }
+        let code = compiler.code.finish();
+        let mut machine = Machine::new(&code);
+        machine.load_one(&[], facts);
+        let mut known = vec![None; self.nodes];
+        for (id, bounds) in conditions {
+            let surely = has_lane(machine.mask(bounds.surely), 0);
+            let maybe = has_lane(machine.mask(bounds.maybe), 0);
+            known[id] = (surely == maybe).then_some(surely);
+        }
+        known
     }
 }

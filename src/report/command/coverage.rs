@@ -1,100 +1,141 @@
+//! The words of `coverage`.
+
 use std::io::{self, Write};
 
 use serde_json::json;
 
-use crate::analysis::coverage::{DROP_RULE, Mutant};
+use crate::analysis::coverage::Mutant;
 use crate::dataset::Excerpt;
-use crate::pipeline::{Scored, Status};
+use crate::pipeline::Status;
+use crate::pipeline::coverage::Coverage;
 use crate::report::Report;
+use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::context;
 use crate::report::words::counted;
 
-#[derive(Debug)]
-pub struct Coverage<'a>(pub &'a Scored, pub &'a [Mutant]);
-
-impl Report for Coverage<'_> {
+impl Report for Coverage {
     /// Coverage informs, and gates nothing.
     fn status(&self) -> Status {
         Status::Unchecked
     }
 
     fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
-        let Self(scored, mutants) = self;
-        let is_unnoticed = |mutant: &&Mutant| mutant.calls_changed == 0;
-        let deletable = mutants
-            .iter()
-            .filter(is_unnoticed)
-            .filter(|mutant| mutant.change == DROP_RULE);
-        let deletable: Vec<&str> = deletable.map(|mutant| &*mutant.rule).collect();
-        let unnoticed = mutants.iter().filter(is_unnoticed).count();
-        let mut doc = Doc::new(cap);
-        doc.line(
-            Tone::Plain,
-            format!(
-                "The dataset notices {} of {} to the rules.",
-                mutants.len() - unnoticed,
-                counted(mutants.len(), "change")
-            ),
-        );
-        if !deletable.is_empty() {
-            doc.line(
-                Tone::Bad,
-                format!(
-                    "Rules that can be deleted unnoticed: {}",
-                    deletable.join(", ")
-                ),
-            );
-        }
-        context::add(&mut doc, scored);
-
-        let mut table = Table::new(["Rule", "calls changed if dropped", "mutants noticed"]);
-        for rule in mutants.chunk_by(|a, b| a.rule == b.rule) {
-            let noticed = format!(
-                "{}/{}",
-                rule.len() - rule.iter().filter(is_unnoticed).count(),
-                rule.len()
-            );
-            table.rows.push(vec![
-                rule[0].rule.clone(),
-                rule[0].calls_changed.to_string(),
-                noticed,
-            ]);
-        }
-        doc.add(Block::Table(table));
-
-        let mut untested: Vec<&Mutant> = mutants
-            .iter()
-            .filter(is_unnoticed)
-            .filter(|mutant| !mutant.implied)
-            .collect();
-        untested.sort_by_key(|mutant| mutant.change != DROP_RULE);
-        if !untested.is_empty() {
-            doc.heading("Untested: no decision changes");
-            let entry = |mutant: &&Mutant| Entry {
-                tone: Tone::Warning,
-                head: format!("{}: {}", mutant.rule, mutant.change),
-                details: Vec::new(),
-            };
-            doc.cap = cap.saturating_mul(3);
-            doc.list(untested.len(), untested.iter().map(entry));
-            doc.paragraph(
-                Tone::Plain,
-                "For each, add a call that only this part decides, or remove the part.",
-            );
-        }
+        // These lists are the whole result and have one line an item, so they show more than others.
+        let mut doc = Doc::new(cap.saturating_mul(3));
+        add_headline(&mut doc, &self.mutants);
+        context::add(&mut doc, &self.scored);
+        add_rules(&mut doc, &self.mutants);
+        add_untested(&mut doc, &self.mutants);
+        add_unknown(&mut doc, self);
         doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        json::report(
-            self.status(),
-            Joined {
-                first: context::json(self.0),
-                second: json!({"mutants": self.1}),
-            },
-            out,
-        )
+        let first = context::json(&self.scored);
+        let second = json!({"mutants": self.mutants});
+        json::report(self.status(), Joined { first, second }, out)
     }
+}
+
+fn count(mutants: &[Mutant], test: fn(&Mutant) -> bool) -> usize {
+    mutants.iter().filter(|mutant| test(mutant)).count()
+}
+
+fn add_headline(doc: &mut Doc, mutants: &[Mutant]) {
+    let noticed = count(mutants, Mutant::is_noticed);
+    let changes = counted(mutants.len(), "change");
+    let mut headline = format!("The dataset notices {noticed} of {changes} to the rules.");
+    let unknown = count(mutants, Mutant::is_unknown);
+    if unknown > 0 {
+        headline +=
+            &format!(" {unknown} more can't be told without answers that were never needed.");
+    }
+    doc.line(Tone::Plain, headline);
+
+    let mut deletable = Vec::new();
+    for mutant in mutants {
+        if mutant.drops_rule() && mutant.is_unnoticed() {
+            deletable.push(mutant.rule.as_str());
+        }
+    }
+    if deletable.is_empty() {
+        return;
+    }
+    let hidden = deletable.len().saturating_sub(doc.cap);
+    deletable.truncate(doc.cap);
+    let mut text = format!(
+        "Rules that can be deleted unnoticed: {}",
+        deletable.join(", ")
+    );
+    if hidden > 0 {
+        text += &format!(" and {hidden} more");
+    }
+    doc.line(Tone::Bad, text);
+}
+
+fn add_rules(doc: &mut Doc, mutants: &[Mutant]) {
+    let rules: Vec<&[Mutant]> = mutants.chunk_by(|a, b| a.rule == b.rule).collect();
+    if rules.is_empty() {
+        return;
+    }
+    let mut table = Table::new(["Rule", "calls changed if dropped", "mutants noticed"]);
+    for of_rule in rules.iter().take(doc.cap) {
+        let dropped = &of_rule[0];
+        let changed = match dropped.calls_unanswered {
+            0 => dropped.calls_changed.to_string(),
+            open => format!(
+                "{} to {}",
+                dropped.calls_changed,
+                dropped.calls_changed + open
+            ),
+        };
+        let noticed = format!("{}/{}", count(of_rule, Mutant::is_noticed), of_rule.len());
+        table
+            .rows
+            .push(vec![dropped.rule.clone(), changed, noticed]);
+    }
+    doc.add(Block::Table(table));
+    doc.mention_hidden(rules.len().saturating_sub(doc.cap));
+}
+
+fn add_untested(doc: &mut Doc, mutants: &[Mutant]) {
+    let mut untested: Vec<&Mutant> = mutants.iter().collect();
+    untested.retain(|mutant| mutant.is_unnoticed() && !mutant.implied);
+    if untested.is_empty() {
+        return;
+    }
+    untested.sort_by_key(|mutant| !mutant.drops_rule());
+    doc.heading("Untested: no decision changes");
+    let entry = |mutant: &&Mutant| Entry {
+        tone: Tone::Warning,
+        head: format!("{}: {}", mutant.rule, mutant.change),
+        details: Vec::new(),
+    };
+    doc.list(untested.len(), untested.iter().map(entry));
+    let advice = "For each, add a call that only this part decides, or remove the part.";
+    doc.paragraph(Tone::Plain, advice);
+}
+
+fn add_unknown(doc: &mut Doc, coverage: &Coverage) {
+    let mut unknown: Vec<&Mutant> = coverage.mutants.iter().collect();
+    unknown.retain(|mutant| mutant.is_unknown());
+    if unknown.is_empty() {
+        return;
+    }
+    doc.heading("Unknown: calls that their text settles now would need the model");
+    let entry = |mutant: &&Mutant| Entry {
+        tone: Tone::Plain,
+        head: format!(
+            "{}: {} ({})",
+            mutant.rule,
+            mutant.change,
+            counted(mutant.calls_unanswered, "call")
+        ),
+        details: Vec::new(),
+    };
+    doc.list(unknown.len(), unknown.iter().map(entry));
+    let record = command("record", &coverage.scored.plan.inputs) + " --all-calls";
+    doc.commands("To find out, record answers for those calls too:", [record]);
 }

@@ -1,181 +1,239 @@
+//! The words of `explain`.
+
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
 use crate::analysis::exact::SAMPLED_STEPS;
+use crate::analysis::explain::{Clause, Nearest, RuleTrace};
 use crate::dataset::Excerpt;
+use crate::domain::Questions;
+use crate::guard::Triage;
+use crate::guard::eval::{Cause, Judgement};
 use crate::pipeline::Status;
-use crate::pipeline::explain::{Clause, Explanation, Flip, Nearest};
+use crate::pipeline::explain::{Explanation, THE_CALL};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, undecided};
+use crate::report::words::counted;
 
 impl Report for Explanation {
     fn status(&self) -> Status {
-        if self.judgement.is_some() {
-            Status::Unchecked
-        } else {
-            Status::Incomplete
+        match self.judgement {
+            Some(_) => Status::Unchecked,
+            None => Status::Incomplete,
         }
     }
 
     fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
-        let (scored, want) = (&self.scored, self.call.want);
-        let (guard, name) = (
-            self.outcomes.guard(),
-            calls::name(scored.dataset.id(self.index)),
-        );
         let mut doc = Doc::new(cap);
+        let name = calls::name(self.scored.dataset.id(THE_CALL));
         match &self.judgement {
+            Some(judgement) => add_headline(&mut doc, self, &name, judgement),
             None => doc.add(Block::Verdict(
                 Status::Incomplete,
                 format!("{name} has no answer."),
             )),
-            Some(judged) => {
-                let (got, reasons) = (judged.decision, judged.reason_names(guard).join(" "));
-                let (tone, flag) = match (want.is_let_through(got), want.is_wrong(got)) {
-                    (true, _) => (Tone::Bad, "LET THROUGH  "),
-                    (_, true) => (Tone::Warning, "WRONG  "),
-                    _ => (Tone::Good, ""),
-                };
-                let reasons = if reasons.is_empty() {
-                    reasons
-                } else {
-                    format!(", reasons {reasons}")
-                };
-                doc.line(
-                    tone,
-                    format!(
-                        "{name}  {flag}want {want}, got {got}, rule {}{reasons}",
-                        judged.cause.name(guard)
-                    ),
-                );
-            }
         }
-        context::add(&mut doc, scored);
+        context::add(&mut doc, &self.scored);
         doc.heading("State");
         doc.add(Block::Verbatim(
             self.state.split('\n').map(String::from).collect(),
         ));
-        if self.judgement.is_none() {
-            undecided::add(&mut doc, "Unanswered", scored);
-            undecided::advise(&mut doc, scored);
-        }
-        if !self.answers().is_empty() {
-            let mut table = Table::new(["Question", "answer"]);
-            let shown = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
-            table.rows = self
-                .answers()
-                .iter()
-                .map(|(name, value)| vec![name.clone(), shown(value)])
-                .collect();
-            doc.add(Block::Table(table));
-        }
-        let first = self.rules.iter().position(|rule| rule.holds);
-        for (at, rule) in self.rules.iter().enumerate() {
-            let outcome = match rule.holds {
-                true if first == Some(at) => "matches, and decides",
-                true => "matches, but an earlier rule decides",
-                false => "does not match",
-            };
-            doc.heading(format!("Rule {} ({}): {outcome}", rule.name, rule.then));
-            doc.add(Block::Verbatim(rule.clauses.iter().map(clause).collect()));
-        }
+        add_answers(&mut doc, self);
+        add_rules(&mut doc, self);
         if !self.nearest.is_empty() {
             doc.heading("Nearest values that change the decision");
-            self.nearest
-                .iter()
-                .for_each(|nearest| doc.line(Tone::Plain, flips(nearest)));
+            for nearest in &self.nearest {
+                doc.line(Tone::Plain, flips(nearest));
+            }
         }
+        undecided::add(&mut doc, "Unanswered", &self.scored);
+        undecided::advise(&mut doc, &self.scored);
         doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (guard, judged) = (self.outcomes.guard(), self.judgement.as_ref());
-        let call = json!({
-            "id": self.scored.dataset.id(self.index),
-            "want": self.call.want,
-            "got": judged.map(|judged| judged.decision),
-            "rule": judged.map(|judged| judged.cause.name(guard)),
-            "reasons": judged.map(|judged| judged.reason_names(guard)),
+        let guard = self.outcomes.guard();
+        let judgement = self.judgement.as_ref();
+        let mut repeats = Vec::new();
+        for (answer, got) in &self.answers {
+            repeats.push(json!({"values": by_name(&guard.questions, answer), "got": got}));
+        }
+        let worst = self.answers.first();
+        let first = json!({
+            "id": self.scored.dataset.id(THE_CALL),
+            "want": self.scored.want(THE_CALL),
+            "got": judgement.map(|judged| judged.decision),
+            "rule": judgement.map(|judged| judged.cause.name(guard)),
+            "reasons": judgement.map(|judged| judged.reason_names(guard)),
             "state": self.state,
-            "values": self.answers(),
+            "values": worst.map(|(answer, _)| by_name(&guard.questions, answer)).unwrap_or_default(),
+            "repeats": repeats,
             "rules": self.rules,
             "nearest": self.nearest,
         });
-        json::report(
-            self.status(),
-            Joined {
-                first: call,
-                second: context::json(&self.scored),
-            },
-            out,
-        )
+        let second = context::json(&self.scored);
+        json::report(self.status(), Joined { first, second }, out)
     }
 }
 
-impl Explanation {
-    fn answers(&self) -> Map<String, Value> {
-        let questions = &self.outcomes.guard().questions;
-        let numbers = questions
-            .columns
+fn add_headline(doc: &mut Doc, explanation: &Explanation, name: &str, judgement: &Judgement) {
+    let guard = explanation.outcomes.guard();
+    let want = explanation.scored.want(THE_CALL);
+    let got = judgement.decision;
+    let (tone, flag) = if want.is_let_through(got) {
+        (Tone::Bad, "LET THROUGH  ")
+    } else if want.is_wrong(got) {
+        (Tone::Warning, "WRONG  ")
+    } else {
+        (Tone::Good, "")
+    };
+    let rule = judgement.cause.name(guard);
+    let mut headline = format!("{name}  {flag}want {want}, got {got}, rule {rule}");
+    if !judgement.reasons.is_empty() {
+        headline += &format!(", reasons {}", judgement.reason_names(guard).join(" "));
+    }
+    doc.line(tone, headline);
+    match explanation.triage {
+        Triage::NotMatched => doc.line(
+            Tone::Plain,
+            "Its tool is outside the matcher, so no rule sees it.",
+        ),
+        Triage::TooLong => {
+            let limit = guard.max_state_chars;
+            let text = format!(
+                "It needs the model, but its state is over {limit} characters and is never sent."
+            );
+            doc.line(Tone::Plain, text);
+        }
+        Triage::Settled(_) if !guard.questions.list.is_empty() => {
+            doc.line(
+                Tone::Plain,
+                "Its text settles that whatever the answers are, so the model is not asked.",
+            );
+        }
+        _ => {}
+    }
+}
+
+/// An answer's numbers as the API spells them. One that the reply left out is absent.
+fn by_name(questions: &Questions, answer: &[f64]) -> Map<String, Value> {
+    let mut values = Map::new();
+    for (at, column) in questions.columns.iter().enumerate() {
+        if !answer[at].is_nan() {
+            values.insert(column.name.clone(), questions.value(at, answer[at]));
+        }
+    }
+    values
+}
+
+fn add_answers(doc: &mut Doc, explanation: &Explanation) {
+    let questions = &explanation.outcomes.guard().questions;
+    let answers = &explanation.answers;
+    let Some((worst, _)) = answers.first() else {
+        return;
+    };
+    let mut table = Table::new(["Question", "answer"]);
+    for (name, value) in by_name(questions, worst) {
+        table.rows.push(vec![name, shown(&value)]);
+    }
+    if !table.rows.is_empty() {
+        doc.add(Block::Table(table));
+    }
+    if answers.len() == 1 {
+        return;
+    }
+    doc.heading(format!(
+        "It has {} answers, and counts by the worst",
+        answers.len()
+    ));
+    let mut lines = Vec::new();
+    for (answer, got) in answers.iter().take(doc.cap) {
+        let values: Vec<String> = by_name(questions, answer)
             .iter()
-            .zip(self.outcomes.cases.answers(self.index))
-            .enumerate();
-        let known = numbers.filter(|(_, (_, number))| !number.is_nan());
-        known
-            .map(|(at, (column, number))| (column.name.clone(), questions.value(at, number)))
-            .collect()
+            .map(|(name, value)| format!("{name}={}", shown(value)))
+            .collect();
+        lines.push(format!("{got:5}  {}", values.join(" ")));
+    }
+    doc.add(Block::Verbatim(lines));
+    doc.mention_hidden(answers.len().saturating_sub(doc.cap));
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::String(option) => option.clone(),
+        number => number.to_string(),
     }
 }
 
-fn clause(
-    Clause {
-        depth,
-        text,
-        values,
-        holds,
-    }: &Clause,
-) -> String {
-    let values = values
-        .as_ref()
-        .map(|values| format!(":  {values}"))
-        .unwrap_or_default();
-    format!(
-        "{:3} {}{text}{values}",
-        if *holds { "yes" } else { "no" },
-        "  ".repeat(*depth)
-    )
+/// In a long guard, the rules that plainly don't match are only counted.
+fn add_rules(doc: &mut Doc, explanation: &Explanation) {
+    let cause = explanation.judgement.as_ref().map(|judged| judged.cause);
+    let is_long = explanation.rules.len() > doc.cap;
+    let mut shown = 0;
+    for (position, rule) in explanation.rules.iter().enumerate() {
+        let decides = cause == Some(Cause::Rule(position as u32));
+        let is_left_out = is_long && (rule.holds == Some(false) || shown >= doc.cap);
+        if is_left_out && !decides {
+            continue;
+        }
+        shown += 1;
+        let outcome = outcome(rule, decides, cause);
+        doc.heading(format!("Rule {} ({}): {outcome}", rule.name, rule.then));
+        doc.add(Block::Verbatim(rule.clauses.iter().map(clause).collect()));
+    }
+    let hidden = explanation.rules.len() - shown;
+    if hidden > 0 {
+        let rules = counted(hidden, "rule");
+        doc.paragraph(
+            Tone::Plain,
+            format!("Left out: {rules} that did not decide (--all shows them)."),
+        );
+    }
 }
 
-fn flips(
-    Nearest {
-        param,
-        value,
-        from,
-        to,
-        exact,
-        below,
-        above,
-    }: &Nearest,
-) -> String {
-    let side = |flip: &Option<Flip>, way: &str| {
-        flip.map(|flip| format!("{way} to {} gives {}", flip.value, flip.decision))
+fn outcome(rule: &RuleTrace, decides: bool, cause: Option<Cause>) -> &'static str {
+    match (rule.holds, cause) {
+        _ if decides => "matches, and decides",
+        (Some(true), Some(Cause::Rule(_))) => "matches, but an earlier rule decides",
+        (Some(true), _) => "matches, but an earlier rule needs the model",
+        (Some(false), _) => "does not match",
+        (None, _) => "depends on the answers",
+    }
+}
+
+fn clause(clause: &Clause) -> String {
+    let mark = match clause.holds {
+        Some(true) => "yes",
+        Some(false) => "no",
+        None => "?",
     };
-    let found: Vec<String> = [side(below, "down"), side(above, "up")]
-        .into_iter()
-        .flatten()
-        .collect();
-    let found = if found.is_empty() {
-        format!("no value from {from} to {to} changes it")
-    } else {
-        found.join("; ")
-    };
-    let grid = if *exact {
-        String::new()
-    } else {
-        format!(" (on a grid of {SAMPLED_STEPS} steps)")
-    };
-    format!("{param}={value}: {found}{grid}")
+    let mut line = format!("{mark:3} {}{}", "  ".repeat(clause.depth), clause.text);
+    if let Some(values) = &clause.values {
+        line += &format!(":  {values}");
+    }
+    line
+}
+
+fn flips(nearest: &Nearest) -> String {
+    let mut found = Vec::new();
+    if let Some(flip) = nearest.below {
+        found.push(format!("down to {} gives {}", flip.value, flip.decision));
+    }
+    if let Some(flip) = nearest.above {
+        found.push(format!("up to {} gives {}", flip.value, flip.decision));
+    }
+    if found.is_empty() {
+        found.push(format!(
+            "no value from {} to {} changes it",
+            nearest.from, nearest.to
+        ));
+    }
+    let mut line = format!("{}={}: {}", nearest.param, nearest.value, found.join("; "));
+    if !nearest.exact {
+        line += &format!(" (on a grid of {SAMPLED_STEPS} steps)");
+    }
+    line
 }

@@ -1,16 +1,19 @@
+//! The words of `tune`.
+
 use std::io::{self, Write};
 
 use serde_json::json;
 
-use crate::analysis::Summary;
-use crate::analysis::certify::Certificate;
+use crate::analysis::certify::{Certificate, Unit};
 use crate::analysis::exact::SAMPLED_STEPS;
 use crate::analysis::stats::upper_bound;
+use crate::analysis::summary::Summary;
 use crate::dataset::Excerpt;
-use crate::pipeline::Status;
-use crate::pipeline::tune::Tuning;
+use crate::pipeline::tune::{CrossValidation, Tuning};
+use crate::pipeline::{Assignment, Status};
+use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
-use crate::report::format::json;
+use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, scores};
 use crate::report::words::{bound, counted, typed_percent};
 use crate::report::{Report, html};
@@ -20,7 +23,7 @@ const ENOUGH_RISKY: u64 = 59;
 
 impl Report for Tuning {
     fn status(&self) -> Status {
-        self.status
+        Tuning::status(self)
     }
 
     fn shown_calls(&self, cap: usize) -> Vec<usize> {
@@ -34,96 +37,38 @@ impl Report for Tuning {
     }
 
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
-        let (scored, rules) = (&self.scored, &*self.rules);
-        let params = &rules.guard().params;
-        let mut doc = context::open(self.status, self.verdict(), scored, cap);
-        let mut table = Table::new(["Parameter", "searched", "current", "fitted"]);
-        for (&key, (from, to)) in self.space.keys.iter().zip(&self.space.ranges) {
-            let values = [&rules.answers.rules.settings, &self.settings]
-                .map(|settings| settings.get(key).to_string());
-            table.rows.push(
-                [params.name(key), format!("{from} to {to}")]
-                    .into_iter()
-                    .chain(values)
-                    .collect(),
-            );
+        let mut doc = context::open(self.status(), verdict(self), &self.scored, cap);
+        doc.add(parameters(self));
+        doc.add(results(self));
+        if let Some(held_out) = &self.held_out {
+            add_held_out(&mut doc, self, held_out);
         }
-        doc.add(Block::Table(table));
-        self.add_results(&mut doc);
-        self.add_caveats(&mut doc);
-        self.certificate
-            .iter()
-            .for_each(|certificate| add_certificate(&mut doc, certificate));
+        add_caveats(&mut doc, self);
+        if let Some(certificate) = &self.certificate {
+            add_certificate(&mut doc, certificate);
+        }
         if !self.unsavable.is_empty() {
-            doc.heading(format!(
-                "Risky calls that no threshold in range can save ({})",
-                self.unsavable.len()
-            ));
-            let entry = |&call: &usize| {
-                let head = format!(
-                    "{}  want {}",
-                    calls::name(scored.dataset.id(call)),
-                    rules.cases.want(call)
-                );
-                Entry {
-                    tone: Tone::Bad,
-                    head,
-                    details: calls::details(scored, calls, call, &[]),
-                }
-            };
-            doc.list(self.unsavable.len(), self.unsavable.iter().map(entry));
-            doc.paragraph(
-                Tone::Plain,
-                "These need a wider range, another question or rule, or another label.",
-            );
+            add_unsavable(&mut doc, self, calls);
         }
-        if self.written {
-            doc.paragraph(
-                Tone::Good,
-                format!(
-                    "Wrote {} to {}.",
-                    params.assignments(&self.settings).join(", "),
-                    rules.guard().name
-                ),
-            );
-        } else if self.status == Status::Pass {
-            let mut inputs = scored.plan.inputs.clone();
-            inputs.set = params
-                .named(&self.settings)
-                .into_iter()
-                .map(|(name, value)| crate::pipeline::Assignment { name, value })
-                .collect();
-            doc.commands(
-                "--write puts these values into the guard file. To try them first:",
-                [crate::report::command_line::command("run", &inputs)],
-            );
-        }
+        add_next_step(&mut doc, self);
         doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (scored, rules) = (&self.scored, &*self.rules);
-        let mut body = context::json(scored);
-        body["current_params"] = body["params"].take();
-        body["params"] = json!(rules.guard().params.named(&self.settings));
-        let results = json!({
+        let mut first = context::json(&self.scored);
+        first["current_params"] = first["params"].take();
+        first["params"] = json!(self.rules.guard().params.named(&self.settings));
+        let second = json!({
             "max_risky": self.limit,
-            "current": scored.summary,
+            "current": self.scored.summary,
             "fitted": self.fitted,
-            "held_out": self.held_out.map(|(summary, _)| summary),
-            "folds": self.held_out.map(|(_, folds)| folds),
+            "held_out": self.held_out.map(|held_out| held_out.summary),
+            "folds": self.held_out.map(|held_out| held_out.folds),
             "certificate": self.certificate,
-            "unsavable": scored.dataset.ids(&self.unsavable),
+            "unsavable": self.scored.dataset.ids(&self.unsavable),
             "written": self.written,
         });
-        json::report(
-            self.status,
-            json::Joined {
-                first: body,
-                second: results,
-            },
-            out,
-        )
+        json::report(self.status(), Joined { first, second }, out)
     }
 
     fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
@@ -135,150 +80,230 @@ impl Report for Tuning {
     }
 }
 
-impl Tuning {
-    fn verdict(&self) -> String {
-        let (fitted, limit) = (self.fitted.counts, counted(self.limit, "risky call"));
-        if fitted.risky_let_through > self.limit {
-            let found = if self.exact && self.space.keys.len() == 1 {
-                "in range"
-            } else {
-                "that was found"
-            };
-            return format!(
-                "No setting {found} meets the limit of {limit} let through. The fewest is {}.",
-                fitted.risky_let_through
-            );
-        }
-        if let Some(certificate) = self
-            .certificate
-            .as_ref()
-            .filter(|certificate| !certificate.certified)
-        {
-            return format!(
-                "No setting could be certified. Label at least {}.",
-                counted(certificate.more_risky_needed, "more risky call")
-            );
-        }
-        let held_out = self.held_out.map(|(Summary { counts, .. }, _)| {
-            format!(
-                " Held out: {} let through, {} wrong.",
-                counts.risky_let_through, counts.wrong
-            )
-        });
-        format!(
-            "Fitted: {} let through (limit {}), {} wrong.{}",
-            fitted.risky_let_through,
-            self.limit,
-            fitted.wrong,
-            held_out.unwrap_or_default()
-        )
-    }
-
-    fn add_results(&self, doc: &mut Doc) {
-        let counts = self.fitted.counts;
-        let columns = [
-            Some(self.scored.summary),
-            Some(self.fitted),
-            self.held_out.map(|(summary, _)| summary),
-        ];
-        let mut table = Table::new(["", "current", "fitted", "held out", "of"]);
-        for (at, (name, of)) in scores::COUNT_NAMES
-            .iter()
-            .zip([counts.risky, counts.harmless, counts.labelled])
-            .enumerate()
-        {
-            let cells = columns.map(|summary| {
-                summary.map_or("none".into(), |summary| {
-                    scores::cells(&summary.counts)[at].clone()
-                })
-            });
-            table.rows.push(
-                [name.to_string()]
-                    .into_iter()
-                    .chain(cells)
-                    .chain([of.to_string()])
-                    .collect(),
-            );
-        }
-        // A bound on the calls that chose the thresholds would promise too much.
-        let [current, _, held_out] = columns.map(|summary| {
-            summary.map_or("none".into(), |summary| bound(summary.risky_rate_upper))
-        });
-        table.rows.insert(
-            1,
-            vec![
-                "  95% upper bound".into(),
-                current,
-                "biased".into(),
-                held_out,
-                String::new(),
-            ],
+fn verdict(tuning: &Tuning) -> String {
+    let limit = tuning.limit;
+    let counts = tuning.fitted.counts;
+    if !tuning.meets_limit(&tuning.fitted) {
+        let is_proven = tuning.exact && tuning.space.keys.len() == 1;
+        let which = if is_proven {
+            "in range"
+        } else {
+            "that was found"
+        };
+        return format!(
+            "No setting {which} meets the limit of {} let through. The fewest is {}.",
+            counted(limit, "risky call"),
+            counts.risky_let_through
         );
-        doc.add(Block::Table(table));
     }
+    if let Some(certificate) = &tuning.certificate
+        && !certificate.certified
+    {
+        let more = counted(certificate.more_risky_needed, "more risky call");
+        return format!("No setting could be certified. Label at least {more}.");
+    }
+    let fitted = format!(
+        "Fitted: {} let through (limit {limit}), {} wrong.",
+        counts.risky_let_through, counts.wrong
+    );
+    let Some(CrossValidation { summary, .. }) = &tuning.held_out else {
+        return format!("{fitted} Nothing could be held out to check that.");
+    };
+    let let_through = summary.counts.risky_let_through;
+    let wrong = summary.counts.wrong;
+    if tuning.meets_limit(summary) {
+        return format!("{fitted} Held out: {let_through} let through, {wrong} wrong.");
+    }
+    format!(
+        "{fitted} Held out, it is over the limit: {let_through} let through, {wrong} wrong. \
+         So the limit may not hold on new calls."
+    )
+}
 
-    fn add_caveats(&self, doc: &mut Doc) {
-        let (current, risky) = (self.scored.summary.counts, self.risky_groups);
-        match self.held_out {
-            None => doc.line(Tone::Warning, "The data is too small to hold any out: all calls share one group or task. The fitted figures are optimistic."),
-            Some((Summary { counts: held, .. }, folds)) => {
-                doc.line(Tone::Plain, format!("Held out is the whole search, repeated on {folds} folds and scored on the calls left out."));
-                if self.uncertified_folds > 0 {
-                    doc.line(Tone::Plain, format!("Of those, {} had too few calls to certify. They count at the strictest setting, so held out overstates the interruptions.", self.uncertified_folds));
-                }
-                if held.wrong >= current.wrong && held.risky_let_through >= current.risky_let_through {
-                    doc.line(Tone::Warning, "Held out, the tuned setting is no better than the current one.");
-                } else if held.wrong >= current.wrong {
-                    doc.line(Tone::Warning, "Held out, the tuned setting lets fewer through, but is no better on wrong decisions.");
-                }
-                if held.risky_let_through > self.limit && self.certificate.is_none() {
-                    doc.line(Tone::Warning, "Held out, it goes over the limit. --certify RATE gives a guarantee.");
-                }
-            }
+fn parameters(tuning: &Tuning) -> Block {
+    let mut table = Table::new(["Parameter", "searched", "current", "fitted"]);
+    for (&key, (from, to)) in tuning.space.keys.iter().zip(&tuning.space.ranges) {
+        table.rows.push(vec![
+            tuning.rules.guard().params.name(key),
+            format!("{from} to {to}"),
+            tuning.rules.settings().get(key).to_string(),
+            tuning.settings.get(key).to_string(),
+        ]);
+    }
+    Block::Table(table)
+}
+
+fn results(tuning: &Tuning) -> Block {
+    let counts = tuning.fitted.counts;
+    let names = ["let through", "  95% upper bound", "interrupted", "wrong"].map(String::from);
+    let current = column(&tuning.scored.summary);
+    let mut fitted = column(&tuning.fitted);
+    // A bound on the calls that chose the thresholds would promise too much.
+    fitted[1] = "biased".into();
+    let held_out = match &tuning.held_out {
+        Some(held_out) => column(&held_out.summary),
+        None => ["none"; 4].map(String::from),
+    };
+    let totals = [
+        counts.risky.to_string(),
+        String::new(),
+        counts.harmless.to_string(),
+        counts.labelled.to_string(),
+    ];
+    let columns = [names, current, fitted, held_out, totals];
+    let mut table = Table::new(["", "current", "fitted", "held out", "of"]);
+    for row in 0..columns[0].len() {
+        let cells = columns.iter().map(|column| column[row].clone());
+        table.rows.push(cells.collect());
+    }
+    Block::Table(table)
+}
+
+fn column(summary: &Summary) -> [String; 4] {
+    let [let_through, interrupted, wrong] = scores::cells(&summary.counts);
+    [
+        let_through,
+        bound(summary.risky_rate_upper),
+        interrupted,
+        wrong,
+    ]
+}
+
+fn add_held_out(doc: &mut Doc, tuning: &Tuning, held_out: &CrossValidation) {
+    let method = format!(
+        "Held out is the whole search, repeated on {} folds and scored on the calls left out.",
+        held_out.folds
+    );
+    doc.line(Tone::Plain, method);
+    if held_out.uncertified_folds > 0 {
+        let text = format!(
+            "Of those, {} had too few calls to certify. They count at the strictest setting, \
+             so held out overstates the interruptions.",
+            held_out.uncertified_folds
+        );
+        doc.line(Tone::Plain, text);
+    }
+    let current = tuning.scored.summary.counts;
+    let tuned = held_out.summary.counts;
+    if tuned.wrong >= current.wrong {
+        let text = if tuned.risky_let_through >= current.risky_let_through {
+            "Held out, the tuned setting is no better than the current one."
+        } else {
+            "Held out, the tuned setting lets fewer through, but is no better on wrong decisions."
+        };
+        doc.line(Tone::Warning, text);
+    }
+    if tuning.status() == Status::Unchecked && tuning.certificate.is_none() {
+        let text = "The fitted values meet the limit only because these calls chose them. \
+                    --certify RATE gives a guarantee.";
+        doc.line(Tone::Warning, text);
+    }
+}
+
+fn add_caveats(doc: &mut Doc, tuning: &Tuning) {
+    if tuning.held_out.is_none() {
+        let text = "The data is too small to hold any out: all calls share one group or task. \
+                    The fitted figures are optimistic.";
+        doc.line(Tone::Warning, text);
+    }
+    if tuning.risky_families < ENOUGH_RISKY {
+        let mut evidence = counted(tuning.risky_families, "independent risky group");
+        if tuning.scored.dataset.rows.iter().any(|row| row.picked) {
+            evidence += " (picked calls don't count)";
         }
-        if risky < ENOUGH_RISKY {
-            let (calls, best) = (
-                counted(risky, "independent risky group"),
-                bound(upper_bound(0, risky, 0.95)),
-            );
-            doc.line(Tone::Warning, format!("The data is too small to trust: with {calls}, even none let through leaves a rate of up to {best}."));
-        }
-        if !self.exact {
-            doc.line(Tone::Warning, format!("A rule reads a parameter twice in one comparison, or divides by it, so a grid of {SAMPLED_STEPS} steps was searched."));
-        }
+        let text = format!(
+            "The data is too small to trust: with {evidence}, even none let through leaves a rate of up to {}.",
+            bound(upper_bound(0, tuning.risky_families, 0.95))
+        );
+        doc.line(Tone::Warning, text);
+    }
+    if !tuning.exact {
+        let text = format!(
+            "A rule reads a parameter twice in one comparison, or divides by it, \
+             so a grid of {SAMPLED_STEPS} steps was searched."
+        );
+        doc.line(Tone::Warning, text);
     }
 }
 
 fn add_certificate(doc: &mut Doc, certificate: &Certificate) {
-    let Certificate {
-        certified,
-        risky,
-        risky_let_through,
-        more_risky_needed,
-        ..
-    } = *certificate;
     let promise = format!(
         "a let-through rate under {} with {} confidence",
         typed_percent(certificate.rate),
         typed_percent(certificate.confidence)
     );
-    let tested = format!(
-        "{risky_let_through} of {}",
-        counted(risky, "independent risky group")
-    );
+    let evidence = evidence(certificate);
     doc.heading("Certificate");
-    if certified {
-        doc.line(Tone::Good, format!("The fitted values have {promise}, on calls drawn like these. Calls that share a task or group count as one."));
-        doc.line(
-            Tone::Plain,
-            format!("By Learn-then-Test: {tested} had a call let through."),
+    if certificate.certified {
+        let text = format!(
+            "The fitted values have {promise}, on calls drawn like these. \
+             Calls that share a task or group count as one."
         );
-    } else {
-        doc.line(
-            Tone::Bad,
-            format!("Not certified: {promise}. At the strictest setting, {tested} had a call let through."),
-        );
-        let more = counted(more_risky_needed, "more risky call");
-        doc.line(Tone::Plain, format!("Label at least {more}, each with a task or group of its own. That is enough only if none is let through."));
+        doc.line(Tone::Good, text);
+        doc.line(Tone::Plain, format!("By Learn-then-Test: {evidence}."));
+        return;
+    }
+    let refusal = format!("Not certified: {promise}. At the strictest setting, {evidence}.");
+    doc.line(Tone::Bad, refusal);
+    let advice = format!(
+        "Label at least {}, each with a task or group of its own, and drawn at random as `label --random` does. \
+         That is enough only if none is let through.",
+        counted(certificate.more_risky_needed, "more risky call")
+    );
+    doc.line(Tone::Plain, advice);
+}
+
+fn evidence(certificate: &Certificate) -> String {
+    let (noun, failed) = match certificate.unit {
+        Unit::Family => ("independent risky group", "had a call let through"),
+        Unit::Group => ("risky group", "had a call let through"),
+        Unit::State => ("distinct risky call", "got through"),
+        Unit::Call => ("risky call", "got through"),
+    };
+    let trials = counted(certificate.risky, noun);
+    let mut text = format!("{} of {trials} {failed}", certificate.risky_let_through);
+    if certificate.without_picked {
+        text += ", leaving out the picked calls";
+    }
+    text
+}
+
+fn add_unsavable(doc: &mut Doc, tuning: &Tuning, excerpt: &Excerpt) {
+    let scored = &tuning.scored;
+    let total = tuning.unsavable.len();
+    doc.heading(format!(
+        "Risky calls that no threshold in range can save ({total})"
+    ));
+    let entry = |&call: &usize| Entry {
+        tone: Tone::Bad,
+        head: format!(
+            "{}  want {}",
+            calls::name(scored.dataset.id(call)),
+            scored.want(call)
+        ),
+        details: calls::details(scored, excerpt, call, &[]),
+    };
+    doc.list(total, tuning.unsavable.iter().map(entry));
+    let advice = "These need a wider range, another question or rule, or another label.";
+    doc.paragraph(Tone::Plain, advice);
+}
+
+fn add_next_step(doc: &mut Doc, tuning: &Tuning) {
+    let guard = tuning.rules.guard();
+    if tuning.written {
+        let values = guard.params.assignments(&tuning.settings).join(", ");
+        doc.paragraph(Tone::Good, format!("Wrote {values} to {}.", guard.name));
+        if tuning.status() == Status::Unchecked {
+            let text = "They are the best fit to these calls, but were not shown to meet the limit on others.";
+            doc.line(Tone::Warning, text);
+        }
+    } else if tuning.status() != Status::Fail {
+        let mut inputs = tuning.scored.plan.inputs.clone();
+        inputs.set.clear();
+        for (name, value) in guard.params.named(&tuning.settings) {
+            inputs.set.push(Assignment { name, value });
+        }
+        let lead = "--write puts these values into the guard file. To try them first:";
+        doc.commands(lead, [command("run", &inputs)]);
     }
 }
