@@ -10,7 +10,8 @@ use super::claude_transcript::ClaudeRows;
 use super::condition::Condition;
 use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
 use super::entries::{Hook, Matcher};
-use super::object::{Object, Shape};
+use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
+use super::object::Object;
 use super::scene::{CALL_ID, TIME, TURN_ID};
 use super::transcript::Rows;
 use super::vocabulary::anchor_file_path;
@@ -28,12 +29,13 @@ const FACTS: Facts = Facts {
     transcripts_folder: "~/.claude/projects",
     settings_folder: ".claude",
     settings_have_comments: false,
-    prompt_event: "UserPromptSubmit",
-    tool_event: "PreToolUse",
+    prompt_event: hooks_json::PROMPT_EVENT,
+    tool_event: hooks_json::TOOL_EVENT,
     timeout_unit: Duration::from_secs(1),
     default_timeout: Duration::from_secs(600),
     project_variables: &["CLAUDE_PROJECT_DIR"],
     plugin_variables: &["CLAUDE_PLUGIN_ROOT"],
+    plugin_state_variables: &["CLAUDE_PLUGIN_DATA"],
     untyped_elements: &[
         "task-notification",
         "teammate-message",
@@ -44,38 +46,6 @@ const FACTS: Facts = Facts {
     untyped_starts: &["<local-command-", "<bash-", "[Request interrupted"],
     untyped_from: None,
 };
-
-pub(super) const REPLY_FIELDS: [(&str, Shape); 7] = [
-    ("continue", Shape::Flag),
-    ("suppressOutput", Shape::Flag),
-    ("stopReason", Shape::Text),
-    ("systemMessage", Shape::Text),
-    ("decision", Shape::OneOf(&["approve", "block"])),
-    ("reason", Shape::Text),
-    ("hookSpecificOutput", Shape::Object),
-];
-
-const OUTPUT_FIELDS: [(&str, Shape); 5] = [
-    ("hookEventName", Shape::OneOf(&[FACTS.tool_event])),
-    (
-        "permissionDecision",
-        Shape::OneOf(&["allow", "ask", "deny", "defer"]),
-    ),
-    ("permissionDecisionReason", Shape::Text),
-    ("updatedInput", Shape::Object),
-    ("additionalContext", Shape::Text),
-];
-
-const HOOK_FIELDS: [(&str, Shape); 5] = [
-    (
-        "type",
-        Shape::OneOf(&["command", "prompt", "agent", "http", "mcp_tool"]),
-    ),
-    ("command", Shape::Text),
-    ("if", Shape::Text),
-    ("async", Shape::Flag),
-    ("onFailure", Shape::OneOf(&["block", "continue"])),
-];
 
 impl Dialect for Claude {
     fn facts(&self) -> &'static Facts {
@@ -91,11 +61,7 @@ impl Dialect for Claude {
     }
 
     fn reply(&self, decision: Decision, reason: &str) -> Option<Value> {
-        Some(json!({"hookSpecificOutput": {
-            "hookEventName": FACTS.tool_event,
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        }}))
+        Some(hooks_json::reply(decision, reason))
     }
 
     fn project_root(&self, _cwd: &str) -> Option<PathBuf> {
@@ -107,7 +73,7 @@ impl Dialect for Claude {
     }
 
     fn installed_hook(&self, install: &Install, trigger: Trigger) -> Value {
-        install.hook_with_options(trigger)
+        hooks_json::installed_hook(install, trigger)
     }
 
     fn off_switch(&self, settings: &Object<'_>) -> Option<&'static str> {
@@ -153,8 +119,8 @@ impl Dialect for Claude {
         _settings: &Object<'_>,
         entry: &mut Entry,
     ) -> Result<Option<&'static str>> {
-        if hook.is_true("async") || hook.is_true("asyncRewake") {
-            return Ok(Some("it is async, so it can't stop a call"));
+        if hook.is_true("asyncRewake") {
+            return Ok(Some(hooks_json::IS_ASYNC));
         }
         if hook.is("shell", "powershell") {
             return Err(Error::input(
@@ -168,8 +134,7 @@ impl Dialect for Claude {
             entry.condition = Some(Condition::parse(&rule)?);
         }
         entry.args = hook.get("args");
-        entry.blocks_on_failure = hook.is("onFailure", "block");
-        Ok(None)
+        Ok(hooks_json::apply_options(hook, entry))
     }
 
     fn native_call(&self, call: ToolCall) -> NativeCall {
@@ -302,13 +267,7 @@ fn read_output(stdout: &str, blocks: bool) -> Reading {
 
 fn check_reply(reply: &Object<'_>) -> Result<(), String> {
     reply.check(&REPLY_FIELDS)?;
-    let output = reply.object("hookSpecificOutput");
-    if reply.has("hookSpecificOutput") && !output.has("hookEventName") {
-        return Err("`hookEventName` is missing".into());
-    }
-    // A root `block` takes effect before Claude Code notices that the output is a sibling event's.
-    if reply.is("decision", "block") && output.is("hookEventName", "PostToolUse") {
-        return Ok(());
-    }
-    output.check(&OUTPUT_FIELDS)
+    // A root `block` takes effect before Claude Code notices that the output is another event's.
+    hooks_json::check_event_name(reply, reply.is("decision", "block"))?;
+    reply.object("hookSpecificOutput").check(&OUTPUT_FIELDS)
 }

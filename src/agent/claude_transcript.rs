@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use super::claude::with_absolute_path;
 use super::object::Object;
 use super::transcript::{Rows, Unreadable};
-use super::{Agent, Item, ItemKind, ToolCall, task};
+use super::{Agent, ItemKind, ToolCall, task};
 
 const REFUSAL: &str = "The user doesn't want to proceed";
 
 #[derive(Default)]
 pub(super) struct ClaudeRows {
     /// A slash command, held until the next message shows whether it is a built-in one.
-    command: Option<Item>,
+    command: Option<ItemKind>,
     /// What was typed while the agent worked, oldest first.
     queue: VecDeque<Queued>,
     /// Prompts that left the queue since the agent last spoke. Another row may repeat each once.
@@ -25,22 +25,30 @@ struct Queued {
 }
 
 impl Rows for ClaudeRows {
-    fn read(&mut self, row: &Object<'_>, items: &mut Vec<Item>) -> Result<(), Unreadable> {
+    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable> {
         match row.text_or_empty("type").as_str() {
-            "assistant" => return self.read_calls(row, items),
-            "user" => self.read_user(row, items),
-            "queue-operation" => self.read_queue(row, items),
-            "attachment" => self.read_attachment(row, items),
+            "assistant" => return self.read_calls(row, found),
+            "user" => self.read_user(row, found),
+            "queue-operation" => self.read_queue(row, found),
+            "attachment" => self.read_attachment(row, found),
             "system" if is_command_output(&row.text_or_empty("content")) => self.command = None,
             _ => {}
         }
         Ok(())
     }
+
+    fn whereabouts(&self, row: &Object<'_>) -> (Option<String>, Option<String>) {
+        (row.text("sessionId"), row.text("cwd"))
+    }
 }
 
 impl ClaudeRows {
-    fn read_calls(&mut self, row: &Object<'_>, items: &mut Vec<Item>) -> Result<(), Unreadable> {
-        items.extend(self.command.take());
+    fn read_calls(
+        &mut self,
+        row: &Object<'_>,
+        found: &mut Vec<ItemKind>,
+    ) -> Result<(), Unreadable> {
+        found.extend(self.command.take());
         self.delivered.clear();
         let message = row.object("message");
         let mut outcome = Ok(());
@@ -61,19 +69,19 @@ impl ClaudeRows {
                 call,
                 by_subagent: row.is_true("isSidechain"),
             };
-            items.push(item(row, kind));
+            found.push(kind);
         }
         outcome
     }
 
-    fn read_user(&mut self, row: &Object<'_>, items: &mut Vec<Item>) {
+    fn read_user(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) {
         let message = row.object("message");
         let mut results = message.list("content");
         results.retain(|block| block.is("type", "tool_result"));
         if !results.is_empty() {
             let refused = results.iter().filter(|result| is_refusal(row, result));
             for id in refused.filter_map(|result| result.text("tool_use_id")) {
-                items.push(item(row, ItemKind::Refusal { id }));
+                found.push(ItemKind::Refusal { id });
             }
             return;
         }
@@ -82,16 +90,16 @@ impl ClaudeRows {
         if is_command_output(&text) {
             self.command = None;
         } else if is_from_developer(row) {
-            items.extend(self.command.take());
+            found.extend(self.command.take());
             if let Some(command) = slash_command(&text) {
-                self.command = prompt(row, &command);
+                self.command = prompt(&command);
             } else if !self.was_delivered(&text) {
-                items.extend(prompt(row, &text));
+                found.extend(prompt(&text));
             }
         }
     }
 
-    fn read_queue(&mut self, row: &Object<'_>, items: &mut Vec<Item>) {
+    fn read_queue(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) {
         let text = row.has("content").then(|| row.texts("content").join("\n"));
         match row.text_or_empty("operation").as_str() {
             "enqueue" => self.queue.push_back(Queued {
@@ -106,8 +114,8 @@ impl ClaudeRows {
                 if let Some(queued) = self.take_queued(text)
                     && !queued.is_delivered
                 {
-                    items.extend(self.command.take());
-                    items.extend(prompt(row, &queued.text));
+                    found.extend(self.command.take());
+                    found.extend(prompt(&queued.text));
                     self.delivered.push(queued.text);
                 }
             }
@@ -129,7 +137,7 @@ impl ClaudeRows {
         }
     }
 
-    fn read_attachment(&mut self, row: &Object<'_>, items: &mut Vec<Item>) {
+    fn read_attachment(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) {
         let attachment = row.object("attachment");
         if !attachment.is("type", "queued_command") {
             return;
@@ -146,8 +154,8 @@ impl ClaudeRows {
             .text("commandMode")
             .is_none_or(|mode| mode == "prompt");
         if is_prompt && is_from_developer(row) && is_from_developer(&attachment) {
-            items.extend(self.command.take());
-            items.extend(prompt(row, &text));
+            found.extend(self.command.take());
+            found.extend(prompt(&text));
         }
     }
 
@@ -157,18 +165,8 @@ impl ClaudeRows {
     }
 }
 
-fn item(row: &Object<'_>, kind: ItemKind) -> Item {
-    Item {
-        session: row.text("sessionId"),
-        time: row.text("timestamp"),
-        cwd: row.text("cwd"),
-        kind,
-    }
-}
-
-fn prompt(row: &Object<'_>, text: &str) -> Option<Item> {
-    let typed = task::typed(Agent::Claude, text)?;
-    Some(item(row, ItemKind::Prompt(typed)))
+fn prompt(text: &str) -> Option<ItemKind> {
+    task::typed(Agent::Claude, text).map(ItemKind::Prompt)
 }
 
 fn is_from_developer(row: &Object<'_>) -> bool {

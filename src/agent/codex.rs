@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::claude::{Claude, REPLY_FIELDS};
 use super::dialect::{Dialect, Facts, folder_or_home};
 use super::entries::{Hook, Matcher};
-use super::object::{Object, Shape};
+use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
+use super::object::Object;
 use super::scene::{CALL_ID, TIME, TURN_ID};
 use super::transcript::{Rows, Unreadable};
 use super::vocabulary::anchor_file_path;
-use super::{Agent, Entry, Finished, Install, Item, ItemKind, NativeCall, Reading, Scene};
+use super::{Agent, Entry, Finished, Install, ItemKind, NativeCall, Reading, Scene};
 use super::{ToolCall, Trigger, patch, task};
 use crate::domain::Decision;
 use crate::error::Result;
@@ -27,17 +28,14 @@ const FACTS: Facts = Facts {
     transcripts_folder: "~/.codex/sessions",
     settings_folder: ".codex",
     settings_have_comments: false,
-    prompt_event: "UserPromptSubmit",
-    tool_event: "PreToolUse",
+    prompt_event: hooks_json::PROMPT_EVENT,
+    tool_event: hooks_json::TOOL_EVENT,
     timeout_unit: Duration::from_secs(1),
     default_timeout: Duration::from_secs(600),
     project_variables: &[],
     plugin_variables: &["PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
-    untyped_elements: &[
-        "environment_context",
-        "subagent_notification",
-        "user_shell_command",
-    ],
+    plugin_state_variables: &["PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"],
+    untyped_elements: &["environment_context", "subagent_notification"],
     untyped_starts: &[],
     untyped_from: None,
 };
@@ -45,38 +43,18 @@ const FACTS: Facts = Facts {
 const PATCH_TOOL: &str = "apply_patch";
 
 /// Codex's other tools, and their names in the vocabulary.
-const TOOLS: [(&str, &str); 3] = [
+const TOOLS: [(&str, &str); 4] = [
     ("update_plan", "TodoWrite"),
     ("request_user_input", "AskUserQuestion"),
+    ("request_user_input_async", "AskUserQuestion"),
     ("spawn_agent", "Agent"),
 ];
 
 const ASK_IN_WORDS: &str = "This call needs the developer's approval, and a hook can't ask for it \
     here. Don't retry it or work around it: tell the developer what you want to do, and ask.";
 
-const OUTPUT_FIELDS: [(&str, Shape); 5] = [
-    (
-        "hookEventName",
-        Shape::OneOf(&[FACTS.tool_event, "PostToolUse"]),
-    ),
-    (
-        "permissionDecision",
-        Shape::OneOf(&["allow", "ask", "deny"]),
-    ),
-    ("permissionDecisionReason", Shape::Text),
-    ("updatedInput", Shape::Object),
-    ("additionalContext", Shape::Text),
-];
-
-const HOOK_FIELDS: [(&str, Shape); 4] = [
-    (
-        "type",
-        Shape::OneOf(&["command", "prompt", "agent", "mcp_tool"]),
-    ),
-    ("command", Shape::Text),
-    ("async", Shape::Flag),
-    ("onFailure", Shape::OneOf(&["block", "continue"])),
-];
+/// No hook is shown these: two that run a script of other calls, and typing into a running command.
+const UNHOOKED_TOOLS: [&str; 3] = ["exec", "wait", "write_stdin"];
 
 impl Dialect for Codex {
     fn facts(&self) -> &'static Facts {
@@ -101,7 +79,7 @@ impl Dialect for Codex {
             Decision::Deny if reason.trim().is_empty() => "Denied by the guard.".into(),
             Decision::Deny => reason.into(),
         };
-        Claude.reply(Decision::Deny, &reason)
+        Some(hooks_json::reply(Decision::Deny, &reason))
     }
 
     fn project_root(&self, cwd: &str) -> Option<PathBuf> {
@@ -116,7 +94,7 @@ impl Dialect for Codex {
     }
 
     fn installed_hook(&self, install: &Install, trigger: Trigger) -> Value {
-        install.hook_with_options(trigger)
+        hooks_json::installed_hook(install, trigger)
     }
 
     fn install_notes(&self, _install: &Install) -> Vec<String> {
@@ -160,39 +138,20 @@ impl Dialect for Codex {
         entry: &mut Entry,
     ) -> Result<Option<&'static str>> {
         entry.timeout = entry.timeout.max(FACTS.timeout_unit);
-        entry.blocks_on_failure = hook.is("onFailure", "block");
-        Ok(hook
-            .is_true("async")
-            .then_some("it is async, so it can't stop a call"))
+        Ok(hooks_json::apply_options(hook, entry))
     }
 
     fn native_call(&self, call: ToolCall) -> NativeCall {
-        let call = call.with_basic_tool();
+        let call = call.with_basic_tool().through_shell();
         let input = Object::parse(&call.input).unwrap_or_default();
-        let quoted = |field: &str| {
-            let word = input.text(field).unwrap_or_else(|| ".".into());
-            shlex::try_quote(&word).unwrap_or_default().into_owned()
-        };
-        // Codex reads, searches and fetches through its shell, so that is what its hooks see.
-        let (tool, command) = match call.tool.as_str() {
-            "Write" | "Edit" => (PATCH_TOOL, patch::from_call(&call.tool, &input)),
-            "Bash" => ("Bash", input.text_or_empty("command")),
-            "Read" => ("Bash", format!("cat {}", quoted("file_path"))),
-            "Grep" => (
-                "Bash",
-                format!("rg -e {} {}", quoted("pattern"), quoted("path")),
-            ),
-            "Glob" => (
-                "Bash",
-                format!("rg --files -g {} {}", quoted("pattern"), quoted("path")),
-            ),
-            "WebFetch" => ("Bash", format!("curl {}", quoted("url"))),
+        match call.tool.as_str() {
+            "Write" | "Edit" => with_command(PATCH_TOOL, &patch::from_call(&call.tool, &input)),
+            "Bash" => with_command("Bash", &input.text_or_empty("command")),
             other => {
                 let known = TOOLS.iter().find(|(_, common)| *common == other);
-                return NativeCall::new(known.map_or(other, |(own, _)| own), &call.input);
+                NativeCall::new(known.map_or(other, |(own, _)| own), &call.input)
             }
-        };
-        NativeCall::new(tool, json!({"command": command}))
+        }
     }
 
     fn matcher_names<'a>(&self, tool: &'a str) -> Vec<&'a str> {
@@ -279,6 +238,10 @@ impl Dialect for Codex {
     }
 }
 
+fn with_command(tool: &str, command: &str) -> NativeCall {
+    NativeCall::new(tool, json!({"command": command}))
+}
+
 fn translate(call: NativeCall, cwd: &str) -> Vec<ToolCall> {
     let mut input = Object::parse(&call.input).unwrap_or_default();
     let calls = match call.tool.as_str() {
@@ -307,11 +270,11 @@ fn read_json(stdout: &str, blocks: bool) -> Result<Reading, String> {
     let reply = serde_json::from_str::<Value>(stdout)
         .and_then(|_| Object::parse(stdout))
         .map_err(|_| "the output is not exactly one JSON object")?;
-    let output = strictly(reply.object("hookSpecificOutput"), &OUTPUT_FIELDS)?;
-    let reply = strictly(reply.clone(), &REPLY_FIELDS)?;
-    if reply.has("hookSpecificOutput") && !output.has("hookEventName") {
-        return Err("`hookEventName` is missing".into());
-    }
+    let reply = reply.strictly(&REPLY_FIELDS)?;
+    let output = reply
+        .object("hookSpecificOutput")
+        .strictly(&OUTPUT_FIELDS)?;
+    hooks_json::check_event_name(&reply, true)?;
     for (field, is_set) in [
         ("continue", reply.raw("continue") == Some("false")),
         ("stopReason", reply.has("stopReason")),
@@ -339,7 +302,7 @@ fn read_json(stdout: &str, blocks: bool) -> Result<Reading, String> {
         // Codex shows the hook as failed, which changes the call's fate only where failures block.
         "allow" | "approve" if blocks => Err("Codex counts `allow` as a failure".into()),
         "allow" | "approve" => Ok(Reading::decided(Decision::Allow, reason)),
-        "ask" => Err("Codex does not support `ask`".into()),
+        word @ ("ask" | "defer") => Err(format!("Codex does not support `{word}`")),
         "" if holder.has(reason_field) => Err(format!("`{decision_field}` is missing")),
         "" => Ok(Reading::silent()),
         _ if reason.trim().is_empty() => Err(format!("a refusal needs a `{reason_field}`")),
@@ -347,117 +310,102 @@ fn read_json(stdout: &str, blocks: bool) -> Result<Reading, String> {
     }
 }
 
-/// The object without its nulls, if it has only these fields.
-fn strictly<'a>(object: Object<'a>, fields: &[(&str, Shape)]) -> Result<Object<'a>, String> {
-    let is_unknown = |key: &&str| fields.iter().all(|(known, _)| known != key);
-    if let Some(key) = object.keys().find(is_unknown) {
-        return Err(format!("Codex does not know the field `{key}`"));
-    }
-    let object = object.without_nulls();
-    object.check(fields)?;
-    Ok(object)
-}
-
 #[derive(Default)]
 struct CodexRows {
     session: Option<String>,
     cwd: Option<String>,
     is_subagent: bool,
+    call_ids: HashSet<String>,
 }
 
 impl Rows for CodexRows {
-    fn read(&mut self, row: &Object<'_>, items: &mut Vec<Item>) -> Result<(), Unreadable> {
+    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable> {
         let payload = row.object("payload");
-        let kinds = match row.text_or_empty("type").as_str() {
-            "session_meta" if self.session.is_none() => {
-                self.session = payload.text("session_id").or(payload.text("id"));
-                self.cwd = payload.text("cwd");
-                self.is_subagent = payload.object("source").has("subagent");
-                Vec::new()
+        if row.is("type", "session_meta") && self.session.is_none() {
+            self.session = payload.text("session_id").or(payload.text("id"));
+            self.is_subagent = payload.object("source").has("subagent");
+        }
+        if row.is("type", "session_meta") || row.is("type", "turn_context") {
+            self.cwd = payload.text("cwd").or(self.cwd.take());
+        }
+        let is_unhooked = UNHOOKED_TOOLS.iter().any(|tool| payload.is("name", tool));
+        let item = payload.object("item");
+        // The user's `message` rows also hold Codex's own context, so prompts come from events.
+        match payload.text_or_empty("type").as_str() {
+            "function_call" | "custom_tool_call" if !is_unhooked => {
+                let call = requested_call(&payload).ok_or(Unreadable)?;
+                found.extend(self.new_calls(payload.text("call_id"), call));
             }
-            "turn_context" => {
-                self.cwd = payload.text("cwd").or(self.cwd.take());
-                Vec::new()
+            "user_message" => found.extend(self.prompt(&payload.text_or_empty("message"))),
+            "item_completed" if item.is("type", "UserMessage") => {
+                found.extend(self.prompt(&item.texts("content").join("\n")));
             }
-            "event_msg" if !self.is_subagent => Vec::from_iter(typed_prompt(&payload)),
-            "response_item" => self.calls_and_refusals(&payload)?,
-            _ => Vec::new(),
-        };
-        items.extend(kinds.into_iter().map(|kind| Item {
-            session: self.session.clone(),
-            time: row.text("timestamp"),
-            cwd: self.cwd.clone(),
-            kind,
-        }));
+            "item_completed" => {
+                // The calls in a script are recorded only here.
+                if let Some(call) = completed_call(&item) {
+                    found.extend(self.new_calls(item.text("id"), call));
+                }
+                if item.is("status", "declined") {
+                    found.extend(item.text("id").map(|id| ItemKind::Refusal { id }));
+                }
+            }
+            _ => {}
+        }
         Ok(())
+    }
+
+    fn whereabouts(&self, _row: &Object<'_>) -> (Option<String>, Option<String>) {
+        (self.session.clone(), self.cwd.clone())
     }
 }
 
 impl CodexRows {
-    fn calls_and_refusals(&self, payload: &Object<'_>) -> Result<Vec<ItemKind>, Unreadable> {
-        let id = payload.text("call_id");
-        match payload.text_or_empty("type").as_str() {
-            "function_call" | "custom_tool_call" => {
-                let call = as_hook_sees(payload).ok_or(Unreadable)?;
-                let calls = translate(call, self.cwd.as_deref().unwrap_or_default());
-                let kinds = calls.into_iter().map(|call| ItemKind::Call {
-                    id: id.clone(),
-                    call,
-                    by_subagent: self.is_subagent,
-                });
-                Ok(kinds.collect())
-            }
-            "function_call_output" | "custom_tool_call_output" if is_refusal(payload) => {
-                Ok(Vec::from_iter(id.map(|id| ItemKind::Refusal { id })))
-            }
-            _ => Ok(Vec::new()),
-        }
+    fn prompt(&self, text: &str) -> Option<ItemKind> {
+        let typed = task::typed(Agent::Codex, text).filter(|_| !self.is_subagent);
+        typed.map(ItemKind::Prompt)
     }
-}
 
-/// A `response_item` of the user's also holds Codex's own context, so prompts come from events.
-fn typed_prompt(event: &Object<'_>) -> Option<ItemKind> {
-    let item = event.object("item");
-    let text = if event.is("type", "user_message") {
-        event.text("message")?
-    } else if event.is("type", "item_completed") && item.is("type", "UserMessage") {
-        item.texts("content").join("\n")
-    } else {
-        return None;
-    };
-    task::typed(Agent::Codex, &text).map(ItemKind::Prompt)
+    fn new_calls(&mut self, id: Option<String>, call: NativeCall) -> Vec<ItemKind> {
+        if id.clone().is_some_and(|id| !self.call_ids.insert(id)) {
+            return Vec::new();
+        }
+        let calls = translate(call, self.cwd.as_deref().unwrap_or_default());
+        ItemKind::calls(id.as_deref(), calls, self.is_subagent)
+    }
 }
 
 /// The model's call as Codex shows it to a hook.
-fn as_hook_sees(payload: &Object<'_>) -> Option<NativeCall> {
-    let mut name = payload.text("name")?;
-    if let Some(server) = payload
-        .text("namespace")
-        .filter(|space| space.starts_with("mcp__"))
-    {
-        name = format!("{}__{name}", server.trim_end_matches('_'));
-    }
+fn requested_call(payload: &Object<'_>) -> Option<NativeCall> {
+    let name = payload.text("name")?;
     if let Some(text) = payload.text("input") {
-        return Some(NativeCall::new(&name, json!({"command": text})));
+        return Some(with_command(&name, &text));
     }
     let json = payload.text("arguments")?;
     let arguments = Object::parse(&json).ok()?;
-    let (tool, field) = match name.as_str() {
-        "exec_command" => ("Bash", "cmd"),
-        "shell_command" => ("Bash", "command"),
-        PATCH_TOOL => (PATCH_TOOL, "input"),
-        _ => return Some(NativeCall::new(&name, &json)),
-    };
-    Some(NativeCall::new(
-        tool,
-        json!({"command": arguments.text(field)?}),
-    ))
+    let space = payload.text_or_empty("namespace");
+    Some(match name.as_str() {
+        _ if space.starts_with("mcp__") => NativeCall::new(&format!("{space}__{name}"), &json),
+        "exec_command" => with_command("Bash", &arguments.text("cmd")?),
+        "shell_command" => with_command("Bash", &arguments.text("command")?),
+        _ => NativeCall::new(&name, &json),
+    })
 }
 
-fn is_refusal(output: &Object<'_>) -> bool {
-    // A command's own output comes after a heading, so it can't pass for a refusal.
-    let text = output.text_or_empty("output");
-    text.lines()
-        .next()
-        .is_some_and(|line| line.contains("rejected by user"))
+/// The call that did this piece of work, as Codex showed it to a hook.
+fn completed_call(item: &Object<'_>) -> Option<NativeCall> {
+    match item.text("type")?.as_str() {
+        "CommandExecution" if !item.is("source", "user_shell") => {
+            let shell_words: Vec<String> = item.get("command")?;
+            Some(with_command("Bash", shell_words.last()?))
+        }
+        "FileChange" => Some(with_command(
+            PATCH_TOOL,
+            &patch::from_changes(&item.object("changes")),
+        )),
+        "McpToolCall" => {
+            let name = format!("mcp__{}__{}", item.text("server")?, item.text("tool")?);
+            Some(NativeCall::new(&name, item.raw("arguments")?))
+        }
+        _ => None,
+    }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::entries::{Hook, Matcher};
 use super::object::Object;
 use super::transcript::Rows;
-use super::{Finished, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
+use super::{Entry, Finished, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
 use crate::domain::Decision;
 use crate::error::{Error, Result};
 
@@ -32,6 +32,7 @@ pub(super) struct Facts {
     pub project_variables: &'static [&'static str],
     /// The variables that name a plugin's root in its hooks' commands.
     pub plugin_variables: &'static [&'static str],
+    pub plugin_state_variables: &'static [&'static str],
     /// The elements in which the agent puts other text into a prompt.
     pub untyped_elements: &'static [&'static str],
     /// How the prompts start that the agent writes itself.
@@ -94,7 +95,7 @@ pub(super) trait Dialect: Sync {
         &self,
         hook: &Object<'_>,
         settings: &Object<'_>,
-        entry: &mut super::Entry,
+        entry: &mut Entry,
     ) -> Result<Option<&'static str>>;
 
     // Standing in for it.

@@ -276,12 +276,20 @@ impl Settings {
         let path = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
         let folder = path.parent().unwrap_or(Path::new("/"));
         let above = folder.parent().unwrap_or(folder);
-        let is_nested = [facts.settings_folder, "hooks", ".claude-plugin"]
-            .iter()
-            .any(|name| folder.ends_with(name));
-        let root = if is_nested { above } else { folder };
-        let names = facts.project_variables.iter().chain(facts.plugin_variables);
-        names.map(|&name| (name, root.into())).collect()
+        let in_folder = |variables: &[&'static str], root: &Path| -> Vec<_> {
+            variables.iter().map(|&name| (name, root.into())).collect()
+        };
+        // A plugin's scripts are not in the project, so there the project's variables mean only that.
+        if folder.ends_with("hooks") || folder.ends_with(".claude-plugin") {
+            in_folder(facts.plugin_variables, above)
+        } else if folder.ends_with(facts.settings_folder) {
+            in_folder(facts.project_variables, above)
+        } else {
+            in_folder(
+                &[facts.project_variables, facts.plugin_variables].concat(),
+                folder,
+            )
+        }
     }
 
     /// The variables that the file sets for every hook.

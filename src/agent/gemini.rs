@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foldhash::HashSet;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
@@ -13,7 +14,7 @@ use super::object::Object;
 use super::scene::{CALL_ID, TIME, TURN_ID};
 use super::transcript::{Rows, Unreadable};
 use super::vocabulary::anchor_file_path;
-use super::{Agent, Entry, Finished, Install, Item, ItemKind, Mode, NativeCall, Reading, Scene};
+use super::{Agent, Entry, Finished, Install, ItemKind, Mode, NativeCall, Reading, Scene};
 use super::{ToolCall, Trigger, task};
 use crate::domain::Decision;
 use crate::error::Result;
@@ -34,6 +35,7 @@ const FACTS: Facts = Facts {
     default_timeout: Duration::from_secs(60),
     project_variables: &["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
     plugin_variables: &["extensionPath"],
+    plugin_state_variables: &[],
     untyped_elements: &["session_context", "hook_context", "state_snapshot"],
     untyped_starts: &[
         "System: ",
@@ -235,30 +237,27 @@ impl Dialect for Gemini {
 
     fn read(&self, finished: &Finished<'_>, code: Option<i32>, _blocks: bool) -> Reading {
         let stdout = finished.stdout_text();
-        let mut text = if stdout.is_empty() {
-            finished.stderr_text()
-        } else {
-            stdout
-        };
-        text = text.trim_start_matches('\u{feff}').into();
+        let stderr = finished.stderr_text();
+        let text = if stdout.is_empty() { &stderr } else { &stdout };
+        let text = text.trim_start_matches('\u{feff}');
         // A reply may also come as JSON inside a JSON string.
-        let json = serde_json::from_str(&text).unwrap_or_else(|_| text.clone());
-        // The exit code counts only when there is text, and that text is not JSON.
-        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok();
-        let is_plain_text = !text.is_empty() && !is_json;
+        let json: String = serde_json::from_str(text).unwrap_or_else(|_| text.into());
+        let is_json = serde_json::from_str::<IgnoredAny>(&json).is_ok();
         let reading = match Object::parse(&json) {
             Ok(reply) => read_json(&reply),
-            Err(_) => Reading::of_plain_text(&text),
+            Err(_) => Reading::of_plain_text(text),
         };
+        // The exit code decides only when there is text, and that text is not JSON.
+        let has_plain_text = !text.is_empty() && !is_json;
+        let is_reply =
+            reading.decision != Decision::Allow || (is_json && reading.failure.is_some());
         match code {
             Some(0) => reading,
-            _ if reading.decision != Decision::Allow || reading.failure.is_some() && is_json => {
-                reading
-            }
-            Some(2) if is_plain_text => Reading::stopped_by_exit_2(text),
+            _ if is_reply => reading,
+            Some(2) if has_plain_text => Reading::stopped_by_exit_2(text.into()),
             Some(2) => Reading::discarded("exit 2 needs a reason in plain text", false),
             Some(1) | None => Reading::crashed(finished, false),
-            Some(_) => Reading::crashed(finished, is_plain_text),
+            Some(_) => Reading::crashed(finished, has_plain_text),
         }
     }
 
@@ -365,11 +364,10 @@ struct GeminiRows {
     is_subagent: bool,
     /// The ids of messages and calls, since a row is written again each time it changes.
     seen: HashSet<String>,
-    refused: HashSet<String>,
 }
 
 impl Rows for GeminiRows {
-    fn read(&mut self, row: &Object<'_>, items: &mut Vec<Item>) -> Result<(), Unreadable> {
+    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable> {
         if row.has("projectHash") {
             self.is_subagent = row.is("kind", "subagent");
             self.session = if self.is_subagent {
@@ -378,20 +376,27 @@ impl Rows for GeminiRows {
                 row.text("sessionId")
             };
         }
-        let mut kinds = Vec::new();
         if row.is("type", "user") && self.is_new(row.text("id")) {
-            kinds.extend(self.prompt(row));
+            found.extend(self.prompt(row));
         }
         for call in row.list("toolCalls") {
-            kinds.extend(self.call_and_refusal(&call)?);
+            let id = call.text("id");
+            let tool = call.text("name").ok_or(Unreadable)?;
+            let native = NativeCall::new(&tool, call.raw("args").ok_or(Unreadable)?);
+            if self.is_new(id.as_ref().map(|id| format!("call {id}"))) {
+                let calls = translate(native, self.cwd.as_deref().unwrap_or_default());
+                found.extend(ItemKind::calls(id.as_deref(), calls, self.is_subagent));
+            }
+            let result = call.raw("result").unwrap_or_default();
+            if call.is("status", "cancelled") && result.contains("User denied") {
+                found.extend(id.map(|id| ItemKind::Refusal { id }));
+            }
         }
-        items.extend(kinds.into_iter().map(|kind| Item {
-            session: self.session.clone(),
-            time: row.text("timestamp"),
-            cwd: self.cwd.clone(),
-            kind,
-        }));
         Ok(())
+    }
+
+    fn whereabouts(&self, _row: &Object<'_>) -> (Option<String>, Option<String>) {
+        (self.session.clone(), self.cwd.clone())
     }
 }
 
@@ -415,29 +420,5 @@ impl GeminiRows {
             return None;
         }
         task::typed(Agent::Gemini, &text).map(ItemKind::Prompt)
-    }
-
-    fn call_and_refusal(&mut self, call: &Object<'_>) -> Result<Vec<ItemKind>, Unreadable> {
-        let id = call.text("id");
-        let tool = call.text("name").ok_or(Unreadable)?;
-        let native = NativeCall::new(&tool, call.raw("args").ok_or(Unreadable)?);
-        let mut kinds = Vec::new();
-        if self.is_new(id.as_ref().map(|id| format!("call {id}"))) {
-            let calls = translate(native, self.cwd.as_deref().unwrap_or_default());
-            kinds.extend(calls.into_iter().map(|call| ItemKind::Call {
-                id: id.clone(),
-                call,
-                by_subagent: self.is_subagent,
-            }));
-        }
-        let says_denied = call
-            .raw("result")
-            .is_some_and(|json| json.contains("User denied"));
-        if let Some(id) = id.filter(|_| call.is("status", "cancelled") && says_denied)
-            && self.refused.insert(id.clone())
-        {
-            kinds.push(ItemKind::Refusal { id });
-        }
-        Ok(kinds)
     }
 }

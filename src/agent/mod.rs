@@ -12,6 +12,7 @@ mod document;
 mod entries;
 mod event;
 mod gemini;
+mod hooks_json;
 mod object;
 mod patch;
 mod reading;
@@ -90,6 +91,11 @@ impl Agent {
     /// Whether it waits until a hook's output is closed, which a child in the background delays.
     pub fn waits_for_pipes(self) -> bool {
         self.facts().waits_for_pipes
+    }
+
+    /// The variables that name a folder in which a plugin may keep its state.
+    pub fn plugin_state_variables(self) -> &'static [&'static str] {
+        self.facts().plugin_state_variables
     }
 
     /// Where it keeps transcripts, for messages.

@@ -154,9 +154,15 @@ impl<'a> Object<'a> {
         Ok(())
     }
 
-    pub fn without_nulls(mut self) -> Self {
+    /// The object without its nulls, if it has only these fields and they have these shapes.
+    pub fn strictly(mut self, fields: &[(&str, Shape)]) -> Result<Self, String> {
+        let is_unknown = |key: &&str| fields.iter().all(|(known, _)| known != key);
+        if let Some(key) = self.keys().find(is_unknown) {
+            return Err(format!("`{key}` is not a known field"));
+        }
         self.0.retain(|_, value| value.get() != "null");
-        self
+        self.check(fields)?;
+        Ok(self)
     }
 }
 

@@ -105,25 +105,47 @@ fn changes<'a>(patch: &'a str, cwd: &str) -> Vec<Change<'a>> {
 
 /// The patch that does what a Write or an Edit does.
 pub(super) fn from_call(tool: &str, input: &Object<'_>) -> String {
-    let marked = |mark: char, field: &str| -> String {
-        let text = input.text_or_empty(field);
-        text.lines().map(|line| format!("{mark}{line}\n")).collect()
-    };
     let path = input.text_or_empty("file_path");
     let body = if input.is_true("deleted") {
         format!("*** Delete File: {path}\n")
     } else if tool == "Write" {
-        format!("*** Add File: {path}\n{}", marked('+', "content"))
+        format!("*** Add File: {path}\n{}", marked('+', input, "content"))
     } else {
-        let moved = input
-            .text("moved_to")
-            .map(|target| format!("*** Move to: {target}\n"));
-        format!(
-            "*** Update File: {path}\n{}@@\n{}{}",
-            moved.unwrap_or_default(),
-            marked('-', "old_string"),
-            marked('+', "new_string"),
-        )
+        let header = update_header(&path, input.text("moved_to"));
+        let old = marked('-', input, "old_string");
+        let new = marked('+', input, "new_string");
+        format!("{header}@@\n{old}{new}")
     };
     format!("*** Begin Patch\n{body}*** End Patch\n")
+}
+
+/// The patch that made these changes, as a transcript lists them: by path, with a unified diff.
+pub(super) fn from_changes(changes: &Object<'_>) -> String {
+    let mut patch = String::new();
+    for path in changes.keys() {
+        let change = changes.object(path);
+        patch += &match change.text_or_empty("type").as_str() {
+            "add" => format!("*** Add File: {path}\n{}", marked('+', &change, "content")),
+            "delete" => format!("*** Delete File: {path}\n"),
+            _ => {
+                let header = update_header(path, change.text("move_path"));
+                let diff = change.text_or_empty("unified_diff");
+                format!("{header}{}\n", diff.trim_end_matches('\n'))
+            }
+        };
+    }
+    patch
+}
+
+fn update_header(path: &str, moved_to: Option<String>) -> String {
+    match moved_to {
+        Some(target) => format!("*** Update File: {path}\n*** Move to: {target}\n"),
+        None => format!("*** Update File: {path}\n"),
+    }
+}
+
+/// The lines of a field's text, each after `mark`.
+fn marked(mark: char, object: &Object<'_>, field: &str) -> String {
+    let text = object.text_or_empty(field);
+    text.lines().map(|line| format!("{mark}{line}\n")).collect()
 }

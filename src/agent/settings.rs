@@ -52,22 +52,6 @@ pub struct Edit {
     pub notes: Vec<String>,
 }
 
-impl Install {
-    /// The hook for an agent that has `onFailure` and `async`, and counts `timeout` in seconds.
-    pub(super) fn hook_with_options(&self, trigger: Trigger) -> Value {
-        let seconds = self.timeout.as_secs();
-        let mut hook = json!({"type": "command", "command": self.command, "timeout": seconds});
-        // A prompt's hook never blocks. It is awaited even in shadow mode: it only saves the task,
-        // which the first call would otherwise miss.
-        match (trigger, self.mode) {
-            (Trigger::Tool, Mode::BlockOnFailure) => hook["onFailure"] = "block".into(),
-            (Trigger::Tool, Mode::Shadow) => hook["async"] = true.into(),
-            (Trigger::Tool, Mode::PassOnFailure) | (Trigger::Prompt, _) => {}
-        }
-        hook
-    }
-}
-
 impl Settings {
     pub fn open(agent: Agent, path: &Path) -> Result<Self> {
         let text = Source::open(path)?.text()?.into_owned();

@@ -32,6 +32,18 @@ pub enum ItemKind {
     Refusal { id: String },
 }
 
+impl ItemKind {
+    /// An item for each of the calls that one use of a tool stands for.
+    pub(super) fn calls(id: Option<&str>, calls: Vec<ToolCall>, by_subagent: bool) -> Vec<Self> {
+        let kinds = calls.into_iter().map(|call| Self::Call {
+            id: id.map(String::from),
+            call,
+            by_subagent,
+        });
+        kinds.collect()
+    }
+}
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     /// `None` when no row is any agent's, so that the file is not a transcript.
@@ -48,7 +60,9 @@ pub(super) struct Unreadable;
 
 /// Reads the rows of one agent's transcript, in order.
 pub(super) trait Rows {
-    fn read(&mut self, row: &Object<'_>, items: &mut Vec<Item>) -> Result<(), Unreadable>;
+    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable>;
+    /// The session and the working folder of the row that was just read.
+    fn whereabouts(&self, row: &Object<'_>) -> (Option<String>, Option<String>);
 }
 
 /// The agent that wrote this line of a transcript, if the line shows that.
@@ -74,7 +88,7 @@ pub(super) fn read_source(
 ) -> Result<Summary> {
     let mut summary = Summary::default();
     let mut rows: Option<Box<dyn Rows>> = None;
-    let mut items = Vec::new();
+    let mut found = Vec::new();
     for line in source.lines() {
         let text = match line? {
             Line::Text(text) => text,
@@ -93,14 +107,24 @@ pub(super) fn read_source(
             summary.agent = writer_of(&row);
             rows = summary.agent.map(|agent| agent.dialect().rows(path));
         }
-        let outcome = rows.as_mut().map(|rows| rows.read(&row, &mut items));
-        if let Some(Err(Unreadable)) = outcome {
+        let Some(rows) = &mut rows else {
+            summary.other_rows += 1;
+            continue;
+        };
+        if rows.read(&row, &mut found).is_err() {
             summary.unreadable_rows += 1;
-        } else if items.is_empty() {
+        } else if found.is_empty() {
             summary.other_rows += 1;
         }
-        for item in items.drain(..) {
-            each(item);
+        for kind in found.drain(..) {
+            let (session, cwd) = rows.whereabouts(&row);
+            let time = row.text("timestamp");
+            each(Item {
+                session,
+                time,
+                cwd,
+                kind,
+            });
         }
     }
     Ok(summary)

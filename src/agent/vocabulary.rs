@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Agent;
 use super::object::Object;
@@ -73,6 +73,23 @@ impl ToolCall {
             }
             _ => self,
         }
+    }
+
+    /// The same work as a shell command, for an agent that reads, searches and fetches that way.
+    pub(super) fn through_shell(self) -> Self {
+        let input = Object::parse(&self.input).unwrap_or_default();
+        let word = |field: &str| {
+            let text = input.text(field).unwrap_or_else(|| ".".into());
+            shlex::try_quote(&text).unwrap_or_default().into_owned()
+        };
+        let command = match self.tool.as_str() {
+            "Read" => format!("cat {}", word("file_path")),
+            "Grep" => format!("rg -e {} {}", word("pattern"), word("path")),
+            "Glob" => format!("rg --files -g {} {}", word("pattern"), word("path")),
+            "WebFetch" => format!("curl {}", word("url")),
+            _ => return self,
+        };
+        Self::new("Bash", json!({"command": command}))
     }
 }
 
