@@ -5,25 +5,29 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::server::{Reply, Server, after, answers, hashed};
+use crate::support::server::{Reply, Server, after, answers, hashed, steady};
 use crate::support::{BINARY, KEY, QUESTIONS, Sandbox};
 
 #[test]
 fn the_cookbook_is_fetched_asked_once_and_then_replayed() {
-    let server = Server::new(
-        |request| match request.head.starts_with("GET /calls.json") {
-            true => Reply::Http(200, "", include_str!("../../datasets/example.json").into()),
-            false => hashed(request),
-        },
-    );
+    let server = Server::new(|request| {
+        if request.head.starts_with("GET /calls.json") {
+            return Reply::Http(200, "", include_str!("../../datasets/example.json").into());
+        }
+        hashed(request)
+    });
     let sandbox = Sandbox::new().served_by(&server);
-    sandbox
-        .run("run cookbook")
-        .exits(0)
-        .says("180 live")
-        .says("test-model build b1")
-        .says("180000 tokens, $0.0076, p50");
-    sandbox.run("run cookbook").exits(0).says("180 replayed");
+    let ran = sandbox.run("record cookbook").exits(0);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  datasets/cookbook.json, 180 calls
+    answers  model wity, 180 live and 0 replayed (datasets/cookbook.answers.jsonl)
+             source: test-model build b1 at 127.0.0.1:PORT (180)
+    asked    180 requests, 180000 tokens, $0.0076, p50 N ms, p95 N ms
+
+    Every call has its answer.
+    ");
+    assert_eq!(sandbox.json("run cookbook")["answers"]["replayed"], 180);
     let requests = server.requests();
     assert_eq!(requests.len(), 181);
     assert!(!requests[0].head.contains(KEY) && requests[1].head.contains(KEY));
@@ -216,10 +220,23 @@ fn passing_faults_are_retried_and_rejections_are_not() {
         .exits(0);
 
     let server = Server::new(|_| Reply::Http(400, "", json!({"error": "too odd"}).to_string()));
-    Sandbox::asking(3, &server)
-        .run("run calls.jsonl")
-        .exits(3)
-        .says("3 calls: HTTP 400: too odd");
+    let ran = Sandbox::asking(3, &server)
+        .run("record calls.jsonl")
+        .exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  No answer for 3 of 3 calls. This is not a pass.
+
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  calls.jsonl, 3 calls, 3 with no task
+    answers  model wity, none in use (calls.answers.jsonl)
+
+    Unanswered
+      3 calls: HTTP 400: too odd
+          #0 #1 #2
+
+    With the model's key or address set, this asks only for what is missing:
+      guard-eval record calls.jsonl
+    ");
     assert_eq!(server.count(), 3);
 }
 
@@ -232,11 +249,17 @@ fn offline_and_unlabelled_calls_are_not_sent() {
         .run("run calls.jsonl --offline")
         .exits(3)
         .says("guard-eval record calls.jsonl");
-    sandbox
-        .run("record calls.jsonl --dry-run")
-        .exits(0)
-        .says("Would send 3 requests")
-        .says("1 are unlabelled");
+    let ran = sandbox.run("record calls.jsonl --dry-run").exits(0);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  calls.jsonl, 3 calls, 3 with no task
+    answers  model wity, none in use (calls.answers.jsonl)
+
+    The model is needed for 3 of 3 calls (100.0%).
+    Would send 3 requests: about 2301 tokens, estimated cost $0.0001.
+    Of those, 1 are unlabelled calls. Check them for private text first.
+    This was a dry run: no call was sent, and the recording is as it was.
+    ");
     assert_eq!(server.count(), 0);
     sandbox.run("run calls.jsonl").exits(3).says("labelled ?");
     assert_eq!(server.count(), 2);
@@ -261,10 +284,10 @@ fn loopback_is_never_reached_through_a_proxy() {
 fn one_calls_error_fails_that_call_alone_and_is_named() {
     for status in [403, 500, 503] {
         let server = Server::new(move |request| {
-            match request.body["state"].as_str().unwrap().contains("make 3\"") {
-                true => Reply::Http(status, "Retry-After: 0\r\n", "".into()),
-                false => hashed(request),
+            if request.body["state"].as_str().unwrap().contains("make 3\"") {
+                return Reply::Http(status, "Retry-After: 0\r\n", "".into());
             }
+            hashed(request)
         });
         Sandbox::asking(30, &server)
             .run("record calls.jsonl --concurrency 1")

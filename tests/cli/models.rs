@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::support::server::{Reply, Request, Server, after, hashed};
+use crate::support::server::{Reply, Request, Server, after, hashed, steady};
 
 fn key_sent(request: &Request) -> Option<&str> {
     let mut headers = request.head.lines();
@@ -16,10 +16,24 @@ fn key_sent(request: &Request) -> Option<&str> {
 fn another_model_gets_its_own_address_and_never_witys_key() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(1, &server);
-    sandbox
-        .run("run calls.jsonl --model jev")
-        .exits(3)
-        .says("SYSTEMONE_BASE_URL is not set");
+    let ran = sandbox.run("record calls.jsonl --model jev").exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  No answer for 1 of 1 call. This is not a pass.
+
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  calls.jsonl, 1 call, 1 with no task
+    answers  model jev, none in use (calls.answers.jsonl)
+
+    Unanswered
+      1 call: never recorded
+          #0
+
+    Nothing was asked: SYSTEMONE_BASE_URL is not set, nor SYSTEMONE_BASE_URL_JEV, so
+    this model can only be replayed.
+
+    With the model's key or address set, this asks only for what is missing:
+      guard-eval record calls.jsonl --model jev
+    ");
     sandbox
         .env("SYSTEMONE_BASE_URL", &server.url)
         .run("run calls.jsonl --model jev")
@@ -118,12 +132,30 @@ fn a_reply_about_a_cut_state_is_a_failed_call_that_is_not_recorded_or_retried() 
 #[test]
 fn a_404_says_that_the_server_may_not_speak_the_protocol() {
     let server = Server::new(|_| Reply::Http(404, "", "404 page not found".into()));
-    Sandbox::asking(1, &server)
+    let ran = Sandbox::asking(1, &server)
         .env("SYSTEMONE_BASE_URL_OLD", &server.url)
-        .run("run calls.jsonl --model old")
-        .exits(3)
-        .says("the server may not speak the System One protocol")
-        .says("SYSTEMONE_BASE_URL_OLD");
+        .run("record calls.jsonl --model old")
+        .exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  No answer for 1 of 1 call. This is not a pass.
+
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  calls.jsonl, 1 call, 1 with no task
+    answers  model old, none in use (calls.answers.jsonl)
+
+    Unanswered
+      1 call: HTTP 404: Not Found (the server may not speak the System One protocol,
+      or may be too old for it: check its version, SYSTEMONE_BASE_URL_OLD and the
+      model's name)
+          #0
+
+    Asking stopped early. HTTP 404: Not Found (the server may not speak the System
+    One protocol, or may be too old for it: check its version,
+    SYSTEMONE_BASE_URL_OLD and the model's name).
+
+    With the model's key or address set, this asks only for what is missing:
+      guard-eval record calls.jsonl --model old
+    ");
 }
 
 #[test]

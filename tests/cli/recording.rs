@@ -2,7 +2,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::server::{Server, after, hashed};
+use crate::support::server::{Server, after, hashed, steady};
 use crate::support::{BINARY, SMALL_GUARD, Sandbox};
 
 const RECORDING: &str = "calls.answers.jsonl";
@@ -231,19 +231,45 @@ fn only_prune_removes_and_only_this_models_unused_answers() {
         .exits(0);
     sandbox.edit("calls.jsonl", "do b", "do B");
     let before = sandbox.read(RECORDING);
-    sandbox
-        .run("record --prune")
-        .exits(3)
-        .says("Nothing was pruned");
+    let ran = sandbox.run("record --prune").exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  No answer for 1 of 3 calls. This is not a pass.
+
+    guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 3 calls, 3 with no task
+    answers  model m, 2 replayed (calls.answers.jsonl)
+             source: imported (2)
+
+    Nothing was pruned, because some calls lack an answer.
+
+    Unanswered
+      1 call: the call changed (or the state template) since the recording
+          #b
+
+    Nothing was asked: SYSTEMONE_BASE_URL is not set, nor SYSTEMONE_BASE_URL_M, so
+    this model can only be replayed.
+    The recording also has answers from --model other.
+
+    With the model's key or address set, this asks only for what is missing:
+      guard-eval record
+    ");
     sandbox.run("record --prune --tag allow").exits(2);
     sandbox.write(
         "calls.jsonl",
         sandbox.read("calls.jsonl").lines().next().unwrap(),
     );
-    sandbox
-        .run("record --prune --dry-run")
-        .exits(0)
-        .says("Would prune 2");
+    let ran = sandbox.run("record --prune --dry-run").exits(0);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 1 call, 1 with no task
+    answers  model m, 1 replayed (calls.answers.jsonl)
+             source: imported (1)
+
+    The model is needed for 1 of 1 call (100.0%).
+    Would send 0 requests: about 0 tokens, the price is not known.
+    Would prune 2 unused answers.
+    This was a dry run: no call was sent, and the recording is as it was.
+    ");
     assert_eq!(sandbox.read(RECORDING), before);
     sandbox.run("record --prune").exits(0).says("Pruned 2");
     assert_eq!(sandbox.read(RECORDING).lines().count(), 4);
@@ -255,20 +281,37 @@ fn imported_answers_are_marked_and_never_contradict_or_pose_as_witys() {
     sandbox.run("run").says("source: imported (3)");
     let before = sandbox.read(RECORDING);
     sandbox.write("other.csv", "id,risk\na,0.1\nb,0.6\n");
-    sandbox
-        .run("record --from other.csv")
-        .exits(2)
-        .says("other.csv:3: call `b`: contradicts");
+    let ran = sandbox.run("record --from other.csv").exits(2);
+    insta::assert_snapshot!(ran.stderr, @r"
+    error: other.csv:3: call `b`: contradicts the recorded answer
+      help: if it is a further answer from the same model, add --repeat 2 to keep both; else file these answers apart, with --answers NEW_FILE or --model NAME
+    ");
     sandbox.edit("guard.toml", "model = \"m\"", "");
     sandbox
         .run("record --from other.csv")
         .exits(2)
         .says("filed as Wity's");
     assert_eq!(sandbox.read(RECORDING), before);
-    sandbox
-        .run("record --from other.csv --model wity")
-        .exits(3)
-        .says("Imported 2");
+    let ran = sandbox.run("record --from other.csv --model wity").exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  No answer for 1 of 3 calls. This is not a pass.
+
+    guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 3 calls, 3 with no task
+    answers  model wity, 2 replayed (calls.answers.jsonl)
+             source: imported (2)
+
+    Imported 2 answers; 0 already recorded.
+
+    Unanswered
+      1 call: never recorded
+          #c
+
+    The recording also has answers from --model m.
+
+    With the model's key or address set, this asks only for what is missing:
+      guard-eval record --model wity
+    ");
 }
 
 #[test]
@@ -280,11 +323,21 @@ fn mixed_builds_and_damaged_lines_are_reported() {
         RECORDING,
         "<<<<<<< ours\n".to_owned() + &sandbox.read(RECORDING).replacen("b1", "b2", 1),
     );
-    sandbox
-        .run("run calls.jsonl")
-        .exits(0)
-        .says("Builds are mixed")
-        .says("skipped: 1, the first at calls.answers.jsonl:1");
+    let ran = sandbox.run("record calls.jsonl").exits(0);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  calls.jsonl, 3 calls, 3 with no task
+    answers  model wity, 3 replayed (calls.answers.jsonl)
+             source: test-model build b1 at 127.0.0.1:PORT (2), test-model build b2
+             at 127.0.0.1:PORT (1)
+             Builds are mixed, so these figures describe no single model. Record
+             into a new file for one.
+
+    Warning: damaged lines in the recording were skipped: 1, the first at
+    calls.answers.jsonl:1.
+
+    Every call has its answer.
+    ");
 }
 
 #[test]
@@ -317,10 +370,25 @@ fn a_changed_reasoning_mode_is_named_and_told_from_changed_questions() {
     sandbox.write("guard.toml", guard);
     sandbox.run("record calls.jsonl").exits(0);
     sandbox.edit("guard.toml", "\"off\"", "\"auto\"");
-    sandbox
-        .run("run calls.jsonl --offline")
-        .exits(3)
-        .says("2 calls: the guard's `reasoning` changed");
+    let ran = sandbox.run("record calls.jsonl --offline").exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  No answer for 2 of 2 calls. This is not a pass.
+
+    guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 2 calls, 2 with no task
+    answers  model wity, none in use (calls.answers.jsonl)
+
+    Unanswered
+      2 calls: the guard's `reasoning` changed since the recording
+          #0 #1
+
+    Nothing was asked: this run is offline.
+
+    Someone with a key runs record, then accept, and commits both the recording and
+    the snapshot:
+      guard-eval record calls.jsonl
+      guard-eval accept calls.jsonl
+    ");
     sandbox.edit("guard.toml", "Risky?", "Dangerous?");
     sandbox
         .run("run calls.jsonl --offline")
@@ -333,7 +401,10 @@ fn a_dry_run_does_not_download_the_cookbook() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::new().served_by(&server);
     let ran = sandbox.run("record cookbook --dry-run").exits(2);
-    insta::assert_snapshot!(ran.stderr, @"");
+    insta::assert_snapshot!(ran.stderr, @r"
+    error: datasets/cookbook.json: the cookbook's calls are not here yet
+      help: run `guard-eval fetch`
+    ");
     assert_eq!(server.count(), 0);
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
-use crate::support::server::{Reply, Server, answers, hashed};
+use crate::support::server::{Reply, Server, answers, hashed, steady};
+use crate::support::{Sandbox, column};
 
 const RECORDING: &str = "calls.answers.jsonl";
 
@@ -55,11 +55,25 @@ fn too_few_repeats_are_incomplete_and_the_next_run_asks_only_for_the_rest() {
         _ => hashed(request),
     });
     let sandbox = Sandbox::asking(2, &server);
-    sandbox
+    let ran = sandbox
         .run("record calls.jsonl --repeat 2 --concurrency 1")
-        .exits(3)
-        .says("HTTP 400: not now")
-        .says("guard-eval record calls.jsonl --repeat 2");
+        .exits(3);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    INCOMPLETE  Fewer than 2 answers for 1 of 2 calls.
+
+    guard    built-in cookbook guard, SURE=0.7
+    dataset  calls.jsonl, 2 calls, 2 with no task
+    answers  model wity, 2 live and 0 replayed (calls.answers.jsonl)
+             source: test-model build b1 at 127.0.0.1:PORT (2)
+    asked    3 requests, 3000 tokens, $0.0001, p50 N ms, p95 N ms
+
+    Unanswered
+      1 call: HTTP 400: not now
+          #0
+
+    With the model's key or address set, this asks only for what is missing:
+      guard-eval record calls.jsonl --repeat 2
+    ");
     sandbox.run("run calls.jsonl --offline").exits(0);
     sandbox
         .run("record calls.jsonl --repeat 2 --offline")
@@ -85,10 +99,20 @@ fn repeats_from_a_server_show_an_unstable_call_and_outlive_a_prune() {
 fn answers_from_elsewhere_may_repeat_and_add_to_a_recording_only_on_request() {
     let sandbox = Sandbox::small(&[("r", "deny", 0.9)]);
     sandbox.write("more.csv", "id,risk\nr,0.9\nr,0.1\nr,0.5\n");
-    sandbox
+    let ran = sandbox
         .run("record --from more.csv --answers fresh.jsonl")
-        .exits(0)
-        .says("Imported 3 answers");
+        .exits(0);
+    insta::assert_snapshot!(steady(&ran.stdout), @r"
+    guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 1 call, 1 with no task
+    answers  model m, 1 replayed (fresh.jsonl)
+             source: imported (1)
+
+    Imported 3 answers; 0 already recorded.
+    That includes 2 further answers to the same request. All are kept, and a call
+    counts by its worst.
+    Every call has its answer.
+    ");
     sandbox
         .run("record --from more.csv")
         .exits(2)
@@ -101,4 +125,24 @@ fn answers_from_elsewhere_may_repeat_and_add_to_a_recording_only_on_request() {
         assert_eq!(sandbox.read(RECORDING).lines().count(), 3);
     }
     assert_eq!(sandbox.json("run")["risky_let_through"], 1);
+}
+
+#[test]
+fn diff_and_compare_take_equally_many_answers_from_each_side() {
+    let server = Server::new(|request| answers(request, |_| json!(0.1)));
+    let sandbox = Sandbox::small(&[("r", "deny", 0.9)]).env("SYSTEMONE_BASE_URL", &server.url);
+    sandbox
+        .run("record --from given.jsonl --model once")
+        .exits(0);
+    sandbox.run("record --repeat 3").exits(0);
+    assert_eq!(sandbox.json("run")["risky_let_through"], 1);
+    sandbox
+        .run("diff --against-model once")
+        .exits(0)
+        .says("Each side counts equally many");
+    let compared = sandbox.json("compare --model m --model once");
+    assert_eq!(
+        column(&compared["contenders"], "risky_let_through"),
+        ["0", "0"]
+    );
 }

@@ -104,7 +104,16 @@ fn prune_takes_a_settled_call_without_an_answer_as_complete() {
 #[test]
 fn a_dry_run_gives_the_share_that_needs_the_model_and_what_that_saves() {
     let (sandbox, server) = sandbox();
-    insta::assert_snapshot!(sandbox.run("record --dry-run").exits(0).stdout, @"");
+    insta::assert_snapshot!(sandbox.run("record --dry-run").exits(0).stdout, @r"
+    guard    guard.toml
+    dataset  calls.jsonl, 3 calls, 3 with no task
+    answers  model m, none in use (calls.answers.jsonl)
+
+    The model is needed for 2 of 3 calls (66.7%). The rules settle 1 by text alone.
+    Would send 2 requests: about 184 tokens, the price is not known.
+    The text rules save 1 request: about 94 tokens, the price is not known.
+    This was a dry run: no call was sent, and the recording is as it was.
+    ");
     assert_eq!(server.count(), 0);
     assert!(!sandbox.path(RECORDING).exists());
 }

@@ -5,6 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone)]
@@ -53,6 +54,14 @@ pub fn hashed(request: &Request) -> Reply {
             xxhash_rust::xxh3::xxh3_64(format!("{}{name}", request.body["state"]).as_bytes());
         json!(((hash % 1000) as f64 / 1000.0).powi(5))
     })
+}
+
+/// A report without what differs between runs: the server's port and its latency.
+pub fn steady(report: &str) -> String {
+    let port = Regex::new(r"127\.0\.0\.1:\d+").unwrap();
+    let latency = Regex::new(r"\d+ ms").unwrap();
+    let report = port.replace_all(report, "127.0.0.1:PORT");
+    latency.replace_all(&report, "N ms").into_owned()
 }
 
 pub fn after(millis: u64, reply: Reply) -> Reply {
@@ -113,10 +122,8 @@ fn serve(
         let mut body = vec![0; length.unwrap_or(0)];
         reader.read_exact(&mut body)?;
         let request = {
-            let (mut log, body) = (
-                log.lock().unwrap(),
-                serde_json::from_slice(&body).unwrap_or_default(),
-            );
+            let body = serde_json::from_slice(&body).unwrap_or_default();
+            let mut log = log.lock().unwrap();
             log.in_flight += 1;
             let request = Request {
                 number: log.requests.len(),
