@@ -144,13 +144,6 @@ impl Endpoint {
         }
     }
 
-    pub fn from_env(model: &str) -> Result<Result<Self, String>> {
-        Ok(match Self::find(model)? {
-            Access::Ready(endpoint) => Ok(*endpoint),
-            Access::Unavailable(why) => Err(why),
-        })
-    }
-
     /// A server's name for its model or build, fit to store.
     /// It is not masked, since a build's name often looks random and must stay distinct.
     pub(super) fn clean_name(&self, name: &str) -> String {

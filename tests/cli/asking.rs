@@ -257,7 +257,8 @@ fn offline_and_unlabelled_calls_are_not_sent() {
 
     The model is needed for 3 of 3 calls (100.0%).
     Would send 3 requests: about 2301 tokens, estimated cost $0.0001.
-    Of those, 1 are unlabelled calls. Check them for private text first.
+    That includes 1 request for unlabelled calls. Check those for private text
+    first.
     This was a dry run: no call was sent, and the recording is as it was.
     ");
     assert_eq!(server.count(), 0);

@@ -408,3 +408,10 @@ fn a_dry_run_does_not_download_the_cookbook() {
     assert_eq!(server.count(), 0);
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_page_on_recordings_can_be_followed() {
+    let page = include_str!("../../docs/recordings.md");
+    assert_eq!(crate::support::manual::follow(page), 4);
+}

@@ -24,11 +24,4 @@ impl crate::domain::Questions {
     pub fn write_answers(&self, numbers: &[f64]) -> serde_json::Value {
         write_answers(self, numbers)
     }
-
-    pub fn read_answers(
-        &self,
-        answers: &serde_json::Map<String, serde_json::Value>,
-    ) -> Result<Vec<f64>, String> {
-        read_answers(self, answers).map_err(|bad| bad.to_string())
-    }
 }

@@ -104,8 +104,8 @@ fn add_estimate(lines: &mut Lines, estimate: &Estimate) {
     lines.push((Tone::Plain, text));
     if estimate.unlabelled > 0 {
         let text = format!(
-            "Of those, {} are unlabelled calls. Check them for private text first.",
-            estimate.unlabelled
+            "That includes {} for unlabelled calls. Check those for private text first.",
+            counted(estimate.unlabelled, "request")
         );
         lines.push((Tone::Warning, text));
     }

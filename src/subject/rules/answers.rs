@@ -141,10 +141,6 @@ impl Answers {
         }
     }
 
-    pub fn answer(&self, call: usize) -> Option<Stored<'_>> {
-        self.recording.answers(self.in_use(call)).next()
-    }
-
     pub fn stored(&self, call: usize) -> impl Iterator<Item = Stored<'_>> {
         self.recording.answers(self.found[call])
     }

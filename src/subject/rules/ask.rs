@@ -21,10 +21,9 @@ const NOTICEABLE: Duration = Duration::from_secs(5);
 pub fn ask(
     answers: &mut Answers,
     options: AskOptions,
-    demand: impl Into<Demand>,
+    demand: Demand,
     watcher: &dyn Watcher,
 ) -> Result<()> {
-    let demand = demand.into();
     if demand.requests(answers).is_empty() {
         return Ok(());
     }

@@ -17,15 +17,6 @@ pub struct Demand {
     pub answers_each: usize,
 }
 
-impl From<Unlabelled> for Demand {
-    fn from(unlabelled: Unlabelled) -> Self {
-        Self {
-            unlabelled,
-            ..Self::FOR_DECISIONS
-        }
-    }
-}
-
 impl Demand {
     /// What every command but `record` wants.
     pub const FOR_DECISIONS: Self = Self {

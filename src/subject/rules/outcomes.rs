@@ -3,10 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Answers, Missing, ModelShare, Provenance};
-use crate::analysis::spread::Spread;
 use crate::domain::{Decision, Outcome};
 use crate::error::{Error, Result, quoted};
-use crate::guard::eval::{Cases, Judge, Judgement, Program};
+use crate::guard::eval::{Cases, Judge, Judgement, Program, Spread};
 use crate::guard::{Guard, Settings};
 use crate::model::{Found, Origin};
 
