@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::Cases;
-use crate::guard::eval::Mutation;
+use crate::guard::eval::{Cases, Mutation};
 use crate::guard::expr::{Arith, Expr, Kind};
 use crate::guard::{Guard, Settings};
 

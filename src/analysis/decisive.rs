@@ -6,9 +6,8 @@
 
 use serde::Serialize;
 
-use super::Judge;
 use crate::domain::Field;
-use crate::guard::eval::{Cause, Working};
+use crate::guard::eval::{Cause, Judge, Working};
 use crate::guard::expr::{Expr, Kind};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 pub use super::decimals::{shortest_decimal, spread};
-use super::{Cases, Matrix};
+use crate::domain::Matrix;
 use crate::error::{Error, Result};
 pub use crate::guard::eval::Change;
-use crate::guard::eval::{Cause, Course, Flips, Program, Stops, ordinal};
+use crate::guard::eval::{Cases, Cause, Course, Flips, Program, Stops, ordinal};
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.

@@ -27,5 +27,5 @@ mod tests;
 pub mod tune;
 
 pub use crate::domain::{Counts, Matrix};
-pub use crate::guard::eval::{Case, Cases, Judge, Standing};
+pub use crate::guard::eval::{Cases, Judge, Standing};
 pub use summary::Summary;

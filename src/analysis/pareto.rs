@@ -1,6 +1,6 @@
 //! The trade-off front between risky calls let through and harmless calls interrupted.
 
-use super::Counts;
+use crate::domain::Counts;
 
 /// The positions of the results that no other beats, fewest let through first.
 ///

@@ -1,9 +1,8 @@
 //! What each question adds to the guard, and what it costs.
 
 use super::decisive::nearest_change;
-use super::{Cases, Judge};
 use crate::domain::{Field, Questions};
-use crate::guard::eval::{Alteration, Edit, Program};
+use crate::guard::eval::{Alteration, Cases, Edit, Judge, Program};
 
 /// One question's part in the decisions. Each list holds calls, in the dataset's order.
 ///

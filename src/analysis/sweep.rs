@@ -3,14 +3,12 @@
 use rayon::prelude::*;
 
 use super::exact::{Interval, Line, shortest_decimal};
-use super::spread::{self, Spread};
-use super::{Cases, Counts, Matrix, pareto};
+use super::pareto;
+use crate::domain::{Counts, Matrix};
 use crate::error::Result;
-use crate::guard::eval::Program;
+use crate::guard::eval::{Cases, Program};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings, Sweep};
-
-pub const ANSWER_NOISE: f64 = spread::ASSUMED_NOISE;
 
 /// A sweep's results, with a row for each point of a grid or each interval of an exact sweep.
 #[derive(Debug, Clone, Default)]
@@ -116,8 +114,4 @@ impl Swept {
         front.dedup_by_key(|row| counts[*row].risky_let_through);
         front
     }
-}
-
-pub fn fragile(cases: &Cases, program: &Program<'_>) -> Vec<usize> {
-    spread::fragile(cases, program, &Spread::measure(cases, program.guard))
 }

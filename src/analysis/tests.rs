@@ -1,9 +1,8 @@
 //! Sweeps and tuning against brute force, on seeded random guards.
 
-use super::Matrix;
 use super::exact::{Interval, Line, shortest_decimal};
 use super::search::{Space, search};
-use crate::domain::Decision;
+use crate::domain::{Decision, Matrix};
 use crate::guard::eval::Program;
 use crate::guard::generated::{ROUND, World, answered, guard};
 

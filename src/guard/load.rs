@@ -87,7 +87,7 @@ impl Guard {
             sweep,
             template: template.unwrap_or_default(),
             max_state_chars: file.max_state_chars.unwrap_or(DEFAULT_MAX_STATE_CHARS),
-            matcher,
+            matcher: matcher.unwrap_or_default(),
             on_error: file.hook.on_error,
             on_allow: file.hook.on_allow,
             eval: file.eval,

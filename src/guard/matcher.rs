@@ -5,13 +5,10 @@ use regex::Regex;
 use crate::domain::tool;
 use crate::error::{Error, Result, quoted};
 
-/// The hook is registered for every tool, and applies the guard's matcher itself.
-pub const DEFAULT_MATCHER: &str = "*";
-
 /// `matcher` under `[hook]`.
 #[derive(Debug, Clone, Default)]
 pub struct Matcher {
-    pub text: String,
+    text: String,
     form: Form,
 }
 

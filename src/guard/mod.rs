@@ -23,18 +23,18 @@ pub use absent::AbsentField;
 pub use eval_table::*;
 pub use facts::{Fact, Text};
 pub use file::{OnAllow, OnError};
-pub use matcher::{DEFAULT_MATCHER, Matcher};
 pub use params::{Params, Settings};
 pub use state::{State, Template};
 pub use sweep::{Axis, Sweep, SweepSpec, SweepValues, Values};
 pub use triage::{Triage, Triaged, Triages};
 
-use crate::domain::{Call, Decision, Field, Questions};
+use crate::domain::{Decision, Field, Questions};
 use crate::error::Result;
 use crate::text::Source;
-use eval::{Cause, TextProgram};
+use eval::TextProgram;
 use expr::{Expr, ParamKey};
 use facts::Facts;
+use matcher::Matcher;
 
 /// The built-in guard's file.
 pub const COOKBOOK: &str = include_str!("cookbook.toml");
@@ -67,8 +67,7 @@ pub struct Guard {
     pub sweep: Sweep,
     pub template: Template,
     pub max_state_chars: usize,
-    /// The file's own matcher, if it has one.
-    pub matcher: Option<Matcher>,
+    matcher: Matcher,
     pub on_error: OnError,
     pub on_allow: OnAllow,
     pub eval: EvalTable,
@@ -92,23 +91,14 @@ impl Guard {
 
     /// Whether the matcher takes calls of this tool.
     pub fn judges(&self, tool: &str) -> bool {
-        match &self.matcher {
-            Some(matcher) => matcher.matches(tool),
-            None => Matcher::default().matches(tool),
-        }
+        self.matcher.matches(tool)
     }
 
     /// Refuses a guard whose matcher would keep real tools from the hook by a slip of spelling.
     pub fn check_for_install(&self) -> Result<()> {
-        match &self.matcher {
-            Some(matcher) => matcher.check_names().map_err(|error| error.at(&self.name)),
-            None => Ok(()),
-        }
-    }
-
-    /// Why a call is decided without the model, if it is.
-    pub fn bypass(&self, call: &Call<'_>, state: &str) -> Option<Cause> {
-        self.triage(call, state).triage.cause()
+        self.matcher
+            .check_names()
+            .map_err(|error| error.at(&self.name))
     }
 
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.

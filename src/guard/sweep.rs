@@ -199,10 +199,6 @@ impl Axis {
         Ok(Self { key, values })
     }
 
-    pub fn parse(params: &Params, name: &str, values: &str) -> Result<Self> {
-        Self::new(params, name, &values.parse()?)
-    }
-
     /// The least and the greatest value.
     pub fn range(&self) -> (f64, f64) {
         match &self.values {

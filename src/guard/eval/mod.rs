@@ -11,7 +11,6 @@ mod compile;
 mod flips;
 mod judge;
 mod lanes;
-mod legacy;
 mod machine;
 mod made_up;
 mod mutants;
@@ -30,8 +29,6 @@ pub use block::Standing;
 pub use cases::Cases;
 pub use flips::{Flips, Inexact, from_ordinal, ordinal};
 pub use judge::{Judge, Working};
-pub use lanes::{LANES, set_lanes};
-pub use legacy::{Case, Machine};
 
 pub use made_up::MadeUp;
 pub use mutants::MutantEffect;
