@@ -52,6 +52,10 @@ pub fn upper_bound(k: u64, n: u64, confidence: f64) -> f64 {
 
 /// The exact two-sided McNemar p-value for the two counts of discordant pairs.
 pub fn mcnemar(one_way: u64, other_way: u64) -> f64 {
+    // The two tails then cover every case, which the sum would miss by a rounding error.
+    if one_way.abs_diff(other_way) <= 1 {
+        return 1.0;
+    }
     (2.0 * binomial_cdf(one_way.min(other_way), one_way + other_way, 0.5)).min(1.0)
 }
 

@@ -182,14 +182,6 @@ impl Plan {
         }
     }
 
-    pub(crate) fn sweep(&mut self, specs: &[String]) -> Result<Sweep> {
-        let specs: Vec<SweepSpec> = specs
-            .iter()
-            .map(|spec| spec.parse())
-            .collect::<Result<_>>()?;
-        self.sweep_of(&specs)
-    }
-
     /// The sweep that `specs` describe, or else the guard's.
     pub(crate) fn sweep_of(&mut self, specs: &[SweepSpec]) -> Result<Sweep> {
         let rules = self.rules()?;

@@ -86,6 +86,12 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
     let sweep = checked_sweep(&mut plan, options)?;
     let snapshot = open_snapshot(&plan)?;
     let entries = snapshot.as_ref().map(Snapshot::entries).transpose()?;
+    // Against no calls, every call counts as added, and a laxer decision would pass for no regression.
+    if let (Some([]), Some(path)) = (entries.as_deref(), &plan.snapshot) {
+        return Err(Error::input("the snapshot has no calls")
+            .at(path.display())
+            .help("restore it from version control, or `accept` again"));
+    }
     let fail_on = options.fail_on.or(plan.eval.fail_on);
     if fail_on.is_some() && plan.snapshot.is_none() {
         return Err(Error::usage("--fail-on needs a snapshot").help("name one with --golden"));

@@ -32,7 +32,7 @@ pub fn p_value(p: f64) -> String {
     if p < 0.001 {
         format!("{p:.1e}")
     } else {
-        decimal(p)
+        ((p * 1e4).round() / 1e4).to_string()
     }
 }
 

@@ -67,7 +67,7 @@ fn a_group_counts_once_in_the_test() {
     sandbox.edit("calls.jsonl", r#""tags":["a"]"#, r#""group":"a""#);
     let ran = sandbox
         .run(&format!("{THREE} --json -"))
-        .says("The data can't tell poor.toml and strict.toml apart");
+        .says("The data can't tell it apart from poor.toml or fair.toml");
     assert_eq!(p_values(&ran.json()), [Some(1.0), None, Some(1.0)]);
 }
 
@@ -183,4 +183,22 @@ fn mistakes_in_the_field_are_refused() {
             .exits(2)
             .says(cause);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_example_in_the_docs_works() {
+    assert_eq!(
+        crate::support::manual::follow(include_str!("../../docs/comparing.md")),
+        1
+    );
+}
+
+#[test]
+fn made_up_answers_are_flagged_above_the_table() {
+    let printed = Sandbox::new()
+        .run("compare example --model example")
+        .exits(0)
+        .stdout;
+    assert!(printed.find("are made up").unwrap() < printed.find("Contender ").unwrap());
 }

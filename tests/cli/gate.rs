@@ -259,3 +259,16 @@ fn the_workflow_fails_once_the_snapshot_and_its_key_are_gone() {
     sandbox.edit("guard.toml", "\ngolden = ", "\n# golden = ");
     sandbox.run(check).exits(1).says("is missing");
 }
+
+#[test]
+fn a_snapshot_cut_down_to_its_first_line_is_no_baseline() {
+    let sandbox = Sandbox::small(&[("a", "deny", 0.9)]);
+    sandbox.run("accept").exits(0);
+    sandbox.write(SNAPSHOT, sandbox.read(SNAPSHOT).lines().next().unwrap());
+    sandbox
+        .run("run --set DENY=0.95 --fail-on regression")
+        .exits(2)
+        .says("the snapshot has no calls");
+    sandbox.run("accept").exits(0);
+    sandbox.run("run").exits(0);
+}

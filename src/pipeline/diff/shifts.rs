@@ -1,7 +1,7 @@
 //! How the answers that the rules read differ between the two sides of a `diff`.
 
-use crate::analysis::spread::ASSUMED_NOISE;
 use crate::domain::Field;
+use crate::guard::eval::ASSUMED_NOISE;
 use crate::pipeline::Scored;
 use crate::subject::rules::{RuleOutcomes, Usage};
 

@@ -166,7 +166,7 @@ fn inert_word(word: &str) -> String {
     let closing = &rest[body.len()..];
     let is_plain = body
         .chars()
-        .all(|c| c.is_alphanumeric() || ",.;%()=/'+-?…".contains(c));
+        .all(|c| c.is_alphanumeric() || ",.;%()=/'+-?…•→".contains(c));
     if is_plain && !body.to_lowercase().contains("www.") {
         return word.into();
     }

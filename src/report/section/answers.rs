@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::calls;
-use crate::analysis::spread::ASSUMED_NOISE;
+use crate::guard::eval::ASSUMED_NOISE;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::{counted, decimal, dollars, percent};
 use crate::subject::rules::RuleOutcomes;

@@ -17,7 +17,6 @@ use crate::report::doc::{Block, Doc, Entry, Tone};
 use crate::report::section::{calls, context, program, scores, undecided};
 use crate::report::words::{counted, p_value};
 use crate::report::{Report, html};
-use crate::subject::Outcomes;
 
 impl Report for Comparison {
     fn status(&self) -> Status {
@@ -42,6 +41,16 @@ impl Report for Comparison {
                 .flat_map(Scored::notes)
                 .collect::<IndexSet<String>>(),
         );
+        for contender in self
+            .contenders
+            .iter()
+            .filter(|contender| has_made_up_answers(contender))
+        {
+            doc.line(
+                Tone::Warning,
+                format!("{}: {}", contender.name, context::MADE_UP),
+            );
+        }
         tables::add_scores(&mut doc, self);
         self.add_pairs(&mut doc);
         tables::add_wordings(&mut doc, self);
@@ -87,23 +96,21 @@ impl Comparison {
         if self.contenders.len() == 1 {
             return format!("{}: {figures}", leader.name);
         }
-        let fewest = leader.summary.counts.risky_let_through;
-        let level = self
-            .contenders
-            .iter()
-            .filter(|other| other.summary.counts.risky_let_through == fewest);
-        match level.count() {
-            1 => format!(
-                "Of {} contenders, {} lets the fewest through: {figures}",
-                self.contenders.len(),
-                leader.name
-            ),
-            tied => format!(
-                "Of {} contenders, {tied} tie for the fewest let through. {}: {figures}",
-                self.contenders.len(),
-                leader.name
-            ),
+        let count = self.contenders.len();
+        let mut verdict = format!(
+            "Of {count} contenders, none lets fewer through than {}: {figures}",
+            leader.name
+        );
+        let mut alike = Vec::new();
+        for (at, contender) in self.contenders.iter().enumerate() {
+            if self.p_value(at).is_some_and(|p| p >= SIGNIFICANCE) {
+                alike.push(contender.name.as_str());
+            }
         }
+        if !alike.is_empty() {
+            verdict += &format!(" The data can't tell it apart from {}.", alike.join(" or "));
+        }
+        verdict
     }
 
     fn add_pairs(&self, doc: &mut Doc) {
@@ -197,6 +204,13 @@ impl Comparison {
     }
 }
 
+fn has_made_up_answers(contender: &Contender) -> bool {
+    let rules = contender
+        .scored()
+        .and_then(|scored| scored.outcomes.rules());
+    rules.is_some_and(|rules| rules.provenance.made_up && rules.answers.rules.has_questions())
+}
+
 /// What a contender is, and what its figures rest on.
 fn introduction(contender: &Contender) -> Entry {
     let details = match &contender.source {
@@ -205,7 +219,8 @@ fn introduction(contender: &Contender) -> Entry {
         }
         Source::Subject(scored) => {
             let mut lines = context::subject_lines(scored);
-            if let Outcomes::Program(outcomes) = &scored.outcomes {
+            lines.retain(|line| *line != contender.name && line != context::MADE_UP);
+            if let Some(outcomes) = scored.outcomes.program() {
                 lines.extend(program::caveats(outcomes));
             }
             lines
