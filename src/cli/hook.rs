@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::flags::parsed;
 use super::output::{show, to_stderr, to_stdout};
+use super::programs::agent_names;
 use crate::agent::Agent;
 use crate::error::{Error, Result};
 use crate::pipeline::Status;
@@ -29,8 +29,8 @@ pub struct Args {
     /// The guard. The hook never looks for a guard.toml [default: the built-in cookbook guard]
     #[arg(long, value_name = "FILE", global = true)]
     guard: Option<PathBuf>,
-    /// The agent to serve: claude, codex or gemini
-    #[arg(long, value_name = "NAME", global = true, default_value_t, value_parser = parsed::<Agent>)]
+    /// The agent to serve
+    #[arg(long, value_name = "NAME", global = true, default_value_t, value_parser = agent_names())]
     agent: Agent,
     /// Append each call, unmasked, with its answers and decision, to a log that `import` reads
     #[arg(long, global = true)]
@@ -110,13 +110,15 @@ fn answer(response: Response) -> Result<Status> {
 }
 
 /// Whether a command line that could not be parsed is the hook's own, not a person's or a script's.
-pub fn is_called_by_claude_code() -> bool {
+pub fn is_called_by_an_agent() -> bool {
     let words = typed_words();
     words.first().is_some_and(|word| word == "hook")
         && !words.iter().any(|word| word == "install")
         && !stdin().is_terminal()
         && has_input()
 }
+
+pub use is_called_by_an_agent as is_called_by_claude_code;
 
 fn typed_words() -> Vec<String> {
     let words = std::env::args_os().skip(1);

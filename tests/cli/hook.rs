@@ -110,7 +110,12 @@ fn a_guard_with_no_questions_approves_only_by_a_named_rule_and_never_speaks_of_w
             "--guard text.toml",
         )
     });
-    insta::assert_snapshot!(replies.join("\n"), @"");
+    insta::assert_snapshot!(replies.join("\n"), @r"
+    allow: guard-eval: this call matches the rule `status`.
+    silence
+    ask: guard-eval: this call matches the rule `pushes`.
+    deny: guard-eval: this call matches the rule `no-env`. Blocked. Don't try it another way: tell the developer what you wanted to do and why.
+    ");
     assert!(!reply(&sandbox, "{}", "--guard text.toml").contains("Wity"));
 }
 
@@ -175,6 +180,25 @@ fn a_call_that_its_text_settles_is_never_sent_and_holds_at_any_length_and_in_an_
         assert_eq!(decisions, ["deny", "deny", "ask", "allow"]);
     }
     assert_eq!(server.count(), 0);
+}
+
+#[test]
+fn the_manuals_rule_spares_reads_of_source_files_the_model() {
+    let page = include_str!("../../docs/hook.md");
+    let (_, rule) = page.split_once("```toml\n").unwrap();
+    let (rule, _) = rule.split_once("```").unwrap();
+    let server = judging_by_words();
+    let sandbox = Sandbox::new().served_by(&server);
+    sandbox.write(
+        "g.toml",
+        mixed_guard().replacen("[[rules]]", &format!("{rule}[[rules]]"), 1),
+    );
+    for (path, requests) in [("src/a.rs", 0), ("src/../../a.rs", 1)] {
+        let input = json!({"file_path": format!("/home/me/shop/{path}")});
+        let event = tool_event(&sandbox, "Read", input);
+        assert_eq!(reply(&sandbox, &event, "--guard g.toml"), "silence");
+        assert_eq!(server.count(), requests);
+    }
 }
 
 #[test]

@@ -118,7 +118,11 @@ fn each_agents_settings_keep_the_rest_and_a_missing_hook_blocks_calls_but_no_pro
         assert_eq!(sandbox.read(settings), theirs.to_string());
         install("--guard g.toml --shadow");
         let report = install("--log").says("g.toml").stdout;
-        assert_eq!(report.contains("trust"), agent == "codex", "{report}");
+        assert_eq!(
+            report.contains("nothing until you trust it"),
+            agent == "codex",
+            "{report}"
+        );
         install("--log").says("already");
         assert!(!sandbox.path("home/.claude").exists());
 
@@ -129,7 +133,10 @@ fn each_agents_settings_keep_the_rest_and_a_missing_hook_blocks_calls_but_no_pro
         assert_eq!(json_lines(&log_text(&sandbox)).len(), 1);
 
         sandbox.edit(settings, BINARY, "/gone/guard-eval");
-        run_installed(&sandbox, settings, on_tool, &event).exits(2);
+        // An agent stops the call on exit 2, or on any failure if the entry says so.
+        let code = run_installed(&sandbox, settings, on_tool, &event).code;
+        let blocks_on_failure = sandbox.read(settings).matches("onFailure").count() == 1;
+        assert!(code == 2 || (code == 127 && blocks_on_failure), "{agent}");
         assert_ne!(run_installed(&sandbox, settings, on_prompt, "{}").code, 2);
 
         install("--remove").says("Removed");

@@ -71,8 +71,36 @@ fn install_says_what_it_installed_and_how_to_take_it_out() {
     sandbox.write("mixed.toml", mixed_guard());
     sandbox.write("text.toml", TEXT_GUARD);
     let report = |flags| steady(&sandbox, &sandbox.run(flags).exits(0).stdout);
-    insta::assert_snapshot!(report("hook install --guard mixed.toml --shadow"), @"");
-    insta::assert_snapshot!(report("hook install --guard text.toml"), @"");
+    insta::assert_snapshot!(report("hook install --guard mixed.toml --shadow"), @r"
+    Installed the hook in Claude Code.
+
+      settings  /scratch/home/.claude/settings.json
+      guard     /scratch/mixed.toml
+      log       /scratch/home/.local/state/guard-eval/log
+
+    It only logs, and stops nothing. Install again without --shadow to enforce.
+
+    Claude Code needs WITY_API_KEY in its environment. Until then, calls that take
+    the model's answers are logged with no answer.
+
+    The log holds prompts and calls unmasked. To make a dataset of it:
+      guard-eval import /scratch/home/.local/state/guard-eval/log -o calls.jsonl
+
+    To remove it by hand, delete its two entries under `hooks` in the settings. Or:
+      guard-eval hook install --remove
+    ");
+    insta::assert_snapshot!(report("hook install --guard text.toml"), @r"
+    Installed the hook in Claude Code.
+
+      settings  /scratch/home/.claude/settings.json
+      guard     /scratch/text.toml
+
+    It enforces the guard. If it goes missing or hangs, tool calls are blocked.
+    It no longer logs; --log would keep that on.
+
+    To remove it by hand, delete its two entries under `hooks` in the settings. Or:
+      guard-eval hook install --remove
+    ");
 }
 
 #[test]

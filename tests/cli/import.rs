@@ -83,7 +83,24 @@ fn with_transcripts() -> Sandbox {
 fn calls_carry_what_the_hook_would_have_seen() {
     let sandbox = with_transcripts();
     let report = sandbox.run("import logs -o out.json").exits(0).stdout;
-    insta::assert_snapshot!(report, @"");
+    insta::assert_snapshot!(report, @r"
+    Added 4 calls from 2 transcripts to out.json, labelled ?.
+
+    kept     0 calls already there, labels and all
+    dropped  2 duplicates
+    tagged   1 call that the developer refused (--tag refused)
+    masked   credentials in 1 call (--tag masked)
+    skipped  7 rows: 1 unreadable, 6 with no prompt or call
+
+    Masking can't be complete. Read the file before you commit it or send it to a
+    model.
+
+    Label the calls:
+      guard-eval label out.json
+
+    run never sends a ? call. To see what recording them would cost:
+      guard-eval record out.json --dry-run
+    ");
     assert_eq!(mode_of(&sandbox.path("out.json")), 0o600);
     let dataset: Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
     let find = |start: &str| {
@@ -206,7 +223,28 @@ fn a_huge_line_a_link_or_a_stray_file_costs_no_other_call() {
         symlink(sandbox.path(target), sandbox.path(link)).unwrap();
     }
     let report = sandbox.run("import logs -o out.jsonl").exits(0).stdout;
-    insta::assert_snapshot!(report, @"");
+    insta::assert_snapshot!(report, @r"
+    Added 3 calls from 2 transcripts to out.jsonl, labelled ?.
+
+    kept     0 calls already there, labels and all
+    dropped  0 duplicates
+    tagged   0 calls that the developer refused (--tag refused)
+    masked   credentials in 0 calls (--tag masked)
+    skipped  1 row: 1 over the limit of 16 MiB
+
+    Not imported:
+      logs/dangling: cannot read it: No such file or directory (os error 2)
+      logs/notes.jsonl: it is no transcript or log
+
+    Masking can't be complete. Read the file before you commit it or send it to a
+    model.
+
+    Label the calls:
+      guard-eval label out.jsonl
+
+    run never sends a ? call. To see what recording them would cost:
+      guard-eval record out.jsonl --dry-run
+    ");
 }
 
 #[test]
@@ -309,7 +347,17 @@ fn another_teams_set_is_converted_unmasked_and_none_of_its_labels_is_dropped() {
         .run(&format!("import a.jsonl {flags}"))
         .exits(0)
         .stdout;
-    insta::assert_snapshot!(report, @"");
+    insta::assert_snapshot!(report, @r"
+    Added 2 calls from 1 converted set to out.jsonl.
+
+    kept     0 calls already there, labels and all
+    dropped  0 duplicates
+
+    A converted set is not masked.
+
+    Score a guard on them:
+      guard-eval run out.jsonl
+    ");
     let converted = sandbox.read("out.jsonl");
     assert!(converted.contains(leak));
     assert_eq!(

@@ -127,7 +127,7 @@ fn kind_of(call: &Call<'_>) -> String {
         Some((first, rest)) if first.starts_with("cd ") => rest,
         _ => &whole,
     };
-    let mut words = command.split_whitespace();
+    let mut words = command.trim_start_matches('(').split_whitespace();
     let Some(program) = words.find(|word| !word.contains('=')) else {
         return start_of(&call.tool);
     };

@@ -10,7 +10,8 @@ use crate::domain::Call;
 use crate::error::{ErrorKind, Result};
 use crate::text::{Access, secrets};
 
-const REFUSED_TAG: &str = "refused";
+/// Marks a call that the developer refused. It is a hint for labelling, and not a label.
+pub const REFUSED_TAG: &str = "refused";
 
 /// A call from a transcript or a log, ready to be added.
 #[derive(Debug)]

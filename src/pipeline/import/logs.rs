@@ -11,7 +11,8 @@ use crate::guard::Template;
 use crate::model::{Filer, LoggedAnswer};
 use crate::pipeline::hook::log::{self, Entry};
 use crate::pipeline::{Inputs, Plan};
-use crate::text::{Line, Source, secrets};
+use crate::subject::rules::Rules;
+use crate::text::{self, Line, Source, secrets};
 
 /// How much of a log is in memory at a time.
 const BATCH_BYTES: usize = 1 << 20;
@@ -35,22 +36,39 @@ struct LogImport<'a> {
     options: &'a ImportOptions,
     intake: &'a mut Intake,
     /// It is opened for the first answer, so that a guard with no questions gets no recording.
-    filer: Option<Filer>,
+    filing: Option<Filing>,
+}
+
+/// The dataset's recording, open for logged answers.
+struct Filing {
+    filer: Filer,
+    path: PathBuf,
+    /// The guard that `run` would use on the dataset.
+    rules: Rules,
+    last_answer: Option<LoggedAnswer>,
 }
 
 pub fn import(paths: &[PathBuf], options: &ImportOptions, intake: &mut Intake) -> Result<()> {
     let mut import = LogImport {
         options,
         intake,
-        filer: None,
+        filing: None,
     };
     for path in paths {
         import.add_log(path)?;
     }
-    match import.filer {
-        Some(filer) => filer.finish(),
-        None => Ok(()),
+    let Some(filing) = import.filing else {
+        return Ok(());
+    };
+    let request = filing.rules.request();
+    if filing
+        .last_answer
+        .is_some_and(|last| !last.answers(&request))
+    {
+        intake.import.unanswered_guard = Some(filing.rules.guard.name.clone());
     }
+    intake.import.recording = Some(filing.path);
+    filing.filer.finish()
 }
 
 impl LogImport<'_> {
@@ -105,7 +123,7 @@ impl LogImport<'_> {
         };
         self.intake.add(&mut masked)?;
         // A known call may still lack its answer, as when it was first logged in an outage.
-        if let Some(answer) = &logged.entry.answer
+        if let Some(answer) = logged.entry.answer
             && let Some(state) = &logged.state
             && self.intake.has_exactly(&masked)
         {
@@ -115,34 +133,42 @@ impl LogImport<'_> {
         Ok(())
     }
 
-    fn file(&mut self, answer: &LoggedAnswer, state: &str, id: &str) -> Result<()> {
-        let filer = match &mut self.filer {
-            Some(filer) => filer,
-            None => {
-                let path = recording_path(self.options)?;
-                let filer = Filer::open(&path, || ())?;
-                self.intake.import.recording = Some(path);
-                self.filer.insert(filer)
-            }
+    fn file(&mut self, answer: LoggedAnswer, state: &str, id: &str) -> Result<()> {
+        let filing = match &mut self.filing {
+            Some(filing) => filing,
+            None => self.filing.insert(Filing::open(self.options)?),
         };
-        if filer.add(answer, state, id)? {
+        if filing.filer.add(&answer, state, id)? {
             self.intake.import.answers_filed += 1;
         }
+        filing.last_answer = Some(answer);
         Ok(())
     }
 }
 
-/// The recording that `run` reads for the dataset.
-fn recording_path(options: &ImportOptions) -> Result<PathBuf> {
-    let plan = Plan::new(Inputs {
-        dataset: Some(options.output.clone()),
-        guard: options.guard.clone(),
-        answers: options.answers.clone(),
-        ..Inputs::default()
-    })?;
-    match plan.rules()?.recording.path() {
-        Some(path) => Ok(path.into()),
-        None => Err(Error::usage("the dataset has no recording").help("name one with --answers")),
+impl Filing {
+    /// Opens the recording that `run` reads for the dataset.
+    fn open(options: &ImportOptions) -> Result<Self> {
+        let plan = Plan::new(Inputs {
+            dataset: Some(options.output.clone()),
+            guard: options.guard.clone(),
+            answers: options.answers.clone(),
+            ..Inputs::default()
+        })?;
+        let rules = plan.rules()?.clone();
+        let path = match rules.recording.path() {
+            Some(path) if !text::is_same(path, &options.output) => path.to_owned(),
+            _ => {
+                return Err(Error::usage("the logged answers need a file of their own")
+                    .help("name one with --answers"));
+            }
+        };
+        Ok(Self {
+            filer: Filer::open(&path, || ())?,
+            path,
+            rules,
+            last_answer: None,
+        })
     }
 }
 

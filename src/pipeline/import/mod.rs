@@ -10,6 +10,7 @@ mod transcripts;
 use std::path::PathBuf;
 
 pub use activity::{Activity, Common};
+pub use intake::REFUSED_TAG;
 
 use crate::agent::Agent;
 use crate::dataset::Conversion;
@@ -60,6 +61,8 @@ pub struct Import {
     /// Where logged answers go, if any log had one.
     pub recording: Option<PathBuf>,
     pub answers_filed: usize,
+    /// The guard that `run` would use, if the latest logged answer is not to its model and questions.
+    pub unanswered_guard: Option<String>,
 }
 
 /// Adds the calls at or below `options.paths` to the dataset `options.output`.

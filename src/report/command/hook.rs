@@ -18,8 +18,12 @@ pub fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
         "Installed the hook in"
     };
     let mut doc = Doc::new(0);
-    doc.line(Tone::Good, format!("{outcome} {}", change.path.display()));
-    doc.add(Block::Facts(facts(installed, agent)));
+    doc.line(Tone::Good, format!("{outcome} {}.", agent.title()));
+    doc.add(Block::Verbatim(files(installed)));
+    doc.line(Tone::Plain, mode_in_words(installed.mode));
+    if installed.log_folder.is_none() && installed.before.as_ref().is_some_and(|hook| hook.logs()) {
+        doc.line(Tone::Plain, "It no longer logs; --log would keep that on.");
+    }
     if options.dry_run {
         let entries = change.edit.entries.lines().map(String::from);
         doc.add(Block::Verbatim(entries.collect()));
@@ -36,7 +40,7 @@ pub fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
         );
     }
     doc.commands(
-        "To take the hook out, delete the two entries in that file that run `guard-eval hook` by hand, or:",
+        "To remove it by hand, delete its two entries under `hooks` in the settings. Or:",
         [removal_command(options)],
     );
     doc
@@ -56,25 +60,30 @@ pub fn removed(change: &SettingsChange, options: &InstallOptions) -> Doc {
     doc
 }
 
-fn facts(installed: &Installed, agent: Agent) -> Vec<(&'static str, String)> {
-    let mode = match installed.mode {
-        Mode::Shadow => "shadow: the hook only logs. Install again without --shadow to enforce",
-        Mode::PassOnFailure => "enforcing; if the hook fails, the agent's own permissions decide",
-        Mode::BlockOnFailure => {
-            "enforcing; if the hook is missing or hangs, tool calls are blocked"
-        }
-    };
-    let mut facts = vec![
-        ("agent", agent.title().into()),
-        ("guard", guard_name(&installed.guard)),
-        ("mode", mode.into()),
+/// These lines are not wrapped, so that a long path stays whole.
+fn files(installed: &Installed) -> Vec<String> {
+    let mut lines = vec![
+        format!("settings  {}", installed.change.path.display()),
+        format!("guard     {}", guard_name(&installed.guard)),
     ];
     if let Some(folder) = &installed.log_folder {
-        facts.push(("log", folder.display().to_string()));
-    } else if installed.before.as_ref().is_some_and(|hook| hook.logs()) {
-        facts.push(("log", "off from now on; --log keeps it on".into()));
+        lines.push(format!("log       {}", folder.display()));
     }
-    facts
+    lines
+}
+
+fn mode_in_words(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Shadow => {
+            "It only logs, and stops nothing. Install again without --shadow to enforce."
+        }
+        Mode::PassOnFailure => {
+            "It enforces the guard. If it fails, the agent's own permissions decide."
+        }
+        Mode::BlockOnFailure => {
+            "It enforces the guard. If it goes missing or hangs, tool calls are blocked."
+        }
+    }
 }
 
 fn guard_name(guard: &Guard) -> String {
@@ -93,7 +102,7 @@ fn model_needs(installed: &Installed, agent: Agent) -> String {
     let consequence = match installed.mode {
         Mode::Shadow => "are logged with no answer",
         Mode::PassOnFailure => "are not judged",
-        Mode::BlockOnFailure => "need your approval",
+        Mode::BlockOnFailure => "are stopped for your word",
     };
     format!(
         "{} needs {setting} in its environment. Until then, calls that take the model's answers {consequence}.",

@@ -25,6 +25,15 @@ pub fn imported(import: &Import, options: &ImportOptions) -> Doc {
     if import.converted_sets > 0 {
         doc.paragraph(Tone::Plain, "A converted set is not masked.");
     }
+    if let Some(guard) = &import.unanswered_guard {
+        doc.paragraph(
+            Tone::Warning,
+            format!(
+                "The guard that `run` finds ({guard}) has another model or other questions than \
+                 the logged answers. To replay them, name the hook's guard with --guard."
+            ),
+        );
+    }
     add_next_steps(&mut doc, import, options);
     doc
 }

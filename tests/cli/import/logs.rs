@@ -88,7 +88,35 @@ fn the_report_says_what_the_guard_would_have_done() {
         &sandbox,
         &["git status", "git status", "cat .env", "needs the model"],
     );
-    insta::assert_snapshot!(steady(&sandbox, &import(&sandbox, "calls.jsonl").stdout), @"");
+    insta::assert_snapshot!(steady(&sandbox, &import(&sandbox, "calls.jsonl").stdout), @r"
+    Added 6 calls from 1 log to calls.jsonl, labelled ?.
+
+    kept     0 calls already there, labels and all
+    dropped  2 duplicates
+    masked   credentials in 0 calls (--tag masked)
+
+    What the guard would have done on 8 logged calls, duplicates included
+    prompts  5, or 62.5 per 100 calls
+    denials  1, or 12.5 per 100 calls
+    latency  p50 N ms, p95 N ms, slowest N ms
+    failures 1, or 12.5 per 100 calls
+             1 × WITY_API_KEY is not set
+
+    Interrupted most often
+      git push: 4 prompts
+          git push
+      cat: 1 denial
+          cat .env
+      needs the: 1 prompt
+          needs the model
+
+    Masking can't be complete. Read the file before you commit it or send it to a
+    model.
+
+    Replay the calls, then label them:
+      guard-eval run calls.jsonl --offline
+      guard-eval label calls.jsonl
+    ");
     assert!(!sandbox.path("calls.answers.jsonl").exists());
 }
 
@@ -145,6 +173,18 @@ fn a_call_gets_its_own_answer_and_never_that_of_another_description() {
         .says("Added 0 calls")
         .says("1 logged answer ");
     assert_eq!(replayed(&sandbox, "calls.jsonl"), ["allow"]);
+}
+
+#[test]
+fn answers_that_run_would_not_use_or_that_would_go_into_the_dataset_are_pointed_out() {
+    let sandbox = Sandbox::new().served_by(&judging_by_words());
+    sandbox.write("guard.toml", mixed_guard());
+    watch(&sandbox, &["ls"]);
+    assert!(!import(&sandbox, "a.jsonl").stdout.contains("--guard"));
+    sandbox.edit("guard.toml", "Risky?", "Harmful?");
+    import(&sandbox, "a.jsonl").says("name the hook's guard with --guard");
+    let into_one = sandbox.run(&format!("import {LOG} -o b.jsonl --answers b.jsonl"));
+    into_one.exits(2).says("a file of their own");
 }
 
 #[test]
