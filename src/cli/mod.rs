@@ -100,7 +100,7 @@ pub fn main() -> ExitCode {
     let parsed = match parse(&arguments) {
         // clap hands over help and the version as errors that belong on stdout.
         Err(error) if !error.use_stderr() => error.exit(),
-        Err(error) if hook::is_called_by_claude_code() => return exit::code(hook::refuse(&error)),
+        Err(error) if hook::is_called_by_an_agent() => return exit::code(hook::refuse(&error)),
         parsed => parsed,
     };
     let reports = ReportFiles::clear(&arguments);
