@@ -1,105 +1,120 @@
 //! One self-contained page. Its script looks up what Rust decided, and evaluates no rule.
+//!
+//! A [`Page`] says what can be explored. `data/` turns that into what the script looks up, and the
+//! other files write the markup, which is whole before any script runs.
 
 mod blocks;
-mod calls;
 mod data;
 mod explorer;
-mod plots;
+mod frame;
+mod guard_diff;
+mod links;
+mod page;
+mod plot;
 mod subject;
 
 use std::io::{self, Write};
 
-pub use calls::listed_calls;
-pub use subject::Subject;
+pub use page::{compared_calls, listed_calls};
+pub use subject::{Subject, write};
 
-use super::doc::{Block, Doc, Tone};
-use super::format::json;
-use super::section::scores;
+use super::doc::Doc;
+use crate::dataset::Excerpt;
+use crate::pipeline::compare::Comparison;
+use crate::pipeline::diff::Diff;
+use crate::pipeline::run::Run;
+use crate::pipeline::tune::Tuning;
 use crate::text::inert;
+use data::Data;
+use frame::Frame;
+use links::Links;
+use page::Page;
 
 /// How long the page's written lists get. Its list of calls has its own limit.
 pub const LIST_CAP: usize = 100;
 
-const HEAD: &str = r#"<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">"#;
+/// A page of the report's words alone.
+pub fn write_words(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
+    let frame = Frame::new(doc, &Links::default());
+    frame.write(&[&frame.findings], None, out)
+}
 
-pub fn write(doc: &Doc, subject: Option<Subject<'_>>, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(
-        out,
-        "{HEAD}\n<title>guard-eval: {}</title>",
-        text(doc.verdict())
-    )?;
-    writeln!(
-        out,
-        "<style>\n{}</style>\n<main>\n<header>",
-        include_str!("page.css")
-    )?;
-    let opening = doc
-        .blocks
-        .iter()
-        .position(|block| matches!(block, Block::Facts(_)))
-        .map_or(0, |at| at + 1);
-    let (opening, rest) = doc.blocks.split_at(opening);
-    for (at, block) in opening.iter().enumerate() {
-        writeln!(out, "{}", blocks::render(block))?;
-        if let Some(subject) = subject.as_ref().filter(|_| at == 0) {
-            let figure = format!(
-                "{}{}",
-                subject.headline_prefix,
-                scores::let_through(&subject.scored.summary)
-            );
-            writeln!(
-                out,
-                "{}",
-                blocks::render(&Block::Lines(vec![(Tone::Plain, figure)]))
-            )?;
-        }
-    }
-    writeln!(out, "</header>")?;
-    let rest: Vec<String> = rest
-        .iter()
-        .filter(|block| !matches!(block, Block::Verdict(..)))
-        .map(blocks::render)
-        .collect();
-    if !rest.is_empty() {
-        writeln!(
-            out,
-            "<section class=\"findings\">\n{}\n</section>",
-            rest.join("\n")
-        )?;
-    }
-    let Some(subject) = subject else {
-        return writeln!(out, "</main>\n</html>");
-    };
-    let data = data::Data::new(&subject);
-    write!(
-        out,
-        "{}</main>\n<script type=\"application/json\" id=\"data\">",
-        explorer::render(&subject, &data)
-    )?;
-    json::write(&data, out)?;
-    writeln!(
-        out,
-        "</script>\n<script type=\"module\">\n{}</script>\n</html>",
-        include_str!("page.js")
-    )
+/// `doc` leaves out the figures, the fragile calls and the slices, because those follow the slider.
+pub fn write_run(doc: &Doc, run: &Run, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+    write_explorer(doc, &Page::of_run(run, calls), "", out)
+}
+
+pub fn write_diff(doc: &Doc, diff: &Diff, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+    let guard_changes = guard_diff::render(diff);
+    write_explorer(doc, &Page::of_diff(diff, calls), &guard_changes, out)
+}
+
+pub fn write_tuning(
+    doc: &Doc,
+    tuning: &Tuning,
+    calls: &Excerpt,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write_explorer(doc, &Page::of_tuning(tuning, calls), "", out)
+}
+
+/// `calls` holds those of [`compared_calls`].
+pub fn write_comparison(
+    doc: &Doc,
+    comparison: &Comparison,
+    calls: &Excerpt,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let page = Page::of_comparison(comparison, calls);
+    let data = Data::of(&page);
+    let frame = Frame::with_notes_on_top(doc, &Links::to(&page));
+    let sections: [&str; 3] = [
+        &plot::contenders(&page, &comparison.front),
+        &frame.findings,
+        &explorer::call_list(&page, &data),
+    ];
+    frame.write(&sections, Some(&data), out)
+}
+
+fn write_explorer(
+    doc: &Doc,
+    page: &Page<'_>,
+    guard_changes: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let data = Data::of(page);
+    let links = Links::to(page);
+    let frame = Frame::new(doc, &links);
+    let sections: [&str; 6] = [
+        &explorer::controls(page),
+        &explorer::figures(page, &data, &links),
+        guard_changes,
+        &frame.findings,
+        &plot::answers(page),
+        &explorer::call_list(page, &data),
+    ];
+    frame.write(&sections, Some(&data), out)
 }
 
 /// Users' text, for an element or a quoted attribute.
-fn text(raw: &str) -> String {
-    let entities = [
-        ("&", "&amp;"),
-        ("#", "&#35;"),
-        ("<", "&lt;"),
-        (">", "&gt;"),
-        ("\"", "&quot;"),
-    ];
-    entities.iter().fold(
-        inert::visible(raw, &[]).into(),
-        |text: String, (sign, entity)| text.replace(sign, entity),
-    )
+fn escape(raw: &str) -> String {
+    let mut escaped = String::new();
+    for character in inert::visible(raw, &[]).chars() {
+        match character {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            // A page that is printed to a CI log must not hold `##[`, which runners obey.
+            '#' => escaped += "&#35;",
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// The attributes of an element that belongs to one view. The page opens on the first.
+fn only_in_view(view: usize) -> String {
+    let hidden = if view == 0 { "" } else { " hidden" };
+    format!("data-view=\"{view}\"{hidden}")
 }
