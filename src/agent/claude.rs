@@ -31,6 +31,7 @@ const FACTS: Facts = Facts {
     settings_have_comments: false,
     prompt_event: hooks_json::PROMPT_EVENT,
     tool_event: hooks_json::TOOL_EVENT,
+    telltale_fields: &["prompt_id"],
     timeout_unit: Duration::from_secs(1),
     default_timeout: Duration::from_secs(600),
     project_variables: &["CLAUDE_PROJECT_DIR"],
@@ -50,10 +51,6 @@ const FACTS: Facts = Facts {
 impl Dialect for Claude {
     fn facts(&self) -> &'static Facts {
         &FACTS
-    }
-
-    fn signs(&self, event: &Object<'_>) -> bool {
-        event.has("prompt_id")
     }
 
     fn calls(&self, call: NativeCall, _cwd: &str, _event: &Object<'_>) -> Vec<ToolCall> {
@@ -134,6 +131,9 @@ impl Dialect for Claude {
             entry.condition = Some(Condition::parse(&rule)?);
         }
         entry.args = hook.get("args");
+        if entry.args.is_none() && hook.has("args") {
+            return Err(Error::input("its `args` is not a list of text"));
+        }
         Ok(hooks_json::apply_options(hook, entry))
     }
 

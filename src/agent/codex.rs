@@ -30,6 +30,7 @@ const FACTS: Facts = Facts {
     settings_have_comments: false,
     prompt_event: hooks_json::PROMPT_EVENT,
     tool_event: hooks_json::TOOL_EVENT,
+    telltale_fields: &["turn_id"],
     timeout_unit: Duration::from_secs(1),
     default_timeout: Duration::from_secs(600),
     project_variables: &[],
@@ -59,10 +60,6 @@ const UNHOOKED_TOOLS: [&str; 3] = ["exec", "wait", "write_stdin"];
 impl Dialect for Codex {
     fn facts(&self) -> &'static Facts {
         &FACTS
-    }
-
-    fn signs(&self, event: &Object<'_>) -> bool {
-        event.has("turn_id") || event.is("tool_name", PATCH_TOOL)
     }
 
     fn calls(&self, call: NativeCall, cwd: &str, event: &Object<'_>) -> Vec<ToolCall> {

@@ -25,6 +25,8 @@ pub(super) struct Facts {
     pub settings_have_comments: bool,
     pub prompt_event: &'static str,
     pub tool_event: &'static str,
+    /// The fields of its events that no other agent with the same event names sends.
+    pub telltale_fields: &'static [&'static str],
     /// What an entry's `timeout` counts.
     pub timeout_unit: Duration,
     pub default_timeout: Duration,
@@ -55,8 +57,6 @@ pub(super) trait Dialect: Sync {
 
     // Being its hook.
 
-    /// Whether the event has a field that no other agent with the same event names sends.
-    fn signs(&self, event: &Object<'_>) -> bool;
     /// The calls that a tool event stands for. There is at least one.
     fn calls(&self, call: NativeCall, cwd: &str, event: &Object<'_>) -> Vec<ToolCall>;
     fn reply(&self, decision: Decision, reason: &str) -> Option<Value>;

@@ -162,6 +162,7 @@ impl Settings {
         let root = self.root();
         let all = hooks_in(&root);
         self.refuse_other_agents_file(&all)?;
+        self.refuse_groups_without_hooks()?;
         let mut hooks = Hooks::default();
         for trigger in [Trigger::Prompt, Trigger::Tool] {
             let event = self.agent.facts().event_name(trigger);
@@ -243,6 +244,23 @@ impl Settings {
         }
         hooks.entries.push(entry);
         Ok(())
+    }
+
+    /// Fails on the common mistake of a hook that stands where its group should.
+    fn refuse_groups_without_hooks(&self) -> Result<()> {
+        let event = self.agent.facts().tool_event;
+        let root = self.root();
+        let events = root.object("hooks");
+        let has_list =
+            |group: &Object<'_>| group.raw("hooks").is_some_and(|json| json.starts_with('['));
+        match events.list(event).iter().position(|group| !has_list(group)) {
+            None => Ok(()),
+            Some(place) => Err(Error::input(format!(
+                "hooks.{event}[{place}] has no list of `hooks`"
+            ))
+            .at(self.path.display())
+            .help(r#"each item looks like {"hooks": [{"type": "command", "command": "…"}]}"#)),
+        }
     }
 
     /// Fails when the only tool hooks are under another agent's name for the event.

@@ -53,7 +53,7 @@ impl Agent {
             Ok(name) => name,
             Err(error) => return self.broken_event(bytes, error),
         };
-        let agent = self.sender(&event, |known| known == name);
+        let agent = self.sender(|known| known == name, |field| event.has(field));
         let event = if name == agent.facts().prompt_event {
             Event::Prompt(agent.prompt(&event))
         } else if name == agent.facts().tool_event {
@@ -70,7 +70,7 @@ impl Agent {
             let quoted = format!("\"{name}\"");
             memchr::memmem::find(bytes, quoted.as_bytes()).is_some()
         };
-        let agent = self.sender(&Object::default(), is_named);
+        let agent = self.sender(is_named, is_named);
         let facts = agent.facts();
         let event = if is_named(facts.prompt_event) && !is_named(facts.tool_event) {
             Event::Prompt(Err(error))
@@ -80,9 +80,9 @@ impl Agent {
         Received { agent, event }
     }
 
-    /// Of the agents that have an event of this name: the one that signed it, else this one, else
-    /// the first.
-    fn sender(self, event: &Object<'_>, is_named: impl Fn(&str) -> bool) -> Self {
+    /// Of the agents that have an event of this name: the one whose fields it has, else this one,
+    /// else the first.
+    fn sender(self, is_named: impl Fn(&str) -> bool, has_field: impl Fn(&str) -> bool) -> Self {
         let candidates: Vec<Self> = [self]
             .into_iter()
             .chain(Self::ALL)
@@ -91,7 +91,13 @@ impl Agent {
                 is_named(facts.prompt_event) || is_named(facts.tool_event)
             })
             .collect();
-        let signer = candidates.iter().find(|agent| agent.dialect().signs(event));
+        let signer = candidates.iter().find(|agent| {
+            agent
+                .facts()
+                .telltale_fields
+                .iter()
+                .any(|field| has_field(field))
+        });
         signer.or(candidates.first()).copied().unwrap_or(self)
     }
 

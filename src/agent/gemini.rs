@@ -31,6 +31,7 @@ const FACTS: Facts = Facts {
     settings_have_comments: true,
     prompt_event: "BeforeAgent",
     tool_event: "BeforeTool",
+    telltale_fields: &[],
     timeout_unit: Duration::from_millis(1),
     default_timeout: Duration::from_secs(60),
     project_variables: &["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
@@ -93,11 +94,6 @@ const BLOCKING_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 impl Dialect for Gemini {
     fn facts(&self) -> &'static Facts {
         &FACTS
-    }
-
-    fn signs(&self, _event: &Object<'_>) -> bool {
-        // No other agent has its event names.
-        false
     }
 
     fn calls(&self, call: NativeCall, cwd: &str, event: &Object<'_>) -> Vec<ToolCall> {

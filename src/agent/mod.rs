@@ -19,6 +19,8 @@ mod reading;
 mod scene;
 mod settings;
 mod task;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod vocabulary;
 

@@ -1,0 +1,131 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::agent::transcript::read_source;
+use crate::agent::{Agent, ItemKind, Scene, Summary};
+use crate::text::{MAX_LINE_BYTES, Source};
+
+/// Each prompt's text, each call's tool, and each refusal's id.
+fn read(text: &str) -> (Vec<String>, Summary) {
+    let mut found = Vec::new();
+    let source = Source::from_text("t.jsonl", text);
+    let summary = read_source(&source, Path::new("t.jsonl"), &mut |item| {
+        found.push(match item.kind {
+            ItemKind::Prompt(text) => text,
+            ItemKind::Call { call, .. } => call.tool,
+            ItemKind::Refusal { id } => format!("refused {id}"),
+        });
+    });
+    (found, summary.unwrap())
+}
+
+fn items(rows: &[Value]) -> Vec<String> {
+    let lines: Vec<_> = rows.iter().map(Value::to_string).collect();
+    read(&lines.join("\n").replace("HALF", "\\ud83d")).0
+}
+
+fn user(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "sessionId": "s", "message": {"content": content.into()}})
+}
+
+fn bash() -> Value {
+    let block =
+        json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "HALF"}});
+    json!({"type": "assistant", "sessionId": "s", "message": {"content": [block]}})
+}
+
+fn queue(operation: &str, content: Option<&str>) -> Value {
+    json!({"type": "queue-operation", "sessionId": "s", "operation": operation, "content": content})
+}
+
+#[test]
+fn a_transcript_that_we_make_up_reads_back_as_its_agents() {
+    let path = Path::new("/p");
+    let scene = Scene {
+        session: "s",
+        project: path,
+        cwd: path,
+        transcript: path,
+    };
+    for agent in Agent::ALL {
+        let call = agent.native_call("Write", r#"{"file_path": "a", "content": "x"}"#);
+        let (found, summary) = read(&agent.transcript_text(&scene, Some("Write it"), &call));
+        assert_eq!(found, ["Write it", "Write"]);
+        assert_eq!((summary.agent, summary.unreadable_rows), (Some(agent), 0));
+    }
+    assert_eq!(read(r#"{"tool": "Bash", "input": {}}"#).1.agent, None);
+}
+
+#[test]
+fn a_queued_prompt_counts_once_however_it_is_recorded() {
+    let enqueue = queue("enqueue", Some("also"));
+    let attachment =
+        json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "also"}});
+    for ending in [
+        vec![queue("remove", Some("also"))],
+        vec![queue("remove", None)],
+        vec![queue("dequeue", None), user("also")],
+        vec![queue("remove", None), user("also")],
+        vec![queue("remove", Some("also")), attachment.clone()],
+        vec![attachment.clone(), queue("remove", None)],
+    ] {
+        let rows = [vec![enqueue.clone(), bash()], ending, vec![bash()]].concat();
+        assert_eq!(items(&rows), ["Bash", "also", "Bash"], "{rows:?}");
+    }
+    assert_eq!(
+        items(&[enqueue, queue("popAll", None), queue("remove", None)]),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_slash_command_is_a_prompt_unless_it_is_built_in() {
+    let command = |name: &str| {
+        user(format!(
+            "<command-name>{name}</command-name><command-args>x</command-args>"
+        ))
+    };
+    let output = "<local-command-stdout>ok</local-command-stdout>";
+    let rows = [
+        command("/model"),
+        user(output),
+        command("/cost"),
+        json!({"type": "system", "content": output}),
+        command("/tidy"),
+        bash(),
+    ];
+    assert_eq!(items(&rows), ["/tidy x", "Bash"]);
+}
+
+#[test]
+fn half_a_surrogate_pair_loses_nothing_and_only_the_developers_refusals_count() {
+    let text = "The user doesn't want to proceed HALF";
+    let refusal = user(
+        json!([{"type": "tool_result", "tool_use_id": "t", "is_error": true, "content": text}]),
+    );
+    let mut by_settings = refusal.clone();
+    by_settings["permissionDecision"] = json!({"source": "config"});
+    let found = items(&[user("Keep HALF"), bash(), refusal, by_settings]);
+    assert!(found[0].starts_with("Keep "));
+    assert_eq!(found[1..], ["Bash", "refused t"]);
+}
+
+#[test]
+fn a_line_that_is_too_long_or_torn_is_counted_and_the_rest_is_read() {
+    let long = user("x".repeat(MAX_LINE_BYTES));
+    let (found, summary) = read(&format!("{long}\n{}\n{{\"type\": \"us", bash()));
+    assert_eq!(found, ["Bash"]);
+    assert_eq!((summary.oversized_rows, summary.unreadable_rows), (1, 1));
+}
+
+#[test]
+fn a_gemini_row_that_is_written_again_counts_once() {
+    let prompt = json!({"id": "1", "type": "user", "content": [{"text": "Go"}]});
+    let call = |status: &str| {
+        let call = json!({"id": "c", "name": "run_shell_command", "args": {}, "status": status, "result": "User denied"});
+        json!({"id": "2", "type": "gemini", "toolCalls": [call]})
+    };
+    let rows = [prompt.clone(), prompt, call("scheduled"), call("cancelled")];
+    assert_eq!(items(&rows), ["Go", "Bash", "refused c"]);
+}
