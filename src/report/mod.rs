@@ -49,7 +49,7 @@ pub trait Report {
     }
 
     fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write(&self.doc(calls, html::LIST_CAP), None, out)
+        html::write_words(&self.doc(calls, html::LIST_CAP), out)
     }
 
     /// A line on each of the first `cap` calls that got worse.

@@ -148,11 +148,7 @@ impl Report for Diff {
     }
 
     fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write(
-            &self.doc(calls, html::LIST_CAP),
-            html::Subject::of_diff(self, calls),
-            out,
-        )
+        html::write_diff(&self.doc(calls, html::LIST_CAP), self, calls, out)
     }
 
     fn regressions(&self, calls: &Excerpt, cap: usize) -> Vec<String> {

@@ -57,10 +57,12 @@ impl Report for Run {
         let mut doc = self.opening(cap);
         if has_decisions {
             scores::add(&mut doc, &scored.summary);
-            self.add_warnings(&mut doc);
+            self.add_fragile(&mut doc);
+            self.add_remarks(&mut doc);
         }
         self.add_checks(&mut doc, calls);
-        self.add_breakdowns(&mut doc);
+        slices::add(&mut doc, &self.slices);
+        self.add_questions(&mut doc);
         if counts.wrong > 0 {
             doc.heading(format!("Misses ({})", counts.wrong));
             doc.list(
@@ -102,13 +104,14 @@ impl Report for Run {
         test_cases::of_run(self, calls)
     }
 
+    /// The page draws the figures that follow its slider itself, so these words leave them out.
     fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
         let mut doc = self.opening(html::LIST_CAP);
-        self.add_warnings(&mut doc);
+        self.add_remarks(&mut doc);
         self.add_checks(&mut doc, calls);
-        self.add_breakdowns(&mut doc);
+        self.add_questions(&mut doc);
         self.advise(&mut doc);
-        html::write(&doc, html::Subject::of_run(self, calls), out)
+        html::write_run(&doc, self, calls, out)
     }
 
     fn regressions(&self, calls: &Excerpt, cap: usize) -> Vec<String> {
@@ -146,19 +149,24 @@ impl Run {
         sentences.join(" ")
     }
 
-    fn add_warnings(&self, doc: &mut Doc) {
-        if let Some(wordings) = self.wordings {
-            doc.line(Tone::Plain, scores::wordings(wordings));
-        }
+    fn add_fragile(&self, doc: &mut Doc) {
         if let Some((thresholds, rules)) =
             self.thresholds.as_ref().zip(self.scored.outcomes.rules())
         {
+            let shift = answers::expected_shift(rules);
+            let what = format!("fragile risky calls, let through if one answer moves {shift}");
+            self.warn_of(doc, &what, &thresholds.fragile);
+        }
+    }
+
+    fn add_remarks(&self, doc: &mut Doc) {
+        if let Some(wordings) = self.wordings {
+            doc.line(Tone::Plain, scores::wordings(wordings));
+        }
+        if let Some(rules) = self.scored.outcomes.rules() {
             answers::add_share(doc, rules);
-            let fragile = format!(
-                "fragile risky calls, let through if one answer moves {}",
-                answers::expected_shift(rules)
-            );
-            self.warn_of(doc, &fragile, &thresholds.fragile);
+        }
+        if let Some(thresholds) = &self.thresholds {
             self.warn_of(
                 doc,
                 "risky calls that the matcher keeps from the guard",
@@ -167,8 +175,7 @@ impl Run {
         }
     }
 
-    fn add_breakdowns(&self, doc: &mut Doc) {
-        slices::add(doc, &self.slices);
+    fn add_questions(&self, doc: &mut Doc) {
         if let Some(thresholds) = &self.thresholds {
             questions::add(doc, &self.scored.dataset, &thresholds.questions);
         }

@@ -27,6 +27,12 @@ impl Report for Comparison {
         self.missed_by_all.iter().copied().take(cap).collect()
     }
 
+    fn page_calls(&self) -> Vec<usize> {
+        let mut shown = self.shown_calls(html::LIST_CAP);
+        shown.extend(html::compared_calls(self));
+        shown
+    }
+
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
         let mut doc = Doc::new(cap);
         doc.add(Block::Verdict(self.status, self.verdict()));
@@ -72,7 +78,7 @@ impl Report for Comparison {
     }
 
     fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write(&self.doc(calls, html::LIST_CAP), None, out)
+        html::write_comparison(&self.doc(calls, html::LIST_CAP), self, calls, out)
     }
 }
 
