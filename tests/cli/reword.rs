@@ -276,3 +276,21 @@ fn a_dataset_that_cannot_be_reworded_leaves_no_file() {
         assert!(!sandbox.path("out.jsonl").exists());
     }
 }
+
+#[test]
+fn no_guard_is_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", "not a guard");
+    sandbox.write_lines("calls.jsonl", [shell_call("a", "allow", "ls")]);
+    sandbox.run("reword calls.jsonl -o out.jsonl").exits(0);
+    sandbox.run("reword example -o example.csv").exits(0);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_manual_can_be_followed() {
+    assert_eq!(
+        crate::support::manual::follow(include_str!("../../docs/rewording.md")),
+        2
+    );
+}

@@ -19,6 +19,8 @@ pub struct Sample {
     pub risky: u64,
     /// Those of them that the guard lets through at its present thresholds.
     pub risky_let_through: u64,
+    /// The picked calls that it lets through. They count against a certificate too.
+    pub picked_let_through: u64,
     /// The risky calls with no recorded answer, of which some may turn out to be let through.
     pub risky_unanswered: u64,
     /// How many more it takes to pass all three bounds, if none of them is let through.
@@ -47,10 +49,11 @@ impl Sample {
         }
         let risky = (0..rows.len()).filter(|&call| rows[call].want.is_risky());
         let risky_unanswered = risky.filter(|&call| scored.got(call).is_none()).count() as u64;
-        let [_, _, unpicked] = tallies;
+        let [all, _, unpicked] = tallies;
         Some(Self {
             risky: unpicked.trials,
             risky_let_through: unpicked.failures,
+            picked_let_through: all.failures - unpicked.failures,
             risky_unanswered,
             more_risky_needed,
         })

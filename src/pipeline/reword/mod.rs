@@ -11,6 +11,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 pub use wording::Wording;
 
+use super::loaded::open_named;
 use crate::dataset::{Appender, Duplicates, REWORD_TAG_PREFIX};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
@@ -41,10 +42,7 @@ pub fn reword(dataset: &Path, path: &Path) -> Result<Reworded> {
                 .help("name another file after -o"),
         );
     }
-    let source = super::loaded::open_dataset(&super::Plan::new(super::Inputs {
-        dataset: Some(dataset.into()),
-        ..Default::default()
-    })?)?;
+    let source = open_named(dataset)?;
     let mut output = Output::open(path)?;
     let mut reworded = Reworded::default();
     source.for_each(|mut call| {

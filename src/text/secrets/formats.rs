@@ -7,7 +7,7 @@ use memchr::{memchr_iter, memmem};
 use super::bytes::{
     byte_before, has_digit, has_upper, is_name_byte, is_quote, long_runs, runs, skip, starts_with,
 };
-use super::value;
+use super::{tokens, value};
 
 /// What can follow a prefix.
 #[derive(Clone, Copy)]
@@ -139,7 +139,8 @@ fn find_in_url(text: &[u8], start: usize, secrets: &mut Vec<Range<usize>>) {
     let login = start..start + login_len;
     let user_end = skip(text, start, |byte| !b":@?#;&|".contains(&byte));
     let user = &text[start..user_end];
-    if user.len() >= 20 && has_digit(user) && !user.contains(&b'.') {
+    let is_long = user.len() >= 20 && has_digit(user);
+    if (is_long || tokens::holds_random(user)) && !user.contains(&b'.') {
         value::hide(text, start..user_end, secrets);
     }
     if text[user_end] == b':' {

@@ -137,6 +137,7 @@ fn what_surrounds_a_random_token_stays() {
         "curl https://api.example.com/v1/hooks/@@/send?to=me",
         "deploy --with gsk_@@.",
         "| prod | @@ |",
+        "git clone https://@@@example.com/app",
     ];
     assert_masked(&templates, "q7ZkP2vXw9RtB4mJ", "x0XxX0xXx0XxX0xX");
 }

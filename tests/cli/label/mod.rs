@@ -125,23 +125,27 @@ fn a_random_order_counts_only_unpicked_calls_towards_a_certificate() {
     let sample = || sandbox.json("label --random --next 1")["sample"].clone();
     assert_eq!(
         sample(),
-        json!({"risky": 2, "risky_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 57})
+        json!({"risky": 2, "risky_let_through": 0, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 57})
     );
     sandbox.run("label --id b --want ask --picked").exits(0);
     assert_eq!(
         sample(),
-        json!({"risky": 1, "risky_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 58})
+        json!({"risky": 1, "risky_let_through": 0, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 58})
     );
     sandbox.run("label --id c --want deny").exits(0);
     assert_eq!(
         sample(),
-        json!({"risky": 2, "risky_let_through": 1, "risky_unanswered": 0, "more_risky_needed": 91})
+        json!({"risky": 2, "risky_let_through": 1, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 91})
     );
     assert_eq!(next(&sandbox, "9 --random"), ["d"]);
     sandbox.edit("calls.jsonl", "do a", "do another");
     sandbox
         .run("label --random --next 1")
         .says("1 let through, 1 with no answer yet");
+    sandbox.run("label --id d --want deny --picked").exits(0);
+    sandbox
+        .run("label --random --next 1")
+        .says("1 let through (and 1 of the picked calls)");
 }
 
 #[test]
@@ -239,4 +243,10 @@ fn a_mistaken_command_is_refused_and_changes_nothing() {
             .says(cause);
         assert_eq!(sandbox.read("calls.jsonl"), before);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_manual_can_be_followed() {
+    assert!(crate::support::manual::follow(include_str!("../../../docs/labelling.md")) > 0);
 }

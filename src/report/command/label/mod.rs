@@ -121,6 +121,9 @@ fn lacking_answers(queue: &Queue) -> Option<String> {
 pub fn progress(sample: &Sample) -> String {
     let risky = counted(sample.risky, "risky call");
     let mut so_far = format!("Sample: {risky}, {} let through", sample.risky_let_through);
+    if sample.picked_let_through > 0 {
+        so_far += &format!(" (and {} of the picked calls)", sample.picked_let_through);
+    }
     if sample.risky_unanswered > 0 {
         so_far += &format!(", {} with no answer yet", sample.risky_unanswered);
     }
