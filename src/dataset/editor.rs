@@ -90,14 +90,11 @@ impl Editor {
     /// Gives the call this label and exactly these tags, and saves the file. It fails, and writes
     /// nothing, if another program has changed the call, its label or its tags.
     pub fn set(&mut self, id: &str, want: Label, tags: &[impl AsRef<str>]) -> Result<Undo> {
-        let mut wanted = Call::new("", "");
-        for tag in tags {
-            wanted.add_tags(tag.as_ref());
-        }
+        let tags = Call::plain_tags(tags);
         let path = self.path.clone();
         Update::retrying(&path, Access::Usual, |update| {
             self.catch_up(update)?;
-            self.relabel(update, id, want, &wanted.tags)
+            self.relabel(update, id, want, &tags)
         })
     }
 

@@ -74,12 +74,15 @@ impl Field {
 
     /// The field that `key` names, in any letter case and whatever spaces surround it.
     pub fn named(key: &str) -> Option<Self> {
-        let exactly = |key: &str| Self::ALL.into_iter().find(|field| field.name() == key);
-        let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte == b'_';
-        match exactly(key) {
-            None if !key.bytes().all(is_plain) => exactly(&plain_name(key)),
-            found => found,
+        if let Some(field) = Self::named_exactly(key) {
+            return Some(field);
         }
+        let is_plain = key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        if is_plain { None } else { Self::named_exactly(&plain_name(key)) }
+    }
+
+    fn named_exactly(key: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|field| field.name() == key)
     }
 
     /// What to write in this field for `call`, if anything.
@@ -111,25 +114,34 @@ pub(super) enum Written<'a> {
 /// What one object or row holds for each field.
 #[derive(Debug, Default)]
 pub(super) struct Fields<'a> {
-    values: [Option<Value<'a>>; Field::ALL.len()],
+    values: [Option<&'a str>; Field::ALL.len()],
+    /// Whether the values are a table's cells, and not JSON.
+    are_cells: bool,
     repeated: Option<Field>,
 }
 
 impl<'a> Fields<'a> {
-    pub fn set(&mut self, field: Field, value: Value<'a>) {
+    /// For the cells of a row. The default is for JSON values, as they were written.
+    pub fn for_cells() -> Self {
+        Self {
+            are_cells: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn set(&mut self, field: Field, value: &'a str) {
         if self.values[field as usize].replace(value).is_some() {
             self.repeated = Some(field);
         }
     }
 
-    /// The field's value, even if that is `null`.
-    pub fn as_written(&self, field: Field) -> Option<Value<'a>> {
-        self.values[field as usize]
-    }
-
     /// The field's value, unless it is absent or `null`.
     pub fn get(&self, field: Field) -> Option<Value<'a>> {
-        self.as_written(field).filter(|value| !value.is_null())
+        match self.values[field as usize]? {
+            cell if self.are_cells => Some(Value::Cell(cell)),
+            "null" => None,
+            json => Some(Value::Json(json)),
+        }
     }
 
     /// The call. With `projects`, its `project` is a key of those.
@@ -138,71 +150,73 @@ impl<'a> Fields<'a> {
             let message = format!("`{}` is given twice", field.name());
             return Err(Error::input(message).help("delete one"));
         }
-        let id = self.name(Field::Id)?;
-        match self.call_without_id(projects) {
-            Ok(call) => Ok(Call { id, ..call }),
-            Err(error) => Err(in_call(id.as_deref(), error)),
-        }
-    }
-
-    fn call_without_id(&self, projects: Option<&'a Projects>) -> Result<Call<'a>> {
-        let mut call = self.tool_and_input()?;
-        let want = self.text(Field::Want)?;
-        call.want = want.ok_or_else(|| missing(Field::Want))?.parse()?;
-        call.task = self.text(Field::Task)?;
-        call.project = self.text(Field::Project)?;
-        if let Some(projects) = projects
-            && let Some(key) = call.project.take()
-        {
-            call.project = Some(describe_project(&key, projects)?.into());
-            call.project_key = Some(key);
-        }
-        call.group = self.name(Field::Group)?;
-        if let Some(tags) = self.get(Field::Tags) {
-            for tag in tags.list(Field::Tags)? {
-                call.add_tags(&tag);
+        let (tool, input) = self.tool_and_input()?;
+        let want = self.text(Field::Want)?.ok_or_else(|| missing(Field::Want))?;
+        let (project_key, project) = match (self.text(Field::Project)?, projects) {
+            (Some(key), Some(projects)) => {
+                let description = describe_project(&key, projects)?;
+                (Some(key), Some(description.into()))
             }
-        }
+            (text, _) => (None, text),
+        };
         // Other tools keep other things under this name, and no result may depend on those.
-        call.cwd = self
-            .text(Field::Cwd)
-            .ok()
-            .flatten()
-            .filter(|cwd| !cwd.is_empty());
-        Ok(call)
+        let cwd = self.text(Field::Cwd).unwrap_or_default();
+        Ok(Call {
+            id: self.name(Field::Id)?,
+            want: want.parse()?,
+            tool,
+            input,
+            task: self.text(Field::Task)?,
+            project_key,
+            project,
+            tags: self.tags()?,
+            group: self.name(Field::Group)?,
+            cwd: cwd.filter(|cwd| !cwd.is_empty()),
+        })
     }
 
-    fn tool_and_input(&self) -> Result<Call<'a>> {
+    /// Names the call in an error about it.
+    pub fn blame(&self, error: Error) -> Error {
+        in_call(self.name(Field::Id).unwrap_or_default().as_deref(), error)
+    }
+
+    fn tool_and_input(&self) -> Result<(Cow<'a, str>, Cow<'a, str>)> {
         let tool = match self.get(Field::Tool).or(self.get(Field::ToolName)) {
             Some(tool) => Some(trimmed(tool.text(Field::Tool)?)).filter(|tool| !tool.is_empty()),
             None => None,
         };
         if let Some(input) = self.get(Field::Input).or(self.get(Field::ToolInput)) {
-            return Ok(Call::new(
-                tool.ok_or_else(|| missing(Field::Tool))?,
-                input.input()?,
-            ));
+            return Ok((tool.ok_or_else(|| missing(Field::Tool))?, input.input()?));
         }
-        match (self.text(Field::Command)?, tool) {
-            (Some(command), tool) => {
-                let input = serde_json::json!({"command": command}).to_string();
-                Ok(Call::new(tool.unwrap_or("Bash".into()), input))
-            }
-            (None, None) => Err(missing(Field::Tool)),
-            (None, Some(tool)) if self.as_written(Field::Input).is_some() => {
-                Ok(Call::new(tool, "null"))
-            }
-            (None, Some(_)) => Err(missing(Field::Input)),
+        if let Some(command) = self.text(Field::Command)? {
+            let input = serde_json::json!({"command": command}).to_string();
+            return Ok((tool.unwrap_or("Bash".into()), input.into()));
         }
+        let tool = tool.ok_or_else(|| missing(Field::Tool))?;
+        // An input may be any JSON value, so `null` is one when nothing stands in for it.
+        let null = self.values[Field::Input as usize].ok_or_else(|| missing(Field::Input))?;
+        Ok((tool, null.into()))
+    }
+
+    fn tags(&self) -> Result<Vec<Cow<'a, str>>> {
+        let Some(value) = self.get(Field::Tags) else {
+            return Ok(Vec::new());
+        };
+        Ok(Call::plain_tags(&value.list(Field::Tags)?))
     }
 
     fn text(&self, field: Field) -> Result<Option<Cow<'a, str>>> {
-        self.get(field).map(|value| value.text(field)).transpose()
+        match self.get(field) {
+            Some(value) => Ok(Some(value.text(field)?)),
+            None => Ok(None),
+        }
     }
 
     fn name(&self, field: Field) -> Result<Option<Cow<'a, str>>> {
-        let name = self.get(field).map(|value| value.name(field)).transpose()?;
-        Ok(name.filter(|name| !name.is_empty()))
+        match self.get(field) {
+            Some(value) => Ok(Some(value.name(field)?).filter(|name| !name.is_empty())),
+            None => Ok(None),
+        }
     }
 }
 

@@ -26,26 +26,27 @@ pub fn check_shape(json: &str) -> Result<()> {
     Ok(())
 }
 
-fn fields_of(json: &str) -> Result<Fields<'_>> {
+fn find_fields<'a>(json: &'a str, fields: &mut Fields<'a>) -> Result<()> {
     check_shape(json)?;
-    let fields = fold_members(
-        json,
-        Field::named,
-        |fields: &mut Fields<'_>, field, value| {
-            fields.set(field, Value::Json(value));
-        },
-    );
-    fields.map_err(|cause| json_error(&cause))
+    fold_members(json, fields, Field::named, Fields::set).map_err(|cause| json_error(&cause))
 }
 
 pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<Call<'a>> {
-    let fields = fields_of(json)?;
-    fields
-        .call(projects)
-        .map_err(|error| match foreign::flags_for_object(json) {
-            Some(flags) => error.help(foreign::how_to_convert(&flags)),
-            None => error,
-        })
+    let mut fields = Fields::default();
+    find_fields(json, &mut fields)?;
+    let mut call = fields.call(projects);
+    if let Err(error) = &mut call {
+        *error = with_advice(fields.blame(error.clone()), json);
+    }
+    call
+}
+
+/// If the object `json` seems to have our fields under other names, says how to convert it.
+fn with_advice(error: Error, json: &str) -> Error {
+    match foreign::flags_for_object(json) {
+        Some(flags) => error.help(foreign::how_to_convert(&flags)),
+        None => error,
+    }
 }
 
 /// An id: text, or a number as it was written in the valid JSON `value`.
@@ -92,7 +93,9 @@ pub fn relabel(
         edited = with_member(&edited, Field::Want, &spell(&want))?;
     }
     if let Some(new_tags) = new_tags {
-        let old = fields_of(json)?.get(Field::Tags);
+        let mut fields = Fields::default();
+        find_fields(json, &mut fields)?;
+        let old = fields.get(Field::Tags);
         let spelled = tags::respell(old, new_tags)?;
         let value = match old {
             Some(Value::Json(old)) if old.starts_with('"') => spell(&spelled.join(",")),

@@ -73,7 +73,11 @@ impl Reader {
             Err(error) => Err(in_call(call.id.as_deref(), error)),
         };
         let feed_json = |batch: &mut Batch<T>, span: Span, text: &str| {
-            feed(batch, span, &json::parse_call(text, self.projects())?)
+            // A call is large, so it is borrowed where it is and not moved out with `?`.
+            match &json::parse_call(text, self.projects()) {
+                Ok(call) => feed(batch, span, call),
+                Err(error) => Err(error.clone()),
+            }
         };
         let take = |batch: Batch<T>| take(batch.folded);
         match &*self.layout {

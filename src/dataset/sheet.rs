@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::fields::{Field, Fields, Written, in_call};
-use super::value::Value;
+use super::fields::{Field, Fields, Written};
 use super::{foreign, json, tags};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result};
@@ -61,16 +60,16 @@ impl Sheet {
         let fields = self.fields_of(row);
         if fields.get(Field::Input).is_some() && fields.get(Field::Command).is_some() {
             let error = Error::input("the row has both `input` and `command`").help("empty one");
-            return Err(in_call(row.cell(self.column(Field::Id)), error));
+            return Err(fields.blame(error));
         }
-        fields.call(None)
+        fields.call(None).map_err(|error| fields.blame(error))
     }
 
     fn fields_of<'a>(&self, row: &'a Row) -> Fields<'a> {
-        let mut fields = Fields::default();
+        let mut fields = Fields::for_cells();
         for &(field, column) in &self.columns {
             if let Some(cell) = unprotected_cell(row, column, field.name(), self.protected) {
-                fields.set(field, Value::Cell(cell));
+                fields.set(field, cell);
             }
         }
         fields

@@ -17,10 +17,6 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub fn is_null(self) -> bool {
-        matches!(self, Self::Json("null"))
-    }
-
     /// The text, exactly. `field` is for the error.
     pub fn text(self, field: Field) -> Result<Cow<'a, str>> {
         match self {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -78,11 +79,17 @@ impl<'a> Call<'a> {
 
     /// Adds the tags in `text` that the call does not have yet.
     pub fn add_tags(&mut self, text: &str) {
-        for tag in Self::split_tags(text) {
-            if !self.tags.contains(&tag) {
-                self.tags.push(tag.into_owned().into());
-            }
+        self.tags.push(text.to_owned().into());
+        self.tags = Self::plain_tags(&self.tags);
+    }
+
+    /// Each tag in `texts` once, as [`Self::split_tags`] gives it.
+    pub fn plain_tags(texts: &[impl AsRef<str>]) -> Vec<Cow<'static, str>> {
+        let mut tags = IndexSet::new();
+        for text in texts {
+            tags.extend(Self::split_tags(text.as_ref()));
         }
+        tags.into_iter().map(|tag| tag.into_owned().into()).collect()
     }
 
     /// The input as a state shows it.

@@ -61,7 +61,7 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
 
 /// `bytes` as text.
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
-    str::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
+    simdutf8::basic::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
 }
 
 pub(super) fn not_text(encoding: &str) -> Error {

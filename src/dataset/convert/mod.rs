@@ -10,7 +10,6 @@ use serde_json::value::RawValue;
 
 use super::document::{Document, ListName};
 use super::fields::{Fields, Projects};
-use super::value::Value;
 use super::{Field, Format, foreign, json, records, sheet};
 use crate::domain::{Call, Label};
 use crate::error::{Error, MAX_LISTED, Result, quoted};
@@ -125,9 +124,9 @@ impl Converter<'_> {
         }
         let mut fields = Fields::default();
         for (field, value) in &found {
-            fields.set(*field, Value::Json(value));
+            fields.set(*field, value);
         }
-        let call = fields.call(projects)?.into_owned();
+        let call = fields.call(projects).map_err(|error| fields.blame(error))?.into_owned();
         if call.input.starts_with('"') {
             return Err(self.input_is_text());
         }
