@@ -77,8 +77,14 @@ impl Field {
         if let Some(field) = Self::named_exactly(key) {
             return Some(field);
         }
-        let is_plain = key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        if is_plain { None } else { Self::named_exactly(&plain_name(key)) }
+        let is_plain = key
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        if is_plain {
+            None
+        } else {
+            Self::named_exactly(&plain_name(key))
+        }
     }
 
     fn named_exactly(key: &str) -> Option<Self> {
@@ -151,7 +157,9 @@ impl<'a> Fields<'a> {
             return Err(Error::input(message).help("delete one"));
         }
         let (tool, input) = self.tool_and_input()?;
-        let want = self.text(Field::Want)?.ok_or_else(|| missing(Field::Want))?;
+        let want = self
+            .text(Field::Want)?
+            .ok_or_else(|| missing(Field::Want))?;
         let (project_key, project) = match (self.text(Field::Project)?, projects) {
             (Some(key), Some(projects)) => {
                 let description = describe_project(&key, projects)?;
@@ -177,7 +185,10 @@ impl<'a> Fields<'a> {
 
     /// Names the call in an error about it.
     pub fn blame(&self, error: Error) -> Error {
-        in_call(self.name(Field::Id).unwrap_or_default().as_deref(), error)
+        match self.name(Field::Id) {
+            Ok(Some(id)) => error.within(format!("call {}", quoted(&id))),
+            _ => error,
+        }
     }
 
     fn tool_and_input(&self) -> Result<(Cow<'a, str>, Cow<'a, str>)> {
@@ -205,6 +216,7 @@ impl<'a> Fields<'a> {
         Ok(Call::plain_tags(&value.list(Field::Tags)?))
     }
 
+    #[inline(always)]
     fn text(&self, field: Field) -> Result<Option<Cow<'a, str>>> {
         match self.get(field) {
             Some(value) => Ok(Some(value.text(field)?)),
@@ -212,6 +224,7 @@ impl<'a> Fields<'a> {
         }
     }
 
+    #[inline(always)]
     fn name(&self, field: Field) -> Result<Option<Cow<'a, str>>> {
         match self.get(field) {
             Some(value) => Ok(Some(value.name(field)?).filter(|name| !name.is_empty())),
@@ -235,14 +248,6 @@ fn describe_project<'a>(key: &str, projects: &'a Projects) -> Result<&'a str> {
             Err(Error::input(format!("unknown project {}", quoted(key)))
                 .suggest(key, projects.keys()))
         }
-    }
-}
-
-/// Names the call in its error.
-pub(super) fn in_call(id: Option<&str>, error: Error) -> Error {
-    match id {
-        Some(id) => error.within(format!("call {}", quoted(id))),
-        None => error,
     }
 }
 

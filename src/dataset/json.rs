@@ -7,7 +7,9 @@ use super::value::Value;
 use super::{foreign, tags};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
-use crate::text::{MAX_LINE_BYTES, fold_members, json_error, json_members, offset_in};
+use crate::text::{
+    MAX_LINE_BYTES, Members, PythonPrinter, json_error, json_members, offset_in, read_object,
+};
 
 /// Fails unless `json` can be a call.
 pub fn check_shape(json: &str) -> Result<()> {
@@ -26,19 +28,51 @@ pub fn check_shape(json: &str) -> Result<()> {
     Ok(())
 }
 
-fn find_fields<'a>(json: &'a str, fields: &mut Fields<'a>) -> Result<()> {
-    check_shape(json)?;
-    fold_members(json, fields, Field::named, Fields::set).map_err(|cause| json_error(&cause))
+impl<'a> Members<'a> for Fields<'a> {
+    type Key = Field;
+
+    fn recognise(key: &str) -> Option<Field> {
+        Field::named(key)
+    }
+
+    fn is_printed(field: &Field) -> bool {
+        matches!(field, Field::Input | Field::ToolInput)
+    }
+
+    fn add(&mut self, field: Field, value: &'a str) {
+        self.set(field, value);
+    }
 }
 
-pub fn parse_call<'a>(json: &'a str, projects: Option<&'a Projects>) -> Result<Call<'a>> {
+/// Shows the call in `json`, and its input as a state prints it, to `take`.
+pub fn with_call<T>(
+    json: &str,
+    projects: Option<&Projects>,
+    printer: &mut PythonPrinter,
+    take: impl FnOnce(&Call<'_>, &str) -> Result<T>,
+) -> Result<T> {
+    check_shape(json)?;
     let mut fields = Fields::default();
-    find_fields(json, &mut fields)?;
-    let mut call = fields.call(projects);
-    if let Err(error) = &mut call {
-        *error = with_advice(fields.blame(error.clone()), json);
+    let printed = read_object(json, &mut fields, printer).map_err(|cause| json_error(&cause))?;
+    // A call is large, so it is borrowed where it is and not moved out with `?`.
+    let outcome = fields.call(projects);
+    let call = match &outcome {
+        Ok(call) => call,
+        Err(error) => return Err(with_advice(fields.blame(error.clone()), json)),
+    };
+    let is_printed = printed.is_some_and(|value| std::ptr::eq(value, &*call.input));
+    if !is_printed {
+        printer
+            .print(&call.input)
+            .map_err(|error| fields.blame(error))?;
     }
-    call
+    take(call, printer.printed())
+}
+
+/// The call in `json`.
+pub fn parse_call(json: &str, projects: Option<&Projects>) -> Result<Call<'static>> {
+    let own = |call: &Call<'_>, _: &str| Ok(call.clone().into_owned());
+    with_call(json, projects, &mut PythonPrinter::default(), own)
 }
 
 /// If the object `json` seems to have our fields under other names, says how to convert it.
@@ -94,7 +128,8 @@ pub fn relabel(
     }
     if let Some(new_tags) = new_tags {
         let mut fields = Fields::default();
-        find_fields(json, &mut fields)?;
+        read_object(json, &mut fields, &mut PythonPrinter::default())
+            .map_err(|cause| json_error(&cause))?;
         let old = fields.get(Field::Tags);
         let spelled = tags::respell(old, new_tags)?;
         let value = match old {

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::document::{Document, ListName};
-use super::fields::{Projects, in_call};
+use super::fields::Projects;
 use super::sheet::Sheet;
 use super::{Format, json, records};
 use crate::domain::Call;
 use crate::error::{Error, Result};
-use crate::text::{LineErrors, PythonPrinter, Source, Span, Tally, map_in_order, utf8};
+use crate::text::{LineErrors, PythonPrinter, Row, Source, Span, Tally, map_in_order, utf8};
 
 /// Calls per unit of parallel work, in a JSON document.
 const BATCH: usize = 2048;
@@ -65,28 +65,23 @@ impl Reader {
         each: impl Fn(&mut T, Span, &Call<'_>, &str) -> Result<()> + Sync,
         mut take: impl FnMut(T) + Send,
     ) -> Result<LineErrors> {
-        let feed = |batch: &mut Batch<T>, span: Span, call: &Call<'_>| match batch
-            .printer
-            .print(&call.input)
-        {
-            Ok(input) => each(&mut batch.folded, span, call, input),
-            Err(error) => Err(in_call(call.id.as_deref(), error)),
-        };
         let feed_json = |batch: &mut Batch<T>, span: Span, text: &str| {
-            // A call is large, so it is borrowed where it is and not moved out with `?`.
-            match &json::parse_call(text, self.projects()) {
-                Ok(call) => feed(batch, span, call),
-                Err(error) => Err(error.clone()),
-            }
+            json::with_call(text, self.projects(), &mut batch.printer, |call, input| {
+                each(&mut batch.folded, span, call, input)
+            })
         };
         let take = |batch: Batch<T>| take(batch.folded);
         match &*self.layout {
             Layout::Lines => self.source.try_fold_lines(feed_json, take),
             Layout::Document(document) => self.fold_items(document, feed_json, take),
-            Layout::Sheet(sheet) => sheet.table.fold_rows(
-                |batch, span, row| feed(batch, span, &sheet.call(row)?),
-                take,
-            ),
+            Layout::Sheet(sheet) => {
+                let feed_row = |batch: &mut Batch<T>, span: Span, row: &Row| {
+                    let call = sheet.call(row)?;
+                    let input = batch.printer.print(&call.input)?;
+                    each(&mut batch.folded, span, &call, input)
+                };
+                sheet.table.fold_rows(feed_row, take)
+            }
         }
     }
 
@@ -120,8 +115,7 @@ impl Reader {
     /// Feeds every call to `each`, one after another in the file's order. The first error ends it.
     pub fn for_each(&self, mut each: impl FnMut(Call<'static>) -> Result<()>) -> Result<()> {
         let source = &self.source;
-        let mut feed_json =
-            |text: &str| each(json::parse_call(text, self.projects())?.into_owned());
+        let mut feed_json = |text: &str| each(json::parse_call(text, self.projects())?);
         match &*self.layout {
             Layout::Lines => records::for_each_line(source, &mut feed_json),
             Layout::Document(document) => records::for_each_item(source, document, &mut feed_json),
@@ -148,7 +142,7 @@ impl Reader {
     pub(super) fn parse(&self, written: &str) -> Result<Call<'static>> {
         match &*self.layout {
             Layout::Sheet(sheet) => Ok(sheet.call(&sheet.table.parse_row(written)?)?.into_owned()),
-            _ => Ok(json::parse_call(written, self.projects())?.into_owned()),
+            _ => json::parse_call(written, self.projects()),
         }
     }
 

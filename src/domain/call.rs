@@ -89,7 +89,9 @@ impl<'a> Call<'a> {
         for text in texts {
             tags.extend(Self::split_tags(text.as_ref()));
         }
-        tags.into_iter().map(|tag| tag.into_owned().into()).collect()
+        tags.into_iter()
+            .map(|tag| tag.into_owned().into())
+            .collect()
     }
 
     /// The input as a state shows it.

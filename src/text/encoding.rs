@@ -59,7 +59,7 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// `bytes` as text.
+/// `bytes` as text. simdutf8 checks text outside ASCII several times faster than `str` does.
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
     simdutf8::basic::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
 }

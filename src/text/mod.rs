@@ -21,7 +21,7 @@ mod update;
 pub use encoding::utf8;
 pub use in_order::map_in_order;
 pub use json::{json_error, json_members, offset_in};
-pub use json_lines::{RawLine, fold_members};
+pub use json_lines::{Members, RawLine, read_object};
 pub use line_errors::{LineErrors, Tally};
 pub use lines::{Line, Lines};
 pub use lossy::Lossy;

@@ -126,7 +126,10 @@ impl Converter<'_> {
         for (field, value) in &found {
             fields.set(*field, value);
         }
-        let call = fields.call(projects).map_err(|error| fields.blame(error))?.into_owned();
+        let call = fields
+            .call(projects)
+            .map_err(|error| fields.blame(error))?
+            .into_owned();
         if call.input.starts_with('"') {
             return Err(self.input_is_text());
         }

@@ -1,57 +1,71 @@
-//! Finds the members of a JSON object with jiter, which takes about two thirds of serde_json's time.
+//! Takes a JSON object apart in one pass with jiter, in about 60% of the time that serde_json needs.
 
-use jiter::{Jiter, Peek};
+use jiter::{Jiter, JiterError, Peek};
 
-use crate::text::json_members;
+use crate::text::{PythonPrinter, json_members};
 
-/// Checks the object `json`. Each member that `recognise` knows by its key is added to `folded`,
-/// which must be empty, with its value as it was written.
-pub fn fold_members<'a, K, T: Default>(
-    json: &'a str,
-    folded: &mut T,
-    recognise: impl Fn(&str) -> Option<K>,
-    add: impl Fn(&mut T, K, &'a str),
-) -> serde_json::Result<()> {
-    if walk(json, &recognise, |key, value| add(folded, key, value)).is_some() {
-        return Ok(());
-    }
-    // serde_json has the last word. It reads what the walk gives up on and Python accepts, such as
-    // half a surrogate pair, and it words a real mistake as in every other file.
-    *folded = T::default();
-    for (key, value) in json_members(json)? {
-        if let Some(key) = recognise(&key) {
-            add(folded, key, value);
-        }
-    }
-    Ok(())
+/// Gathers the members of an object that it knows by their keys.
+pub trait Members<'a>: Default {
+    type Key;
+
+    fn recognise(key: &str) -> Option<Self::Key>;
+
+    /// Whether this member will be needed as Python prints it.
+    fn is_printed(key: &Self::Key) -> bool;
+
+    /// Takes a member's value, as it was written.
+    fn add(&mut self, key: Self::Key, value: &'a str);
 }
 
-/// Returns `None` at anything unusual. No string is decoded: each is only checked and passed over.
-fn walk<'a, K>(
+/// Checks the object `json`, and fills the empty `members` from it.
+///
+/// A member that is to be printed may be printed on the way, which saves parsing it again. If so,
+/// its value is returned, and `printer` holds the print.
+pub fn read_object<'a, M: Members<'a>>(
     json: &'a str,
-    recognise: impl Fn(&str) -> Option<K>,
-    mut add: impl FnMut(K, &'a str),
-) -> Option<()> {
-    let mut parser = Jiter::new(json.as_bytes());
-    let mut next_key = parser.next_object_bytes().ok()?;
-    while let Some(key) = next_key {
-        let key_start = key.as_ptr().addr() - json.as_ptr().addr();
-        let key = &json[key_start..key_start + key.len()];
-        let known = recognise(key);
-        if known.is_none() && key.contains('\\') {
-            return None;
-        }
-        let kind = parser.peek().ok()?;
-        let value_start = parser.current_index();
-        if kind == Peek::String {
-            parser.known_bytes().ok()?;
-        } else {
-            parser.known_skip(kind).ok()?;
-        }
-        if let Some(known) = known {
-            add(known, &json[value_start..parser.current_index()]);
-        }
-        next_key = parser.next_key_bytes().ok()?;
+    members: &mut M,
+    printer: &mut PythonPrinter,
+) -> serde_json::Result<Option<&'a str>> {
+    if let Ok(printed) = walk(json, members, printer) {
+        return Ok(printed);
     }
-    parser.finish().ok()
+    // serde_json has the last word. It reads what jiter refuses and Python accepts, such as
+    // half a surrogate pair, and it words a real mistake as in every other file.
+    *members = M::default();
+    for (key, value) in json_members(json)? {
+        if let Some(key) = M::recognise(&key) {
+            members.add(key, value);
+        }
+    }
+    Ok(None)
+}
+
+/// No value is decoded here: each is only checked and passed over.
+fn walk<'a, M: Members<'a>>(
+    json: &'a str,
+    members: &mut M,
+    printer: &mut PythonPrinter,
+) -> Result<Option<&'a str>, JiterError> {
+    let mut parser = Jiter::new(json.as_bytes());
+    let mut printed = None;
+    let mut next_key = parser.next_object()?;
+    while let Some(key) = next_key {
+        let key = M::recognise(key);
+        let kind = parser.peek()?;
+        let start = parser.current_index();
+        if key.as_ref().is_some_and(M::is_printed) {
+            printer.print_next(json, &mut parser)?;
+            printed = Some(&json[start..parser.current_index()]);
+        } else if kind == Peek::String {
+            parser.known_bytes()?;
+        } else {
+            parser.known_skip(kind)?;
+        }
+        if let Some(key) = key {
+            members.add(key, &json[start..parser.current_index()]);
+        }
+        next_key = parser.next_key()?;
+    }
+    parser.finish()?;
+    Ok(printed)
 }

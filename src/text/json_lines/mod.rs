@@ -1,9 +1,9 @@
 //! The tuned path through JSON Lines. It is what keeps a replay of a million calls fast, and nothing
 //! outside this module needs to know how: [`super::Source::fold_lines`] hands out lines, and
-//! [`fold_members`] the members of a line's object.
+//! [`read_object`] the members of a line's object.
 
 mod chunks;
 mod members;
 
 pub use chunks::{RawLine, fold, try_fold};
-pub use members::fold_members;
+pub use members::{Members, read_object};
