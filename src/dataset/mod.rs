@@ -22,7 +22,6 @@ mod tags;
 mod tests;
 mod value;
 
-pub use crate::text::json_error;
 pub use append::{Appended, Appender, Duplicates};
 pub use convert::{Conversion, FieldSource, LabelRename, convert};
 pub use editor::{Editor, Undo};
@@ -32,7 +31,7 @@ pub use format::Format;
 pub use json::parse_id;
 pub use reader::Reader;
 pub use recognise::looks_like_dataset;
-pub use row::{PICKED_TAG, REWORD_TAG_PREFIX, Row};
+pub use row::{PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
 pub use scan::{Dataset, Excerpt};
 
 /// The built-in example's calls.

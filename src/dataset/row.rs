@@ -8,6 +8,8 @@ use crate::text::Span;
 
 /// The tag of a call that was chosen for labelling, and not drawn at random.
 pub const PICKED_TAG: &str = "picked";
+/// The tag of a call that the developer refused. It is a hint for labelling, and no label.
+pub const REFUSED_TAG: &str = "refused";
 /// How the tag of a reworded call starts.
 pub const REWORD_TAG_PREFIX: &str = "reword:";
 

@@ -1,12 +1,12 @@
 //! Reads other people's JSON, JSON Lines and CSV as calls, given what they call our fields and labels.
 
+mod labels;
 mod options;
 mod path;
 
 use std::path::Path;
 
 use indexmap::IndexSet;
-use serde_json::value::RawValue;
 
 use super::document::{Document, ListName};
 use super::fields::{Fields, Projects};
@@ -14,6 +14,7 @@ use super::{Field, Format, foreign, json, records, sheet};
 use crate::domain::{Call, Label};
 use crate::error::{Error, MAX_LISTED, Result, quoted};
 use crate::text::{Source, json_error, json_members};
+use labels::Labels;
 pub use options::{Conversion, FieldSource, LabelRename};
 
 /// The path for `want` that leaves every call unlabelled.
@@ -33,7 +34,7 @@ pub fn convert(
         conversion,
         unseen: conversion.fields.iter().collect(),
         known_paths: IndexSet::new(),
-        unknown_labels: IndexSet::new(),
+        labels: Labels::new(conversion),
     };
     let mut feed =
         |object: &str, projects: Option<&Projects>| match converter.call(object, projects)? {
@@ -89,8 +90,7 @@ struct Converter<'a> {
     unseen: Vec<&'a FieldSource>,
     /// What the first call does have, to suggest instead. It is empty until there is one.
     known_paths: IndexSet<String>,
-    /// These are gathered, so that one message can give every flag that is needed.
-    unknown_labels: IndexSet<String>,
+    labels: Labels<'a>,
 }
 
 /// A field, and its value as JSON.
@@ -112,12 +112,12 @@ impl Converter<'_> {
 
         for (field, value) in &mut found {
             match field {
-                Field::Want => match self.label(value) {
+                Field::Want => match self.labels.read(value) {
                     Some(label) => *value = json::spell(&label),
                     None => return Ok(None),
                 },
                 Field::Tags if !value.starts_with(['"', '{']) => {
-                    *value = json::spell(&texts(value))
+                    *value = json::spell(&path::texts(value))
                 }
                 _ => {}
             }
@@ -227,29 +227,6 @@ impl Converter<'_> {
         Err(Error::input(format!("`{name}` is missing")).help(help))
     }
 
-    /// What the JSON `value` means as a label. A list accepts each of its items.
-    fn label(&mut self, value: &str) -> Option<Label> {
-        let mut names = Vec::new();
-        for text in texts(value) {
-            match self.conversion.renamed(&text).or(text.parse().ok()) {
-                Some(label) => names.push(label.name()),
-                None => return self.unknown_label(text),
-            }
-        }
-        names
-            .join("|")
-            .parse()
-            .ok()
-            .or_else(|| self.unknown_label(value.into()))
-    }
-
-    fn unknown_label(&mut self, text: String) -> Option<Label> {
-        if self.unknown_labels.len() < MAX_LISTED {
-            self.unknown_labels.insert(text.trim().to_lowercase());
-        }
-        None
-    }
-
     /// Text has no fields, so a rule on `input.command` would read nothing.
     fn input_is_text(&self) -> Error {
         let path = self.conversion.path_of(Field::Input).unwrap_or("input");
@@ -259,25 +236,7 @@ impl Converter<'_> {
     }
 
     fn finish(mut self) -> Result<()> {
-        if !self.unknown_labels.is_empty() {
-            let labels: Vec<String> = self
-                .unknown_labels
-                .iter()
-                .map(|label| quoted(label))
-                .collect();
-            let flag = |label: &String| {
-                let label: String = label.chars().take(60).collect();
-                format!("--label {}", foreign::shell_word(&format!("{label}=LABEL")))
-            };
-            let flags: Vec<String> = self.unknown_labels.iter().map(flag).collect();
-            let noun = if labels.len() == 1 { "label" } else { "labels" };
-            return Err(
-                Error::input(format!("unknown {noun} {}", labels.join(", "))).help(format!(
-                    "add {}, where LABEL is allow, ask, deny, or several as in 'ask|deny'",
-                    flags.join(" ")
-                )),
-            );
-        }
+        self.labels.finish()?;
         // A misspelt path for tags or the task would otherwise drop them without a word.
         self.unseen.retain(|source| source.path != NO_LABEL);
         match self.unseen.first() {
@@ -298,13 +257,4 @@ fn supplies(field: Field, missing: Field) -> bool {
 /// Such a flag would change nothing: the key is there, and empty.
 fn is_own_name(flag: &foreign::Flag) -> bool {
     Field::named(&flag.path) == Some(flag.field)
-}
-
-/// The JSON `value`, or each item if it is a list, as text. `true` and `1` are spelled so.
-fn texts(value: &str) -> Vec<String> {
-    let text = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned());
-    match serde_json::from_str::<Vec<&RawValue>>(value) {
-        Ok(items) => items.iter().map(|item| text(item.get())).collect(),
-        Err(_) => vec![text(value)],
-    }
 }

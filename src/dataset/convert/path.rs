@@ -47,3 +47,12 @@ fn member<'a>(members: &[(String, &'a str)], name: &str) -> Option<&'a str> {
     let (_, value) = members.iter().find(|(key, _)| plain_name(key) == name)?;
     Some(value)
 }
+
+/// The JSON `value`, or each item if it is a list, as text. `true` and `1` are spelled so.
+pub fn texts(value: &str) -> Vec<String> {
+    let text = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned());
+    match serde_json::from_str::<Vec<&RawValue>>(value) {
+        Ok(items) => items.iter().map(|item| text(item.get())).collect(),
+        Err(_) => vec![text(value)],
+    }
+}
