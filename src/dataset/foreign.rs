@@ -3,6 +3,7 @@
 use super::Field;
 use super::sheet::{has_input_column, is_label};
 use crate::error::Result;
+use crate::text::inert::shell_word;
 use crate::text::{Source, Table, json_members, plain_name};
 
 /// How deep, and among how many values, a field is looked for.
@@ -130,17 +131,6 @@ pub fn spell_flags(flags: &[Flag]) -> String {
         words.push(format!("--field {}", shell_word(&source)));
     }
     words.join(" ")
-}
-
-/// `text` as one word of a shell command.
-pub fn shell_word(text: &str) -> String {
-    if text
-        .chars()
-        .all(|character| character.is_alphanumeric() || "=._-".contains(character))
-    {
-        return text.into();
-    }
-    format!("'{}'", text.replace('\'', "'\\''"))
 }
 
 /// The advice for a file that a command other than `import` could not read.

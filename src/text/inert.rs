@@ -71,3 +71,14 @@ pub fn cell(text: &str) -> Cow<'_, str> {
         text
     }
 }
+
+/// `word` as one word of a shell command, in quotes if it needs them.
+pub fn shell_word(word: &str) -> String {
+    let quote = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), String::from);
+    // Shells take `A=b` as one plain word, which shlex would quote.
+    if word.split('=').all(|part| quote(part) == part) {
+        word.into()
+    } else {
+        quote(word)
+    }
+}

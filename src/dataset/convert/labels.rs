@@ -4,9 +4,9 @@
 use indexmap::IndexSet;
 
 use super::{Conversion, path};
-use crate::dataset::foreign::shell_word;
 use crate::domain::Label;
 use crate::error::{Error, MAX_LISTED, Result, quoted};
+use crate::text::inert::shell_word;
 
 /// More of a label than this is not shown.
 const MAX_LABEL_CHARS: usize = 60;

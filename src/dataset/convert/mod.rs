@@ -13,7 +13,7 @@ use super::fields::{Fields, Projects};
 use super::{Field, Format, foreign, json, records, sheet};
 use crate::domain::{Call, Label};
 use crate::error::{Error, MAX_LISTED, Result, quoted};
-use crate::text::{Source, json_error, json_members};
+use crate::text::{Source, inert, json_error, json_members};
 use labels::Labels;
 pub use options::{Conversion, FieldSource, LabelRename};
 
@@ -230,7 +230,7 @@ impl Converter<'_> {
     /// Text has no fields, so a rule on `input.command` would read nothing.
     fn input_is_text(&self) -> Error {
         let path = self.conversion.path_of(Field::Input).unwrap_or("input");
-        let source = foreign::shell_word(&format!("command={path}"));
+        let source = inert::shell_word(&format!("command={path}"));
         Error::input("`input` is text, and not a JSON object")
             .help(format!("if it is a shell command, use --field {source}"))
     }
