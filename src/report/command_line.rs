@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::agent::Agent;
 use crate::pipeline::{Hooks, Inputs};
+use crate::text::inert::shell_word;
 use crate::text::secrets;
 
 /// The command line that does `verb` with these inputs.
@@ -53,18 +54,4 @@ pub fn command(verb: &str, inputs: &Inputs) -> String {
 
 fn path_text(path: &Path) -> String {
     path.display().to_string()
-}
-
-/// `word` as a shell needs it typed.
-pub fn shell_word(word: &str) -> String {
-    // Shells take `A=b` as one plain word, which shlex would quote.
-    if word.split('=').all(|part| quote(part) == part) {
-        word.into()
-    } else {
-        quote(word)
-    }
-}
-
-fn quote(text: &str) -> String {
-    shlex::try_quote(text).map_or(text.to_owned(), Into::into)
 }
