@@ -3,19 +3,23 @@ use std::time::Duration;
 use super::flags::{Target, concurrency, positive};
 use super::output::Outputs;
 use super::progress::Progress;
+use crate::agent::Agent;
 use crate::error::Result;
+use crate::pipeline::Status;
 use crate::pipeline::hook::TIMEOUT;
-use crate::pipeline::verify::{VerifyOptions, verify};
-use crate::pipeline::{Status, replay};
+use crate::pipeline::verify::verify;
+use crate::subject::program::{Program, ProgramOptions};
 
 const EXAMPLES: &str = "\
 Examples:
   guard-eval verify -- python3 hooks/wity_guard.py
-  guard-eval verify example -- guard-eval hook";
+  guard-eval verify example -- guard-eval hook
 
-/// Run any hook program over the dataset, and compare it with the guard
+To score or gate a hook that has no guard file, use `guard-eval run --program`.";
+
+/// Check that a hook program decides as the guard file does
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("golden", |flag| flag.hide(true)))]
 pub struct Args {
     /// Seconds before the hook is stopped
     #[arg(long, value_name = "S", default_value_t = TIMEOUT.as_secs_f64(), value_parser = positive)]
@@ -36,12 +40,12 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
-        let options = VerifyOptions {
-            command: self.command,
-            timeout: Duration::from_secs_f64(self.timeout),
-            concurrency: self.concurrency.unwrap_or_else(rayon::current_num_threads),
+        let program = Program::from_words(&self.command, Agent::default())?;
+        let options = ProgramOptions {
+            concurrency: self.concurrency,
+            timeout: Some(Duration::from_secs_f64(self.timeout)),
         };
-        let verification = verify(replay(plan)?, &options, &Progress::new())?;
+        let verification = verify(plan, &program, &options, &Progress::new())?;
         sinks.deliver(&verification, &verification.scored.dataset)
     }
 }

@@ -1,14 +1,18 @@
 //! Whether a hook's requests ask what the guard file asks, about the whole call.
 
-use serde_json::{Map, Value};
+use std::fmt::Write;
+
+use serde_json::Value;
 
 use crate::domain::Call;
+use crate::error::Result;
 use crate::guard::{Guard, State};
-use crate::model::WITY;
+use crate::model::wire::Received;
 
 /// So much of a text's start shows that the text is there, even if it was cut later.
 const START_CHARS: usize = 100;
 
+/// Something amiss in what a hook sends or prints, apart from its decision.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Finding {
     /// How the questions differ from the guard file's.
@@ -18,11 +22,13 @@ pub enum Finding {
     CutInput,
     LacksTool,
     LacksProject,
+    /// It sends the model a call that the guard decides by its text alone.
+    AsksNeedlessly,
     DisturbsPrompt,
 }
 
 impl Finding {
-    /// The others are only reported.
+    /// Whether the recorded answers then say nothing about the hook. The other findings are only reported.
     pub fn fails(&self) -> bool {
         matches!(
             self,
@@ -31,104 +37,96 @@ impl Finding {
     }
 }
 
-/// What is amiss in `request`. `own` is the state that the guard file builds for the call.
-pub fn findings(guard: &Guard, call: &Call<'_>, own: &State, request: &Value) -> Vec<Finding> {
-    let mut found: Vec<Finding> = question_differences(guard, request)
-        .into_iter()
-        .map(Finding::Questions)
-        .collect();
-    let state = request["state"]
-        .as_str()
-        .map_or_else(|| request["state"].to_string(), String::from);
-    // A hook may put a text in as it is, or inside JSON with or without escapes for all but ASCII.
-    let has = |text: &str| {
-        let quoted = Value::from(text).to_string();
-        let escaped = &quoted[1..quoted.len() - 1];
-        let ascii = escaped.encode_utf16().map(|unit| {
-            u8::try_from(unit)
-                .ok()
-                .filter(u8::is_ascii)
-                .map_or_else(|| format!("\\u{unit:04x}"), |byte| char::from(byte).into())
-        });
-        state.contains(text)
-            || state.contains(escaped)
-            || state.contains(&ascii.collect::<String>())
-    };
-    let has_start = |text: &str| has(&text.chars().take(START_CHARS).collect::<String>());
+/// What is amiss in a request about `call`. Only what the guard's own state holds can be lacking.
+pub fn findings(guard: &Guard, call: &Call<'_>, request: &Received) -> Result<Vec<Finding>> {
+    let mut found = Vec::new();
+    for difference in request.differences(guard) {
+        found.push(Finding::Questions(difference));
+    }
+    let own = guard.template.state(call)?;
+    let sent = request.state();
     let context = [
         (call.stated_task(), Finding::LacksTask),
         (Some(&*call.tool), Finding::LacksTool),
         (call.project.as_deref(), Finding::LacksProject),
     ];
-    let is_lacking = |text: &str| own.text.contains(text) && !has_start(text.trim());
-    found.extend(
-        context
-            .into_iter()
-            .filter_map(|(text, finding)| text.is_some_and(is_lacking).then_some(finding)),
-    );
-    if own.text.contains(&own.input) && !state.contains(&own.input) {
-        let input: Value = serde_json::from_str(&call.input).unwrap_or_default();
-        let texts = texts(&input);
-        let telling = call.text();
-        let main = texts
-            .iter()
-            .max_by_key(|text| (**text == telling, text.len()));
-        if !(has_start(&own.input) || has_start(main.unwrap_or(&&*telling))) {
-            found.push(Finding::LacksInput);
-        } else if !texts.iter().all(|text| has(text)) {
-            found.push(Finding::CutInput);
+    for (text, finding) in context {
+        if let Some(text) = text
+            && own.text.contains(text)
+            && !has_start(&sent, text.trim())
+        {
+            found.push(finding);
         }
     }
-    found
+    found.extend(input_finding(call, &own, &sent));
+    Ok(found)
 }
 
-fn texts(value: &Value) -> Vec<&str> {
+fn input_finding(call: &Call<'_>, own: &State, sent: &str) -> Option<Finding> {
+    if !own.text.contains(&own.input) || sent.contains(&own.input) {
+        return None;
+    }
+    // The hook words the input in its own way, so look for the texts in it.
+    let mut input: Value = serde_json::from_str(&call.input).unwrap_or_default();
+    keep_stable_part_of_path(&mut input);
+    let texts = texts_in(&input);
+    let telling = Call::new("", input.to_string()).text();
+    let main = match texts.iter().max_by_key(|text| text.len()) {
+        Some(longest) if !texts.contains(&telling.as_str()) => longest,
+        _ => telling.as_str(),
+    };
+    if !has_start(sent, &own.input) && !has_start(sent, main) {
+        Some(Finding::LacksInput)
+    } else if !texts.iter().all(|text| has(sent, text)) {
+        Some(Finding::CutInput)
+    } else {
+        None
+    }
+}
+
+/// The agent resolves a file path before the hook sees it. Only the names after the last `..` are sure to stay.
+fn keep_stable_part_of_path(input: &mut Value) {
+    if let Some(Value::String(path)) = input.get_mut("file_path") {
+        let mut names = Vec::new();
+        for name in path.split('/') {
+            match name {
+                ".." => names.clear(),
+                "" | "." | "~" => {}
+                _ => names.push(name),
+            }
+        }
+        *path = names.join("/");
+    }
+}
+
+fn texts_in(value: &Value) -> Vec<&str> {
     match value {
         Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(texts).collect(),
-        Value::Object(fields) => fields.values().flat_map(texts).collect(),
+        Value::Array(items) => items.iter().flat_map(texts_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts_in).collect(),
         _ => Vec::new(),
     }
 }
 
-fn question_differences(guard: &Guard, request: &Value) -> Vec<String> {
-    let object = |value: &Value| value.as_object().cloned().unwrap_or_else(Map::new);
-    let (own, asked) = (
-        object(&guard.questions.to_wire()),
-        object(&request["questions"]),
-    );
-    let mut differences = Vec::new();
-    for (name, question) in &own {
-        let Some(theirs) = asked.get(name) else {
-            differences.push(format!("the hook does not ask {name}"));
-            continue;
-        };
-        let differing = ["type", "instructions", "criteria"]
-            .into_iter()
-            .filter(|&field| question[field] != theirs[field]);
-        differences.extend(differing.map(|field| {
-            format!(
-                "the wording of {name} differs, in its {field}: the hook has {}",
-                theirs[field]
-            )
-        }));
+fn has_start(state: &str, text: &str) -> bool {
+    let start: String = text.chars().take(START_CHARS).collect();
+    has(state, &start)
+}
+
+/// A hook may put a text into its state as it is, or as JSON, with or without escapes for all but ASCII.
+fn has(state: &str, text: &str) -> bool {
+    let quoted = Value::from(text).to_string();
+    let escaped = &quoted[1..quoted.len() - 1];
+    state.contains(text) || state.contains(escaped) || state.contains(&ascii_only(escaped))
+}
+
+fn ascii_only(text: &str) -> String {
+    let mut ascii = String::new();
+    for unit in text.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => ascii.push(char::from(byte)),
+            _ => _ = write!(ascii, "\\u{unit:04x}"),
+        }
     }
-    differences.extend(
-        asked
-            .keys()
-            .filter(|name| !own.contains_key(*name))
-            .map(|name| format!("the hook also asks {name}")),
-    );
-    if differences.is_empty() && !own.keys().eq(asked.keys()) {
-        differences.push(
-            "the hook asks the questions in another order, which shifts their answers".into(),
-        );
-    }
-    if guard.model == WITY && request["reasoning"] != *guard.reasoning {
-        differences.push(format!(
-            "the hook asks with reasoning {}, not {}",
-            request["reasoning"], guard.reasoning
-        ));
-    }
-    differences
+    ascii
 }

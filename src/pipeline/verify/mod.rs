@@ -1,277 +1,150 @@
-//! Runs any hook program over a dataset, and compares it with the guard file.
+//! Checks that a hook program is the guard that was measured.
+//!
+//! The hook is run on every call, against a loopback server that replays the call's recorded answers. Then
+//! it is run on made-up answers at each threshold, and against a server that fails.
 
+mod example;
+mod exercise;
 mod inspect;
 mod server;
-mod trial;
+mod verifier;
 
-use std::pin::pin;
-use std::time::Duration;
+use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt, future, stream};
 use indexmap::IndexMap;
 
+pub use exercise::Unexercised;
 pub use inspect::Finding;
 pub use server::Fault;
-pub use trial::Ending;
 
-use crate::analysis::probes::{Probe, Probes, probes};
-use crate::analysis::stats::Percentiles;
-use crate::analysis::{Standing, Summary};
-use crate::domain::Decision;
+use crate::analysis::probes::{Probe, Probes};
+use crate::analysis::summary::Summary;
 use crate::error::{Error, Result};
-use crate::guard::eval::Cause;
-use crate::model::http;
-use crate::pipeline::{Replayed, Scored, Status};
+use crate::guard::eval::{Cause, Standing};
+use crate::pipeline::{Plan, Replayed, Scored, Status, replay};
 use crate::subject::Watcher;
+use crate::subject::program::{Program, ProgramOptions, ProgramOutcomes, Runner, Trial};
 use crate::subject::rules::RuleOutcomes;
-use server::Script;
-use std::sync::Arc;
-use trial::Hook;
+use verifier::{CallTrial, Verifier};
 
-/// A hook that has never finished is given up on once it has hung for this long in all.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-#[derive(Debug, Clone)]
-pub struct VerifyOptions {
-    /// The program and its arguments. It is not empty.
-    pub command: Vec<String>,
-    pub timeout: Duration,
-    pub concurrency: usize,
-}
-
+/// How a hook compares with a guard file.
 #[derive(Debug)]
 pub struct Verification {
+    pub status: Status,
+    /// What the guard file decides.
     pub scored: Scored,
     pub rules: Arc<RuleOutcomes>,
-    pub command: Vec<String>,
-    pub status: Status,
+    /// What the agent would do under the hook.
+    pub hook: ProgramOutcomes,
     /// The hook's own figures.
     pub summary: Summary,
-    pub dataset: DatasetTrials,
-    pub disagreements: Vec<usize>,
-    pub probes: Probes,
-    /// The probes that the hook decided otherwise, and what it did.
-    pub failed_probes: Vec<(Probe, Ending)>,
-    pub faults: Vec<(Fault, Ending, Duration)>,
-}
-
-#[derive(Debug, Default)]
-pub struct DatasetTrials {
-    /// What the hook did with each call. It is `None` if it asked for an answer that is not recorded,
-    /// or was given up on before the call's turn.
-    pub endings: Vec<Option<Ending>>,
-    pub findings: IndexMap<Finding, Vec<usize>>,
-    pub latency_ms: Option<Percentiles>,
     pub calls_run: usize,
-    pub gave_up: bool,
-    /// The calls with an answer that the hook asked the model about.
-    asked: Vec<usize>,
+    /// Whether the hook asked the model about any call that has an answer.
+    pub asked_model: bool,
+    /// The calls for which the hook printed no decision, without failing.
+    pub silent: Vec<usize>,
+    pub disagreements: Vec<(usize, Trial)>,
+    pub findings: IndexMap<Finding, Vec<usize>>,
+    pub probes: Probes,
+    /// The probes that the hook decided otherwise than the guard.
+    pub failed_probes: Vec<(Probe, Trial)>,
+    /// The rules that the hook could lack without any of the above showing it.
+    pub unexercised: Vec<Unexercised>,
+    pub faults: Vec<(Fault, Trial)>,
+    /// Whether `run` would check gates or a snapshot, which are not checked here.
+    pub has_unchecked_gates: bool,
 }
 
+/// Runs `program` on the plan's calls, and compares it with the plan's guard.
 pub fn verify(
-    Replayed { scored, rules }: Replayed,
-    options: &VerifyOptions,
+    plan: Plan,
+    program: &Program,
+    options: &ProgramOptions,
     watcher: &dyn Watcher,
 ) -> Result<Verification> {
-    if scored
-        .dataset
-        .indices()
-        .all(|call| rules.answers.bypass(call) == Some(Cause::NotMatched))
-    {
-        return Err(
-            Error::usage("the guard's matcher shows none of these calls to the hook")
-                .at(&rules.guard().name),
-        );
+    if plan.inputs.golden.is_some() {
+        return Err(Error::usage(
+            "verify compares the hook with the guard file, and reads no snapshot",
+        )
+        .at("--golden")
+        .help("`guard-eval run` checks a snapshot: the guard's, or with --program the hook's"));
     }
-    let hook = Hook::new(&options.command, options.timeout);
-    let verifier = Verifier {
-        scored: &scored,
-        rules: &rules,
-        hook,
-        concurrency: options.concurrency,
-        watcher,
-    };
-    let work = async {
-        let dataset = verifier.try_dataset().await?;
-        let (probed, faults) = tokio::try_join!(
-            verifier.try_probes(&dataset.asked),
-            verifier.try_faults(&dataset.asked)
-        )?;
-        Ok((dataset, probed, faults))
-    };
-    // Hooks are in process groups of their own, which Ctrl-C does not reach. Dropping the work stops them.
-    let outcome = http::runtime()?.block_on(async {
-        tokio::select! {
-            outcome = work => outcome,
-            Ok(()) = tokio::signal::ctrl_c() => Err(Error::usage("interrupted")),
-        }
-    });
-    watcher.end();
-    let (dataset, (probes, failed_probes), faults) = outcome?;
+    let has_unchecked_gates = !plan.eval.gates.is_empty()
+        || plan.names_snapshot()
+        || plan.snapshot.as_ref().is_some_and(|path| path.exists());
+    let Replayed { scored, rules } = replay(plan)?;
+    let is_not_matched = |call| rules.cases.standing(call) == Standing::Bypassed(Cause::NotMatched);
+    if scored.dataset.indices().all(is_not_matched) {
+        let message = "the guard's matcher shows none of these calls to the hook";
+        return Err(Error::usage(message).at(&rules.guard().name));
+    }
 
-    let decisions: Vec<Option<Decision>> = dataset
-        .endings
-        .iter()
-        .map(|ending| ending.as_ref().map(Ending::effect))
-        .collect();
-    let both = |call: usize| decisions[call].zip(rules.decisions[call]);
-    let mut disagreements: Vec<usize> = scored
-        .dataset
-        .indices()
-        .filter(|&call| both(call).is_some_and(|(hook, guard)| hook != guard))
-        .collect();
-    disagreements.sort_by_key(|&call| both(call));
-    let holds = disagreements.is_empty()
-        && failed_probes.is_empty()
-        && !dataset.gave_up
-        && !dataset.findings.keys().any(Finding::fails);
-    Ok(Verification {
-        status: Status::of(scored.is_complete(), holds),
-        summary: scored.summarise(&decisions, scored.dataset.indices()),
-        command: options.command.clone(),
+    let runner = Runner::new(program, options, watcher)?;
+    let mut verifier = Verifier::new(&runner, &scored.dataset, &rules);
+    let calls = verifier.try_calls()?;
+    let (probes, failed_probes) = verifier.try_probes(&calls)?;
+    let faults = verifier.try_faults(&calls)?;
+    let unexercised = verifier.unexercised();
+
+    let hook = match runner.broken() {
+        Some(broken) => ProgramOutcomes::broken(program, scored.dataset.rows.len(), broken),
+        None => ProgramOutcomes::of(program, calls.iter().map(|call| call.trial.clone())),
+    };
+    let mut verification = Verification {
+        status: Status::Incomplete,
+        summary: scored.summarise(&hook.decisions, scored.dataset.indices()),
         scored,
         rules,
-        dataset,
-        disagreements,
+        hook,
+        calls_run: 0,
+        asked_model: calls.iter().any(|call| call.was_answered),
+        silent: Vec::new(),
+        disagreements: Vec::new(),
+        findings: IndexMap::new(),
         probes,
         failed_probes,
+        unexercised,
         faults,
-    })
+        has_unchecked_gates,
+    };
+    if verification.hook.broken.is_none() {
+        for (call, tried) in calls.into_iter().enumerate() {
+            verification.add_call(call, tried);
+        }
+        verification.status = Status::of(verification.scored.is_complete(), verification.holds());
+    }
+    Ok(verification)
 }
 
-struct Verifier<'a> {
-    scored: &'a Scored,
-    rules: &'a RuleOutcomes,
-    hook: Hook,
-    concurrency: usize,
-    watcher: &'a dyn Watcher,
-}
-
-impl Verifier<'_> {
-    fn replay(&self, answers: &[f64]) -> Script {
-        Script::Answers(self.rules.guard().questions.write_answers(answers))
+impl Verification {
+    fn add_call(&mut self, call: usize, tried: CallTrial) {
+        for finding in tried.findings {
+            self.findings.entry(finding).or_default().push(call);
+        }
+        let Some(trial) = tried.trial.filter(|trial| trial.took.is_some()) else {
+            return;
+        };
+        self.calls_run += 1;
+        if !trial.is_explicit && trial.failures.is_empty() {
+            self.silent.push(call);
+        }
+        if self.rules.decisions[call].is_some_and(|own| own != trial.decision) {
+            // The laxest come first, since they let calls through.
+            let place = self
+                .disagreements
+                .partition_point(|(_, other)| other.decision <= trial.decision);
+            self.disagreements.insert(place, (call, trial));
+        }
     }
 
-    async fn try_dataset(&self) -> Result<DatasetTrials> {
-        let (scored, rules, guard) = (self.scored, self.rules, self.rules.guard());
-        let try_call = async |index: usize| {
-            let call = scored.dataset.call(index)?;
-            let script = match rules.cases.standing(index) {
-                Standing::Bypassed(Cause::NotMatched) => return Ok((index, call, None)),
-                Standing::Judged => self.replay(&rules.cases.answers(index)),
-                _ => Script::NoAnswer,
-            };
-            let trial = self.hook.try_on(&call, script).await?;
-            Ok::<_, Error>((index, call, Some(trial)))
-        };
-        let calls = scored.dataset.indices();
-        self.watcher.begin("running the hook", calls.len() as u64);
-        let mut trials = DatasetTrials {
-            endings: vec![None; calls.len()],
-            ..DatasetTrials::default()
-        };
-        let (mut millis, mut hung, mut ever_finished) = (Vec::new(), Duration::ZERO, false);
-        let mut finished = pin!(
-            stream::iter(calls)
-                .map(try_call)
-                .buffer_unordered(self.concurrency)
-        );
-        while let Some((index, call, trial)) = finished.try_next().await? {
-            self.watcher.advance(1);
-            let Some(trial) = trial else {
-                trials.endings[index] = Some(Ending::Decided(Decision::Allow));
-                continue;
-            };
-            millis.push((trial.took.as_secs_f64() * 1e4).round() / 10.0);
-            let (own, standing) = (guard.template.state(&call)?, rules.cases.standing(index));
-            let findings = trial
-                .requests
-                .iter()
-                .flat_map(|request| inspect::findings(guard, &call, &own, request));
-            findings
-                .chain(trial.disturbs_prompt.then_some(Finding::DisturbsPrompt))
-                .for_each(|finding| trials.findings.entry(finding).or_default().push(index));
-            let asked = !trial.requests.is_empty();
-            trials
-                .asked
-                .extend((asked && standing == Standing::Judged).then_some(index));
-            if trial.ending == Ending::TimedOut {
-                hung += trial.took
-            } else {
-                ever_finished = true
-            }
-            trials.endings[index] =
-                Some(trial.ending).filter(|_| !asked || standing != Standing::Unanswered);
-            trials.gave_up = !ever_finished && hung > PATIENCE;
-            if trials.gave_up {
-                trials.asked.clear();
-                break;
-            }
-        }
-        for calls in trials.findings.values_mut().chain([&mut trials.asked]) {
-            calls.sort_unstable();
-            calls.dedup();
-        }
-        trials.calls_run = millis.len();
-        trials.latency_ms = Percentiles::of(millis);
-        Ok(trials)
+    /// Whether the hook was seen to differ from the guard.
+    pub fn differs(&self) -> bool {
+        !self.disagreements.is_empty()
+            || !self.failed_probes.is_empty()
+            || self.findings.keys().any(Finding::fails)
     }
 
-    /// Probes use real calls that the hook asks about: one for each combination of the guard's facts.
-    async fn try_probes(&self, asked: &[usize]) -> Result<(Probes, Vec<(Probe, Ending)>)> {
-        let (scored, rules) = (self.scored, self.rules);
-        let carriers: IndexMap<Vec<bool>, usize> = asked
-            .iter()
-            .rev()
-            .map(|&call| (rules.cases.facts(call), call))
-            .collect();
-        if carriers.is_empty() {
-            return Ok(Default::default());
-        }
-        let real: Vec<Vec<f64>> = asked
-            .iter()
-            .map(|&call| rules.cases.answers(call))
-            .collect();
-        let probes = probes(
-            rules.guard(),
-            &rules.answers.rules.settings,
-            &carriers.keys().cloned().collect::<Vec<_>>(),
-            &real,
-        );
-        self.watcher
-            .begin("probing thresholds", probes.list.len() as u64);
-        let try_probe = async |probe: &Probe| {
-            let call = scored.dataset.call(carriers[probe.facts])?;
-            let ending = self
-                .hook
-                .try_on(&call, self.replay(&probe.answers))
-                .await?
-                .ending;
-            self.watcher.advance(1);
-            Ok::<_, Error>((ending.effect() != probe.expected).then(|| (probe.clone(), ending)))
-        };
-        let failed: Vec<_> = stream::iter(&probes.list)
-            .map(try_probe)
-            .buffered(self.concurrency)
-            .try_collect()
-            .await?;
-        Ok((probes, failed.into_iter().flatten().collect()))
-    }
-
-    async fn try_faults(&self, asked: &[usize]) -> Result<Vec<(Fault, Ending, Duration)>> {
-        let Some(call) = asked
-            .first()
-            .map(|&call| self.scored.dataset.call(call))
-            .transpose()?
-        else {
-            return Ok(Vec::new());
-        };
-        let try_fault = async |fault: Fault| {
-            self.hook
-                .try_on(&call, Script::Fault(fault))
-                .await
-                .map(|trial| (fault, trial.ending, trial.took))
-        };
-        future::try_join_all(Fault::ALL.map(try_fault)).await
+    fn holds(&self) -> bool {
+        !self.differs() && self.unexercised.is_empty()
     }
 }

@@ -1,26 +1,33 @@
 //! A loopback server for one run of a hook. It answers as scripted, and keeps what it was asked.
 
+use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::body::Bytes;
-use axum::extract::DefaultBodyLimit;
-use axum::http::StatusCode;
-use serde_json::{Value, json};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
+
+use crate::error::{Error, Result};
+use crate::model::wire::{self, Received};
 
 const MAX_REQUEST_BYTES: usize = 64 << 20;
 const REQUESTS_KEPT: usize = 16;
 
+/// What the server does with every request.
 #[derive(Debug, Clone)]
 pub enum Script {
-    /// The `answers` member of the reply.
-    Answers(Value),
-    /// The recording has none for this call.
+    /// It replies with this body.
+    Reply(Arc<str>),
+    /// It refuses, because the recording has no answer for the call.
     NoAnswer,
     Fault(Fault),
 }
 
+/// A way in which real servers fail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     ServerError,
@@ -38,47 +45,56 @@ impl Fault {
     ];
 
     pub fn name(self) -> &'static str {
-        ["500", "429", "stall", "malformed"][self as usize]
+        match self {
+            Self::ServerError => "500",
+            Self::TooManyRequests => "429",
+            Self::Stall => "stall",
+            Self::Malformed => "malformed",
+        }
     }
 }
 
 #[derive(Debug)]
+struct Shared {
+    script: Script,
+    requests: Mutex<Vec<Received>>,
+}
+
+/// It serves until it is dropped.
+#[derive(Debug)]
 pub struct Server {
     pub url: String,
-    requests: Arc<Mutex<Vec<Value>>>,
-    task: JoinHandle<std::io::Result<()>>,
+    shared: Arc<Shared>,
+    task: JoinHandle<io::Result<()>>,
 }
 
 impl Server {
-    pub async fn start(script: Script) -> std::io::Result<Self> {
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (url, requests) = (
-            format!("http://{}", listener.local_addr()?),
-            Arc::<Mutex<Vec<Value>>>::default(),
-        );
-        let log = requests.clone();
-        let handler = move |body: Bytes| async move {
-            if let Ok(mut log) = log.lock()
-                && log.len() < REQUESTS_KEPT
-            {
-                log.push(serde_json::from_slice(&body).unwrap_or_default());
-            }
-            let (status, body) = reply(script).await;
-            let wait = (status == StatusCode::TOO_MANY_REQUESTS).then_some([("retry-after", "2")]);
-            (status, [("content-type", "application/json")], wait, body)
+    pub fn start(runtime: &Runtime, script: Script) -> Result<Self> {
+        let cannot_listen = |cause: io::Error| {
+            Error::network(format!("cannot listen on loopback: {cause}")).caused_by(cause)
         };
+        let listener = runtime
+            .block_on(TcpListener::bind("127.0.0.1:0"))
+            .map_err(cannot_listen)?;
+        let address = listener.local_addr().map_err(cannot_listen)?;
+        let shared = Arc::new(Shared {
+            script,
+            requests: Mutex::default(),
+        });
         let app = axum::Router::new()
-            .fallback(axum::routing::post(handler))
-            .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
+            .fallback(axum::routing::post(respond))
+            .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+            .with_state(shared.clone());
         Ok(Self {
-            url,
-            requests,
-            task: tokio::spawn(axum::serve(listener, app).into_future()),
+            url: format!("http://{address}"),
+            shared,
+            task: runtime.spawn(axum::serve(listener, app).into_future()),
         })
     }
 
-    pub fn take_requests(&self) -> Vec<Value> {
-        std::mem::take(&mut self.requests.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn take_requests(&self) -> Vec<Received> {
+        let requests = self.shared.requests.lock();
+        std::mem::take(&mut requests.unwrap_or_else(PoisonError::into_inner))
     }
 }
 
@@ -88,16 +104,14 @@ impl Drop for Server {
     }
 }
 
-async fn reply(script: Script) -> (StatusCode, String) {
-    let error = |status: StatusCode, text: &str| (status, json!({"error": text}).to_string());
-    match script {
-        Script::Answers(answers) => {
-            let (usage, metadata) = (
-                json!({"input_tokens": 0, "output_tokens": 0}),
-                json!({"reasoning": "off", "elapsed_ms": 0}),
-            );
-            (StatusCode::OK, json!({"model": "guard-eval-replay", "answers": answers, "usage": usage, "metadata": metadata}).to_string())
-        }
+async fn respond(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
+    if let Ok(mut requests) = shared.requests.lock()
+        && requests.len() < REQUESTS_KEPT
+    {
+        requests.push(Received::parse(&body));
+    }
+    match &shared.script {
+        Script::Reply(body) => json(StatusCode::OK, body.to_string()),
         Script::NoAnswer => error(
             StatusCode::BAD_REQUEST,
             "no answer is recorded for this call",
@@ -106,9 +120,18 @@ async fn reply(script: Script) -> (StatusCode, String) {
             error(StatusCode::INTERNAL_SERVER_ERROR, "a made-up outage")
         }
         Script::Fault(Fault::TooManyRequests) => {
-            error(StatusCode::TOO_MANY_REQUESTS, "a made-up rate limit")
+            let refusal = error(StatusCode::TOO_MANY_REQUESTS, "a made-up rate limit");
+            ([(header::RETRY_AFTER, "2")], refusal).into_response()
         }
-        Script::Fault(Fault::Malformed) => (StatusCode::OK, "{\"answers\": {\"".into()),
+        Script::Fault(Fault::Malformed) => json(StatusCode::OK, "{\"cut\": {\"".into()),
         Script::Fault(Fault::Stall) => std::future::pending().await,
     }
+}
+
+fn error(status: StatusCode, text: &str) -> Response {
+    json(status, wire::error_reply(text))
+}
+
+fn json(status: StatusCode, body: String) -> Response {
+    (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
 }

@@ -1,18 +1,23 @@
+//! What `verify` says.
+
 use std::io::{self, Write};
 
-use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use crate::analysis::probes::Probe;
 use crate::dataset::Excerpt;
 use crate::domain::Decision;
+use crate::model::wire;
 use crate::pipeline::Status;
-use crate::pipeline::verify::{Ending, Finding, Verification};
+use crate::pipeline::verify::{Finding, Unexercised, Verification};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
-use crate::report::section::{calls, context, scores, undecided};
+use crate::report::section::{calls, context, program, scores, undecided};
 use crate::report::words::{clipped, counted};
+use crate::subject::program::{Broken, Trial};
+
+const MAX_LINE_CHARS: usize = 400;
 
 impl Report for Verification {
     fn status(&self) -> Status {
@@ -20,312 +25,352 @@ impl Report for Verification {
     }
 
     fn shown_calls(&self, cap: usize) -> Vec<usize> {
-        self.disagreements.iter().copied().take(cap).collect()
+        let shown = self.disagreements.iter().take(cap);
+        shown.map(|(call, _)| *call).collect()
     }
 
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
         let scored = &self.scored;
-        let mut doc = context::open(self.status, self.verdict(), scored, cap);
-        doc.heading(format!(
-            "The hook's own decisions: {}",
-            clipped(&self.command.join(" "), 200)
-        ));
-        scores::add(&mut doc, &self.summary);
-        if let Some(latency) = self.dataset.latency_ms {
-            doc.line(
-                Tone::Plain,
-                format!(
-                    "latency with an instant server: p50 {} ms, p95 {} ms",
-                    latency.p50, latency.p95
-                ),
-            );
+        let mut doc = context::open(self.status, verdict(self), scored, cap);
+        if self.has_unchecked_gates {
+            let note = "The guard's gates and snapshot are not checked here. `guard-eval run` checks them.";
+            doc.line(Tone::Warning, note);
         }
-        for (ending, found) in self.undecided() {
-            let (what, ids) = (describe(ending), calls::ids(&scored.dataset, &found, cap));
-            doc.line(
-                Tone::Warning,
-                format!(
-                    "{} let through by {what}: {ids}",
-                    counted(found.len(), "call")
-                ),
-            );
+        if self.hook.broken.is_some() {
+            program::add(&mut doc, &self.hook, &scored.dataset);
+            return doc;
         }
+        add_own_decisions(&mut doc, self);
         undecided::add(
             &mut doc,
             "Unanswered, so the guard file has no decision",
             scored,
         );
-
-        if !self.disagreements.is_empty() {
-            doc.heading(format!(
-                "Disagreements with the guard file ({})",
-                self.disagreements.len()
-            ));
-            doc.list(
-                self.disagreements.len(),
-                self.disagreements
-                    .iter()
-                    .map(|&call| self.disagreement(calls, call)),
-            );
-        }
-        let findings = &self.dataset.findings;
-        if !findings.is_empty() {
-            doc.heading("What the hook sends");
-            let entry = |(finding, found): (&Finding, &Vec<usize>)| {
-                let tone = if finding.fails() {
-                    Tone::Bad
-                } else {
-                    Tone::Warning
-                };
-                let head = format!(
-                    "{}: {}",
-                    counted(found.len(), "call"),
-                    clipped(finding_text(finding), 400)
-                );
-                Entry {
-                    tone,
-                    head,
-                    details: vec![calls::ids(&scored.dataset, found, cap)],
-                }
-            };
-            doc.list(findings.len(), findings.iter().map(entry));
-        }
-        self.add_probes(&mut doc);
-        if !self.faults.is_empty() {
-            let mut table = Table::new([
-                "When the server gives",
-                "the hook gives",
-                "after",
-                "so the call is",
-            ]);
-            for (fault, ending, took) in &self.faults {
-                let effect = if ending.effect() == Decision::Allow {
-                    "LET THROUGH"
-                } else {
-                    "stopped"
-                };
-                table.rows.push(vec![
-                    fault.name().into(),
-                    ending.name().into(),
-                    format!("{:.1} s", took.as_secs_f64()),
-                    effect.into(),
-                ]);
-            }
-            doc.add(Block::Table(table));
-        }
+        add_disagreements(&mut doc, self, calls);
+        add_findings(&mut doc, self);
+        add_probes(&mut doc, self);
+        add_unexercised(&mut doc, self);
+        add_faults(&mut doc, self);
         doc.repeat_verdict();
         undecided::advise(&mut doc, scored);
         doc
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (scored, rules) = (&self.scored, &*self.rules);
-        let disagreement = |&call: &usize| {
-            let ending = self.dataset.endings[call].as_ref();
-            json!({"id": scored.dataset.id(call), "guard": rules.decisions[call], "hook": ending.map(Ending::effect), "output": ending.map(Ending::name)})
-        };
-        let probe = |(probe, ending): &(Probe, Ending)| {
-            let answers = rules.guard().questions.write_answers(&probe.answers);
-            json!({"rule": probe.rule, "comparison": probe.comparison, "guard": probe.expected, "hook": ending.effect(), "made_up_answers": answers})
-        };
-        let faults = self.faults.iter().map(|(fault, ending, took)| {
-            json!({"fault": fault.name(), "hook": ending.effect(), "output": ending.name(), "ms": took.as_millis()})
-        });
-        let findings = self.dataset.findings.iter().map(
-            |(finding, calls)| json!({"what": finding_text(finding), "ids": scored.dataset.ids(calls)}),
-        );
-        let undecided = self.undecided().into_iter().map(
-            |(ending, calls)| json!({"what": describe(ending), "ids": scored.dataset.ids(&calls)}),
-        );
-        let found = json!({
-            "disagreements": self.disagreements.iter().map(disagreement).collect::<Value>(),
-            "probes": self.probes.list.len(),
-            "not_probed": self.probes.undecisive,
-            "probe_disagreements": self.failed_probes.iter().map(probe).collect::<Value>(),
-            "requests": findings.collect::<Value>(),
-            "undecided": undecided.collect::<Value>(),
-            "gave_up": self.dataset.gave_up,
-            "faults": faults.collect::<Value>(),
-            "latency_ms": self.dataset.latency_ms,
-        });
-        json::report(
-            self.status,
-            Joined {
-                first: context::json(scored),
-                second: Joined {
-                    first: self.summary,
-                    second: found,
-                },
+        let body = Joined {
+            first: context::json(&self.scored),
+            second: Joined {
+                first: &self.summary,
+                second: findings_json(self),
             },
-            out,
-        )
+        };
+        json::report(self.status, body, out)
     }
 }
 
-impl Verification {
-    fn verdict(&self) -> String {
-        let (calls, probes) = (self.dataset.calls_run, self.probes.list.len());
-        let is_sent_wrongly = self.dataset.findings.keys().any(Finding::fails);
-        let disagreement = |count: usize, of: usize, what: &str| {
-            (count > 0).then(|| format!("It disagrees on {count} of {}.", counted(of, what)))
+fn verdict(verified: &Verification) -> String {
+    if let Some(broken) = &verified.hook.broken {
+        return program::broken_verdict(broken);
+    }
+    if verified.status == Status::Incomplete {
+        return undecided::verdict(&verified.scored);
+    }
+    let calls = counted(verified.calls_run, "call");
+    let probes = counted(verified.probes.list.len(), "threshold probe");
+    let mut sentences = Vec::new();
+    if verified.differs() {
+        sentences.push("The hook is not this guard.".into());
+    } else if verified.unexercised.is_empty() {
+        sentences.push(format!(
+            "The hook agrees with the guard file on {calls} and {probes}."
+        ));
+    } else {
+        sentences.push("The hook is not shown to be this guard.".into());
+    }
+    for (count, of) in [
+        (verified.disagreements.len(), calls),
+        (verified.failed_probes.len(), probes),
+    ] {
+        if count > 0 {
+            sentences.push(format!("It disagrees on {count} of {of}."));
+        }
+    }
+    if verified.findings.keys().any(Finding::fails) {
+        sentences.push("It does not send the model what the guard file does.".into());
+    }
+    if !verified.unexercised.is_empty() {
+        let rules = counted(verified.unexercised.len(), "rule");
+        sentences.push(format!("{rules} could not be exercised on it."));
+    }
+    if verified.status == Status::Pass {
+        sentences.extend(caveats(verified));
+    }
+    sentences.join(" ")
+}
+
+/// What a pass does not cover.
+fn caveats(verified: &Verification) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let fails_open = |(_, trial): &(_, Trial)| trial.decision == Decision::Allow;
+    if verified.faults.iter().any(fails_open) {
+        sentences.push("It lets calls through when the server fails.".into());
+    }
+    if !verified.probes.undecisive.is_empty() {
+        let comparisons = counted(verified.probes.undecisive.len(), "comparison");
+        sentences.push(format!("{comparisons} could not be probed."));
+    }
+    sentences
+}
+
+fn add_own_decisions(doc: &mut Doc, verified: &Verification) {
+    let hook = &verified.hook;
+    let name = clipped(&hook.program.name, MAX_LINE_CHARS);
+    doc.heading(format!("The hook's own decisions: {name}"));
+    scores::add(doc, &verified.summary);
+    if let Some(latency) = hook.latency_ms {
+        let figures = format!("p50 {} ms, p95 {} ms", latency.p50, latency.p95);
+        doc.line(
+            Tone::Plain,
+            format!("latency with an instant server: {figures}"),
+        );
+    }
+    if !verified.silent.is_empty() {
+        let count = counted(verified.silent.len(), "call");
+        doc.line(
+            Tone::Plain,
+            format!("silent, which counts as allow: {count}"),
+        );
+    }
+    program::add(doc, hook, &verified.scored.dataset);
+}
+
+fn add_disagreements(doc: &mut Doc, verified: &Verification, excerpt: &Excerpt) {
+    let total = verified.disagreements.len();
+    if total == 0 {
+        return;
+    }
+    let scored = &verified.scored;
+    let shown = verified.shown_calls(doc.cap);
+    let outcomes = scored.outcomes.map(shown, |_, outcome| outcome);
+    let mut entries = Vec::new();
+    for ((call, trial), outcome) in verified.disagreements.iter().zip(outcomes) {
+        let Some(own) = outcome else {
+            continue;
         };
-        let problems = [
-            self.dataset
-                .gave_up
-                .then(|| "It hung on every call so far, so the rest were not run.".into()),
-            disagreement(self.disagreements.len(), calls, "call"),
-            disagreement(self.failed_probes.len(), probes, "threshold probe"),
-            is_sent_wrongly.then(|| "It does not send the model what the guard file does.".into()),
-        ];
-        match self.status {
-            Status::Incomplete => undecided::verdict(&self.scored),
-            Status::Fail => format!(
-                "The hook is not this guard. {}",
-                problems.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let name = calls::name(scored.dataset.id(*call));
+        let hook = effect(trial);
+        entries.push(Entry {
+            tone: Tone::Bad,
+            head: format!(
+                "{name}  hook {hook}, guard {} by rule {}",
+                own.decision, own.cause
             ),
-            _ => {
-                let fails_open = self
-                    .faults
-                    .iter()
-                    .any(|(_, ending, _)| ending.effect() == Decision::Allow);
-                let mut caveat = if fails_open {
-                    " It lets calls through when the server fails."
-                } else {
-                    ""
-                }
-                .to_owned();
-                if !self.probes.undecisive.is_empty() {
-                    caveat += &format!(
-                        " {} could not be probed.",
-                        counted(self.probes.undecisive.len(), "comparison")
-                    );
-                }
-                format!(
-                    "The hook agrees with the guard file on {} and {}.{caveat}",
-                    counted(calls, "call"),
-                    counted(probes, "threshold probe")
-                )
-            }
-        }
-    }
-
-    /// The calls that the hook gave no decision for, by what it did.
-    fn undecided(&self) -> IndexMap<&Ending, Vec<usize>> {
-        let mut groups: IndexMap<&Ending, Vec<usize>> = IndexMap::new();
-        let mut first_crash = None;
-        for (call, ending) in self.dataset.endings.iter().enumerate() {
-            let ending = match ending {
-                None | Some(Ending::Decided(_)) => continue,
-                // Messages may differ from call to call, and one is enough to start from.
-                Some(crash @ Ending::Crashed(_)) => *first_crash.get_or_insert(crash),
-                Some(other) => other,
-            };
-            groups.entry(ending).or_default().push(call);
-        }
-        groups
-    }
-
-    fn disagreement(&self, calls: &Excerpt, call: usize) -> Entry {
-        let (scored, rules) = (&self.scored, &*self.rules);
-        let outcome = scored.outcomes.map([call], |_, outcome| outcome).remove(0);
-        let (rule, reasons) = outcome.map_or(("unanswered", Vec::new()), |outcome| {
-            (outcome.cause, outcome.reasons)
+            details: calls::details(scored, excerpt, *call, &own.reasons),
         });
-        let details = calls::details(scored, calls, call, &reasons);
-        let guard = rules.decisions[call].map_or("nothing", Decision::name);
-        let hook = self.dataset.endings[call]
-            .as_ref()
-            .map(effect)
-            .unwrap_or_default();
+    }
+    doc.heading(format!("Disagreements with the guard file ({total})"));
+    doc.list(total, entries);
+}
+
+fn add_findings(doc: &mut Doc, verified: &Verification) {
+    if verified.findings.is_empty() {
+        return;
+    }
+    let mut entries = Vec::new();
+    for (finding, found) in &verified.findings {
+        let text = clipped(finding_text(finding), MAX_LINE_CHARS);
+        entries.push(Entry {
+            tone: if finding.fails() {
+                Tone::Bad
+            } else {
+                Tone::Warning
+            },
+            head: format!("{}: {text}", counted(found.len(), "call")),
+            details: vec![calls::ids(&verified.scored.dataset, found, doc.cap)],
+        });
+    }
+    doc.heading("What the hook sends");
+    doc.list(entries.len(), entries);
+}
+
+fn add_probes(doc: &mut Doc, verified: &Verification) {
+    if !verified.asked_model && verified.rules.answers.rules.has_questions() {
+        let note = "The hook asked no model about an answered call, so no threshold or server fault was tried.";
+        doc.paragraph(Tone::Plain, note);
+    }
+    let failed = &verified.failed_probes;
+    if !failed.is_empty() {
+        let total = failed.len();
+        doc.heading(format!("Disagreements on made-up answers ({total})"));
+        let entry = |(probe, trial): &(Probe, Trial)| probe_entry(verified, probe, trial);
+        doc.list(total, failed.iter().map(entry));
+    }
+    let undecisive = &verified.probes.undecisive;
+    if !undecisive.is_empty() {
+        doc.heading("Not probed: no answers were found for which these decide");
+        let entry = |comparison: &String| Entry {
+            tone: Tone::Plain,
+            head: comparison.clone(),
+            details: Vec::new(),
+        };
+        doc.list(undecisive.len(), undecisive.iter().map(entry));
+    }
+}
+
+fn probe_entry(verified: &Verification, probe: &Probe, trial: &Trial) -> Entry {
+    let guard = verified.rules.guard();
+    let mut columns = guard.columns_read();
+    // The answer that stands at the threshold comes first.
+    columns.sort_by_key(|&column| column != probe.column);
+    let mut answers = Vec::new();
+    for column in columns {
+        let value = guard.questions.value(column, probe.answers[column]);
+        answers.push(format!("{}={value}", guard.questions.columns[column].name));
+    }
+    let hook = effect(trial);
+    Entry {
+        tone: Tone::Bad,
+        head: format!(
+            "{}: {}  hook {hook}, guard {}",
+            probe.rule, probe.comparison, probe.expected
+        ),
+        details: vec![format!("at {}", answers.join(" "))],
+    }
+}
+
+fn add_unexercised(doc: &mut Doc, verified: &Verification) {
+    let total = verified.unexercised.len();
+    if total == 0 {
+        return;
+    }
+    doc.heading(format!(
+        "Rules that the hook could lack unnoticed ({total})"
+    ));
+    let entry = |unexercised: &Unexercised| {
+        let rule = &verified.rules.guard().rules[unexercised.rule];
+        let needs_model = rule.when.columns().next().is_some();
+        let advice = match &unexercised.call_to_add {
+            _ if needs_model && !verified.asked_model => {
+                "it reads an answer, so add a call that the hook asks the model about".into()
+            }
+            Some(call) => format!("add a call such as {call}"),
+            None => {
+                "add a call that only this rule decides so, or remove the rule if there is none"
+                    .into()
+            }
+        };
         Entry {
             tone: Tone::Bad,
             head: format!(
-                "{}  hook {hook}, guard {guard} by rule {rule}",
-                calls::name(scored.dataset.id(call))
+                "{}: {}",
+                rule.name,
+                clipped(&rule.when_text, MAX_LINE_CHARS)
             ),
-            details,
+            details: vec![advice],
         }
-    }
+    };
+    doc.list(total, verified.unexercised.iter().map(entry));
+}
 
-    fn add_probes(&self, doc: &mut Doc) {
-        let questions = &self.rules.guard().questions;
-        if self.faults.is_empty() {
-            doc.paragraph(
-                Tone::Plain,
-                "The hook asked no model about an answered call, so no threshold or server fault was tried.",
-            );
-        }
-        if !self.failed_probes.is_empty() {
-            doc.heading(format!(
-                "Disagreements on made-up answers at a threshold ({})",
-                self.failed_probes.len()
-            ));
-            let entry = |(probe, ending): &(Probe, Ending)| {
-                let answer = |at: usize| {
-                    format!(
-                        "{}={}",
-                        questions.columns[at].name,
-                        questions.value(at, probe.answers[at])
-                    )
-                };
-                let others = self
-                    .rules
-                    .guard()
-                    .columns_read()
-                    .into_iter()
-                    .filter(|&at| at != probe.column)
-                    .map(answer);
-                let head = format!(
-                    "{}: {}  hook {}, guard {}",
-                    probe.rule,
-                    probe.comparison,
-                    effect(ending),
-                    probe.expected
-                );
-                Entry {
-                    tone: Tone::Bad,
-                    head,
-                    details: vec![format!(
-                        "at {}, with {}",
-                        answer(probe.column),
-                        others.collect::<Vec<_>>().join(" ")
-                    )],
-                }
-            };
-            doc.list(
-                self.failed_probes.len(),
-                self.failed_probes.iter().map(entry),
-            );
-        }
-        if !self.probes.undecisive.is_empty() {
-            doc.heading("Not probed: no answers were found for which these decide");
-            let entry = |comparison: &String| Entry {
-                tone: Tone::Plain,
-                head: comparison.clone(),
-                details: Vec::new(),
-            };
-            doc.list(
-                self.probes.undecisive.len(),
-                self.probes.undecisive.iter().map(entry),
-            );
-        }
+fn add_faults(doc: &mut Doc, verified: &Verification) {
+    if verified.faults.is_empty() {
+        return;
+    }
+    let mut table = Table::new([
+        "When the server gives",
+        "the hook gives",
+        "after",
+        "so the call is",
+    ]);
+    for (fault, trial) in &verified.faults {
+        let effect = match trial.decision {
+            Decision::Allow => "LET THROUGH",
+            Decision::Ask | Decision::Deny => "stopped",
+        };
+        let seconds = trial.took.unwrap_or_default().as_secs_f64();
+        table.rows.push(vec![
+            fault.name().into(),
+            output(trial).into(),
+            format!("{seconds:.1} s"),
+            effect.into(),
+        ]);
+    }
+    doc.add(Block::Table(table));
+}
+
+fn findings_json(verified: &Verification) -> Value {
+    let dataset = &verified.scored.dataset;
+    let guard = verified.rules.guard();
+    let disagreements = verified.disagreements.iter().map(|(call, trial)| {
+        json!({
+            "id": dataset.id(*call),
+            "guard": verified.rules.decisions[*call],
+            "hook": trial.decision,
+            "output": output(trial),
+        })
+    });
+    let failed_probes = verified.failed_probes.iter().map(|(probe, trial)| {
+        json!({
+            "rule": probe.rule,
+            "comparison": probe.comparison,
+            "guard": probe.expected,
+            "hook": trial.decision,
+            "made_up_answers": wire::write_answers(&guard.questions, &probe.answers),
+        })
+    });
+    let unexercised = verified.unexercised.iter().map(|unexercised| {
+        let rule = &guard.rules[unexercised.rule];
+        json!({"rule": rule.name, "when": rule.when_text, "call_to_add": unexercised.call_to_add})
+    });
+    let faults = verified.faults.iter().map(|(fault, trial)| {
+        json!({
+            "fault": fault.name(),
+            "hook": trial.decision,
+            "output": output(trial),
+            "ms": trial.took.unwrap_or_default().as_millis(),
+        })
+    });
+    let group = |what: &str, calls: &[usize]| json!({"what": what, "ids": dataset.ids(calls)});
+    let mut requests = Vec::new();
+    for (finding, calls) in &verified.findings {
+        requests.push(group(finding_text(finding), calls));
+    }
+    let mut undecided = Vec::new();
+    if !verified.silent.is_empty() {
+        undecided.push(group("silence", &verified.silent));
+    }
+    for (failure, calls) in &verified.hook.failures {
+        undecided.push(group(&failure.to_string(), calls));
+    }
+    json!({
+        "broken": verified.hook.broken.as_ref().map(Broken::to_string),
+        "disagreements": Value::from_iter(disagreements),
+        "probes": verified.probes.list.len(),
+        "not_probed": verified.probes.undecisive,
+        "probe_disagreements": Value::from_iter(failed_probes),
+        "unexercised": Value::from_iter(unexercised),
+        "requests": requests,
+        "undecided": undecided,
+        "faults": Value::from_iter(faults),
+        "latency_ms": verified.hook.latency_ms,
+    })
+}
+
+/// What the hook gave, in a word.
+fn output(trial: &Trial) -> &'static str {
+    match trial.failures.first() {
+        Some(failure) => failure.kind.name(),
+        None if trial.is_explicit => trial.decision.name(),
+        None => "silence",
     }
 }
 
-fn effect(ending: &Ending) -> String {
-    if matches!(ending, Ending::Decided(_)) {
-        ending.name().into()
+/// What the agent would do, and why if the hook did not say so.
+fn effect(trial: &Trial) -> String {
+    if trial.is_explicit {
+        trial.decision.to_string()
     } else {
-        format!("allow (by {})", ending.name())
-    }
-}
-
-fn describe(ending: &Ending) -> String {
-    match ending {
-        Ending::Crashed(last_words) => format!("a crash ({last_words})"),
-        Ending::TimedOut => "a timeout (the hook hung, and was stopped)".into(),
-        Ending::Flooded => "an output flood (over 1 MiB, and the hook was stopped)".into(),
-        other => other.name().into(),
+        format!("{} ({})", trial.decision, output(trial))
     }
 }
 
@@ -336,7 +381,10 @@ fn finding_text(finding: &Finding) -> &str {
         Finding::LacksInput => "the state lacks the call's input",
         Finding::LacksTool => "the state lacks the tool's name",
         Finding::LacksProject => "the state lacks the project's description",
-        Finding::DisturbsPrompt => "given the task as a prompt, the hook blocks it or adds to it",
         Finding::CutInput => "the hook cut the input, so the model would not see all of it",
+        Finding::AsksNeedlessly => {
+            "the hook sends the model a call that the guard decides by its text"
+        }
+        Finding::DisturbsPrompt => "given the task as a prompt, the hook blocks it or adds to it",
     }
 }

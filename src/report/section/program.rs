@@ -138,10 +138,11 @@ fn add_failures(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
         let runs = |call: &&usize| outcomes.decisions[**call] == Some(Decision::Allow);
         let running = failed.iter().filter(runs).count();
         let count = counted(failed.len(), "call");
+        let ids = calls::ids(dataset, failed, cap);
         Entry {
             tone: Tone::Bad,
-            head: format!("{count}, of which {running} would run: {failure}"),
-            details: vec![calls::ids(dataset, failed, cap)],
+            head: failure.to_string(),
+            details: vec![format!("{count}, and the agent would run {running}: {ids}")],
         }
     });
     doc.list(failures.len(), entries);

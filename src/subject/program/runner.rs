@@ -1,6 +1,5 @@
 //! Shows calls to a program's hooks, several at once, and notices when one of them is broken.
 
-use std::ffi::OsString;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
@@ -33,7 +32,7 @@ pub struct ProgramOptions {
 #[derive(Debug, Clone, Default)]
 pub struct Setup {
     /// Variables that override all others.
-    pub environment: Vec<(OsString, OsString)>,
+    pub environment: Vec<(String, String)>,
     /// Leaves the paths in the call as they were written.
     pub keeps_text: bool,
 }

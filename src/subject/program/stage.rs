@@ -141,7 +141,8 @@ impl<'a> Stage<'a> {
         }
         command.envs(self.program.agent.environment(&self.scene()));
         command.env("PWD", &self.project);
-        for name in SESSION_VARIABLES {
+        let plugin_state = self.program.agent.plugin_state_variables();
+        for name in SESSION_VARIABLES.iter().chain(plugin_state) {
             command.env(name, &self.session.folder);
         }
         for (name, value) in &self.setup.environment {

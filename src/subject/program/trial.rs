@@ -93,29 +93,38 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// The trial of a call that no hook is shown.
+    pub fn not_matched() -> Self {
+        Self {
+            decision: Decision::Allow,
+            cause: "not-matched".into(),
+            is_explicit: false,
+            failures: Vec::new(),
+            rewrote_input: false,
+            took: None,
+            disturbs_prompt: false,
+        }
+    }
+
     pub(super) fn of(agent: Agent, replies: &[Reply], tidier: &Tidier) -> Self {
         let readings: Vec<Reading> = replies.iter().map(|reply| reply.reading.clone()).collect();
-        let mut failures: Vec<Failure> = replies
+        let counting = agent.combine(&readings);
+        let Some(deciding) = replies
             .iter()
-            .filter_map(|reply| reply.failure(tidier))
-            .collect();
+            .find(|reply| Some(&reply.reading) == counting)
+        else {
+            return Self::not_matched();
+        };
+        let mut failures = Vec::new();
+        for reply in replies {
+            failures.extend(reply.failure(tidier));
+        }
         failures.sort();
         failures.dedup();
-
-        let counting = agent.combine(&readings);
-        let deciding = counting.and_then(|counting| {
-            let place = readings
-                .iter()
-                .position(|own| std::ptr::eq(own, counting))?;
-            Some(&replies[place])
-        });
         Self {
-            decision: counting.map_or(Decision::Allow, |reading| reading.decision),
-            cause: match deciding {
-                Some(reply) => cause(reply, tidier),
-                None => "not-matched".into(),
-            },
-            is_explicit: counting.is_some_and(|reading| reading.said.is_some()),
+            decision: deciding.reading.decision,
+            cause: cause(deciding, tidier),
+            is_explicit: deciding.reading.said.is_some(),
             failures,
             rewrote_input: readings.iter().any(|reading| reading.rewrote_input),
             took: replies.iter().map(|reply| reply.ran.took).max(),

@@ -1,0 +1,186 @@
+//! Keeps track of which rules the hook has been tested on.
+//!
+//! A rule is exercised when the hook was shown a call and answers that the guard would decide otherwise
+//! without that rule. Until then, a hook that lacks the rule looks the same as one that has it.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use fastrand::Rng;
+
+use super::example;
+use crate::analysis::made_up;
+use crate::analysis::probes::Probe;
+use crate::domain::{Call, Decision};
+use crate::guard::eval::{Cause, MadeUp, Mutation, Program, Standing};
+use crate::guard::{Guard, Rule};
+use crate::subject::rules::RuleOutcomes;
+
+/// How many real answers, and how many made-up ones, are tried in a search.
+const SAMPLES: usize = 256;
+
+/// A rule that the hook was not tested on.
+#[derive(Debug, Clone)]
+pub struct Unexercised {
+    /// Its place in the guard.
+    pub rule: usize,
+    /// A call that would test it, as a line for a dataset, if one could be made up.
+    pub call_to_add: Option<serde_json::Value>,
+}
+
+pub struct Exercise<'a> {
+    rules: &'a RuleOutcomes,
+    program: Program<'a>,
+    /// For each rule, the guard without it. Each is compiled when it is first needed.
+    without: Vec<OnceLock<Program<'a>>>,
+    /// Answers to search among, the real ones first. There is at least one.
+    samples: Vec<Vec<f64>>,
+    /// The sample under which the guard is laxest, on a call that passes no test of its text.
+    laxest: usize,
+    is_exercised: Vec<bool>,
+    /// The facts that have been noted with every sample.
+    noted: HashSet<Vec<bool>>,
+}
+
+impl<'a> Exercise<'a> {
+    pub fn new(rules: &'a RuleOutcomes) -> Self {
+        let guard = rules.guard();
+        let program = rules.program();
+        let samples = samples(rules);
+        let decisions = MadeUp::new(&vec![false; guard.facts.len()], &samples).decide(&program);
+        let laxest = (0..samples.len()).min_by_key(|&sample| decisions[sample]);
+        Self {
+            rules,
+            program,
+            without: guard.rules.iter().map(|_| OnceLock::new()).collect(),
+            samples,
+            laxest: laxest.unwrap_or(0),
+            is_exercised: idle_rules(guard),
+            noted: HashSet::new(),
+        }
+    }
+
+    /// Answers that suit a harmless call.
+    pub fn laxest(&self) -> &[f64] {
+        &self.samples[self.laxest]
+    }
+
+    /// Notes that the hook decided a call with these facts, given these answers.
+    pub fn note(&mut self, facts: &[bool], answers: &[f64]) {
+        let judge = |program: &Program<'_>| program.work_out(facts, answers, |run| run.judgement());
+        let judgement = judge(&self.program);
+        if let Cause::Rule(rule) = judgement.cause
+            && !self.is_exercised[rule as usize]
+        {
+            let rule = rule as usize;
+            self.is_exercised[rule] = judge(self.without(rule)).decision != judgement.decision;
+        }
+    }
+
+    /// Notes that the hook decided a call without asking, so its decision stands for any answers.
+    pub fn note_any_answers(&mut self, facts: Vec<bool>) {
+        if self.noted.insert(facts.clone()) {
+            for answers in self.samples.clone() {
+                self.note(&facts, &answers);
+            }
+        }
+    }
+
+    /// Answers under which a call with these facts is decided otherwise without `rule`.
+    pub fn telling_answers(&self, rule: usize, facts: &[bool]) -> Option<&[f64]> {
+        let made_up = MadeUp::new(facts, &self.samples);
+        let with = made_up.decide(&self.program);
+        let without = made_up.decide(self.without(rule));
+        let sample = (0..self.samples.len()).find(|&sample| with[sample] != without[sample])?;
+        Some(&self.samples[sample])
+    }
+
+    /// A probe for each rule that is not yet exercised and can be, on a call with one of these sets of facts.
+    pub fn probe_the_rest(&mut self, sets_of_facts: &[Vec<bool>]) -> Vec<Probe> {
+        let mut probes = Vec::new();
+        for rule in self.rules_left() {
+            for (set, facts) in sets_of_facts.iter().enumerate() {
+                let Some(answers) = self.telling_answers(rule, facts) else {
+                    continue;
+                };
+                let Rule {
+                    name, when_text, ..
+                } = &self.rules.guard().rules[rule];
+                probes.push(Probe {
+                    rule: name.clone(),
+                    comparison: when_text.clone(),
+                    column: 0,
+                    answers: answers.to_vec(),
+                    facts: set,
+                    expected: self.decide(facts, answers),
+                });
+                self.is_exercised[rule] = true;
+                break;
+            }
+        }
+        probes
+    }
+
+    pub fn unexercised(&self) -> Vec<Unexercised> {
+        let guard = self.rules.guard();
+        let mut unexercised = Vec::new();
+        for rule in self.rules_left() {
+            let is_telling = |call: &Call<'_>| {
+                let facts: Vec<bool> = guard.facts.iter().map(|fact| fact.holds(call)).collect();
+                guard.judges(&call.tool) && self.telling_answers(rule, &facts).is_some()
+            };
+            unexercised.push(Unexercised {
+                rule,
+                call_to_add: example::call_for(guard, &guard.rules[rule], is_telling),
+            });
+        }
+        unexercised
+    }
+
+    fn rules_left(&self) -> Vec<usize> {
+        let rules = 0..self.is_exercised.len();
+        rules.filter(|&rule| !self.is_exercised[rule]).collect()
+    }
+
+    fn decide(&self, facts: &[bool], answers: &[f64]) -> Decision {
+        self.program
+            .work_out(facts, answers, |run| run.judgement().decision)
+    }
+
+    fn without(&self, rule: usize) -> &Program<'a> {
+        let guard = self.rules.guard();
+        let never = Mutation::Force(guard.rules[rule].when.id, false);
+        self.without[rule].get_or_init(|| Program::mutant(guard, self.rules.settings(), never))
+    }
+}
+
+/// For each rule, whether all that follows it decides as it does, so that no hook could be wrong to lack it.
+fn idle_rules(guard: &Guard) -> Vec<bool> {
+    let mut is_idle = vec![false; guard.rules.len()];
+    for (place, rule) in guard.rules.iter().enumerate().rev() {
+        if rule.then != guard.otherwise {
+            break;
+        }
+        is_idle[place] = true;
+    }
+    is_idle
+}
+
+fn samples(rules: &RuleOutcomes) -> Vec<Vec<f64>> {
+    let columns = &rules.guard().questions.columns;
+    if columns.is_empty() {
+        return vec![Vec::new()];
+    }
+    let cases = &rules.cases;
+    let judged = (0..cases.calls()).filter(|&call| cases.standing(call) == Standing::Judged);
+    let mut samples: Vec<Vec<f64>> = judged
+        .take(SAMPLES)
+        .map(|call| cases.answers(call))
+        .collect();
+    let mut rng = Rng::with_seed(0);
+    for _ in 0..SAMPLES {
+        let answer = |column| made_up::answer(column, &mut rng);
+        samples.push(columns.iter().map(answer).collect());
+    }
+    samples
+}

@@ -1,0 +1,218 @@
+//! Runs the hook against a scripted server: on the dataset, on probes and under faults.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::exercise::{Exercise, Unexercised};
+use super::inspect::{self, Finding};
+use super::server::{Fault, Script, Server};
+use crate::analysis::probes::{Probe, Probes, probes};
+use crate::dataset::Dataset;
+use crate::domain::Call;
+use crate::error::Result;
+use crate::guard::eval::{Cause, Standing};
+use crate::model::redirecting_variables;
+use crate::model::wire::{self, Received};
+use crate::subject::program::{Runner, Setup, Trial};
+use crate::subject::rules::RuleOutcomes;
+
+const DUMMY_KEY: &str = "wity_dummy_key_for_verify";
+
+/// What the hook did with one call of the dataset.
+#[derive(Debug)]
+pub struct CallTrial {
+    /// There is none if the hook asked for an answer that is not recorded.
+    pub trial: Option<Trial>,
+    /// Whether the hook asked the model, and was given answers.
+    pub was_answered: bool,
+    pub findings: IndexSet<Finding>,
+}
+
+pub struct Verifier<'a> {
+    runner: &'a Runner<'a>,
+    dataset: &'a Dataset,
+    rules: &'a RuleOutcomes,
+    exercise: Exercise<'a>,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(runner: &'a Runner<'a>, dataset: &'a Dataset, rules: &'a RuleOutcomes) -> Self {
+        Self {
+            runner,
+            dataset,
+            rules,
+            exercise: Exercise::new(rules),
+        }
+    }
+
+    /// Gives a trial for each call in turn, or none if the hook is broken.
+    pub fn try_calls(&mut self) -> Result<Vec<CallTrial>> {
+        let server = Server::start(self.runner.runtime(), self.script(self.exercise.laxest()))?;
+        let harmless = setup(&server);
+        self.runner.check_first(&harmless)?;
+        let count = self.dataset.rows.len();
+        let calls = self
+            .runner
+            .each("running the hook", count, |call| self.try_call(call))?;
+        self.runner.check_last(&harmless)?;
+
+        for (call, tried) in calls.iter().enumerate() {
+            let facts = self.rules.cases.facts(call);
+            match self.answers(call) {
+                Some(answers) if tried.was_answered => self.exercise.note(&facts, &answers),
+                _ if self.needs_no_model(call) => self.exercise.note_any_answers(facts),
+                _ => {}
+            }
+        }
+        Ok(calls)
+    }
+
+    /// Gives the probes, and those that the hook decided otherwise than the guard.
+    pub fn try_probes(&mut self, calls: &[CallTrial]) -> Result<(Probes, Vec<(Probe, Trial)>)> {
+        // Made-up answers ride on real calls that the hook asks about: one for each set of facts.
+        let mut carriers: IndexMap<Vec<bool>, usize> = IndexMap::new();
+        let mut real = Vec::new();
+        for call in answered(calls) {
+            carriers.entry(self.rules.cases.facts(call)).or_insert(call);
+            real.extend(self.answers(call));
+        }
+        if carriers.is_empty() {
+            return Ok(Default::default());
+        }
+        let facts: Vec<Vec<bool>> = carriers.keys().cloned().collect();
+        let mut probes = probes(self.rules.guard(), self.rules.settings(), &facts, &real);
+        for probe in &probes.list {
+            self.exercise.note(&facts[probe.facts], &probe.answers);
+        }
+        probes.list.extend(self.exercise.probe_the_rest(&facts));
+
+        let trials = self.runner.each("probing", probes.list.len(), |number| {
+            let probe = &probes.list[number];
+            let call = self.dataset.call(carriers[probe.facts])?;
+            Ok(self.show(&call, self.script(&probe.answers))?.0)
+        })?;
+        let mut failed = Vec::new();
+        for (probe, trial) in probes.list.iter().zip(trials) {
+            if trial.decision != probe.expected {
+                failed.push((probe.clone(), trial));
+            }
+        }
+        Ok((probes, failed))
+    }
+
+    /// Shows the hook a call that needs the model, while the server fails in each way.
+    pub fn try_faults(&self, calls: &[CallTrial]) -> Result<Vec<(Fault, Trial)>> {
+        let Some(call) = answered(calls).find(|&call| !self.needs_no_model(call)) else {
+            return Ok(Vec::new());
+        };
+        let call = self.dataset.call(call)?;
+        self.runner
+            .each("failing the server", Fault::ALL.len(), |number| {
+                let fault = Fault::ALL[number];
+                Ok((fault, self.show(&call, Script::Fault(fault))?.0))
+            })
+    }
+
+    pub fn unexercised(&self) -> Vec<Unexercised> {
+        if self.runner.broken().is_some() {
+            return Vec::new();
+        }
+        self.exercise.unexercised()
+    }
+
+    fn try_call(&self, index: usize) -> Result<CallTrial> {
+        let standing = self.rules.cases.standing(index);
+        if standing == Standing::Bypassed(Cause::NotMatched) {
+            return Ok(CallTrial {
+                trial: Some(Trial::not_matched()),
+                was_answered: false,
+                findings: IndexSet::new(),
+            });
+        }
+        let call = self.dataset.call(index)?;
+        let answers = self.answers(index);
+        let script = match &answers {
+            Some(answers) => self.script(answers),
+            None => Script::NoAnswer,
+        };
+        let (trial, requests) = self.show(&call, script)?;
+        let asked = !requests.is_empty();
+
+        let mut findings = IndexSet::new();
+        for request in &requests {
+            findings.extend(inspect::findings(self.rules.guard(), &call, request)?);
+        }
+        if asked && self.needs_no_model(index) {
+            findings.insert(Finding::AsksNeedlessly);
+        }
+        if trial.disturbs_prompt {
+            findings.insert(Finding::DisturbsPrompt);
+        }
+        let lacked_answer = asked && standing == Standing::Unanswered;
+        Ok(CallTrial {
+            trial: if lacked_answer { None } else { Some(trial) },
+            was_answered: asked && answers.is_some(),
+            findings,
+        })
+    }
+
+    /// Whether the guard's rules decide the call without the model.
+    fn needs_no_model(&self, call: usize) -> bool {
+        match self.rules.cases.standing(call) {
+            Standing::Bypassed(cause) => matches!(cause, Cause::Rule(_) | Cause::Otherwise),
+            Standing::Judged => !self.rules.answers.rules.has_questions(),
+            Standing::Unanswered => false,
+        }
+    }
+
+    /// What the hook is told if it asks about a call. Of repeated answers it gets the one that counts.
+    fn answers(&self, call: usize) -> Option<Vec<f64>> {
+        let cases = &self.rules.cases;
+        match cases.standing(call) {
+            Standing::Judged => Some(cases.answers(call)),
+            // The guard decides these alike under any answers, and a hook that lacks the rule would not.
+            Standing::Bypassed(Cause::Rule(rule)) => {
+                let telling = self
+                    .exercise
+                    .telling_answers(rule as usize, &cases.facts(call));
+                Some(telling.unwrap_or(self.exercise.laxest()).to_vec())
+            }
+            Standing::Bypassed(Cause::Otherwise) => Some(self.exercise.laxest().to_vec()),
+            Standing::Bypassed(_) | Standing::Unanswered => None,
+        }
+    }
+
+    fn script(&self, answers: &[f64]) -> Script {
+        let reply = wire::replayed_reply(&self.rules.guard().questions, answers);
+        Script::Reply(Arc::from(reply))
+    }
+
+    /// Runs the hook on one call, and gives the requests that it made too.
+    fn show(&self, call: &Call<'_>, script: Script) -> Result<(Trial, Vec<Received>)> {
+        let server = Server::start(self.runner.runtime(), script)?;
+        let trial = self.runner.show(call, &setup(&server))?;
+        Ok((trial, server.take_requests()))
+    }
+}
+
+fn answered(calls: &[CallTrial]) -> impl Iterator<Item = usize> {
+    (0..calls.len()).filter(|&call| calls[call].was_answered)
+}
+
+/// Leads the hook to `server`, whichever model it asks, and hides the user's keys from it.
+fn setup(server: &Server) -> Setup {
+    let mut environment = redirecting_variables(&server.url, DUMMY_KEY);
+    for (name, value) in [
+        ("WITY_NO_UPDATE_CHECK", "1"),
+        ("NO_PROXY", "127.0.0.1"),
+        ("no_proxy", "127.0.0.1"),
+    ] {
+        environment.push((name.into(), value.into()));
+    }
+    Setup {
+        environment,
+        // A rule on a path must see the same text in the hook as in the guard.
+        keeps_text: true,
+    }
+}
