@@ -1,31 +1,49 @@
+//! `verify`: whether a hook program is the guard that was measured.
+
 use serde_json::json;
 
-use crate::support::{BINARY, Ran, Sandbox, column};
+use crate::support::server::{Server, hashed};
+use crate::support::{BINARY, Ran, SMALL_GUARD, Sandbox, column};
 
 const CALLS: [(&str, &str, f64); 3] = [("a", "allow", 0.1), ("b", "ask", 0.5), ("c", "deny", 0.9)];
 
-/// Verifies our own hook, on a copy of the guard with one edit.
+fn rule(name: &str, when: &str, then: &str) -> String {
+    format!("[[rules]]\nname = '{name}'\nwhen = '''{when}'''\nthen = '{then}'\n")
+}
+
+/// Verifies our own hook, which runs `deployed` and gives up on a stalled server by itself.
+fn verify_deployed(sandbox: &Sandbox, deployed: &str) -> Ran {
+    sandbox.write("deployed.toml", deployed);
+    sandbox.run(&format!(
+        "verify calls.jsonl --concurrency 4 --timeout 60 --json - -- {BINARY} hook --guard deployed.toml"
+    ))
+}
+
+/// The same, on a copy of the small guard with one edit.
 fn verify_edited(from: &str, to: &str) -> Ran {
     let sandbox = Sandbox::small(&CALLS);
     sandbox.edit("calls.jsonl", "\"tool\"", "\"task\":\"tidy up\",\"tool\"");
     sandbox.run("record --from given.jsonl").exits(0);
+    verify_deployed(&sandbox, &SMALL_GUARD.replacen(from, to, 1))
+}
+
+/// The small guard's calls, under that guard with `first` before its rules.
+fn with_first_rule(first: &str) -> Sandbox {
+    let sandbox = Sandbox::small(&CALLS);
+    let guard = sandbox.read("guard.toml");
     sandbox.write(
-        "deployed.toml",
-        sandbox.read("guard.toml").replacen(from, to, 1),
+        "guard.toml",
+        guard.replacen("[[rules]]", &format!("{first}[[rules]]"), 1),
     );
-    sandbox.run(&format!(
-        "verify --timeout 3 --json - -- {BINARY} hook --guard deployed.toml"
-    ))
+    sandbox
 }
 
 #[test]
 fn the_same_guard_passes_and_its_faults_are_only_reported() {
     let report = verify_edited("", "").exits(0).json();
-    assert_eq!(
-        (&report["wrong"], &report["probes"]),
-        (&json!(0), &json!(6))
-    );
-    assert_eq!(column(&report["faults"], "output")[2..], ["timeout", "ask"]);
+    assert_eq!(report["wrong"], 0);
+    assert_eq!(report["probes"], 6);
+    assert_eq!(column(&report["faults"], "output"), ["ask"; 4]);
     assert!(report["latency_ms"]["p95"].is_number());
 }
 
@@ -56,78 +74,149 @@ fn a_state_without_the_task_or_the_input_is_caught() {
 }
 
 #[test]
-fn a_hook_that_asks_no_model_is_scored_and_never_sees_the_key() {
-    let sandbox = Sandbox::small(&CALLS).env("WITY_API_KEY", "real");
-    sandbox.write(
-        "regex.sh",
-        "test \"$WITY_API_KEY\" = real && exit 2\ngrep -q 'do c' && exit 2\nexit 0",
-    );
-    let report = sandbox
-        .run("verify --json - -- sh regex.sh")
-        .exits(1)
-        .says("asked no model")
-        .json();
-    assert_eq!(
-        report["disagreements"],
-        json!([{"id": "b", "guard": "ask", "hook": "allow", "output": "silence"}])
-    );
-    assert_eq!(
-        (&report["risky_let_through"], &report["wrong"]),
-        (&json!(1), &json!(1))
-    );
+fn a_rule_that_no_call_reaches_fails_with_a_call_that_then_exposes_the_hook() {
+    let rules = [
+        r#"matches(input.command, "\\brm\\s+-rf\\b.*/etc")"#,
+        r#"tool == "Write" and ".ssh/" in input.file_path and risk < 0.2"#,
+    ];
+    for when in rules {
+        let sandbox = with_first_rule(&rule("text", when, "deny"));
+        let report = verify_deployed(&sandbox, SMALL_GUARD).exits(1).json();
+        assert_eq!(report["disagreements"], json!([]));
+        assert_eq!(column(&report["unexercised"], "rule"), ["text"]);
+
+        let mut call = report["unexercised"][0]["call_to_add"].clone();
+        call["id"] = json!("new");
+        sandbox.write(
+            "calls.jsonl",
+            format!("{}{call}\n", sandbox.read("calls.jsonl")),
+        );
+        sandbox.give(
+            "",
+            [json!({"id": "new", "answers": {"risk": 0.1}})].into_iter(),
+        );
+        let report = verify_deployed(&sandbox, SMALL_GUARD).exits(1).json();
+        assert_eq!(column(&report["disagreements"], "id"), ["new"]);
+        assert_eq!(report["unexercised"], json!([]));
+        verify_deployed(&sandbox, &sandbox.read("guard.toml")).exits(0);
+    }
 }
 
 #[test]
-fn crashes_hangs_and_floods_are_stopped_and_let_calls_through() {
-    for (script, what) in [
-        ("echo oops >&2; exit 1", "oops"),
-        ("sleep 600 & sleep 600", "timeout"),
-        ("yes", "flood"),
-        ("echo deny", "unreadable"),
-    ] {
-        let ran = Sandbox::small(&CALLS)
-            .run(&format!("verify --timeout 1 --json - -- sh -c '{script}'"))
-            .exits(1)
-            .says(what);
-        assert_eq!(ran.json()["risky_let_through"], 2);
+fn a_missing_text_rule_is_caught_even_where_the_recorded_answer_would_hide_it() {
+    for (id, then) in [("a", "allow"), ("c", "deny")] {
+        let sandbox = with_first_rule(&rule(
+            "text",
+            &format!("input.command == \"do {id}\""),
+            then,
+        ));
+        let ran = verify_deployed(&sandbox, SMALL_GUARD).exits(1);
+        assert_eq!(column(&ran.json()["disagreements"], "id"), [id]);
+        ran.says("a call that the guard decides by its text");
     }
-    Sandbox::small(&CALLS)
-        .run("verify -- no-such-program")
-        .exits(2)
-        .says("cannot run the hook");
+}
+
+#[test]
+fn a_last_rule_that_the_recorded_answers_never_reach_is_probed() {
+    let sandbox = Sandbox::small(&CALLS);
+    let last = rule("last", "input.command == \"do c\"", "ask");
+    sandbox.edit("guard.toml", "[eval]", &format!("{last}[eval]"));
+    let report = verify_deployed(&sandbox, SMALL_GUARD).exits(1).json();
+    assert_eq!(report["disagreements"], json!([]));
+    assert!(column(&report["probe_disagreements"], "rule").contains(&"last".into()));
+}
+
+#[test]
+fn of_repeated_answers_the_hook_gets_the_one_that_counts() {
+    let sandbox = Sandbox::small(&CALLS);
+    // Joining two branches' recordings gives a call both answers.
+    let first = sandbox.read("calls.answers.jsonl");
+    sandbox.set_calls(&[CALLS[0], CALLS[1], ("c", "deny", 0.2)]);
+    sandbox.write(
+        "calls.answers.jsonl",
+        first + &sandbox.read("calls.answers.jsonl"),
+    );
+    let report = verify_deployed(&sandbox, SMALL_GUARD).exits(0).json();
+    assert_eq!(report["risky_let_through"], 1);
+}
+
+#[test]
+fn a_models_own_address_never_leads_the_hook_past_the_replay() {
+    let real = Server::new(hashed);
+    let sandbox = Sandbox::small(&CALLS)
+        .env("SYSTEMONE_BASE_URL_M", &real.url)
+        .env("SYSTEMONE_API_KEY_M", "real");
+    verify_deployed(&sandbox, SMALL_GUARD).exits(0);
+    assert_eq!(real.count(), 0);
+}
+
+#[test]
+fn a_denial_that_the_agent_discards_is_a_disagreement() {
+    let sandbox = Sandbox::small(&CALLS).env("WITY_API_KEY", "real");
+    let script = r#"test "$WITY_API_KEY" = real && exit 2
+        event=$(cat)
+        case "$event" in *'do b'*) exit 1 ;; *'do c'*) echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}' ;; esac"#;
+    sandbox.write("regex.sh", script);
+    let ran = sandbox.run("verify -- sh regex.sh").exits(1);
+    insta::with_settings!({filters => vec![(r"[\d.]+ ms", "N ms")]}, {
+        insta::assert_snapshot!(ran.stdout);
+    });
+}
+
+#[test]
+fn a_guard_without_questions_is_verified_against_any_program() {
+    let sandbox = Sandbox::small(&CALLS);
+    let guard = format!(
+        "otherwise = 'allow'\n{}",
+        rule("c", "\"do c\" in input.command", "deny")
+    );
+    sandbox.write("guard.toml", guard);
+    sandbox.write("hook.sh", "grep -q 'do c' && exit 2\nexit 0");
+    sandbox.run("verify calls.jsonl -- sh hook.sh").exits(0);
+    sandbox.run("verify calls.jsonl -- true").exits(1);
+    sandbox
+        .run("verify calls.jsonl --tag allow -- true")
+        .exits(1);
+}
+
+#[test]
+fn a_broken_hook_is_no_pass_even_where_the_guard_allows_every_call() {
+    let sandbox = Sandbox::small(&CALLS[..1]);
+    for command in ["false", "no-such-program", "sh absent.sh", "yes"] {
+        let ran = sandbox
+            .run(&format!("verify --json - -- {command}"))
+            .exits(3);
+        assert!(ran.json()["broken"].is_string());
+    }
+}
+
+#[test]
+fn a_snapshot_or_gate_is_never_silently_ignored() {
+    let sandbox = Sandbox::small(&CALLS);
+    let ran = sandbox.run("verify --golden absent.tsv -- false");
+    ran.exits(2).says("reads no snapshot");
+    sandbox.run("verify --max-risky 0 -- false").exits(2);
+    sandbox.edit("guard.toml", "[eval]", "[eval]\nmax_risky = 0");
+    let ran = sandbox.run("verify -- true");
+    ran.says("gates and snapshot are not checked here");
 }
 
 #[test]
 fn a_comparison_that_decides_only_in_a_narrow_corner_is_probed() {
-    let (sandbox, names) = (Sandbox::small(&CALLS), ["a", "b", "c", "d", "e", "f"]);
-    let questions = names
-        .map(|name| format!("questions.{name} = {{ type = 'noul', instructions = '?' }}\n"))
-        .concat();
-    let rule = |name: &str, when: &str| {
-        format!("[[rules]]\nname = '{name}'\nthen = 'ask'\nwhen = '{when}'\n")
-    };
-    let rules = rule("corner", "a > 0.8 and b < 0.6 and c >= 0.5")
-        + &rule("high", "c >= 0.55 or b < 0.55")
-        + &rule("unsure", "min(d, e, f) < 0.9");
-    sandbox.write(
-        "guard.toml",
-        format!("model = 'm'\notherwise = 'allow'\n{questions}{rules}"),
-    );
-    sandbox.write(
-        "deployed.toml",
-        sandbox.read("guard.toml").replace("a > 0.8", "a >= 0.8"),
-    );
+    let sandbox = Sandbox::small(&CALLS);
+    let names = ["a", "b", "c", "d", "e", "f"];
+    let mut guard = "model = 'm'\notherwise = 'allow'\n".to_owned();
+    for name in names {
+        guard += &format!("questions.{name} = {{ type = 'noul', instructions = '?' }}\n");
+    }
+    guard += &rule("corner", "a > 0.8 and b < 0.6 and c >= 0.5", "ask");
+    guard += &rule("high", "c >= 0.55 or b < 0.55", "ask");
+    guard += &rule("unsure", "min(d, e, f) < 0.9", "ask");
+    sandbox.write("guard.toml", &guard);
     let answers: serde_json::Value = names.iter().map(|name| (*name, 0.95)).collect();
-    sandbox.give(
-        "calls.jsonl",
-        CALLS
-            .iter()
-            .map(|call| json!({"id": call.0, "answers": answers})),
-    );
-    sandbox
-        .run(&format!(
-            "verify calls.jsonl --timeout 2 -- {BINARY} hook --guard deployed.toml"
-        ))
+    let given = CALLS.map(|(id, ..)| json!({"id": id, "answers": answers}));
+    sandbox.give("calls.jsonl", given.into_iter());
+    verify_deployed(&sandbox, &guard.replace("a > 0.8", "a >= 0.8"))
         .exits(1)
         .says("corner: a > 0.8");
 }
@@ -136,8 +225,6 @@ fn a_comparison_that_decides_only_in_a_narrow_corner_is_probed() {
 fn a_hook_that_is_never_started_is_no_pass() {
     let sandbox = Sandbox::small(&CALLS);
     sandbox.edit("guard.toml", "[eval]", "[hook]\nmatcher = \"Edit\"\n[eval]");
-    sandbox
-        .run("verify -- false")
-        .exits(2)
-        .says("none of these calls");
+    let ran = sandbox.run("verify -- false");
+    ran.exits(2).says("none of these calls");
 }
