@@ -7,10 +7,8 @@ use crate::analysis::summary::equal_calls::labelled_differently;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::guard::eval::Standing;
+use crate::pipeline::import::REFUSED_TAG;
 use crate::pipeline::{Plan, Replayed, replay};
-
-/// The tag that `import` gives a call which the developer refused.
-pub(super) const REFUSED_TAG: &str = "refused";
 
 /// Which calls come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

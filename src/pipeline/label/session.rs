@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::queue::REFUSED_TAG;
 use super::{Order, Queue, Sample, open_editor};
 use crate::dataset::{Editor, PICKED_TAG, Row, Undo};
 use crate::domain::{Call, Decision, Label};
 use crate::error::Result;
 use crate::pipeline::Plan;
+use crate::pipeline::import::REFUSED_TAG;
 
 #[derive(Debug)]
 pub struct Session {

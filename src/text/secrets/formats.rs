@@ -165,7 +165,8 @@ fn find_key_lines(text: &[u8], start: usize, secrets: &mut Vec<Range<usize>>) {
         });
         let next = skip_line_break(text, end);
         let is_full = end - at >= KEY_LINE_LEN && has_upper(&text[at..end]);
-        let is_last = lines > 0 && (end - at) % 4 == 0 && text[next..].starts_with(b"-----END");
+        let is_last =
+            lines > 0 && (end - at).is_multiple_of(4) && text[next..].starts_with(b"-----END");
         if at == end || !(is_full || is_last) {
             return;
         }
