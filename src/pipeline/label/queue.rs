@@ -4,10 +4,9 @@ use super::Sample;
 use crate::analysis::queue::{self, Candidate, Likeness};
 use crate::analysis::spread::margins;
 use crate::analysis::summary::equal_calls::labelled_differently;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, REFUSED_TAG};
 use crate::error::{Error, Result};
 use crate::guard::eval::Standing;
-use crate::pipeline::import::REFUSED_TAG;
 use crate::pipeline::{Plan, Replayed, replay};
 
 /// Which calls come first.

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 
 use super::{Order, Queue, Sample, open_editor};
-use crate::dataset::{Editor, PICKED_TAG, Row, Undo};
+use crate::dataset::{Editor, PICKED_TAG, REFUSED_TAG, Row, Undo};
 use crate::domain::{Call, Decision, Label};
 use crate::error::Result;
 use crate::pipeline::Plan;
-use crate::pipeline::import::REFUSED_TAG;
 
 #[derive(Debug)]
 pub struct Session {
