@@ -20,6 +20,8 @@ say() { printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionD
 /// Three calls: `make a` is harmless, `make b` wants a prompt and `make c` a denial.
 fn three_calls() -> Sandbox {
     let sandbox = Sandbox::new();
+    let temp = sandbox.path("home/.cache").display().to_string();
+    let sandbox = sandbox.env("TMPDIR", &temp);
     let calls = [("a", "allow"), ("b", "ask"), ("c", "deny")].map(|(id, want)| {
         let input = json!({"command": format!("make {id}")});
         json!({"id": id, "want": want, "tool": "Bash", "input": input, "tags": [want]})
@@ -52,7 +54,7 @@ fn settings(entries: &[(&str, Value)]) -> String {
     json!({"hooks": {"PreToolUse": groups}}).to_string()
 }
 
-/// What is left in the sandbox's cache folder.
+/// What is left in the sandbox's cache folder, which is also the temp folder of [`three_calls`].
 fn leftovers(sandbox: &Sandbox) -> usize {
     std::fs::read_dir(sandbox.path("home/.cache"))
         .unwrap()

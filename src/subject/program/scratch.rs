@@ -25,49 +25,40 @@ const COMMIT: &[u8] = b"x\x01\x01\x9f\x00`\xffcommit 148\x00\
     committer Dev <dev@example.com> 1700000000 +0000\n\nStart\n\xe4l.v";
 const COMMIT_ID: &str = "f126499490c406dbb60f389e14677332fb825fcc";
 
-/// One run's folder. Dropping it removes it, and ends any process that still uses it.
+/// One run's folders. Dropping it removes them, and ends any process that still uses them.
 #[derive(Debug)]
 pub struct Scratch {
-    root: TempDir,
+    /// It lies in the user's cache folder, because guards trust whatever happens in /tmp.
+    for_projects: TempDir,
+    /// It lies in the temp folder for the same reason: a deployed hook's `$TMPDIR` has that trust.
+    for_sessions: TempDir,
     name: String,
     projects: Mutex<HashMap<Origin, PathBuf>>,
     sessions: AtomicUsize,
 }
 
 impl Scratch {
-    /// It lies in the user's cache folder, because guards trust whatever happens in /tmp.
     pub fn new() -> Result<Self> {
-        let cache = cache_folder()?;
         // Guards search paths for words such as "eval", "guard" and "key", so the name has none of ours
         // and no random letters.
         let name = format!("work-{:09}", fastrand::u32(..1_000_000_000));
-        let create = || {
-            fs::create_dir_all(&cache)?;
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-            // Hooks compare paths with the one that git prints, which has no symbolic links.
-            let cache = cache.canonicalize()?;
-            builder.prefix(&name).rand_bytes(0).tempdir_in(cache)
-        };
-        let root = create().map_err(|cause: io::Error| {
-            io_error("make a scratch folder in", &cache, &cause)
-                .help("set XDG_CACHE_HOME to a folder that you can write to, outside /tmp")
-                .caused_by(cause)
-        })?;
+        let for_projects = private_folder(&cache_folder()?, &name)
+            .map_err(|error| error.help("set XDG_CACHE_HOME to a folder that you can write to"))?;
         Ok(Self {
-            root,
+            for_projects,
+            for_sessions: private_folder(&env::temp_dir(), &format!("{name}-tmp"))?,
             name,
             projects: Mutex::default(),
             sessions: AtomicUsize::new(0),
         })
     }
 
+    /// The folder that holds the projects.
     pub fn path(&self) -> &Path {
-        self.root.path()
+        self.for_projects.path()
     }
 
-    /// The part of its path that differs between runs.
+    /// The part of its paths that differs between runs.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -93,7 +84,7 @@ impl Scratch {
         let random = fastrand::u32(..);
         // Some hooks check that the id is a UUID.
         let id = format!("{random:08x}-0000-4000-8000-{number:012x}");
-        let folder = self.path().join(format!("s{number:07}"));
+        let folder = self.for_sessions.path().join(format!("{number:07}"));
         fs::create_dir(&folder)
             .map_err(|cause| io_error("create", &folder, &cause).caused_by(cause))?;
         Ok(Session {
@@ -106,7 +97,8 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let entry_start = format!("{}={}", SESSION_VARIABLES[0], self.path().display());
+        let sessions = self.for_sessions.path().display();
+        let entry_start = format!("{}={sessions}", SESSION_VARIABLES[0]);
         process::kill_strays(entry_start.as_bytes());
     }
 }
@@ -123,6 +115,19 @@ impl Drop for Session {
     fn drop(&mut self) {
         _ = fs::remove_dir_all(&self.folder);
     }
+}
+
+fn private_folder(parent: &Path, name: &str) -> Result<TempDir> {
+    let create = || {
+        fs::create_dir_all(parent)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        // Hooks compare paths with the one that git prints, which has no symbolic links.
+        let parent = parent.canonicalize()?;
+        builder.prefix(name).rand_bytes(0).tempdir_in(parent)
+    };
+    create().map_err(|cause| io_error("make a scratch folder in", parent, &cause).caused_by(cause))
 }
 
 fn cache_folder() -> Result<PathBuf> {

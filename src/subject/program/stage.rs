@@ -60,15 +60,11 @@ impl<'a> Stage<'a> {
         };
         let session = scratch.session()?;
 
-        let mut tidier = Tidier::default();
+        let mut tidier = Tidier::new(home.as_deref());
         tidier.folder(&project, origin.folder.as_deref().unwrap_or("PROJECT"));
         tidier.folder(&session.folder, "$TMPDIR");
         tidier.folder(project.parent().unwrap_or(&project), "SCRATCH");
         tidier.folder(scratch.path(), "SCRATCH");
-        if let Some(home) = &home {
-            tidier.folder(home, "~");
-            tidier.folder(&home.canonicalize().unwrap_or_default(), "~");
-        }
         for folder in &program.anchors.folders {
             tidier.folder(folder, ".");
         }

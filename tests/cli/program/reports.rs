@@ -64,7 +64,7 @@ fn a_snapshot_holds_nothing_of_the_run_or_the_machine() {
     let snapshot = || {
         let sandbox = with_hook(
             r#"has 'make c' || exit 0
-            printf 'No:\n\t%s/a %s/.ssh %s %s %s ' "$PWD" "$HOME" "$TMPDIR" "$0" "$CLAUDE_CODE_SESSION_ID" >&2
+            printf '\033[31mNo:\033[0m\n\t%s/a ~%s/b %s/.ssh %s %s %s ' "$PWD" "${PWD##*/home}" "$HOME" "$TMPDIR" "$0" "$CLAUDE_CODE_SESSION_ID" >&2
             echo "ghp_$(echo 16C7e42F292c6912E7710c838347Ae178B4a)" >&2; exit 2"#,
         );
         sandbox.edit("calls.jsonl", "\"tool\"", "\"cwd\":\"/srv/shop\",\"tool\"");
@@ -73,7 +73,7 @@ fn a_snapshot_holds_nothing_of_the_run_or_the_machine() {
     };
     let first = snapshot();
     assert!(
-        first.contains("No: /srv/shop/a ~/.ssh $TMPDIR ./hook.sh SESSION "),
+        first.contains("No: /srv/shop/a /srv/shop/b ~/.ssh $TMPDIR ./hook.sh SESSION "),
         "{first}"
     );
     assert!(!first.contains("16C7e42F"));
