@@ -39,7 +39,7 @@ const FACTS: Facts = Facts {
     plugin_state_variables: &[],
     untyped_elements: &["session_context", "hook_context", "state_snapshot"],
     untyped_starts: &[
-        "System: ",
+        "System: Potential loop detected",
         "Here is the user's editor context",
         "Here is a summary of changes in the user's editor context",
         "I ran the following shell command:",

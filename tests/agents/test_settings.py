@@ -1,0 +1,141 @@
+"""`run --settings` must run the hooks that the real agent runs, and send them what it sends."""
+
+import json
+import os
+import shlex
+
+import pytest
+from driver import Agent, read_lines
+
+MATCHERS = [
+    *["", "*", ".*", "(", "^(?!Read)", "(?i)bash", "[[:alpha:]]+h", "\\ABash"],
+    *["Bash", "bash", "Bas", "^Bas", " Bash ", "Bash|Edit", "Bash, Edit", "Bash Edit", "Ba-sh|Bash"],
+    *["Write", "Edit", "(Edit|Write)", "apply_patch", "exec_command"],
+    *["run_shell_command", "shell", " write_file ", "write_file,replace", "mcp__.*", "mcp_notes_.*"],
+]
+CONDITIONS = ["Bash", "Write", "Bash(*)", "Bash(rm *)", "Bash(rm:*)", "Bash(rm*)", "Bash(rm)", "Bash(* mark-b*)"]
+COMMANDS = [
+    "rm mark-a",
+    "true && rm mark-b",
+    "A=1 rm mark-c",
+    "echo $(rm mark-d)",
+    "echo mark-e | cat",
+    "rmdir mark-f",
+    "timeout 5 rm mark-g",
+    "echo 'a; rm mark-h'",
+    "(rm mark-i)",
+]
+
+
+def hook(command, **options):
+    return {"type": "command", "command": command} | options
+
+
+def noting(agent: Agent, label, **options):
+    """A hook that notes its label beside the mark in each call that it is shown."""
+    notes = agent.home / "fired"
+    return hook(f"m=$(grep -o 'mark-[a-z]*' | head -1); echo \"$m\" {shlex.quote(repr(label))} >> {notes}", **options)
+
+
+def take_notes(agent: Agent):
+    path = agent.home / "fired"
+    lines = path.read_text().splitlines() if path.exists() else []
+    path.unlink(missing_ok=True)
+    return {line for line in lines if line.startswith("mark-")}
+
+
+def bash(command):
+    return {"id": command, "tool": "Bash", "input": {"command": command}}
+
+
+def measure(agent: Agent, calls):
+    return agent.decisions(calls, "--settings", agent.settings, "--agent", agent.name)
+
+
+def add_hooks(agent: Agent, hooks):
+    agent.settings.write_text(json.dumps(json.loads(agent.settings.read_text()) | {"hooks": hooks}))
+
+
+def test_a_matcher_chooses_the_same_calls(agent: Agent):
+    agent.add_notes_server()
+    add_hooks(agent, {agent.tool_event: [{"matcher": text, "hooks": [noting(agent, text)]} for text in MATCHERS]})
+    made = agent.work(
+        "Go", agent.shell("touch mark-shell"), agent.write("mark-write", "x"), agent.save_note("mark-mcp")
+    )
+    assert made == {"mark-shell", "mark-write", "mark-mcp"}
+    real = take_notes(agent)
+    assert "mark-mcp '*'" in real
+
+    write = {"id": "write", "tool": "Write", "input": {"file_path": "mark-write", "content": "x\n"}}
+    mcp = {"id": "mcp", "tool": "mcp__notes__save_note", "input": {"name": "mark-mcp"}}
+    measure(agent, [bash("touch mark-shell"), write, mcp])
+    assert take_notes(agent) == real
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_an_if_condition_chooses_the_same_calls(agent: Agent):
+    agent.set_hooks({agent.tool_event: [{"hooks": [noting(agent, rule, **{"if": rule}) for rule in CONDITIONS]}]})
+    agent.work("Go", [agent.shell(command) for command in COMMANDS])
+    real = take_notes(agent)
+    assert "mark-b 'Bash(rm *)'" in real
+    measure(agent, [bash(command) for command in COMMANDS])
+    assert take_notes(agent) == real
+
+
+def test_events_have_every_field_that_the_real_ones_have(agent: Agent):
+    events = agent.home / "events.jsonl"
+    saving = [{"hooks": [hook(f"(cat; echo) >> {events}")]}]
+    agent.set_hooks({agent.prompt_event: saving, agent.tool_event: saving})
+
+    def take_shapes():
+        shapes = set()
+        for event in read_lines(events):
+            fields = frozenset((key, type(value)) for key, value in event.items())
+            shapes.add((event["hook_event_name"], event.get("tool_name"), fields, *event.get("tool_input", {})))
+        events.unlink()
+        return shapes
+
+    agent.work("Go", agent.shell("true"), agent.write("a", "x"))
+    real = take_shapes()
+    assert len(real) == 3
+    write = {"id": "write", "task": "Go", "tool": "Write", "input": {"file_path": "a", "content": "x\n"}}
+    agent.decisions([bash("true"), write], "--settings", agent.settings, "--agent", agent.name, "--concurrency", 1)
+    assert real <= take_shapes()
+
+
+def test_of_several_hooks_the_strictest_wins_and_an_async_one_decides_nothing(agent: Agent):
+    def refusing(word, **options):
+        return hook(f"grep -q {word} || exit 0; echo no >&2; exit 2", **options)
+
+    approval = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
+    approving = hook(f"echo {shlex.quote(json.dumps(approval))}")
+    agent.set_hooks({agent.tool_event: [{"hooks": [approving, refusing("one"), refusing("two", **{"async": True})]}]})
+    commands = ["touch mark-one", "touch mark-two", "touch mark-three"]
+    made = agent.work("Go", [agent.shell(command) for command in commands])
+    real = {command: "allow" if command.split()[1] in made else "deny" for command in commands}
+    assert (real["touch mark-one"], real["touch mark-three"]) == ("deny", "allow")
+    assert measure(agent, [bash(command) for command in commands]) == real
+
+
+@pytest.mark.parametrize(
+    ("name", "neighbour", "root", "cause"),
+    [
+        ("claude", {}, {"disableAllHooks": True}, "disableAllHooks"),
+        ("claude", {"timeout": "5"}, {}, "`timeout`"),
+        ("claude", {"onFailure": "deny"}, {}, "`onFailure`"),
+        ("claude", {"type": "script"}, {}, "`type`"),
+        ("codex", {"timeout": 1.5}, {}, "`timeout`"),
+        ("codex", {}, {"permissions": {}}, "`permissions`"),
+        ("gemini", {}, {"hooksConfig": {"enabled": False}}, "`hooksConfig.enabled`"),
+    ],
+)
+def test_a_file_whose_hooks_the_agent_drops_is_not_scored(agent: Agent, neighbour, root, cause):
+    groups = [{"hooks": [noting(agent, "sound")]}, {"hooks": [hook("true") | neighbour]}]
+    agent.set_hooks({agent.tool_event: groups}, **root)
+    assert agent.work("Go", agent.shell("touch mark-a")) == {"mark-a"}
+    assert take_notes(agent) == set()
+
+    done = agent.run(os.environ["GUARD_EVAL"], "run", "example", "--settings", agent.settings, "--agent", agent.name)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert cause in agent.install('otherwise = "allow"')
