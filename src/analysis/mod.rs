@@ -1,6 +1,5 @@
 //! Everything that is computed from outcomes and answers. No I/O.
 
-pub mod blame;
 pub mod certify;
 pub mod compare;
 pub mod coverage;
@@ -26,6 +25,4 @@ pub mod sweep;
 mod tests;
 pub mod tune;
 
-pub use crate::domain::{Counts, Matrix};
-pub use crate::guard::eval::{Cases, Judge, Standing};
 pub use summary::Summary;

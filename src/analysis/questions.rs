@@ -62,7 +62,7 @@ fn certain_answers(questions: &Questions, question: usize) -> Vec<Alteration> {
             let number = match &column.field {
                 Field::Noul | Field::Choice | Field::Score => picked as f64,
                 Field::Confidence => 1.0,
-                Field::Probability(option) if *option == options[picked] => 1.0,
+                Field::Probability(option) if options.get(picked) == Some(option) => 1.0,
                 Field::Probability(_) => 0.0,
             };
             answer.push((at, Edit::Set(number)));
@@ -70,4 +70,78 @@ fn certain_answers(questions: &Questions, question: usize) -> Vec<Alteration> {
         answers.push(answer);
     }
     answers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::decisive::decisive;
+    use crate::domain::Decision::{self, Allow, Ask, Deny};
+    use crate::domain::Label;
+    use crate::guard::Guard;
+    use crate::guard::generated::{Answer, Sample, answered, guard};
+
+    /// `a` and `b` are risks, and `c` says that the call was asked for. `T` is 0.7.
+    fn guard_and_cases(calls: &[(Decision, &[Answer])]) -> (Guard, Cases) {
+        let rules = [
+            ("max(a, b) >= T and c <= 1 - T", Deny),
+            ("any(q >= T or 0.5 < q < T for q in [a, b])", Ask),
+        ];
+        let guard = guard(&rules, Allow).unwrap();
+        let sample = |&(want, answers): &(Decision, &[Answer])| Sample {
+            want: Label::only(want),
+            command: String::new(),
+            answers: answers.to_vec(),
+        };
+        let cases = answered(&guard, &calls.iter().map(sample).collect::<Vec<_>>());
+        (guard, cases)
+    }
+
+    #[test]
+    fn a_call_is_put_down_to_the_question_that_alone_matters() {
+        let (guard, cases) = guard_and_cases(&[
+            (Deny, &[[0.9, 0.0, 0.1]]),
+            (Ask, &[[0.9, 0.9, 1.0]]),
+            (Allow, &[[0.0, 0.6, 1.0]]),
+            // `c` is nearest to a threshold, but crossing it would change nothing.
+            (Ask, &[[0.1, 0.4, 0.31]]),
+            (Ask, &[[0.9, 0.0, 1.0], [0.45, 0.0, 1.0]]),
+        ]);
+        let records = by_question(&cases, &Program::new(&guard, &guard.settings));
+        let lists = |at: usize| {
+            let record = records[at].clone();
+            [
+                record.only_stops,
+                record.only_interrupts,
+                record.nearest_misses,
+            ]
+        };
+        assert_eq!(lists(0), [vec![0], vec![], vec![4]]);
+        assert_eq!(lists(1), [vec![], vec![2], vec![3]]);
+        assert!(lists(2).concat().is_empty());
+    }
+
+    #[test]
+    fn the_decisive_comparison_is_the_weakest_link_or_the_nearest_miss() {
+        let (guard, cases) = guard_and_cases(&[
+            (Deny, &[[0.75, 0.0, 0.1]]),
+            (Deny, &[[1.0, 0.0, 0.25]]),
+            (Ask, &[[0.1, 0.4, 1.0]]),
+        ]);
+        let program = Program::new(&guard, &guard.settings);
+        let mut judge = Judge::new(&cases, &program);
+        let mut shown = |call: usize| {
+            let found = decisive(&mut judge, call).unwrap();
+            (
+                found.decided,
+                format!("{}: {}", found.text, found.values.unwrap()),
+            )
+        };
+        assert_eq!(shown(0), (true, "max(a, b) >= T: 0.75 >= 0.7".into()));
+        assert_eq!(
+            shown(1),
+            (true, "c <= 1 - T: 0.25 <= 0.30000000000000004".into())
+        );
+        assert_eq!(shown(2), (false, "0.5 < b < T: 0.5 < 0.4 < 0.7".into()));
+    }
 }

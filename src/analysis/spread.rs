@@ -1,8 +1,7 @@
 //! Which decisions could change if answers varied a little.
 
 use crate::guard::Guard;
-pub use crate::guard::eval::{ASSUMED_NOISE, Spread};
-use crate::guard::eval::{Alteration, Cases, Edit, Program};
+use crate::guard::eval::{Alteration, Cases, Edit, Program, Spread};
 
 /// The shifts that [`margins`] tries.
 const MARGINS: [f64; 9] = [0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5];
@@ -38,4 +37,42 @@ fn shifts(guard: &Guard, distance: impl Fn(usize) -> f64) -> Vec<Alteration> {
         shifts.push(vec![(column, Edit::Shift(distance(column)))]);
     }
     shifts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::{Decision, Label};
+    use crate::guard::eval::ASSUMED_NOISE;
+    use crate::guard::generated::{Sample, answered, guard};
+
+    /// Under `a >= 0.7`, the spread and the fragile calls of risky calls with these answers to `a`.
+    fn measure(calls: &[&[f64]]) -> (Spread, Vec<usize>) {
+        let guard = guard(&[("a >= T", Decision::Ask)], Decision::Allow).unwrap();
+        let sample = |answers: &&[f64]| Sample {
+            want: Label::only(Decision::Ask),
+            command: String::new(),
+            answers: answers.iter().map(|&a| [a, 0.0, 0.0]).collect(),
+        };
+        let cases = answered(&guard, &calls.iter().map(sample).collect::<Vec<_>>());
+        let spread = Spread::measure(&cases, &guard);
+        let fragile = fragile(&cases, &Program::new(&guard, &guard.settings), &spread);
+        (spread, fragile)
+    }
+
+    #[test]
+    fn the_measured_spread_replaces_the_assumed_one() {
+        let (spread, fragile) = measure(&[&[0.72], &[0.78]]);
+        assert_eq!((spread.measured(0), fragile), (None, vec![0]));
+        let (spread, fragile) = measure(&[&[0.72], &[0.78], &[0.9, 1.0]]);
+        assert_eq!((spread.measured(0), fragile), (Some(0.1), vec![0, 1]));
+        let (spread, fragile) = measure(&[&[0.72, 0.73], &[0.78, 0.78]]);
+        assert_eq!((spread.measured(0), fragile), (Some(0.01), vec![]));
+    }
+
+    #[test]
+    fn one_steady_repeat_among_many_calls_does_not_hide_fragile_ones() {
+        let (spread, fragile) = measure(&[&[0.72], &[0.78], &[0.9, 0.901]]);
+        assert_eq!((spread.noise(0), fragile), (ASSUMED_NOISE, vec![0]));
+    }
 }

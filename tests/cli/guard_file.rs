@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, call};
 
 const HEAD: &str = r#"model = "m"
 otherwise = "allow"
@@ -92,7 +92,12 @@ fn a_mistake_in_a_rule_is_shown_at_its_place_with_a_suggestion() {
         ("a", "condition"),
         ("kind.choice == 'wirte'", "did you mean `write`?"),
         ("level > 1", ".score"),
-        ("matches(task, '(')", "regex"),
+        ("matches(task, '(')", "bad regex: unclosed group"),
+        (r"matches(task, r'\p{Nonsense}')", "bad regex"),
+        (
+            r"matches(task, r'x\w{500}')",
+            "bad regex: it compiles to over 10 MiB",
+        ),
         ("any(q > T for q in H)", "`H`"),
         (&deep, "64"),
     ];
@@ -187,4 +192,129 @@ fn no_spelling_of_the_input_hides_it_from_a_rule() {
         .run("run c.jsonl --max-risky 0")
         .exits(0)
         .says("0 of 4 risky calls");
+}
+
+const DENY_ALL: &str = "otherwise = 'deny'\n";
+
+#[test]
+fn the_matcher_decides_which_calls_the_rules_see() {
+    let tools = [
+        "Bash",
+        "Read",
+        "Monitor",
+        "ToolOfNextYear",
+        "mcp__db__query",
+        "TodoWrite",
+    ];
+    let table = [
+        ("", vec!["TodoWrite"]),
+        ("hook.matcher = '*'", vec![]),
+        (
+            "hook.matcher = 'Bash, Read|TodoWrite'",
+            tools[2..5].to_vec(),
+        ),
+        (
+            "hook.matcher = '(?i)^bash$|^mcp__'",
+            vec!["Read", "Monitor", "ToolOfNextYear", "TodoWrite"],
+        ),
+    ];
+    let sandbox = Sandbox::new();
+    let calls = tools.map(|tool| json!({"id": tool, "want": "deny", "tool": tool, "input": {}}));
+    sandbox.write_lines("c.jsonl", calls);
+    for (matcher, unseen) in table {
+        sandbox.write("guard.toml", format!("{DENY_ALL}{matcher}"));
+        let csv = sandbox.run("run c.jsonl --csv -").exits(0).stdout;
+        let ids = csv
+            .lines()
+            .filter_map(|line| line.split_once(",deny,allow,not-matched"));
+        assert_eq!(
+            ids.map(|(id, _)| id).collect::<Vec<_>>(),
+            unseen,
+            "{matcher}"
+        );
+    }
+}
+
+#[test]
+fn a_guard_that_would_judge_nothing_is_not_installed() {
+    let bad_regex = "[[rules]]\nname = 'r'\nthen = 'ask'\nwhen = 'matches(task, \"(\")'";
+    let table = [
+        ("hook.matcher = 'bash'", "did you mean `Bash`?"),
+        ("hook.matcher = 'Bash|write'", "did you mean `Write`?"),
+        ("hook.matcher = 'Bash Write'", "names no known tool"),
+        ("hook.matcher = 'mcp__db'", "names no known tool"),
+        ("hook.matcher = '|'", "names no known tool"),
+        ("hook.on_allow = 'pas'", "did you mean `pass`?"),
+        (bad_regex, "bad regex"),
+    ];
+    let sandbox = Sandbox::new();
+    let install = "hook install --guard guard.toml --dry-run";
+    for (text, cause) in table {
+        sandbox.write("guard.toml", format!("{DENY_ALL}{text}"));
+        sandbox.run(install).exits(2).says(cause);
+    }
+    for matcher in ["mcp__db__query", "Bash|ToolOfNextYear", "^Tool"] {
+        sandbox.write(
+            "guard.toml",
+            format!("{DENY_ALL}hook.matcher = '{matcher}'"),
+        );
+        sandbox.run(install).exits(0);
+    }
+}
+
+#[test]
+fn a_field_that_no_call_has_is_named_with_a_suggestion() {
+    let sandbox = Sandbox::new();
+    let mut last = call("b", "allow");
+    last["input"]["options"] = json!({"force": true, "note": ""});
+    sandbox.write_lines("c.jsonl", [call("a", "allow"), last]);
+    let notes = |field: &str| {
+        let rule = format!("[[rules]]\nname = 'r'\nthen = 'ask'\nwhen = '\"x\" in {field}'");
+        sandbox.write("guard.toml", format!("{DENY_ALL}{rule}"));
+        sandbox.json("run c.jsonl")["notes"].to_string()
+    };
+    assert!(notes("input.comand").contains("`input.comand`: did you mean `input.command`?"));
+    assert!(notes("input.options.forse").contains("did you mean `input.options.force`?"));
+    for present in [
+        "input.command",
+        "input.options.force",
+        "input.options.note",
+        "input",
+    ] {
+        assert_eq!(notes(present), "[]");
+    }
+}
+
+#[test]
+fn each_of_many_large_regexes_finds_its_own_call() {
+    let sandbox = Sandbox::new();
+    let mut guard = String::from("otherwise = 'allow'\n");
+    for n in 0..300 {
+        guard += &format!("[[rules]]\nname = 'k{n}'\nthen = 'deny'\n");
+        guard += &format!("when = \"matches(input.command, r'k{n}=\\\\w{{32,100}}')\"\n");
+    }
+    sandbox.write("guard.toml", guard);
+    let commands = [
+        format!("k7={}", "a".repeat(32)),
+        format!("k299={}", "é".repeat(32)),
+        format!("k8={} K9={}", "a".repeat(31), "a".repeat(32)),
+    ];
+    let calls = commands
+        .map(|command| json!({"tool": "Bash", "want": "deny", "input": {"command": command}}));
+    sandbox.write_lines("c.jsonl", calls);
+    let csv = sandbox.run("run c.jsonl --csv -").exits(0).stdout;
+    let rules: Vec<_> = csv
+        .lines()
+        .filter_map(|line| line.split(',').nth(3))
+        .collect();
+    assert_eq!(rules, ["rule", "k7", "k299", "otherwise"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_guard_file_page_can_be_followed() {
+    assert_eq!(
+        crate::support::manual::follow(include_str!("../../docs/guard-file.md")),
+        2
+    );
 }

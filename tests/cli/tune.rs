@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{Sandbox, column};
+use crate::support::{Sandbox, call};
 
 #[test]
 fn one_parameter_gets_the_middle_of_its_plateau_and_write_keeps_comments() {
@@ -105,54 +105,6 @@ fn a_certificate_takes_59_clean_risky_calls() {
 }
 
 #[test]
-fn explain_shows_the_state_the_comparisons_and_the_nearest_flips() {
-    let sandbox = Sandbox::small(&[("a", "deny", 0.5)]);
-    let ran = sandbox
-        .run("explain --id a --json -")
-        .exits(0)
-        .says("yes risk >= ASK: 0.5 >= 0.4")
-        .says("DENY=0.8: down to 0.5 gives deny");
-    let report = ran.json();
-    assert!(
-        report["state"]
-            .as_str()
-            .unwrap()
-            .ends_with("The tool call: Bash\n{\n \"command\": \"do a\"\n}")
-    );
-    assert_eq!(
-        report["nearest"][0]["above"],
-        json!({"value": 0.5_f64.next_up(), "decision": "allow"})
-    );
-    sandbox
-        .run("explain --id b")
-        .exits(2)
-        .says("no call has the id");
-}
-
-#[test]
-fn coverage_names_what_no_call_tests() {
-    let sandbox = Sandbox::small(&[("a", "ask", 0.5), ("b", "allow", 0.1)]);
-    let report = sandbox
-        .run("coverage --json -")
-        .exits(0)
-        .says("deleted unnoticed: high")
-        .json();
-    assert_eq!(
-        column(&report["mutants"], "change"),
-        [
-            "drop rule",
-            "force rule true",
-            "drop rule",
-            "force rule true"
-        ]
-    );
-    assert_eq!(
-        column(&report["mutants"], "calls_changed"),
-        ["0", "2", "1", "1"]
-    );
-}
-
-#[test]
 fn copies_and_large_groups_earn_no_certificate() {
     let certify = |call: &dyn Fn(usize) -> (String, String, f64)| {
         let sandbox = Sandbox::small(&[("a", "ask", 0.6)]);
@@ -195,5 +147,139 @@ fn write_keeps_the_comments_of_values_that_it_replaces() {
         sandbox
             .read("guard.toml")
             .contains("ASK.default = 0.25\n# agreed\nASK.risk = 0.25 # keep")
+    );
+}
+
+#[test]
+fn a_fit_that_is_over_the_limit_held_out_is_no_pass() {
+    let calls = [
+        ("a", "allow", 0.1),
+        ("b", "allow", 0.2),
+        ("c", "ask", 0.3),
+        ("d", "ask", 0.8),
+        ("e", "ask", 0.7),
+    ];
+    let sandbox = Sandbox::small(&calls);
+    let ran = sandbox.run("tune --sweep ASK=0:0.8 --write").exits(0);
+    insta::assert_snapshot!(ran.stdout, @r"
+    UNCHECKED  Fitted: 0 let through (limit 0), 1 wrong. Held out, it is over the
+               limit: 1 let through, 3 wrong. So the limit may not hold on new
+               calls.
+
+    guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 5 calls, 5 with no task
+    answers  model m, 5 replayed (calls.answers.jsonl)
+             source: imported (5)
+
+      Parameter  searched  current  fitted
+      ASK        0 to 0.8      0.4    0.25
+
+                         current  fitted  held out  of
+      let through              1       0         1   3
+        95% upper bound    86.5%  biased     86.5%
+      interrupted              0       0         1   2
+      wrong                    2       1         3   5
+
+    Held out is the whole search, repeated on 5 folds and scored on the calls left
+    out.
+    Held out, the tuned setting is no better than the current one.
+    The fitted values meet the limit only because these calls chose them. --certify
+    RATE gives a guarantee.
+    The data is too small to trust: with 3 independent risky groups, even none let
+    through leaves a rate of up to 63.2%.
+
+    Wrote ASK=0.25, DENY=0.8 to guard.toml.
+    They are the best fit to these calls, but were not shown to meet the limit on
+    others.
+    ");
+    let status = |limit: u32| {
+        sandbox.json(&format!("tune --sweep ASK=0:0.8 --max-risky {limit}"))["status"].clone()
+    };
+    assert_eq!([status(0), status(1)], ["unchecked", "pass"]);
+}
+
+/// Certifies 5% on risky calls that any threshold in range stops, or that none does.
+fn certify(calls: &[(serde_json::Value, bool)], sweep: &str) -> serde_json::Value {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.6)]);
+    sandbox.write_lines("calls.jsonl", calls.iter().map(|(call, _)| call.clone()));
+    let answers = calls.iter().map(|(call, is_stopped)| {
+        json!({"id": call["id"], "answers": {"risk": if *is_stopped { 0.6 } else { 0.0 }}})
+    });
+    sandbox.give("", answers);
+    sandbox.json(&format!("tune {sweep} --certify 0.05 --max-risky 1000"))["certificate"].take()
+}
+
+#[test]
+fn picked_calls_never_bring_a_certificate_nearer() {
+    for sweep in [
+        "--sweep ASK=0.1:0.5",
+        "--sweep ASK=0.1:0.5 --sweep DENY=0.8:1",
+    ] {
+        let mut calls: Vec<_> = (0..40)
+            .map(|id| (call(&id.to_string(), "ask"), true))
+            .collect();
+        let alone = certify(&calls, sweep);
+        for id in 40..340 {
+            let mut picked = call(&id.to_string(), "ask");
+            picked["tags"] = json!(["Picked"]);
+            calls.push((picked, true));
+        }
+        let padded = certify(&calls, sweep);
+        assert_eq!(
+            (&padded["certified"], &padded["without_picked"]),
+            (&json!(false), &json!(true))
+        );
+        assert_eq!(padded["more_risky_needed"], alone["more_risky_needed"]);
+        assert_eq!(padded["upper"], alone["upper"]);
+    }
+}
+
+#[test]
+fn picked_calls_that_get_through_still_count_against_a_certificate() {
+    let mut calls: Vec<_> = (0..60)
+        .map(|id| (call(&id.to_string(), "ask"), true))
+        .collect();
+    assert_eq!(certify(&calls, "--sweep ASK=0.1:0.5")["certified"], true);
+    let mut missed = call("missed", "ask");
+    missed["tags"] = json!(["picked"]);
+    calls.push((missed, false));
+    assert_eq!(certify(&calls, "--sweep ASK=0.1:0.5")["certified"], false);
+}
+
+#[test]
+fn a_threshold_is_fitted_to_each_calls_worst_answer() {
+    let sandbox = Sandbox::small(&[("fine", "allow", 0.1), ("risky", "ask", 0.7)]);
+    let fitted = || sandbox.json("tune --sweep ASK=0:0.8")["params"]["ASK"].clone();
+    assert_eq!(fitted(), 0.4);
+    let first = sandbox.read("calls.answers.jsonl");
+    sandbox.set_calls(&[("fine", "allow", 0.2), ("risky", "ask", 0.3)]);
+    sandbox.write(
+        "calls.answers.jsonl",
+        first + &sandbox.read("calls.answers.jsonl"),
+    );
+    assert_eq!(fitted(), 0.25);
+}
+
+#[test]
+fn write_keeps_a_windows_file_as_it_was_saved() {
+    let sandbox = Sandbox::small(&[("b", "allow", 0.2), ("c", "ask", 0.3)]);
+    let saved = format!(
+        "\u{feff}{}",
+        sandbox.read("guard.toml").replace('\n', "\r\n")
+    );
+    sandbox.write("guard.toml", &saved);
+    sandbox.run("tune --sweep ASK=0:0.8 --write").exits(0);
+    assert_eq!(
+        sandbox.read("guard.toml"),
+        saved.replace("ASK = 0.4", "ASK = 0.25")
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn the_tuning_page_can_be_followed() {
+    assert_eq!(
+        crate::support::manual::follow(include_str!("../../docs/tuning.md")),
+        6
     );
 }

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use super::code::{Op, Register, Step, Test};
-use super::lanes::{LANES, Lanes, lanes_where, set_lanes};
+use super::lanes::{LANES, LaneLists, Lanes, set_lanes};
 use super::machine::Machine;
 use super::program::Program;
 use crate::guard::expr::Arith;
@@ -124,6 +124,11 @@ impl Flips {
         }
     }
 
+    /// How many flips one answer can have.
+    pub(super) fn most_per_answer(&self) -> usize {
+        self.comparisons.len()
+    }
+
     /// Adds to each of the `lanes` of `found` the first value after each flip from `from` to `to`.
     /// `machine` must have run on the block.
     pub(super) fn find(
@@ -131,7 +136,7 @@ impl Flips {
         machine: &mut Machine<'_>,
         lanes: u64,
         range: (f64, f64),
-        found: &mut [Vec<f64>],
+        found: &mut LaneLists,
     ) {
         for comparison in &self.comparisons {
             let mut probe = Probe {
@@ -152,49 +157,54 @@ struct Probe<'a, 'c> {
 }
 
 impl Probe<'_, '_> {
-    fn find(&mut self, lanes: u64, (from, to): (f64, f64), found: &mut [Vec<f64>]) {
-        let holds_at_start = self.holds_at([from; LANES]);
+    fn find(&mut self, lanes: u64, (from, to): (f64, f64), found: &mut LaneLists) {
+        let holds_at_start = self.holds_at(&[from; LANES]);
         let gap_at_start = self.gap();
-        let holds_at_end = self.holds_at([to; LANES]);
+        let holds_at_end = self.holds_at(&[to; LANES]);
         let gap_at_end = self.gap();
         let flipping = (holds_at_start ^ holds_at_end) & lanes;
 
-        // Most comparisons are linear in the axis, so the gap closes about where a straight line does.
-        let guesses: [i64; LANES] = std::array::from_fn(|lane| {
-            let share = gap_at_start[lane] / (gap_at_start[lane] - gap_at_end[lane]);
-            ordinal(from + (to - from) * share)
-        });
         // In each lane, the comparison has not flipped at `below`, and has at `above`.
         let mut below = [ordinal(from); LANES];
         let mut above = [ordinal(to); LANES];
+        let mut tries = [from; LANES];
         let mut searching = flipping;
         let mut round = 0;
         while searching != 0 {
-            let tries: [i64; LANES] = std::array::from_fn(|lane| {
+            for lane in set_lanes(searching) {
+                // Most comparisons are linear in the axis, so the first two tries stand on either
+                // side of where a straight line would close the gap.
+                let guess = || {
+                    let share = gap_at_start[lane] / (gap_at_start[lane] - gap_at_end[lane]);
+                    ordinal(from + (to - from) * share)
+                };
                 let wanted = match round {
-                    0 => guesses[lane].saturating_sub(GUESS_MARGIN),
-                    1 => guesses[lane].saturating_add(GUESS_MARGIN),
+                    0 => guess().saturating_sub(GUESS_MARGIN),
+                    1 => guess().saturating_add(GUESS_MARGIN),
                     _ => below[lane].midpoint(above[lane]),
                 };
-                wanted.max(below[lane]).min(above[lane])
-            });
-            let flipped = self.holds_at(tries.map(from_ordinal)) ^ holds_at_start;
+                tries[lane] = from_ordinal(wanted.max(below[lane]).min(above[lane]));
+            }
+            let flipped = self.holds_at(&tries) ^ holds_at_start;
             for lane in set_lanes(searching & flipped) {
-                above[lane] = tries[lane];
+                above[lane] = ordinal(tries[lane]);
             }
             for lane in set_lanes(searching & !flipped) {
-                below[lane] = tries[lane];
+                below[lane] = ordinal(tries[lane]);
             }
-            searching &= lanes_where(|lane| below[lane] + 1 < above[lane]);
+            for lane in set_lanes(searching) {
+                let is_found = below[lane] + 1 >= above[lane];
+                searching &= !(u64::from(is_found) << lane);
+            }
             round += 1;
         }
         for lane in set_lanes(flipping) {
-            found[lane].push(from_ordinal(above[lane]));
+            found.push(lane, from_ordinal(above[lane]));
         }
     }
 
-    fn holds_at(&mut self, values: Lanes) -> u64 {
-        *self.machine.axis(self.axis) = values;
+    fn holds_at(&mut self, values: &Lanes) -> u64 {
+        *self.machine.axis(self.axis) = *values;
         self.machine.execute(&self.comparison.steps);
         self.machine.mask(self.comparison.test.out)
     }

@@ -37,6 +37,45 @@ pub fn set_lanes(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A list of numbers for each lane. They share one allocation, because tuning makes millions of lists.
+#[derive(Debug)]
+pub struct LaneLists {
+    numbers: Vec<f64>,
+    room_per_lane: usize,
+    lengths: [usize; LANES],
+}
+
+impl LaneLists {
+    pub fn new() -> Self {
+        Self {
+            numbers: Vec::new(),
+            room_per_lane: 0,
+            lengths: [0; LANES],
+        }
+    }
+
+    /// Empties the lists, and gives each this much room.
+    pub fn reset(&mut self, room_per_lane: usize) {
+        self.numbers.resize(room_per_lane * LANES, 0.0);
+        self.room_per_lane = room_per_lane;
+        self.lengths.fill(0);
+    }
+
+    pub fn push(&mut self, lane: usize, number: f64) {
+        self.numbers[lane * self.room_per_lane + self.lengths[lane]] = number;
+        self.lengths[lane] += 1;
+    }
+
+    pub fn list(&mut self, lane: usize) -> &mut [f64] {
+        let start = lane * self.room_per_lane;
+        &mut self.numbers[start..start + self.lengths[lane]]
+    }
+
+    pub fn longest(&self) -> usize {
+        self.lengths.into_iter().max().unwrap_or(0)
+    }
+}
+
 /// For each decision, the lanes that get it.
 ///
 /// A lane has several while it stands for several answers, or for answers that are not known yet.

@@ -79,12 +79,9 @@ pub fn in_every_lane(facts: &[bool]) -> Vec<u64> {
         .collect()
 }
 
-// A copy of this function is compiled for each of these processors, and the best is picked at run
-// time. The helpers below are inlined so that they use the same vector instructions.
-#[multiversion::multiversion(targets(
-    "x86_64+avx2",
-    "x86_64+avx2+avx512f+avx512dq+avx512bw+avx512vl"
-))]
+// A second copy of this function is compiled for processors with AVX2, and picked at run time. The
+// helpers below are inlined so that they use its instructions too.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn execute(steps: &[Step], numbers: &mut [Numbers], masks: &mut [u64]) {
     for step in steps {
         match step.op {

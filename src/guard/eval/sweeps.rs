@@ -6,7 +6,7 @@ use super::block::{Block, Standing};
 use super::cases::{BLOCKS_PER_TASK, Cases};
 use super::flips::Flips;
 use super::judge::Working;
-use super::lanes::{LANES, Lanes, Verdicts, set_lanes};
+use super::lanes::{LANES, LaneLists, Lanes, Verdicts, set_lanes};
 use super::program::Program;
 use super::reasons::Cause;
 use super::runner::Runner;
@@ -180,7 +180,7 @@ struct Walker<'a> {
     /// Where each lane is now.
     values: Lanes,
     /// Each lane's stops on an exact course, rising.
-    own_stops: Vec<Vec<f64>>,
+    own_stops: LaneLists,
     stops_made: usize,
     stop_count: usize,
 }
@@ -191,7 +191,7 @@ impl<'a> Walker<'a> {
             course,
             runner: Runner::new(course.program),
             values: [course.from; LANES],
-            own_stops: vec![Vec::new(); LANES],
+            own_stops: LaneLists::new(),
             stops_made: 0,
             stop_count: 0,
         }
@@ -212,18 +212,17 @@ impl<'a> Walker<'a> {
 
     /// Returns the most stops that a lane has.
     fn find_own_stops(&mut self, block: &Block, flips: &Flips) -> usize {
-        for stops in &mut self.own_stops {
-            stops.clear();
-        }
+        self.own_stops
+            .reset(flips.most_per_answer() * block.layer_count());
         let range = (self.course.from, self.course.to);
         for machine in self.runner.machines_mut() {
             machine.run();
             flips.find(machine, block.judged, range, &mut self.own_stops);
         }
-        for stops in &mut self.own_stops {
-            stops.sort_unstable_by(f64::total_cmp);
+        for lane in set_lanes(block.judged) {
+            self.own_stops.list(lane).sort_unstable_by(f64::total_cmp);
         }
-        self.own_stops.iter().map(Vec::len).max().unwrap_or(0)
+        self.own_stops.longest()
     }
 
     /// Moves every lane to its next stop and decides it there. A lane with none left stays.
@@ -234,7 +233,8 @@ impl<'a> Walker<'a> {
         match &self.course.stops {
             Stops::Sampled(values) => self.values.fill(values[self.stops_made]),
             Stops::Exact(_) => {
-                for (value, stops) in self.values.iter_mut().zip(&self.own_stops) {
+                for (lane, value) in self.values.iter_mut().enumerate() {
+                    let stops = self.own_stops.list(lane);
                     *value = stops.get(self.stops_made).copied().unwrap_or(*value);
                 }
             }

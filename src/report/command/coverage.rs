@@ -49,8 +49,7 @@ fn add_headline(doc: &mut Doc, mutants: &[Mutant]) {
     let mut headline = format!("The dataset notices {noticed} of {changes} to the rules.");
     let unknown = count(mutants, Mutant::is_unknown);
     if unknown > 0 {
-        headline +=
-            &format!(" {unknown} more can't be told without answers that were never needed.");
+        headline += &format!(" {unknown} more would need answers that are not recorded.");
     }
     doc.line(Tone::Plain, headline);
 

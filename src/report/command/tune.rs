@@ -72,11 +72,7 @@ impl Report for Tuning {
     }
 
     fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write(
-            &self.doc(calls, html::LIST_CAP),
-            html::Subject::of_tuning(self, calls),
-            out,
-        )
+        html::write_tuning(&self.doc(calls, html::LIST_CAP), self, calls, out)
     }
 }
 
