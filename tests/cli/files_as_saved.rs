@@ -280,3 +280,10 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         sandbox.run("run a.csv").exits(2).says(cause);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_page_on_datasets_can_be_followed() {
+    let page = include_str!("../../docs/datasets.md");
+    assert_eq!(crate::support::manual::follow(page), 2);
+}

@@ -28,7 +28,7 @@ impl Identity {
         Ok(Self::with_input(call, &call.printed_input()?))
     }
 
-    fn with_input(call: &Call<'_>, printed_input: &str) -> Self {
+    pub fn with_input(call: &Call<'_>, printed_input: &str) -> Self {
         let fingerprint = call.fingerprint(printed_input);
         Self {
             id: call.id_given(fingerprint).into(),

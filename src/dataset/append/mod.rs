@@ -13,7 +13,9 @@ use std::path::{Path, PathBuf};
 use super::{Format, Reader, json};
 use crate::domain::Call;
 use crate::error::{Error, Result};
-use crate::text::{Access, MAX_LINE_BYTES, Replacement, Source, Update, Version, io_error};
+use crate::text::{
+    Access, MAX_LINE_BYTES, PythonPrinter, Replacement, Source, Update, Version, io_error,
+};
 pub use known::Duplicates;
 use known::{Identity, Known};
 use write::Needs;
@@ -32,6 +34,7 @@ pub struct Appender {
     /// The added calls as JSON Lines. The file has no name, so nobody else can read it.
     waiting: BufWriter<File>,
     added: usize,
+    printer: PythonPrinter,
 }
 
 /// What [`Appender::finish`] did.
@@ -64,6 +67,7 @@ impl Appender {
             needs: Needs::default(),
             waiting: BufWriter::new(waiting),
             added: 0,
+            printer: PythonPrinter::default(),
         })
     }
 
@@ -85,11 +89,13 @@ impl Appender {
             return Err(Error::input("the call is over the limit of 16 MiB"));
         }
         // One call that can't be read back would make the whole dataset unusable.
-        let call = json::parse_call(&line, None)?;
-        if !self.known.add(Identity::of(&call)?)? {
+        let identity = json::with_call(&line, None, &mut self.printer, |call, input| {
+            Ok(Identity::with_input(call, input))
+        })?;
+        if !self.known.add(identity)? {
             return Ok(false);
         }
-        self.needs.note(&call, self.format);
+        self.needs.note(call, self.format);
         writeln!(self.waiting, "{line}").map_err(|cause| write_error(&self.path, cause))?;
         self.added += 1;
         Ok(true)
@@ -97,43 +103,56 @@ impl Appender {
 
     /// Writes the calls after those that the dataset has by now. With none to add, it writes nothing.
     pub fn finish(mut self) -> Result<Appended> {
-        let mut appended = Appended {
-            kept: self.known.calls_in_file,
-            added: 0,
-        };
         if self.added == 0 {
-            return Ok(appended);
+            let kept = self.known.calls_in_file;
+            return Ok(Appended { kept, added: 0 });
         }
         let flushed = self.waiting.flush();
         flushed.map_err(|cause| write_error(&self.path, cause))?;
-        Update::retrying(&self.path, self.access, |update| {
-            appended.added = 0;
-            let mut dataset = self.existing.clone();
-            let mut now_known = None;
-            if update.version != self.version {
-                dataset = write::open_or_start(update.source.clone(), &self.path, self.format)?;
-                let known = Known::of(&dataset, self.known.duplicates)?;
-                appended.kept = known.calls_in_file;
-                now_known = Some(known);
-            }
-            update.save(|out| {
-                let mut writer = write::Writer::start(&dataset, &self.needs, out)?;
-                for line in self.waiting_lines()? {
-                    let line = line?;
-                    let call = json::parse_call(&line, None)?;
-                    if let Some(known) = &now_known
-                        && known.has(&Identity::of(&call)?)?
-                    {
-                        continue;
-                    }
-                    writer.add(call)?;
-                    appended.added += 1;
-                }
-                writer.finish()
-            })?;
+        Update::retrying(&self.path, self.access, |update| self.save(update))
+    }
+
+    fn save(&self, update: &Update<'_>) -> Result<Appended> {
+        let mut dataset = self.existing.clone();
+        let mut kept = self.known.calls_in_file;
+        // Whoever saved the file meanwhile may have added some of the same calls.
+        let mut now_known = None;
+        if update.version != self.version {
+            dataset = write::open_or_start(update.source.clone(), &self.path, self.format)?;
+            let known = Known::of(&dataset, self.known.duplicates)?;
+            kept = known.calls_in_file;
+            now_known = Some(known);
+        }
+        let mut added = 0;
+        update.save(|out| {
+            added = self.write(&dataset, now_known.as_ref(), out)?;
             Ok(())
         })?;
-        Ok(appended)
+        Ok(Appended { kept, added })
+    }
+
+    /// Writes `dataset` with the waiting calls that are not among `skipped`, and counts those.
+    fn write(
+        &self,
+        dataset: &Reader,
+        skipped: Option<&Known>,
+        out: &mut dyn Write,
+    ) -> io::Result<usize> {
+        let mut writer = write::Writer::start(dataset, &self.needs, out)?;
+        let mut added = 0;
+        for line in self.waiting_lines()? {
+            let line = line?;
+            let call = json::parse_call(&line, None)?;
+            if let Some(skipped) = skipped
+                && skipped.has(&Identity::of(&call)?)?
+            {
+                continue;
+            }
+            writer.add(call, &line)?;
+            added += 1;
+        }
+        writer.finish()?;
+        Ok(added)
     }
 
     fn waiting_lines(&self) -> io::Result<impl Iterator<Item = io::Result<String>>> {

@@ -173,10 +173,11 @@ impl<'a> Writer<'a> {
         self.out.write_all(self.line_end.as_bytes())
     }
 
-    pub fn add(&mut self, mut call: Call<'_>) -> io::Result<()> {
+    /// Writes `call`, which is `line` in JSON Lines.
+    pub fn add(&mut self, mut call: Call<'_>, line: &str) -> io::Result<()> {
         let line_end = self.line_end;
         match &mut self.shape {
-            Shape::Lines => write!(self.out, "{}{line_end}", json::spell_call(&call)),
+            Shape::Lines => write!(self.out, "{line}{line_end}"),
             Shape::List {
                 is_empty,
                 project_keys,

@@ -270,8 +270,8 @@ impl Table {
         };
         let is_note = first.starts_with('#') || first.trim_end().ends_with(':');
         let is_number = first.trim().parse::<f64>().is_ok();
-        let is_sentence = filled.iter().skip(1).all(|cell| cell.starts_with(' '));
-        is_note || (is_sentence && !is_number)
+        let is_sentence = !self.is_spaced && row.is_spaced();
+        is_note || (!is_number && (filled.len() == 1 || is_sentence))
     }
 }
 
