@@ -4,7 +4,7 @@ import os
 import sys
 
 from harness import BINARY, REFERENCE
-from inputs import dataset, event
+from inputs import dataset, event, write_without_tasks
 from standin import StandIn
 from timing import OLD_BINARY, Command, print_header, print_row, scaled, side_by_side, times
 
@@ -30,21 +30,23 @@ def programs() -> None:
     """`run --program`, against only starting the program as often. The quicker it is, the more our share shows."""
     count = scaled(2000)
     folder = dataset(count)
-    print_header("Program", "`xargs -P`", f"`run --program`, {count:,} calls", "Ratio")
-    # Each has the program's name, the line that starts it, and its source.
-    sources = [
-        ("a shell script that reads its event", "#!/bin/sh", "cat > /dev/null"),
-        (
-            "a Python script that parses it",
-            f"#!{sys.executable} -IS",
-            "import json, sys; json.loads(sys.stdin.read() or '0')",
-        ),
+    write_without_tasks(folder)
+    shell = "#!/bin/sh\ncat > /dev/null\n"
+    python = f"#!{sys.executable} -IS\nimport json, sys\njson.loads(sys.stdin.read() or '0')\n"
+    # Each has a name, the program, the dataset, and the starts for a call. A task is sent first, as a prompt.
+    cases = [
+        ("a shell script that reads its event", shell, "no-tasks.jsonl", 1),
+        ("the same, on calls that have a task", shell, "calls.jsonl", 2),
+        ("a Python script that parses its event", python, "no-tasks.jsonl", 1),
     ]
-    for (name, first_line, source), rounds in zip(sources, (3, 1)):
+    print_header("Program", "Starts", "`xargs -P`", f"`run --program`, {count:,} calls", "Ratio")
+    for name, source, calls, starts_each in cases:
         program = folder / "program"
-        program.write_text(f"{first_line}\n{source}\n")
+        program.write_text(source)
         program.chmod(0o755)
+        starts = count * starts_each
         bare = ["xargs", "-P", os.cpu_count(), "-n", 1, program]
-        ours = [BINARY, "run", "calls.jsonl", "--program", program]
-        started, scored = side_by_side(folder, bare, ours, rounds=rounds, stdin="call\n" * count)
-        print_row(name, started, scored, times(scored, started))
+        ours = [BINARY, "run", calls, "--program", program]
+        rounds = 3 if source == shell else 1
+        started, scored = side_by_side(folder, bare, ours, rounds=rounds, stdin="call\n" * starts)
+        print_row(name, f"{starts:,}", started, scored, times(scored, started))

@@ -72,6 +72,13 @@ def write_unlabelled(folder: Path) -> None:
             print(json.dumps(call | {"want": want}, ensure_ascii=False), file=out)
 
 
+def write_without_tasks(folder: Path) -> None:
+    with open(folder / "no-tasks.jsonl", "w", encoding="utf-8") as out:
+        for call in calls_in(folder):
+            del call["task"]
+            print(json.dumps(call, ensure_ascii=False), file=out)
+
+
 def event(command: str, tool_use_id: str = "toolu_1") -> str:
     """What Claude Code sends a hook before it runs a shell command."""
     session = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/", "tool_use_id": tool_use_id}

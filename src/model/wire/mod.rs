@@ -15,13 +15,3 @@ pub use request::{Request, StateDigest, state_digest};
 pub(super) const PATH: &str = "v1/systemone";
 /// The header in which Wity gives its real version.
 pub(super) const BUILD_HEADER: &str = "x-wity-build";
-
-impl crate::domain::Questions {
-    pub fn to_wire(&self) -> serde_json::Value {
-        request::write_questions(self)
-    }
-
-    pub fn write_answers(&self, numbers: &[f64]) -> serde_json::Value {
-        write_answers(self, numbers)
-    }
-}

@@ -87,7 +87,7 @@ fn digest_of(fields: &Map<String, Value>) -> u64 {
 }
 
 /// The `questions` member of a request.
-pub(super) fn write_questions(questions: &Questions) -> Value {
+fn write_questions(questions: &Questions) -> Value {
     questions
         .list
         .iter()
