@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::server::{Server, hashed};
-use crate::support::{BINARY, Ran, SMALL_GUARD, Sandbox, column};
+use crate::support::{BINARY, Ran, SMALL_GUARD, Sandbox, column, manual};
 
 const CALLS: [(&str, &str, f64); 3] = [("a", "allow", 0.1), ("b", "ask", 0.5), ("c", "deny", 0.9)];
 
@@ -227,4 +227,9 @@ fn a_hook_that_is_never_started_is_no_pass() {
     sandbox.edit("guard.toml", "[eval]", "[hook]\nmatcher = \"Edit\"\n[eval]");
     let ran = sandbox.run("verify -- false");
     ran.exits(2).says("none of these calls");
+}
+
+#[test]
+fn the_page_on_verify_can_be_followed() {
+    assert_eq!(manual::follow(include_str!("../../docs/verify.md")), 2);
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{RUN, with_hook, write_hook};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, manual};
 
 const RIGHT: &str = "has 'make b' && say ask 'Needs a look'; has 'make c' && say deny 'Never that'";
 const UPGRADED: &str =
@@ -106,4 +106,9 @@ fn a_program_takes_only_the_dataset_from_the_guard_file() {
     );
     let ran = sandbox.run("run --program true --json -").exits(0);
     assert_eq!(ran.json()["risky_let_through"], 1);
+}
+
+#[test]
+fn the_page_on_programs_can_be_followed() {
+    assert_eq!(manual::follow(include_str!("../../../docs/programs.md")), 6);
 }
