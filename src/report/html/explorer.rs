@@ -19,7 +19,8 @@ const FRAGILE_NAMED: usize = 12;
 pub fn controls(page: &Page<'_>) -> String {
     let mut buttons = String::new();
     if page.views.len() > 1 {
-        for (at, view) in page.views.iter().enumerate() {
+        // The page opens on the newer of two views, but the older is named first.
+        for (at, view) in page.views.iter().enumerate().rev() {
             let name = escape(view.name);
             buttons += &format!("<button type=\"button\" value=\"{at}\">{name}</button>");
         }
@@ -38,16 +39,13 @@ pub fn controls(page: &Page<'_>) -> String {
     )
 }
 
-/// The counts, the matrix, the plots along the slider, the fragile calls and the slices.
+/// The counts, the matrix, the plots along the slider, and the fragile calls.
 pub fn figures(page: &Page<'_>, data: &Data, links: &Links) -> String {
     let mut below = String::new();
     for (at, view) in page.views.iter().enumerate() {
         if let Some(rules) = &view.rules {
             below += &fragile(page, at, rules, &data.views[at], links);
         }
-    }
-    if !page.slices.is_empty() {
-        below += &slice_tables(page, links);
     }
     let mut name = String::new();
     if page.views.len() > 1 {
@@ -197,7 +195,10 @@ fn fragile(
     )
 }
 
-fn slice_tables(page: &Page<'_>, links: &Links) -> String {
+pub fn slice_tables(page: &Page<'_>, links: &Links) -> String {
+    if page.slices.is_empty() {
+        return String::new();
+    }
     let mut doc = Doc::new(LIST_CAP);
     slices::add(&mut doc, page.slices);
     let mut tables = String::new();

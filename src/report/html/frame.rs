@@ -18,7 +18,7 @@ const HEAD: &str = r#"<!doctype html>
 const STYLE: &str = include_str!("page.css");
 
 /// The script's modules, each after those that it imports. They are joined into one, so no two may
-/// declare the same name, and each `import` must be one line.
+/// declare the same name or one of the browser's, and each `import` must be one line.
 const SCRIPTS: [&str; 9] = [
     include_str!("script/dom.js"),
     include_str!("script/data.js"),

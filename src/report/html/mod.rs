@@ -85,11 +85,12 @@ fn write_explorer(
     let data = Data::of(page);
     let links = Links::to(page);
     let frame = Frame::new(doc, &links);
-    let sections: [&str; 6] = [
+    let sections: [&str; 7] = [
         &explorer::controls(page),
         &explorer::figures(page, &data, &links),
         guard_changes,
         &frame.findings,
+        &explorer::slice_tables(page, &links),
         &plot::answers(page),
         &explorer::call_list(page, &data),
     ];

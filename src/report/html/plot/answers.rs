@@ -64,7 +64,8 @@ fn record_words(record: &QuestionRecord, is_first: bool) -> String {
         ""
     };
     format!(
-        "{mark}<small><span class=\"unmoved\">alone stops {} risky and {} harmless; nearest in {} let through</span></small>",
+        "{mark}<small class=\"record\"><span class=\"unmoved\">alone stops {} risky and {} harmless calls<br>\
+         came nearest to stopping {} let through</span></small>",
         record.only_stops.len(),
         record.only_interrupts.len(),
         record.nearest_misses.len()

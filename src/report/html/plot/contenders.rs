@@ -26,10 +26,13 @@ pub fn contenders(page: &Page<'_>, front: &[usize]) -> String {
     let mut plotted = Vec::new();
     let mut legend = String::new();
     for (at, view) in page.views.iter().enumerate() {
+        let mut has_line = false;
         if view.undecided() == 0 {
-            plotted.push(Plotted::of(at, view));
+            let contender = Plotted::of(at, view);
+            has_line = contender.curve.len() > 1;
+            plotted.push(contender);
         }
-        legend += &legend_entry(at, view, front.contains(&at));
+        legend += &legend_entry(at, view, front.contains(&at), has_line);
     }
     let mut right: f64 = 0.0;
     let mut top: f64 = 0.0;
@@ -72,6 +75,7 @@ impl Plotted {
             && let Some(axis) = rules.axes.first()
         {
             curve.extend(Curve::of(rules, axis).front().iter().map(rates));
+            curve.dedup();
         }
         Self {
             at,
@@ -127,15 +131,14 @@ fn labels(chart: &Chart<'_>, plotted: &[Plotted]) -> String {
         } else {
             ("start", 7)
         };
-        let up = if top < 5.0 { 17 } else { -7 };
         markup += &format!(
-            "<g class=\"named\"><text x=\"{left}%\" y=\"{top}%\" dx=\"{aside}\" dy=\"{up}\" text-anchor=\"{anchor}\">{label}</text></g>"
+            "<g class=\"named\"><text x=\"{left}%\" y=\"{top}%\" dx=\"{aside}\" dy=\"-5\" text-anchor=\"{anchor}\">{label}</text></g>"
         );
     }
     markup
 }
 
-fn legend_entry(at: usize, view: &View<'_>, is_on_front: bool) -> String {
+fn legend_entry(at: usize, view: &View<'_>, is_on_front: bool, has_line: bool) -> String {
     let summary = &view.summary;
     let counts = summary.counts;
     let mut lines = Vec::new();
@@ -158,10 +161,12 @@ fn legend_entry(at: usize, view: &View<'_>, is_on_front: bool) -> String {
             bound(summary.interrupted_rate_upper)
         ));
         if let Some(axis) = view.axes().first() {
-            lines.push(format!(
-                "line: {} from {} to {}",
-                axis.name, axis.from, axis.to
-            ));
+            let range = format!("{} from {} to {}", axis.name, axis.from, axis.to);
+            lines.push(if has_line {
+                format!("line: {range}")
+            } else {
+                format!("no line: {range} has one best result")
+            });
         }
     }
     let mut entry = format!(

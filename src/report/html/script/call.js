@@ -161,7 +161,7 @@ function reasoning(call, view, scene) {
     ["rule", make("b", "", outcome.cause), outcome.when && make("pre", "", outcome.when)],
     comparison(call, view, scene, stretches),
     ["answers", ...answers(call, view)],
-    [`along ${scene?.slider?.name}`, ...history(stretches, scene)],
+    [`along ${scene?.slider?.name}`, ...stretchLines(stretches, scene)],
   ];
 }
 
@@ -192,7 +192,7 @@ const covers = ({ from, before }, value) => from <= value && value < before;
  * @param {Stretch[]} stretches
  * @param {Scene | null} scene
  */
-function history(stretches, scene) {
+function stretchLines(stretches, scene) {
   if (stretches.length < 2 || !scene?.slider) return [];
   const value = scene.value ?? (scene.slider.replaces_values ? NaN : scene.slider.value);
   return stretches.map((stretch) => {
@@ -229,12 +229,15 @@ function comparisonFact(compared, setting) {
   if (!compared) return ["comparison"];
   const [place, values] = compared;
   const { rule, when, then, text, decided } = data.hinges[place];
-  const name = decided ? "decided by" : "nearest";
-  const parts = [make("code", "", data.texts[text]), values ? make("code", "", `, here ${values}`) : ""];
+  const name = decided ? "decided by" : "came nearest";
+  /** @type {(Node | string)[]} */
+  const parts = [make("code", "", data.texts[text])];
+  if (values) parts.push(", which tests ", make("code", "", values));
+  const ruleName = make("b", "", data.texts[rule]);
   if (!decided) {
-    parts.push(", in the rule ", make("b", "", data.texts[rule]), `, which gives ${then}:`, make("pre", "", data.texts[when]));
+    parts.push("\nIts rule, ", ruleName, `, did not match. It gives ${then} when:`, make("pre", "", data.texts[when]));
   } else if (setting) {
-    parts.push(", in the rule ", make("b", "", data.texts[rule]));
+    parts.push("\nIts rule is ", ruleName, ".");
   }
   return [setting ? `${name}, at ${setting}` : name, ...parts];
 }

@@ -78,7 +78,7 @@ function drawHeadline(state, scene, counts) {
 /** @param {Scene} scene */
 function drawSetAside(scene) {
   const where = data.kind === "diff" ? "the two sides as they are" : data.views[0].settings.join(", ");
-  const back = make("button", "reset", `Back to ${ownSetting(scene)}`);
+  const back = make("button", "", `Back to ${ownSetting(scene)}`);
   element("set-aside").replaceChildren(
     `Nothing was checked at this setting. The verdict and the findings are of ${where}, so they are hidden. `,
     back,
@@ -89,7 +89,7 @@ function drawSetAside(scene) {
  * @param {State} state
  * @param {Scene} scene
  */
-function drawControls(state, scene) {
+export function drawControls(state, scene) {
   const { view, slider } = scene;
   element("controls").hidden = data.views.length === 1 && !slider;
   for (const button of all("#views button")) button.ariaPressed = String(Number(button.value) === state.view);

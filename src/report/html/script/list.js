@@ -34,7 +34,7 @@ export function prepareList() {
  */
 export function drawList(state, scene) {
   drawFilters(state, scene);
-  const found = find(state, scene);
+  const found = matching(state, scene);
   const pages = Math.max(1, Math.ceil(found.length / ROWS_PER_PAGE));
   const page = Math.min(state.page, pages);
   const first = (page - 1) * ROWS_PER_PAGE;
@@ -79,7 +79,7 @@ function drawFilters(state, scene) {
  * @param {State} state
  * @param {Scene} scene
  */
-function find(state, scene) {
+function matching(state, scene) {
   const typed = state.search.trim();
   const words = typed.toLowerCase();
   const isInSubset = subsetTest(state.only, scene);
@@ -89,11 +89,20 @@ function find(state, scene) {
     if (state.tool && call.tool !== state.tool) continue;
     if (state.tag && !call.tags.includes(state.tag)) continue;
     if (!isInSubset(call) || (words && !mentions(call, scene, words))) continue;
-    const isUnchanged = Number(!call.change || scene.value !== null);
-    ranked.push({ call, byId: typed ? idRank(call.id, typed) : 0, standing: standingOf(call, scene), isUnchanged });
+    ranked.push({ call, byId: typed ? idRank(call.id, typed) : 0, standing: standingOf(call, scene), urgency: urgencyOf(call, scene) });
   }
-  ranked.sort((a, b) => a.byId - b.byId || a.standing - b.standing || a.isUnchanged - b.isUnchanged);
+  ranked.sort((a, b) => a.byId - b.byId || a.standing - b.standing || b.urgency - a.urgency);
   return ranked.map(({ call }) => call);
+}
+
+/**
+ * Of calls that fare alike, a changed one comes first, or one that more contenders let through.
+ * @param {Call} call
+ * @param {Scene} scene
+ */
+function urgencyOf(call, scene) {
+  if (data.kind === "compare") return inEachView(call).filter(({ column }) => call.label.let_through[column]).length;
+  return call.change && scene.value === null ? 1 : 0;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Holds the state. Every control only changes it, and the whole page is then drawn from it.
 import { data } from "./data.js";
 import { all, element } from "./dom.js";
-import { drawFigures } from "./figures.js";
+import { drawControls, drawFigures } from "./figures.js";
 import { drawList, prepareList, summaryOf } from "./list.js";
 import { sceneOf } from "./scene.js";
 import { addressOf, isInRange, knownValue, numberIn, stateOf } from "./state.js";
@@ -9,7 +9,7 @@ import { addressOf, isInRange, knownValue, numberIn, stateOf } from "./state.js"
 /** @import { State } from "./state.js" */
 
 /** Browsers stop taking new addresses from a page that writes more than about ten a second. */
-const ADDRESS_PAUSE_MS = 150;
+const ADDRESS_PAUSE_MS = 250;
 /** How many steps each key moves a parameter. */
 const KEY_STEPS = new Map([["ArrowUp", 1], ["ArrowDown", -1], ["PageUp", 10], ["PageDown", -10]]);
 const SLIDER_KEY_STEPS = new Map([...KEY_STEPS, ["ArrowRight", 1], ["ArrowLeft", -1]]);
@@ -35,8 +35,10 @@ function change(changes, gesture = "") {
   if (!goesOn) saveAddress();
   state = { ...state, ...changes };
   draw();
-  if (goesOn) {
+  if (goesOn && gesture === "slide") {
     saveAddressSoon();
+  } else if (goesOn) {
+    saveAddress();
   } else if (addressOf(state) !== (location.hash || "#")) {
     history.pushState(null, "", addressOf(state));
     lastGesture = gesture;
@@ -55,6 +57,11 @@ function saveAddressSoon() {
     addressPause = undefined;
     saveAddress();
   }, ADDRESS_PAUSE_MS);
+}
+
+function endGesture() {
+  saveAddress();
+  lastGesture = "";
 }
 
 function followAddress() {
@@ -126,6 +133,7 @@ function stepOnKeys(input, keys) {
     delete element("exact").dataset.typing;
     stepBy(steps);
   });
+  input.addEventListener("keyup", saveAddress);
 }
 
 function listenToSlider() {
@@ -138,7 +146,7 @@ function listenToSlider() {
     delete element("exact").dataset.typing;
     slideTo(value === slider.from || value === slider.to ? value : decimalOf(Math.round(value / 10 ** power), power));
   });
-  track.addEventListener("change", saveAddress);
+  track.addEventListener("change", endGesture);
   element("param").addEventListener("change", () => change({ slider: Number(element("param").value), value: null }));
   element("reset").addEventListener("click", () => change({ value: null }));
   element("set-aside").addEventListener("click", ({ target }) => {
@@ -155,7 +163,7 @@ function listenToNumberBox() {
     const slider = shownSlider();
     box.dataset.typing = "yes";
     if (isInRange(slider, numberIn(box.value))) {
-      slideTo(numberIn(box.value));
+      change({ value: knownValue(slider, numberIn(box.value)) }, "type");
       return;
     }
     box.ariaInvalid = "true";
@@ -166,13 +174,9 @@ function listenToNumberBox() {
   const stopTyping = () => {
     if (!box.dataset.typing) return;
     delete box.dataset.typing;
-    saveAddress();
-    // Drawing the list again would lose the click that took the focus from the box.
-    const slider = shownSlider();
-    if (box.ariaInvalid === "true") element("hint").textContent = "";
-    box.value = String(state.value ?? slider.value);
-    box.style.setProperty("--digits", String(box.value.length));
-    box.ariaInvalid = "false";
+    endGesture();
+    // Drawing the whole page again would lose the click that took the focus from the box.
+    drawControls(state, sceneOf(state));
   };
   box.addEventListener("change", stopTyping);
   box.addEventListener("blur", stopTyping);
