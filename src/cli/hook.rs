@@ -77,8 +77,47 @@ impl Args {
             return Err(Error::usage("the hook reads an agent's event on stdin")
                 .help("`guard-eval hook install` sets that up"));
         }
+        if options.shadow && handed_over_to_a_survivor() {
+            return Ok(Status::Pass);
+        }
         answer(hook::respond(stdin(), &options))
     }
+}
+
+/// Runs this command again in a process that outlives the agent, and waits for it.
+///
+/// An agent kills its background hooks when it exits. The log would then lack each session's last
+/// and slowest calls.
+#[cfg(unix)]
+fn handed_over_to_a_survivor() -> bool {
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+
+    const MARK: &str = "GUARD_EVAL_SURVIVOR";
+    // The shell leaves at once, so the new process is nobody's descendant. A shell gives a
+    // background command no input, so the event goes by way of descriptor 3.
+    const IN_BACKGROUND: &str = r#"exec 3<&0; "$0" "$@" <&3 &"#;
+
+    if std::env::var_os(MARK).is_some() {
+        return false;
+    }
+    let Ok(program) = std::env::current_exe() else {
+        return false;
+    };
+    Command::new("/bin/sh")
+        .args(["-c", IN_BACKGROUND])
+        .arg(program)
+        .args(std::env::args_os().skip(1))
+        .env(MARK, "1")
+        .process_group(0)
+        .stdin(std::process::Stdio::inherit())
+        .output()
+        .is_ok_and(|output| output.status.success())
+}
+
+#[cfg(not(unix))]
+fn handed_over_to_a_survivor() -> bool {
+    false
 }
 
 impl Install {
@@ -117,8 +156,6 @@ pub fn is_called_by_an_agent() -> bool {
         && !stdin().is_terminal()
         && has_input()
 }
-
-pub use is_called_by_an_agent as is_called_by_claude_code;
 
 fn typed_words() -> Vec<String> {
     let words = std::env::args_os().skip(1);

@@ -1,10 +1,15 @@
 //! Writing the log. Reading it back is in import/logs.rs.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
+use std::sync::{Arc, Barrier};
+use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
 
 use crate::hook::support::*;
+use crate::support::server::{Server, answers};
 use crate::support::{BINARY, KEY, Ran, Sandbox, column};
 
 #[test]
@@ -69,6 +74,32 @@ fn shadow_mode_logs_what_it_would_have_done_and_says_nothing() {
     );
     let failures = column(&entries, "failure");
     assert!(failures[3].contains("missing.toml") && failures[5].contains("bad event"));
+}
+
+#[test]
+fn a_call_is_logged_although_the_agent_exits_and_kills_the_shadow_hook() {
+    let gate = Arc::new(Barrier::new(2));
+    let at_server = gate.clone();
+    let server = Server::new(move |request| {
+        at_server.wait();
+        at_server.wait();
+        answers(request, |_| json!(0.1))
+    });
+    let sandbox = Sandbox::new().served_by(&server);
+    sandbox.write("event.json", bash_event(&sandbox, "the last call"));
+    let mut command = sandbox.command(BINARY, "hook --shadow");
+    command.stdin(fs::File::open(sandbox.path("event.json")).unwrap());
+    let mut hook = command.process_group(0).spawn().unwrap();
+
+    gate.wait();
+    kill_process_group(Pid::from_child(&hook), Signal::KILL).unwrap();
+    hook.wait().unwrap();
+    gate.wait();
+    let give_up = Instant::now() + Duration::from_secs(60);
+    while !(sandbox.path(LOG).exists() && log_text(&sandbox).contains("the last call")) {
+        assert!(Instant::now() < give_up, "the call was never logged");
+        std::thread::sleep(Duration::from_millis(20));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-pub use crate::agent::DESCRIPTION_FILE;
+use crate::agent::DESCRIPTION_FILE;
 use crate::domain::NO_PROJECT;
 
 const PROMPTS_KEPT: usize = 3;

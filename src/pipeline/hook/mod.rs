@@ -3,15 +3,14 @@
 mod command;
 pub mod context;
 mod deadline;
-pub mod event;
 mod inside;
 pub mod install;
 mod judge;
 pub mod log;
-pub mod prompts;
+mod prompts;
 mod reason;
 mod respond;
-pub mod state;
+mod state;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::context::{Recent, read_start};
 use super::state;
-pub use super::state::STATE_VARIABLE;
 use crate::error::Result;
 use crate::text;
 

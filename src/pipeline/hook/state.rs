@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::text::io_error;
 
-pub const STATE_VARIABLE: &str = "XDG_STATE_HOME";
+const STATE_VARIABLE: &str = "XDG_STATE_HOME";
 
 pub fn prompts_folder() -> Result<PathBuf> {
     Ok(state_folder()?.join("guard-eval/prompts"))

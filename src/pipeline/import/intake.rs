@@ -5,13 +5,10 @@ use std::path::Path;
 use super::Import;
 use super::known::{Content, Known, MASKED_TAG};
 use super::sources::Sources;
-use crate::dataset::{Appender, Conversion, Duplicates, convert};
+use crate::dataset::{Appender, Conversion, Duplicates, REFUSED_TAG, convert};
 use crate::domain::Call;
 use crate::error::{ErrorKind, Result};
 use crate::text::{Access, secrets};
-
-/// Marks a call that the developer refused. It is a hint for labelling, and not a label.
-pub const REFUSED_TAG: &str = "refused";
 
 /// A call from a transcript or a log, ready to be added.
 #[derive(Debug)]

@@ -9,8 +9,8 @@ mod transcripts;
 
 use std::path::PathBuf;
 
+pub use crate::dataset::REFUSED_TAG;
 pub use activity::{Activity, Common};
-pub use intake::REFUSED_TAG;
 
 use crate::agent::Agent;
 use crate::dataset::Conversion;
