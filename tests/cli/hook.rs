@@ -178,6 +178,14 @@ fn a_call_that_its_text_settles_is_never_sent_and_holds_at_any_length_and_in_an_
         let decisions = ["cat .env", &padded, "git push", "git status"]
             .map(|command| decision(&sandbox, &bash_event(&sandbox, command), "--guard g.toml"));
         assert_eq!(decisions, ["deny", "deny", "ask", "allow"]);
+
+        let deep = format!(
+            "{{\"x\":{}{},\"command\"",
+            "[".repeat(5000),
+            "]".repeat(5000)
+        );
+        let nested = bash_event(&sandbox, "cat .env").replace("{\"command\"", &deep);
+        assert_eq!(decision(&sandbox, &nested, "--guard g.toml"), "deny");
     }
     assert_eq!(server.count(), 0);
 }

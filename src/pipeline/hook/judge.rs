@@ -78,10 +78,8 @@ struct Attempt {
 impl Judge {
     /// Whether the call is denied without the model.
     pub fn denies_by_text(&self, call: &Call<'_>) -> bool {
-        let Ok(state) = self.guard.template.state(call) else {
-            return false;
-        };
-        match self.guard.triage(call, &state.text).triage {
+        // The state only tells whether a call is too long, which does not matter to a settled one.
+        match self.guard.triage(call, "").triage {
             Triage::Settled(cause) => cause.decision(&self.guard) == Decision::Deny,
             _ => false,
         }
@@ -107,7 +105,12 @@ impl Judge {
 
     fn attempt(&self, call: Call<'static>) -> Result<Attempt> {
         let guard = &self.guard;
-        let state = guard.template.state(&call)?.text;
+        let state = match guard.template.state(&call) {
+            Ok(state) => state.text,
+            // An input that is nested too deeply to print must not escape a rule on its text.
+            Err(_) if self.denies_by_text(&call) => String::new(),
+            Err(error) => return Err(error),
+        };
         let triaged = guard.triage(&call, &state);
         if !triaged.triage.needs_model() {
             let judgement = guard.judge(&triaged, &[])?;

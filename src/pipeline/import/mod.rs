@@ -9,7 +9,6 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-pub use crate::dataset::REFUSED_TAG;
 pub use activity::{Activity, Common};
 
 use crate::agent::Agent;

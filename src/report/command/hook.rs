@@ -5,7 +5,7 @@ use crate::guard::Guard;
 use crate::model::WITY;
 use crate::pipeline::hook::install::{InstallOptions, Installed, SettingsChange};
 use crate::report::doc::{Block, Doc, Tone};
-use crate::report::shell_word;
+use crate::text::inert::shell_word;
 
 pub fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
     let change = &installed.change;

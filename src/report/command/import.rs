@@ -2,8 +2,8 @@
 
 use crate::pipeline::import::{Activity, Import, ImportOptions};
 use crate::report::doc::{Block, Doc, Entry, Tone};
-use crate::report::shell_word;
 use crate::report::words::{clipped, counted};
+use crate::text::inert::shell_word;
 
 const LISTED: usize = 10;
 const EXAMPLE_CHARS: usize = 70;
