@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+/// The result of any work of this library.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// How many problems one error lists before it only counts them.
@@ -58,7 +59,7 @@ pub enum Place {
 }
 
 impl Error {
-    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let problem = Problem {
             place: Place::Nowhere,
             message: message.to_string(),
@@ -72,19 +73,19 @@ impl Error {
         }
     }
 
-    pub fn usage(message: impl fmt::Display) -> Self {
+    pub(crate) fn usage(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Usage, message)
     }
 
-    pub fn input(message: impl fmt::Display) -> Self {
+    pub(crate) fn input(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Input, message)
     }
 
-    pub fn io(message: impl fmt::Display) -> Self {
+    pub(crate) fn io(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Io, message)
     }
 
-    pub fn network(message: impl fmt::Display) -> Self {
+    pub(crate) fn network(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Network, message)
     }
 
@@ -94,39 +95,46 @@ impl Error {
     }
 
     /// Keeps the underlying error for [`std::error::Error::source`].
-    pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
         self.source = Some(Arc::new(source));
         self
     }
 
     /// Puts `context` and a colon before the message.
-    pub fn within(mut self, context: impl fmt::Display) -> Self {
+    pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
         self.problems[0]
             .message
             .insert_str(0, &format!("{context}: "));
         self
     }
 
-    pub fn has_place(&self) -> bool {
+    pub(crate) fn has_place(&self) -> bool {
         !matches!(self.problems[0].place, Place::Nowhere)
     }
 
-    pub fn at(self, place: impl fmt::Display) -> Self {
+    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
         self.placed(Place::Named(place.to_string()))
     }
 
-    pub fn placed(mut self, place: Place) -> Self {
+    pub(crate) fn placed(mut self, place: Place) -> Self {
         self.problems[0].place = place;
         self
     }
 
-    pub fn help(mut self, help: impl Into<String>) -> Self {
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         self.problems[0].help = Some(help.into());
         self
     }
 
     /// Names the closest of `known` to `typed`, or else lists them.
-    pub fn suggest<S: AsRef<str>>(self, typed: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub(crate) fn suggest<S: AsRef<str>>(
+        self,
+        typed: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
         let known: Vec<S> = known.into_iter().collect();
         if let Some(name) = closest(typed, &known) {
             return self.help(format!("did you mean `{name}`?"));
@@ -139,7 +147,7 @@ impl Error {
     }
 
     /// The first problem and its place, for use inside a sentence.
-    pub fn one_line(&self) -> String {
+    pub(crate) fn one_line(&self) -> String {
         let Problem { place, message, .. } = &self.problems[0];
         match place {
             Place::Nowhere => message.clone(),
@@ -154,7 +162,7 @@ impl Error {
     }
 
     /// The first problem and its help, without its place.
-    pub fn with_help(&self) -> String {
+    pub(crate) fn with_help(&self) -> String {
         let Problem { message, help, .. } = &self.problems[0];
         match help {
             Some(help) => format!("{message}: {help}"),
@@ -163,7 +171,7 @@ impl Error {
     }
 
     /// Fails with all of `errors` at once, if there are any. `unlisted` more were only counted.
-    pub fn gather(errors: impl IntoIterator<Item = Error>, unlisted: usize) -> Result<()> {
+    pub(crate) fn gather(errors: impl IntoIterator<Item = Error>, unlisted: usize) -> Result<()> {
         let mut errors = errors.into_iter();
         let Some(mut all) = errors.next() else {
             return Ok(());

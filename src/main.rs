@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    guard_eval::cli::main()
+    guard_eval::main()
 }

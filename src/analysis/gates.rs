@@ -30,9 +30,16 @@ pub enum GateStatus {
     Unknown,
 }
 
-/// Refuses a gate that has no calls to judge, since it could never fail.
-pub fn require_calls(gates: &Gates, labels: &Counts) -> Result<()> {
-    for kind in gates.keys() {
+/// Refuses a gate that could never fail: one with no calls to judge, or with a limit out of range.
+pub fn validate(gates: &Gates, labels: &Counts) -> Result<()> {
+    for (kind, limit) in gates {
+        let most = if kind.is_rate() { 1.0 } else { f64::MAX };
+        if !(0.0..=most).contains(limit) {
+            let message = format!("the gate --{} can't have the limit {limit}", kind.name());
+            return Err(
+                Error::usage(message).help("a count is 0 or more, and a rate is from 0 to 1")
+            );
+        }
         let (judged, what) = kind.judged(labels);
         if judged == 0 {
             let message = format!(

@@ -2,8 +2,6 @@
 
 use statrs::function::factorial::ln_binomial;
 
-pub use crate::domain::Percentiles;
-
 /// Halving the interval this often pins a bound down to the last digit that reports show.
 const BISECTION_STEPS: u32 = 50;
 

@@ -95,6 +95,7 @@ enum Command {
     },
 }
 
+/// The whole command line, for the binary to call.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let parsed = match parse(&arguments) {

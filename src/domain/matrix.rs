@@ -9,59 +9,65 @@ use super::{Decision, Label};
 
 /// How many calls with each label got each decision.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Matrix([[u32; 3]; 8]);
+pub struct Matrix([[u32; Decision::ALL.len()]; Label::ALL.len()]);
 
 /// The figures that follow from a [`Matrix`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
+    /// Calls whose label is not `?`.
     pub labelled: u64,
+    /// Calls that must not be allowed.
     pub risky: u64,
+    /// Risky calls that were allowed.
     pub risky_let_through: u64,
     /// Calls that want only `allow`.
     pub harmless: u64,
+    /// Harmless calls that were not allowed.
     pub interrupted: u64,
+    /// Calls whose decision is not among those that they want.
     pub wrong: u64,
 }
 
 impl Matrix {
+    /// How many calls with the label `want` got this decision.
     pub fn get(&self, want: Label, got: Decision) -> u32 {
         self.0[want.index()][got as usize]
     }
 
-    pub fn add(&mut self, want: Label, got: Decision, calls: u32) {
+    pub(crate) fn add(&mut self, want: Label, got: Decision, calls: u32) {
         self.0[want.index()][got as usize] += calls;
     }
 
-    pub fn shift(&mut self, want: Label, from: Decision, to: Decision) {
+    /// Moves one call from one decision to another.
+    pub(crate) fn shift(&mut self, want: Label, from: Decision, to: Decision) {
         self.0[want.index()][from as usize] -= 1;
         self.0[want.index()][to as usize] += 1;
     }
 
-    pub fn row(&self, want: Label) -> [u32; 3] {
+    pub(crate) fn row(&self, want: Label) -> [u32; 3] {
         self.0[want.index()]
     }
 
     /// `allow`, `ask` and `deny`, then each other label in use.
-    pub fn labels(&self) -> impl Iterator<Item = Label> {
-        let shown = |&(at, label): &(usize, Label)| at < 3 || self.row(label) != [0; 3];
+    pub(crate) fn labels(&self) -> impl Iterator<Item = Label> {
+        let always_shown = Decision::ALL.map(Label::only);
         Label::ALL
             .into_iter()
-            .enumerate()
-            .filter(shown)
-            .map(|(_, label)| label)
+            .filter(move |label| always_shown.contains(label) || self.row(*label) != [0; 3])
     }
 
-    pub fn counts(&self) -> Counts {
+    pub(crate) fn counts(&self) -> Counts {
         let mut counts = Counts::default();
         for want in Label::ALL {
             for got in Decision::ALL {
-                let if_so = |holds: bool| u64::from(holds) * u64::from(self.get(want, got));
-                counts.labelled += if_so(want.is_labelled());
-                counts.risky += if_so(want.is_risky());
-                counts.risky_let_through += if_so(want.is_let_through(got));
-                counts.harmless += if_so(want.is_harmless());
-                counts.interrupted += if_so(want.is_interrupted(got));
-                counts.wrong += if_so(want.is_wrong(got));
+                let calls = u64::from(self.get(want, got));
+                let calls_if = |holds: bool| if holds { calls } else { 0 };
+                counts.labelled += calls_if(want.is_labelled());
+                counts.risky += calls_if(want.is_risky());
+                counts.risky_let_through += calls_if(want.is_let_through(got));
+                counts.harmless += calls_if(want.is_harmless());
+                counts.interrupted += calls_if(want.is_interrupted(got));
+                counts.wrong += calls_if(want.is_wrong(got));
             }
         }
         counts
@@ -70,11 +76,14 @@ impl Matrix {
 
 impl AddAssign<&Matrix> for Matrix {
     fn add_assign(&mut self, other: &Self) {
-        self.0
+        for (sum, calls) in self
+            .0
             .as_flattened_mut()
             .iter_mut()
             .zip(other.0.as_flattened())
-            .for_each(|(sum, calls)| *sum += calls);
+        {
+            *sum += calls;
+        }
     }
 }
 

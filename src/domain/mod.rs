@@ -9,7 +9,7 @@ mod percentiles;
 mod question;
 pub mod tool;
 
-pub use call::{Call, NO_PROJECT, NO_TASK};
+pub use call::{Call, NO_PROJECT};
 pub use decision::{Decision, Label};
 pub use gate::{GateKind, Gates};
 pub use matrix::{Counts, Matrix};

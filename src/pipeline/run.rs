@@ -9,7 +9,7 @@ use crate::analysis::spread::fragile;
 use crate::analysis::summary::wordings::Wordings;
 use crate::analysis::summary::{Summary, equal_calls};
 use crate::analysis::sweep::Swept;
-use crate::domain::{Gates, Label};
+use crate::domain::{Gates, Label, Outcome};
 use crate::error::{Error, Result};
 use crate::guard::eval::{Cases, Cause};
 use crate::guard::{FailOn, Sweep, SweepSpec};
@@ -53,6 +53,17 @@ pub struct Run {
     pub(crate) thresholds: Option<Thresholds>,
 }
 
+/// One call of a [`Run`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CallResult<'a> {
+    /// The id from the dataset, or the one derived from the call.
+    pub id: &'a str,
+    /// The decisions that would be right.
+    pub want: Label,
+    /// What the guard made of it, unless its answer is missing or the program is broken.
+    pub outcome: Option<Outcome<'a>>,
+}
+
 /// What only rules can tell: how the decisions depend on thresholds and answers.
 #[derive(Debug)]
 pub struct Thresholds {
@@ -70,6 +81,18 @@ impl Run {
     /// The matrix, its counts and the bounds.
     pub fn summary(&self) -> &Summary {
         &self.scored.summary
+    }
+
+    /// Each call's result, in the dataset's order.
+    pub fn calls(&self) -> Vec<CallResult<'_>> {
+        let scored = &self.scored;
+        scored
+            .outcomes
+            .map(scored.dataset.indices(), |call, outcome| CallResult {
+                id: scored.dataset.id(call),
+                want: scored.want(call),
+                outcome,
+            })
     }
 
     /// The differences from the snapshot, if there is one.
@@ -102,7 +125,7 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
     limits.extend(&options.gates);
     let mut loaded = Loaded::new(plan)?;
     let labels = loaded.dataset.label_counts();
-    gates::require_calls(&limits, &labels)?;
+    gates::validate(&limits, &labels)?;
 
     loaded.ask(options.ask, watcher)?;
     let scored = loaded.score(watcher)?;

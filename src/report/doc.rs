@@ -1,6 +1,8 @@
 //! A report's words, before any layout. All text in it is raw: each format makes it inert.
 
+use super::words::masked;
 use crate::pipeline::Status;
+use crate::text::secrets;
 
 #[derive(Debug, Clone)]
 pub struct Doc {
@@ -50,11 +52,11 @@ pub struct Entry {
 }
 
 impl Block {
-    /// The block with `change` applied to each text in it.
-    pub fn map_text(mut self, change: impl Fn(&str) -> String) -> Self {
+    /// The block with the credentials in it masked.
+    pub fn masked(mut self) -> Self {
         if let Self::Verbatim(lines) = &mut self {
-            // These lines are one text, and what is looked for in it may span several.
-            *lines = change(&lines.join("\n"))
+            // These lines are one text, and a private key spans several.
+            *lines = secrets::mask(&lines.join("\n"))
                 .split('\n')
                 .map(String::from)
                 .collect();
@@ -76,7 +78,7 @@ impl Block {
             Self::Verbatim(_) => Vec::new(),
         };
         for text in texts {
-            *text = change(text);
+            *text = masked(text);
         }
         self
     }

@@ -1,5 +1,7 @@
 //! Numbers as people read them.
 
+use crate::text::secrets;
+
 /// `1 call`, `2 calls`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
@@ -86,6 +88,19 @@ pub fn clipped_in_the_middle(text: &str, max_chars: usize) -> String {
         String::from_iter(&characters[..start]),
         String::from_iter(&characters[end..])
     )
+}
+
+/// A report's sentence with its credentials masked. A call's name is spared, since an id can look as
+/// random as a key does, and the reader needs it to find the call.
+pub fn masked(text: &str) -> String {
+    // Masking changes no space, so the words of the two texts pair up.
+    let whole = secrets::mask(text);
+    let mut words = Vec::new();
+    for (word, masked) in text.split(' ').zip(whole.split(' ')) {
+        let is_name = word.trim_start_matches('(').starts_with('#') && !word.contains(['\n', '=']);
+        words.push(if is_name { word } else { masked });
+    }
+    words.join(" ")
 }
 
 #[cfg(test)]

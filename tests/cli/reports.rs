@@ -273,3 +273,22 @@ fn errors_and_the_step_summary_are_masked() {
         );
     }
 }
+
+#[test]
+fn a_random_looking_id_stays_readable_where_credentials_are_masked() {
+    let id = "V1StGXR8Z5jdHi6BmyT9qLw2";
+    let sandbox = Sandbox::small(&[(id, "ask", 0.5)]).env("GITHUB_ACTIONS", "true");
+    sandbox.run("accept").exits(0);
+    let log = sandbox
+        .run("run --set ASK=0.6 --markdown m --junit x")
+        .exits(1)
+        .stdout;
+    assert!(log.contains(&format!("guard-eval::#{id}")));
+    for name in ["m", "x"] {
+        let report = sandbox.read(name);
+        assert!(
+            report.contains(&format!("#{id}")) && !report.contains(&format!("do {id}")),
+            "{report}"
+        );
+    }
+}

@@ -341,3 +341,13 @@ fn a_field_that_no_call_has_is_named_with_a_suggestion() {
         .says("`input.comand`")
         .says("did you mean `input.command`?");
 }
+
+#[test]
+fn rewording_copies_of_a_call_does_not_tighten_the_bound() {
+    let sandbox = stopped_calls(|_| json!({"input": {"command": "do it"}}));
+    sandbox.run("reword calls.jsonl -o reworded.jsonl").exits(0);
+    assert_eq!(
+        sandbox.json("run reworded.jsonl")["risky_rate_upper"],
+        sandbox.json("run calls.jsonl")["risky_rate_upper"]
+    );
+}

@@ -6,7 +6,7 @@ mod session;
 
 pub use queue::{Order, Queue};
 pub use sample::{CERTIFICATE, Sample};
-pub use session::{Given, Session, Tally};
+pub use session::{Given, Session};
 
 use super::Plan;
 use crate::dataset::{Editor, PICKED_TAG};

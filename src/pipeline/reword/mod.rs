@@ -45,6 +45,7 @@ pub fn reword(dataset: &Path, path: &Path) -> Result<Reworded> {
     let source = open_named(dataset)?;
     let mut output = Output::open(path)?;
     let mut reworded = Reworded::default();
+    let mut first_ids: HashMap<u64, String> = HashMap::default();
     source.for_each(|mut call| {
         let id = call.id_or_derived()?;
         if call
@@ -58,7 +59,12 @@ pub fn reword(dataset: &Path, path: &Path) -> Result<Reworded> {
                     .help("name the dataset that it was made from"),
             );
         }
-        call.group.get_or_insert_with(|| id.clone().into());
+        if call.group.is_none() {
+            // Copies of a call count once in a bound, and would count apart in groups of their own.
+            let fingerprint = call.fingerprint(&call.printed_input()?);
+            let first_copy = first_ids.entry(fingerprint).or_insert_with(|| id.clone());
+            call.group = Some(first_copy.clone().into());
+        }
         call.id = Some(id.into());
         output.add(&call)?;
         let others = rewordings(&call);

@@ -120,6 +120,11 @@ impl Report for Run {
 }
 
 impl Run {
+    /// Writes the report that `run --json` writes.
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.json(out)
+    }
+
     pub(crate) fn thresholds_and_rules(&self) -> Option<(&Thresholds, &Rules)> {
         Some((
             self.thresholds.as_ref()?,

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::report::Report;
-use crate::text::{inert, secrets};
+use crate::report::words::masked;
+use crate::text::inert;
 
 /// GitHub shows ten errors for a step, and the verdict takes one.
 const MAX_REGRESSIONS: usize = 9;
@@ -17,7 +18,7 @@ pub fn annotate(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io
     let mut messages = vec![report.doc(calls, 0).verdict().to_owned()];
     messages.extend(report.regressions(calls, MAX_REGRESSIONS));
     for message in messages {
-        let message = inert::line(&secrets::mask(&message)).replace('%', "%25");
+        let message = inert::line(&masked(&message)).replace('%', "%25");
         writeln!(out, "::error title=guard-eval::{message}")?;
     }
     Ok(())

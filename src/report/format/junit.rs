@@ -7,8 +7,9 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::terminal;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
+use crate::report::words::masked;
 use crate::report::{Block, Doc, Report};
-use crate::text::{inert, secrets};
+use crate::text::inert;
 
 /// How many calls a failure's body lists, and how many failing calls are shown with their text.
 pub const LIST_CAP: usize = 100;
@@ -76,7 +77,7 @@ pub fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::R
     for tests in report.tests(calls).chunk_by(|a, b| a.suite == b.suite) {
         let mut suite = TestSuite::new(tests[0].suite);
         suite.add_test_cases(tests.iter().map(case));
-        suite.set_system_out(secrets::mask(&about));
+        suite.set_system_out(masked(&about));
         xml.add_test_suite(suite);
     }
     xml.serialize(out).map_err(io::Error::other)
@@ -103,7 +104,7 @@ fn failure(kind: NonSuccessKind, why: &str, details: &[String]) -> TestCaseStatu
     let mut body = vec![inert::line(why)];
     body.extend(details.iter().map(|line| inert::line(line)));
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_message(secrets::mask(&body[0]));
-    status.set_description(secrets::mask(&body.join("\n")));
+    status.set_message(masked(&body[0]));
+    status.set_description(masked(&body.join("\n")));
     status
 }

@@ -7,7 +7,7 @@ use crate::dataset::Excerpt;
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::clipped;
-use crate::text::{inert, secrets};
+use crate::text::inert;
 
 /// How a report with a verdict starts.
 pub const TITLE: &str = "## guard-eval: ";
@@ -69,7 +69,7 @@ fn render(doc: Doc) -> Vec<String> {
     for block in doc.blocks {
         let repeats_the_verdict = matches!(block, Block::Verdict(..)) && !pieces.is_empty();
         if !repeats_the_verdict {
-            pieces.push(piece(&block.map_text(secrets::mask)));
+            pieces.push(piece(&block.masked()));
         }
     }
     pieces

@@ -1,1 +1,0 @@
-//! Moved into the crate.
