@@ -176,7 +176,8 @@ fn sole_character(class: &Class) -> Option<char> {
 mod tests {
     use super::*;
 
-    const PATTERN_PIECES: [&str; 34] = [
+    const PATTERN_PIECES: [&str; 35] = [
+        r"\w{1,7}",
         "ab",
         "k",
         "S",

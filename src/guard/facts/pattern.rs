@@ -2,8 +2,10 @@
 //!
 //! The hook starts afresh for every call, and compiling `\w{32,100}` takes tens of milliseconds.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex_automata::meta::{Config, Regex};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
@@ -13,30 +15,37 @@ use crate::error::{Error, Result};
 /// The `regex` crate's limit on a compiled pattern.
 const MAX_COMPILED_BYTES: usize = 10 << 20;
 /// A pattern of this [`weight`] compiles to about the limit. Only heavier ones are tried at once.
-const HEAVY: usize = 150_000;
+const NEAR_LIMIT: usize = 150_000;
+/// A pattern of this weight takes milliseconds to compile.
+const SLOW: usize = 5_000;
+/// About how many times compiling for one text's characters is faster than compiling for all.
+const ONE_OFF_COMPILES: usize = 50;
 
 #[derive(Debug)]
 pub struct Pattern {
     source: String,
     syntax: Hir,
-    /// Without the rest of Unicode in its classes, it compiles about a hundred times faster.
+    is_slow_to_compile: bool,
     for_ascii_text: OnceLock<Regex>,
     for_any_text: OnceLock<Regex>,
+    /// How many texts that are not ASCII it has been tried on.
+    other_texts: AtomicUsize,
 }
 
 impl Pattern {
     pub fn new(source: &str) -> Result<Self> {
         let syntax = regex_syntax::parse(source).map_err(bad_syntax)?;
-        let for_any_text = OnceLock::new();
-        if weight(&syntax) > HEAVY {
-            let regex = compile(&syntax, Some(MAX_COMPILED_BYTES))?;
-            for_any_text.get_or_init(|| regex);
+        let weight = weight(&syntax);
+        if weight > NEAR_LIMIT {
+            check_size(&syntax)?;
         }
         Ok(Self {
             source: source.into(),
             syntax,
+            is_slow_to_compile: weight > SLOW,
             for_ascii_text: OnceLock::new(),
-            for_any_text,
+            for_any_text: OnceLock::new(),
+            other_texts: AtomicUsize::new(0),
         })
     }
 
@@ -44,23 +53,22 @@ impl Pattern {
         &self.syntax
     }
 
+    /// What makes a pattern slow to compile is the thousands of characters in a class like `\w`.
+    /// Those that the text does not have can be left out.
     pub fn is_match(&self, text: &str) -> bool {
-        let without_limit = |syntax: &Hir| {
-            compile(syntax, None).expect("only its size can keep a parsed regex from compiling")
-        };
-        let regex = if text.is_ascii() {
-            self.for_ascii_text
-                .get_or_init(|| without_limit(&ascii_only(&self.syntax)))
-        } else {
-            self.for_any_text
-                .get_or_init(|| without_limit(&self.syntax))
-        };
-        if regex.is_match(text) {
-            return true;
+        let for_this_text = || compile(&narrowed(&self.syntax, &alphabet_of(text)));
+        if text.is_ascii() {
+            return finds(self.for_ascii_text.get_or_init(for_this_text), text);
         }
-        // Python's `$` also matches before a last newline.
-        text.strip_suffix('\n')
-            .is_some_and(|shorter| regex.is_match(shorter))
+        if self.is_slow_to_compile
+            && self.other_texts.fetch_add(1, Ordering::Relaxed) < ONE_OFF_COMPILES
+        {
+            return finds(&for_this_text(), text);
+        }
+        finds(
+            self.for_any_text.get_or_init(|| compile(&self.syntax)),
+            text,
+        )
     }
 }
 
@@ -88,15 +96,27 @@ fn bad_syntax(cause: regex_syntax::Error) -> Error {
     Error::input(format!("bad regex: {problem}")).caused_by(cause)
 }
 
-fn compile(syntax: &Hir, max_bytes: Option<usize>) -> Result<Regex> {
-    let built = Regex::builder()
-        .configure(Config::new().nfa_size_limit(max_bytes))
-        .build_from_hir(syntax);
-    built.map_err(|cause| {
-        Error::input("bad regex: it compiles to over 10 MiB")
+fn check_size(syntax: &Hir) -> Result<()> {
+    let limited = Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES));
+    match Regex::builder().configure(limited).build_from_hir(syntax) {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(Error::input("bad regex: it compiles to over 10 MiB")
             .help("repeat fewer times, or write an ASCII class such as [A-Za-z0-9_] for \\w")
-            .caused_by(cause)
-    })
+            .caused_by(cause)),
+    }
+}
+
+fn compile(syntax: &Hir) -> Regex {
+    Regex::builder()
+        .configure(Config::new().nfa_size_limit(None))
+        .build_from_hir(syntax)
+        .expect("only a limit on its size can keep a parsed regex from compiling")
+}
+
+fn finds(regex: &Regex, text: &str) -> bool {
+    // Python's `$` also matches before a last newline.
+    let shorter = text.strip_suffix('\n');
+    regex.is_match(text) || shorter.is_some_and(|shorter| regex.is_match(shorter))
 }
 
 /// About how many transitions the compiled pattern has.
@@ -121,21 +141,34 @@ fn weight(syntax: &Hir) -> usize {
     }
 }
 
-/// A pattern that matches the same ASCII texts, and whose classes hold nothing else.
-fn ascii_only(syntax: &Hir) -> Hir {
+/// All of ASCII, and the other characters of `text`.
+fn alphabet_of(text: &str) -> ClassUnicode {
+    let others: BTreeSet<char> = text.chars().filter(|c| !c.is_ascii()).collect();
+    let mut ranges = vec![ClassUnicodeRange::new('\0', '\x7f')];
+    ranges.extend(others.into_iter().map(|c| ClassUnicodeRange::new(c, c)));
+    ClassUnicode::new(ranges)
+}
+
+/// A pattern that matches the same texts over `alphabet`, with smaller classes.
+fn narrowed(syntax: &Hir, alphabet: &ClassUnicode) -> Hir {
+    let each = |parts: &[Hir]| parts.iter().map(|part| narrowed(part, alphabet)).collect();
     match syntax.kind() {
         HirKind::Class(Class::Unicode(class)) => {
-            let mut ascii = ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]);
-            ascii.intersect(class);
-            Hir::class(Class::Unicode(ascii))
+            let mut narrow = alphabet.clone();
+            narrow.intersect(class);
+            // Many scattered characters would make a class such as `.` larger than it was.
+            if narrow.ranges().len() > class.ranges().len() {
+                return syntax.clone();
+            }
+            Hir::class(Class::Unicode(narrow))
         }
-        HirKind::Capture(capture) => ascii_only(&capture.sub),
+        HirKind::Capture(capture) => narrowed(&capture.sub, alphabet),
         HirKind::Repetition(repetition) => Hir::repetition(Repetition {
-            sub: Box::new(ascii_only(&repetition.sub)),
+            sub: Box::new(narrowed(&repetition.sub, alphabet)),
             ..*repetition
         }),
-        HirKind::Concat(parts) => Hir::concat(parts.iter().map(ascii_only).collect()),
-        HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(ascii_only).collect()),
+        HirKind::Concat(parts) => Hir::concat(each(parts)),
+        HirKind::Alternation(parts) => Hir::alternation(each(parts)),
         _ => syntax.clone(),
     }
 }
