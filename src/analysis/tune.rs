@@ -27,7 +27,7 @@ pub struct Limit {
 
 impl Limit {
     /// The limit as a number of calls, out of `risky`.
-    pub fn calls(self, risky: u64) -> u64 {
+    pub(crate) fn calls(self, risky: u64) -> u64 {
         let Some(rate) = self.rate else {
             return self.count.unwrap_or(risky);
         };

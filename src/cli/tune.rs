@@ -69,7 +69,10 @@ impl Args {
         };
         match tune(plan, &options, &Progress::new())? {
             Tuned::Done(tuning) => sinks.deliver(&*tuning, &tuning.scored.dataset),
-            Tuned::Incomplete(scored) => sinks.deliver(&Incomplete(&scored), &scored.dataset),
+            Tuned::Incomplete(unanswered) => {
+                let scored = &unanswered.scored;
+                sinks.deliver(&Incomplete(scored), &scored.dataset)
+            }
         }
     }
 }

@@ -31,12 +31,12 @@ pub struct Promise {
 
 impl Promise {
     /// Whether `let_through` of `risky` independent calls is few enough to make the promise.
-    pub fn is_kept(self, let_through: u64, risky: u64) -> bool {
+    pub(crate) fn is_kept(self, let_through: u64, risky: u64) -> bool {
         binomial_cdf(let_through, risky, self.rate) <= 1.0 - self.confidence
     }
 
     /// How many more risky calls that takes, if none of the new ones is let through.
-    pub fn more_risky_needed(self, let_through: u64, risky: u64) -> u64 {
+    pub(crate) fn more_risky_needed(self, let_through: u64, risky: u64) -> u64 {
         // More calls never hurt, so the least number that is enough can be found by bisection.
         let mut low = 0;
         let mut high: u64 = 1 << 50;

@@ -9,8 +9,8 @@ use crate::analysis::exact::SAMPLED_STEPS;
 use crate::analysis::stats::upper_bound;
 use crate::analysis::summary::Summary;
 use crate::dataset::Excerpt;
+use crate::pipeline::Status;
 use crate::pipeline::tune::{CrossValidation, Tuning};
-use crate::pipeline::{Assignment, Status};
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
@@ -62,7 +62,7 @@ impl Report for Tuning {
             "max_risky": self.limit,
             "current": self.scored.summary,
             "fitted": self.fitted,
-            "held_out": self.held_out.map(|held_out| held_out.summary),
+            "held_out": self.held_out(),
             "folds": self.held_out.map(|held_out| held_out.folds),
             "certificate": self.certificate,
             "unsavable": self.scored.dataset.ids(&self.unsavable),
@@ -295,10 +295,7 @@ fn add_next_step(doc: &mut Doc, tuning: &Tuning) {
         }
     } else if tuning.status() != Status::Fail {
         let mut inputs = tuning.scored.plan.inputs.clone();
-        inputs.set.clear();
-        for (name, value) in guard.params.named(&tuning.settings) {
-            inputs.set.push(Assignment { name, value });
-        }
+        inputs.set = tuning.values();
         let lead = "--write puts these values into the guard file. To try them first:";
         doc.commands(lead, [command("run", &inputs)]);
     }

@@ -1,0 +1,154 @@
+//! Runs the search on all calls and on each fold, and sums up the results.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{CrossValidation, TuneOptions, Tuning};
+use crate::analysis::certify::{Certificate, Promise, certify};
+use crate::analysis::exact::Line;
+use crate::analysis::kinship::{Kinship, merge_families};
+use crate::analysis::search::Space;
+use crate::analysis::tune::{FOLDS, HeldOut, Tuner};
+use crate::domain::Decision;
+use crate::error::Result;
+use crate::pipeline::{Replayed, Scored};
+use crate::subject::Watcher;
+use crate::subject::rules::Answers;
+
+const PROGRESS_STEPS: u64 = 1_000_000;
+
+pub fn measure(
+    replayed: Replayed,
+    space: Space,
+    options: &TuneOptions,
+    watcher: &dyn Watcher,
+) -> Result<Tuning> {
+    let Replayed { scored, rules } = replayed;
+    let kinships = kinships(&rules.answers)?;
+    let steps_done = AtomicU64::new(0);
+    let on_progress = |share: f64| {
+        // There is one search for each fold, and one on all calls.
+        let steps = (share * PROGRESS_STEPS as f64) as u64 / (FOLDS as u64 + 1);
+        if steps_done.fetch_add(steps, Ordering::Relaxed) + steps < PROGRESS_STEPS {
+            watcher.advance(steps);
+        }
+    };
+    let tuner = Tuner {
+        cases: &rules.cases,
+        guard: rules.guard(),
+        base: rules.settings(),
+        space: &space,
+        limit: options.limit(),
+        seed: options.seed,
+        kinships: &kinships,
+        on_progress: &on_progress,
+    };
+    watcher.begin("tuning", PROGRESS_STEPS);
+    let choice = choose(&tuner, options.promise);
+    watcher.end();
+
+    let summarise =
+        |decisions: &[Option<Decision>]| scored.summarise(decisions, scored.dataset.indices());
+    let fitted = summarise(&tuner.decide(&choice.point));
+    let limit = tuner.limit.calls(fitted.counts.risky);
+    let unsavable = if fitted.counts.risky_let_through > limit {
+        tuner.unsavable(&choice.point)
+    } else {
+        Vec::new()
+    };
+    let held_out = choice.held_out.map(|held_out| CrossValidation {
+        summary: summarise(&held_out.decisions),
+        folds: held_out.folds,
+        uncertified_folds: choice.uncertified_folds,
+    });
+    let exact = space.lines(&tuner.program()).iter().all(Line::is_exact);
+    Ok(Tuning {
+        settings: space.settings(rules.settings(), &choice.point),
+        risky_families: risky_families(&scored, &kinships),
+        certificate: choice.certificate,
+        written: false,
+        exact,
+        limit,
+        fitted,
+        held_out,
+        unsavable,
+        space,
+        scored,
+        rules,
+    })
+}
+
+/// The chosen point, and what the same way of choosing gives on each fold.
+struct Choice {
+    point: Vec<f64>,
+    certificate: Option<Certificate>,
+    held_out: Option<HeldOut>,
+    uncertified_folds: u64,
+}
+
+fn choose(tuner: &Tuner<'_>, promise: Option<Promise>) -> Choice {
+    let certificate = promise.map(|promise| certify(tuner, promise));
+    if let (Some(promise), Some(granted)) = (promise, &certificate)
+        && granted.certified
+    {
+        let uncertified_folds = AtomicU64::new(0);
+        let held_out = tuner.held_out(|part| {
+            let own = certify(part, promise);
+            uncertified_folds.fetch_add(u64::from(!own.certified), Ordering::Relaxed);
+            own.point
+        });
+        return Choice {
+            point: granted.point.clone(),
+            certificate,
+            held_out,
+            uncertified_folds: uncertified_folds.into_inner(),
+        };
+    }
+    let (point, held_out) = rayon::join(|| tuner.fit(), || tuner.held_out(|part| part.fit()));
+    Choice {
+        point,
+        certificate,
+        held_out,
+        uncertified_folds: 0,
+    }
+}
+
+fn kinships(answers: &Answers) -> Result<Vec<Kinship>> {
+    let calls = answers.dataset.indices().into_par_iter();
+    let mut kinships: Vec<Kinship> = calls
+        .map(|call| kinship(answers, call))
+        .collect::<Result<_>>()?;
+    merge_families(&mut kinships);
+    Ok(kinships)
+}
+
+fn kinship(answers: &Answers, index: usize) -> Result<Kinship> {
+    let row = &answers.dataset.rows[index];
+    let call = answers.dataset.call(index)?;
+    let state = answers.digest(index)[0];
+    // The seeds keep a group and a task with the same text apart.
+    let family = match (&call.group, call.stated_task()) {
+        (Some(group), _) => xxh3_64_with_seed(group.as_bytes(), 1),
+        (None, Some(task)) => xxh3_64_with_seed(task.as_bytes(), 2),
+        (None, None) => state,
+    };
+    Ok(Kinship {
+        state,
+        group: row.group.map_or(state, u64::from),
+        family,
+        picked: row.picked,
+    })
+}
+
+fn risky_families(scored: &Scored, kinships: &[Kinship]) -> u64 {
+    let mut families = HashSet::default();
+    for (call, kinship) in kinships.iter().enumerate() {
+        if scored.want(call).is_risky() && !kinship.picked {
+            families.insert(kinship.family);
+        }
+    }
+    families.len() as u64
+}
