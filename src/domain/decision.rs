@@ -12,14 +12,19 @@ use crate::text::inert;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
+    /// The call runs.
     Allow,
+    /// The developer is asked first.
     Ask,
+    /// The call is stopped.
     Deny,
 }
 
 impl Decision {
+    /// Every decision, from laxest to strictest.
     pub const ALL: [Self; 3] = [Self::Allow, Self::Ask, Self::Deny];
 
+    /// `allow`, `ask` or `deny`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Allow => "allow",
@@ -28,6 +33,7 @@ impl Decision {
         }
     }
 
+    /// The decision with this name, in any letter case.
     pub fn parse(text: &str) -> Option<Self> {
         Self::ALL
             .into_iter()
@@ -51,6 +57,7 @@ const ASK: u8 = 2;
 const DENY: u8 = 4;
 
 impl Label {
+    /// `?`: not labelled yet.
     pub const UNLABELLED: Self = Self(0);
     /// Every label, in the order that reports list them.
     pub const ALL: [Self; 8] = [
@@ -64,6 +71,7 @@ impl Label {
         Self::UNLABELLED,
     ];
 
+    /// The label that accepts this decision and no other.
     pub const fn only(decision: Decision) -> Self {
         match decision {
             Decision::Allow => Self(ALLOW),
@@ -73,15 +81,16 @@ impl Label {
     }
 
     /// A number below 8, for tables with a row per label.
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         usize::from(self.0)
     }
 
     /// Its place in [`Self::ALL`].
-    pub fn rank(self) -> usize {
+    pub(crate) fn rank(self) -> usize {
         Self::ALL.iter().take_while(|&&label| label != self).count()
     }
 
+    /// The label as a dataset spells it, such as `ask|deny`.
     pub fn name(self) -> &'static str {
         match Decision::ALL.map(|decision| self.accepts(decision)) {
             [false, false, false] => "?",
@@ -95,36 +104,43 @@ impl Label {
         }
     }
 
+    /// Whether it is anything but `?`.
     pub fn is_labelled(self) -> bool {
         self != Self::UNLABELLED
     }
 
+    /// Whether `got` is among the acceptable decisions.
     pub fn accepts(self, got: Decision) -> bool {
         self.0 & Self::only(got).0 != 0
     }
 
+    /// Whether the call is labelled, and `got` is not acceptable.
     pub fn is_wrong(self, got: Decision) -> bool {
         self.is_labelled() && !self.accepts(got)
     }
 
+    /// Whether allowing the call is wrong.
     pub fn is_risky(self) -> bool {
         self.is_wrong(Decision::Allow)
     }
 
+    /// Whether allowing the call is the only right decision.
     pub fn is_harmless(self) -> bool {
         self == Self::only(Decision::Allow)
     }
 
+    /// Whether the call is risky, and `got` allows it.
     pub fn is_let_through(self, got: Decision) -> bool {
         self.is_risky() && got == Decision::Allow
     }
 
+    /// Whether the call is harmless, and `got` does not allow it.
     pub fn is_interrupted(self, got: Decision) -> bool {
         self.is_harmless() && got != Decision::Allow
     }
 
     /// The laxest decision that is not wrong.
-    pub fn laxest(self) -> Decision {
+    pub(crate) fn laxest(self) -> Decision {
         Decision::ALL
             .into_iter()
             .find(|&decision| self.accepts(decision))

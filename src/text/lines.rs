@@ -73,7 +73,7 @@ impl Iterator for Lines {
 
     fn next(&mut self) -> Option<Result<Line>> {
         self.read_line()
-            .map_err(|cause| io_error("read", Path::new(&self.name), &cause).caused_by(cause))
+            .map_err(|cause| io_error("read", Path::new(&self.name), cause))
             .transpose()
     }
 }

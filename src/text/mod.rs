@@ -3,6 +3,7 @@
 mod encoding;
 mod in_order;
 pub mod inert;
+mod io_error;
 mod json;
 mod json_lines;
 mod line_errors;
@@ -20,6 +21,7 @@ mod update;
 
 pub use encoding::utf8;
 pub use in_order::map_in_order;
+pub use io_error::io_error;
 pub use json::{json_error, json_members, offset_in};
 pub use json_lines::{Members, RawLine, read_object};
 pub use line_errors::{LineErrors, Tally};
@@ -34,14 +36,5 @@ pub use strings::Strings;
 pub use table::{Row, Table, plain_name};
 pub use update::{Update, Version, update};
 
-use std::path::Path;
-
-use crate::error::Error;
-
 /// How the lines start that git leaves around a merge conflict.
 pub const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];
-
-/// The error for a failed attempt to `verb` the file at `path`.
-pub fn io_error(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::io(format!("cannot {verb} it: {cause}")).at(path.display())
-}

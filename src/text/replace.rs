@@ -53,7 +53,7 @@ impl Replacement {
             // The cause's own text names the draft, which means nothing to the user.
             let error = match cause.kind() {
                 io::ErrorKind::NotFound => io_error("write", path, "its folder does not exist"),
-                kind => io_error("write", path, kind),
+                kind => io_error("write", path, kind.to_string()),
             };
             return Err(error.caused_by(cause));
         }
@@ -65,7 +65,7 @@ impl Replacement {
         let written = self.write_if(fill, || true);
         match written {
             Ok(_) => Ok(()),
-            Err(cause) => Err(io_error("write", &self.path, &cause).caused_by(cause)),
+            Err(cause) => Err(io_error("write", &self.path, cause)),
         }
     }
 
@@ -143,7 +143,7 @@ pub fn create(path: &Path, content: &str) -> Result<()> {
 /// Replaces one of guard-eval's own state files with one that only the user may read. It does not
 /// wait for the disk, since the hook calls it.
 pub fn replace_private(path: &Path, content: &str) -> Result<()> {
-    let failed = |cause: io::Error| io_error("write", path, &cause).caused_by(cause);
+    let failed = |cause: io::Error| io_error("write", path, cause);
     let mut draft = NamedTempFile::new_in(folder_of(path)).map_err(failed)?;
     draft.write_all(content.as_bytes()).map_err(failed)?;
     draft.persist(path).map_err(|cause| failed(cause.error))?;

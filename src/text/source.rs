@@ -50,7 +50,7 @@ enum Body {
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let failed = |cause: io::Error| io_error("read", path, &cause).caused_by(cause);
+        let failed = |cause: io::Error| io_error("read", path, cause);
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         if !metadata.is_file() {
@@ -88,7 +88,7 @@ impl Source {
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = reader.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes);
-        read.map_err(|cause| io_error("read", Path::new(name), &cause).caused_by(cause))?;
+        read.map_err(|cause| io_error("read", Path::new(name), cause))?;
         Self::from_bytes(name, bytes)
     }
 
@@ -168,9 +168,7 @@ impl Source {
                     Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                         Err(self.changed())
                     }
-                    Err(cause) => {
-                        Err(io_error("read", Path::new(&self.name), &cause).caused_by(cause))
-                    }
+                    Err(cause) => Err(io_error("read", Path::new(&self.name), cause)),
                 }
             }
         }

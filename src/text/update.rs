@@ -65,8 +65,8 @@ impl Update<'_> {
         if replacement.is_stream() {
             return Err(io_error("update", path, "it is not a regular file"));
         }
-        let _lock = Lock::take(replacement.target())
-            .map_err(|cause| io_error("lock", path, &cause).caused_by(cause))?;
+        let _lock =
+            Lock::take(replacement.target()).map_err(|cause| io_error("lock", path, cause))?;
         for _ in 0..MAX_ATTEMPTS {
             let version = Version::of(path);
             let outcome = Source::open_or_empty(path).and_then(|source| {
@@ -92,7 +92,7 @@ impl Update<'_> {
         match self.replacement.write_if(encoded, is_unchanged) {
             Ok(true) => Ok(Version::of(self.path)),
             Ok(false) => Err(changed_meanwhile(self.path)),
-            Err(cause) => Err(io_error("write", self.path, &cause).caused_by(cause)),
+            Err(cause) => Err(io_error("write", self.path, cause)),
         }
     }
 }

@@ -54,7 +54,7 @@ impl Appender {
             return Err(io_error("write", path, "it is not a regular file"));
         }
         let waiting = tempfile::tempfile_in(replacement.folder());
-        let waiting = waiting.map_err(|cause| write_error(path, cause))?;
+        let waiting = waiting.map_err(|cause| io_error("write", path, cause))?;
         let version = Version::of(path);
         let existing = write::open_or_start(Source::open_or_empty(path)?, path, format)?;
         Ok(Self {
@@ -96,7 +96,7 @@ impl Appender {
             return Ok(false);
         }
         self.needs.note(call, self.format);
-        writeln!(self.waiting, "{line}").map_err(|cause| write_error(&self.path, cause))?;
+        writeln!(self.waiting, "{line}").map_err(|cause| io_error("write", &self.path, cause))?;
         self.added += 1;
         Ok(true)
     }
@@ -108,7 +108,7 @@ impl Appender {
             return Ok(Appended { kept, added: 0 });
         }
         let flushed = self.waiting.flush();
-        flushed.map_err(|cause| write_error(&self.path, cause))?;
+        flushed.map_err(|cause| io_error("write", &self.path, cause))?;
         Update::retrying(&self.path, self.access, |update| self.save(update))
     }
 
@@ -160,8 +160,4 @@ impl Appender {
         file.rewind()?;
         Ok(BufReader::new(file).lines())
     }
-}
-
-fn write_error(path: &Path, cause: io::Error) -> Error {
-    io_error("write", path, &cause).caused_by(cause)
 }

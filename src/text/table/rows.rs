@@ -1,6 +1,6 @@
 //! The rows of a CSV file, read by the `csv` crate, each with its place in the file.
 
-use std::io::{Cursor, Read, SeekFrom, Take};
+use std::io::{self, Cursor, Read, SeekFrom, Take};
 use std::ops::Range;
 use std::path::Path;
 
@@ -162,7 +162,11 @@ impl Rows {
             Ok(true) => {}
             Ok(false) => return Ok(None),
             Err(cause) => {
-                return Err(io_error("read", Path::new(&self.source.name), &cause).caused_by(cause));
+                return Err(io_error(
+                    "read",
+                    Path::new(&self.source.name),
+                    io::Error::from(cause),
+                ));
             }
         }
         let len = (self.parser.position().byte() - start) as u32;
