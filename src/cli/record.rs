@@ -25,8 +25,8 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Ask until each request has N answers; a call then counts by its worst
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
-    repeat: u16,
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    repeat: usize,
     /// Also send the calls that a text rule settles, so that the rule can be removed later without a key
     #[arg(long, conflicts_with = "from")]
     all_calls: bool,
@@ -48,7 +48,7 @@ impl Args {
     pub fn execute(self) -> Result<Status> {
         let options = RecordOptions {
             dry_run: self.dry_run,
-            repeat: self.repeat.into(),
+            repeat: self.repeat,
             all_calls: self.all_calls,
             prune: self.prune,
             from: self.from,

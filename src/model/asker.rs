@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ use crate::error::{Error, Result};
 
 /// After a fatal error, answers still in flight are paid for, so they get this long to arrive.
 const LAST_CALL: Duration = Duration::from_secs(2);
+/// For a rate in requests a second, and for a timeout in seconds.
+const SANE_RANGE: RangeInclusive<f64> = 0.001..=1e6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
@@ -41,6 +44,23 @@ impl Default for AskOptions {
             timeout: Duration::from_secs(120),
             retries: 5,
         }
+    }
+}
+
+impl AskOptions {
+    /// Refuses values with which asking would hang, or its clock would overflow.
+    pub(crate) fn check(&self) -> Result<()> {
+        let refusal = |name: &str| Error::usage(format!("`{name}` must be from 0.001 to 1000000"));
+        if self.concurrency == 0 {
+            return Err(Error::usage("`concurrency` must be at least 1"));
+        }
+        if self.rate.is_some_and(|rate| !SANE_RANGE.contains(&rate)) {
+            return Err(refusal("rate"));
+        }
+        if !SANE_RANGE.contains(&self.timeout.as_secs_f64()) {
+            return Err(refusal("timeout"));
+        }
+        Ok(())
     }
 }
 
@@ -327,4 +347,29 @@ fn backoff(retries: u32) -> Duration {
     let doubled = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(retries));
     let jitter = 1.0 - fastrand::f64() / 2.0;
     doubled.min(LONGEST_BACKOFF).mul_f64(jitter)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn options_that_would_hang_or_overflow_are_refused() {
+        let usual = AskOptions::default();
+        assert!(usual.check().is_ok());
+        assert!(
+            AskOptions {
+                concurrency: 0,
+                ..usual
+            }
+            .check()
+            .is_err()
+        );
+        for rate in [0.0, -1.0, 1e-300, f64::NAN].map(Some) {
+            assert!(AskOptions { rate, ..usual }.check().is_err());
+        }
+        for timeout in [Duration::ZERO, Duration::MAX] {
+            assert!(AskOptions { timeout, ..usual }.check().is_err());
+        }
+    }
 }

@@ -56,7 +56,9 @@ impl Backlog {
     /// Only so many answers count, since a request that all others overtake is lost and not queued.
     pub fn deadline(&self, place: Place) -> Instant {
         let since = &self.answer_times[place.answers_before..];
-        let counted = since.len().min(self.concurrency * TURNS_PER_PLACE);
+        let counted = since
+            .len()
+            .min(self.concurrency.saturating_mul(TURNS_PER_PLACE));
         let last_progress = since[..counted].last().unwrap_or(&place.sent);
         *last_progress + self.timeout
     }

@@ -56,7 +56,8 @@ impl Outage {
             // After timeouts the calls are tried one at a time, so waiting for many calls would take hours.
             FailureKind::TimedOut => {
                 let first_wave = MANY_CALLS.max(self.concurrency);
-                self.attempts >= first_wave + TIMEOUTS_TO_RECOVER && self.jobs.len() > 1
+                self.attempts >= first_wave.saturating_add(TIMEOUTS_TO_RECOVER)
+                    && self.jobs.len() > 1
             }
             _ => self.is_widespread(),
         }

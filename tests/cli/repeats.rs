@@ -88,6 +88,7 @@ fn repeats_from_a_server_show_an_unstable_call_and_outlive_a_prune() {
         Server::new(|request| answers(request, |_| json!([0.9, 0.1, 0.85][request.number])));
     let sandbox = Sandbox::small(&[("r", "deny", 0.0)]).env("SYSTEMONE_BASE_URL", &server.url);
     sandbox.write(RECORDING, "");
+    sandbox.run("record --repeat 0").exits(2);
     sandbox.run("record --repeat 3").exits(0);
     sandbox.run("record --prune").exits(0).says("Pruned 0");
     let report = sandbox.json("run");

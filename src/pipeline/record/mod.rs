@@ -16,20 +16,41 @@ use crate::model::{AskOptions, Recorder, StateDigest, WITY};
 use crate::subject::Watcher;
 use crate::subject::rules::{Answers, Demand, Missing, ModelShare, Provenance, Unlabelled, ask};
 
-/// Each field is the flag of the same name.
+const MAX_REPEAT: usize = 1000;
+
+/// What [`record`] does. By default it asks once for each call that needs the model and has no answer.
 #[derive(Debug, Clone)]
 pub struct RecordOptions {
+    /// Only count: send and write nothing.
     pub dry_run: bool,
+    /// How many answers each request should have, from 1 to 1000.
     pub repeat: usize,
+    /// Also ask for the calls that a text rule settles.
     pub all_calls: bool,
+    /// Remove this model's answers that the guard and dataset no longer use.
     pub prune: bool,
+    /// Take the answers from this file, and ask no server.
     pub from: Option<PathBuf>,
+    /// The pace of asking.
     pub ask: AskOptions,
+}
+
+impl Default for RecordOptions {
+    fn default() -> Self {
+        Self {
+            dry_run: false,
+            repeat: 1,
+            all_calls: false,
+            prune: false,
+            from: None,
+            ask: AskOptions::default(),
+        }
+    }
 }
 
 impl RecordOptions {
     /// A file's answers are taken as they are, so only asking has to reach `repeat`.
-    pub fn demand(&self) -> Demand {
+    pub(crate) fn demand(&self) -> Demand {
         Demand {
             unlabelled: Unlabelled::Send,
             with_settled: self.all_calls,
@@ -38,17 +59,19 @@ impl RecordOptions {
     }
 }
 
+/// The result of [`record`].
 #[derive(Debug)]
 pub struct Recorded {
-    pub plan: Plan,
-    pub options: RecordOptions,
-    pub answers: Answers,
+    /// It is incomplete if some call lacks an answer that was asked for.
     pub status: Status,
-    pub missing: Missing,
-    pub provenance: Provenance,
-    pub share: ModelShare,
-    pub work: Work,
-    pub pruning: Pruning,
+    pub(crate) plan: Plan,
+    pub(crate) options: RecordOptions,
+    pub(crate) answers: Answers,
+    pub(crate) missing: Missing,
+    pub(crate) provenance: Provenance,
+    pub(crate) share: ModelShare,
+    pub(crate) work: Work,
+    pub(crate) pruning: Pruning,
 }
 
 /// How answers were got.
@@ -68,6 +91,7 @@ pub enum Pruning {
     Removed(usize),
 }
 
+/// Adds the answers that the plan's recording lacks, for unlabelled calls too.
 pub fn record(mut plan: Plan, options: RecordOptions, watcher: &dyn Watcher) -> Result<Recorded> {
     let path = recording_path(&plan)?;
     check_options(&plan, &options)?;
@@ -117,6 +141,11 @@ fn recording_path(plan: &Plan) -> Result<PathBuf> {
 
 fn check_options(plan: &Plan, options: &RecordOptions) -> Result<()> {
     let rules = plan.rules()?;
+    if !(1..=MAX_REPEAT).contains(&options.repeat) {
+        return Err(Error::usage(format!(
+            "--repeat must be from 1 to {MAX_REPEAT}"
+        )));
+    }
     if options.prune && plan.inputs.filter.is_active() {
         return Err(
             Error::usage("--prune on a filtered run would drop the other calls' answers")

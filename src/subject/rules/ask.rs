@@ -24,6 +24,7 @@ pub fn ask(
     demand: Demand,
     watcher: &dyn Watcher,
 ) -> Result<()> {
+    options.check()?;
     if demand.requests(answers).is_empty() {
         return Ok(());
     }
