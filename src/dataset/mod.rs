@@ -22,7 +22,7 @@ mod tags;
 mod tests;
 mod value;
 
-pub use append::{Appended, Appender, Duplicates};
+pub use append::{Appender, Duplicates};
 pub use convert::{Conversion, FieldSource, LabelRename, convert};
 pub use editor::{Editor, Undo};
 pub use fields::Field;

@@ -28,7 +28,7 @@ pub use line_errors::{LineErrors, Tally};
 pub use lines::{Line, Lines};
 pub use lossy::Lossy;
 pub use python_json::{PythonPrinter, write_python_json};
-pub use replace::{Access, Replacement, create, is_same, replace, replace_private};
+pub use replace::{Access, Replacement, create, is_same, replace_private};
 #[cfg(test)]
 pub use seeded::seeded;
 pub use source::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, workbook_error};

@@ -128,16 +128,11 @@ impl Replacement {
     }
 }
 
-/// Replaces the file at `path` with `content`, atomically.
-pub fn replace(path: &Path, content: &str) -> Result<()> {
-    Replacement::prepare(path)?.write(|out| out.write_all(content.as_bytes()))
-}
-
-/// Like [`replace`], and makes the folders on the way.
+/// Writes `content` to `path` atomically, and makes the folders on the way.
 pub fn create(path: &Path, content: &str) -> Result<()> {
     let folder = folder_of(path);
     fs::create_dir_all(folder).map_err(|cause| io_error("create", folder, cause))?;
-    replace(path, content)
+    Replacement::prepare(path)?.write(|out| out.write_all(content.as_bytes()))
 }
 
 /// Replaces one of guard-eval's own state files with one that only the user may read. It does not

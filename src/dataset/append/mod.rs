@@ -76,11 +76,6 @@ impl Appender {
         &self.existing
     }
 
-    /// Whether `call` is a duplicate of one in the dataset, or of one that was pushed.
-    pub fn has(&self, call: &Call<'_>) -> Result<bool> {
-        self.known.has(&Identity::of(call)?)
-    }
-
     /// Adds `call` unless it is a duplicate, and says whether it did.
     pub fn push(&mut self, call: &Call<'_>) -> Result<bool> {
         let line = json::spell_call(call);
