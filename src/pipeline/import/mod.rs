@@ -9,7 +9,7 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-pub use activity::{Activity, Common};
+pub use activity::Activity;
 
 use crate::agent::Agent;
 use crate::dataset::Conversion;
