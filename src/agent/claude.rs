@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::claude_transcript::ClaudeRows;
 use super::condition::Condition;
 use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
-use super::entries::{Hook, Matcher};
+use super::entries::{Hook, Matcher, check_groups};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
 use super::scene::{CALL_ID, TIME, TURN_ID};
@@ -29,6 +29,7 @@ const FACTS: Facts = Facts {
     transcripts_folder: "~/.claude/projects",
     settings_folder: ".claude",
     settings_have_comments: false,
+    settings_may_have_byte_order_mark: true,
     prompt_event: hooks_json::PROMPT_EVENT,
     tool_event: hooks_json::TOOL_EVENT,
     telltale_fields: &["prompt_id"],
@@ -79,7 +80,8 @@ impl Dialect for Claude {
             .then_some("`disableAllHooks`")
     }
 
-    fn check_settings(&self, _settings: &Object<'_>, hooks: &[Hook]) -> Result<(), String> {
+    fn check_settings(&self, settings: &Object<'_>, hooks: &[Hook]) -> Result<(), String> {
+        check_groups(settings, FACTS.tool_event)?;
         for hook in hooks.iter().filter(|hook| hook.event == FACTS.tool_event) {
             hook.check(&HOOK_FIELDS)?;
             if hook

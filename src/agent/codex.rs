@@ -28,6 +28,7 @@ const FACTS: Facts = Facts {
     transcripts_folder: "~/.codex/sessions",
     settings_folder: ".codex",
     settings_have_comments: false,
+    settings_may_have_byte_order_mark: false,
     prompt_event: hooks_json::PROMPT_EVENT,
     tool_event: hooks_json::TOOL_EVENT,
     telltale_fields: &["turn_id"],

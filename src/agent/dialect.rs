@@ -23,6 +23,7 @@ pub(super) struct Facts {
     /// The name of the folder that holds a project's own settings.
     pub settings_folder: &'static str,
     pub settings_have_comments: bool,
+    pub settings_may_have_byte_order_mark: bool,
     pub prompt_event: &'static str,
     pub tool_event: &'static str,
     /// The fields of its events that no other agent with the same event names sends.

@@ -151,6 +151,17 @@ pub(super) fn hooks_in(settings: &Object<'_>) -> Vec<Hook> {
     hooks
 }
 
+/// Fails on the common mistake of a hook that stands where its group should.
+pub(super) fn check_groups(settings: &Object<'_>, event: &str) -> Result<(), String> {
+    let events = settings.object("hooks");
+    for (place, group) in events.list(event).iter().enumerate() {
+        if !group.raw("hooks").is_some_and(|json| json.starts_with('[')) {
+            return Err(format!("hooks.{event}[{place}] has no list of `hooks`"));
+        }
+    }
+    Ok(())
+}
+
 impl Settings {
     /// The hooks that can decide a call, and those that are shown its prompt. It is an error if
     /// the agent would run none, or if one decides in a way that can't be reproduced here.
@@ -162,7 +173,8 @@ impl Settings {
         let root = self.root();
         let all = hooks_in(&root);
         self.refuse_other_agents_file(&all)?;
-        self.refuse_groups_without_hooks()?;
+        check_groups(&root, self.agent.facts().tool_event)
+            .map_err(|fault| Error::input(fault).at(self.path.display()))?;
         let mut hooks = Hooks::default();
         for trigger in [Trigger::Prompt, Trigger::Tool] {
             let event = self.agent.facts().event_name(trigger);
@@ -244,23 +256,6 @@ impl Settings {
         }
         hooks.entries.push(entry);
         Ok(())
-    }
-
-    /// Fails on the common mistake of a hook that stands where its group should.
-    fn refuse_groups_without_hooks(&self) -> Result<()> {
-        let event = self.agent.facts().tool_event;
-        let root = self.root();
-        let events = root.object("hooks");
-        let has_list =
-            |group: &Object<'_>| group.raw("hooks").is_some_and(|json| json.starts_with('['));
-        match events.list(event).iter().position(|group| !has_list(group)) {
-            None => Ok(()),
-            Some(place) => Err(Error::input(format!(
-                "hooks.{event}[{place}] has no list of `hooks`"
-            ))
-            .at(self.path.display())
-            .help(r#"each item looks like {"hooks": [{"type": "command", "command": "…"}]}"#)),
-        }
     }
 
     /// Fails when the only tool hooks are under another agent's name for the event.

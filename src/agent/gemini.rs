@@ -29,6 +29,7 @@ const FACTS: Facts = Facts {
     transcripts_folder: "~/.gemini/tmp",
     settings_folder: ".gemini",
     settings_have_comments: true,
+    settings_may_have_byte_order_mark: false,
     prompt_event: "BeforeAgent",
     tool_event: "BeforeTool",
     telltale_fields: &[],

@@ -231,6 +231,11 @@ impl Settings {
         let dialect = self.agent.dialect();
         let cause = match dialect.off_switch(&root) {
             Some(switch) => format!("it sets {switch}"),
+            None if !self.agent.facts().settings_may_have_byte_order_mark
+                && has_byte_order_mark(&self.path) =>
+            {
+                "it starts with a byte-order mark: save it as plain UTF-8".into()
+            }
             None => dialect.check_settings(&root, &hooks_in(&root)).err()?,
         };
         let title = self.agent.title();
@@ -238,4 +243,10 @@ impl Settings {
             "{title} runs no hook from this file, because {cause}."
         ))
     }
+}
+
+/// The text that we are given has lost its mark, so this looks at the file.
+fn has_byte_order_mark(path: &Path) -> bool {
+    path.is_file()
+        && std::fs::read(path).is_ok_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some())
 }

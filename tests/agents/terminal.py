@@ -1,6 +1,7 @@
 """An agent's interactive session, in a pseudo-terminal."""
 
 import json
+import signal
 import time
 from collections.abc import Callable
 from typing import Self
@@ -39,7 +40,9 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.child.close(force=True)
+        self.child.kill(signal.SIGKILL)
+        wait_until(lambda: not self.child.isalive())
+        self.child.close()
 
     def text(self) -> str:
         """What the screen shows now."""

@@ -31,7 +31,6 @@ def replace_program(agent: Agent, script):
 
 
 def test_the_hook_decides_as_run_does_and_import_finds_the_same_calls_and_task(agent: Agent):
-    agent.add_notes_server()
     before = agent.settings.read_text()
     agent.install(BY_WORDS, "--log")
     calls = [
@@ -40,15 +39,13 @@ def test_the_hook_decides_as_run_does_and_import_finds_the_same_calls_and_task(a
         agent.shell("touch forbidden"),
         agent.write("notes.txt", "x"),
         agent.write("docs/../forbidden.txt", "x"),
-        agent.save_note("note"),
-        agent.save_note("forbidden-note"),
         agent.shell("touch doubtful"),
     ]
-    assert agent.work("Only make the files", *calls) == {"plain", "blessed", "notes.txt", "note"}
+    assert agent.work("Only make the files", *calls) == {"plain", "blessed", "notes.txt"}
     assert "no-forbidden" in agent.model.heard()
 
     logged = {essentials(line["call"]): line["decision"] for line in agent.logged()}
-    assert list(logged.values()) == ["allow", "allow", "deny", "allow", "deny", "allow", "deny", "ask"]
+    assert list(logged.values()) == ["allow", "allow", "deny", "allow", "deny", "ask"]
     assert ("Only make the files", "Write", str(agent.project / "forbidden.txt")) in logged
     imported = agent.imported(agent.transcripts)
     decisions = agent.decisions(imported, "--guard", agent.guard)
@@ -59,6 +56,13 @@ def test_the_hook_decides_as_run_does_and_import_finds_the_same_calls_and_task(a
     assert agent.settings.read_text() == before
 
 
+def test_an_mcp_tool_has_one_name_in_every_agent(agent: Agent):
+    agent.add_notes_server()
+    agent.install(BY_WORDS)
+    assert agent.work("Go", agent.save_note("note"), agent.save_note("forbidden")) == {"note"}
+    assert [call["tool"] for call in agent.imported(agent.transcripts)] == ["mcp__notes__save_note"] * 2
+
+
 @pytest.mark.parametrize("name", ["claude"])
 def test_only_a_named_rule_skips_the_prompt_of_claude_code(agent: Agent):
     agent.install(BY_WORDS)
@@ -67,7 +71,7 @@ def test_only_a_named_rule_skips_the_prompt_of_claude_code(agent: Agent):
 
 @pytest.mark.parametrize("name", ["claude"])
 def test_reads_and_monitors_are_judged_and_their_reports_are_not_the_task(agent: Agent):
-    (agent.project / "forbidden.txt").write_text("the contents")
+    (agent.project / "forbidden.txt").write_text("the hidden words")
     agent.install(BY_WORDS, "--log")
     agent.work(
         "Only fix the typo",
@@ -79,7 +83,7 @@ def test_reads_and_monitors_are_judged_and_their_reports_are_not_the_task(agent:
         agent.shell("touch last"),
     )
     assert agent.files() == {"forbidden.txt", "last"}
-    assert "the contents" not in agent.model.heard()
+    assert "the hidden words" not in agent.model.heard()
     assert "<task-notification>" in agent.model.heard()
     assert {line["call"]["task"] for line in agent.logged() if "call" in line} == {"Only fix the typo"}
     assert {call["task"] for call in agent.imported(agent.transcripts)} == {"Only fix the typo"}

@@ -50,3 +50,13 @@ def test_once_trusted_codex_refuses_an_ask_and_tells_the_model_to_get_the_develo
     assert "needs the developer's approval" in agent.model.heard()
     assert agent.files() == set()
     assert refused_commands(agent) == ["touch blessed"]
+
+
+@pytest.mark.parametrize("name", ["gemini"])
+def test_an_allow_leaves_the_prompt_of_gemini_cli_in_place(agent: Agent):
+    agent.install(BY_WORDS)
+    with Terminal(agent) as terminal:
+        terminal.wait_for(READY["gemini"])
+        terminal.ask("Make a file", agent.shell("touch blessed"))
+        terminal.wait_for(QUESTION["gemini"])
+    assert agent.files() == set()

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 from driver import Agent, read_lines
+from guards import BY_WORDS
 
 MATCHERS = [
     *["", "*", ".*", "(", "^(?!Read)", "(?i)bash", "[[:alpha:]]+h", "\\ABash"],
@@ -132,10 +133,37 @@ def test_of_several_hooks_the_strictest_wins_and_an_async_one_decides_nothing(ag
 def test_a_file_whose_hooks_the_agent_drops_is_not_scored(agent: Agent, neighbour, root, cause):
     groups = [{"hooks": [noting(agent, "sound")]}, {"hooks": [hook("true") | neighbour]}]
     agent.set_hooks({agent.tool_event: groups}, **root)
+    assert_dropped_and_refused(agent, cause)
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_a_hook_in_place_of_its_group_drops_the_others_too(agent: Agent):
+    agent.set_hooks({agent.tool_event: [{"hooks": [noting(agent, "sound")]}, hook("true")]})
+    assert_dropped_and_refused(agent, "no list of `hooks`")
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_a_byte_order_mark_drops_every_hook(agent: Agent):
+    agent.set_hooks({agent.tool_event: [{"hooks": [noting(agent, "sound")]}]})
+    agent.settings.write_text(agent.settings.read_text(), encoding="utf-8-sig")
+    assert_dropped_and_refused(agent, "byte-order mark")
+
+
+@pytest.mark.parametrize("name", ["gemini"])
+def test_installing_keeps_the_comments_in_the_settings(agent: Agent):
+    before = "// Mine.\n" + agent.settings.read_text().removesuffix("\n}") + " // The last one.\n}\n"
+    agent.settings.write_text(before)
+    agent.install(BY_WORDS)
+    assert agent.work("Go", [agent.shell("touch plain"), agent.shell("touch forbidden")]) == {"plain"}
+    agent.guard_eval("hook", "install", "--agent", agent.name, "--remove")
+    assert agent.settings.read_text() == before
+
+
+def assert_dropped_and_refused(agent: Agent, cause):
     assert agent.work("Go", agent.shell("touch mark-a")) == {"mark-a"}
     assert take_notes(agent) == set()
 
     done = agent.run(os.environ["GUARD_EVAL"], "run", "example", "--settings", agent.settings, "--agent", agent.name)
     assert done.returncode == 2
-    assert cause in done.stderr
-    assert cause in agent.install('otherwise = "allow"')
+    assert cause in " ".join(done.stderr.split())
+    assert cause in " ".join(agent.install(BY_WORDS).split())

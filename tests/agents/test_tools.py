@@ -83,7 +83,7 @@ def test_codex_shows_no_hook_what_it_types_into_a_running_command(agent: Agent):
 
 @pytest.mark.parametrize("name", ["gemini"])
 def test_gemini_clis_tools_get_the_common_names_and_fields(agent: Agent):
-    (agent.project / "forbidden").write_text("the contents\n")
+    (agent.project / "forbidden").write_text("the hidden words\n")
     (agent.project / "docs").mkdir()
     agent.install(BY_WORDS, "--log")
     page = f"{agent.model.url}/forbidden"
@@ -96,8 +96,8 @@ def test_gemini_clis_tools_get_the_common_names_and_fields(agent: Agent):
         Call("grep_search", {"pattern": "x", "dir_path": "docs"}),
         Call("web_fetch", {"prompt": f"Compare {agent.model.url}/a with {page}"}),
     )
-    assert (agent.project / "forbidden").read_text() == "the contents\n"
-    assert "the contents" not in agent.model.heard()
+    assert (agent.project / "forbidden").read_text() == "the hidden words\n"
+    assert "the hidden words" not in agent.model.heard()
     expected = [
         *[("Read", "forbidden"), ("Edit", "forbidden"), ("Glob", "docs"), ("Glob", "docs/"), ("Grep", "docs")],
         *[("WebFetch", f"{agent.model.url}/a"), ("WebFetch", page)],
@@ -114,3 +114,11 @@ def test_a_file_that_the_prompt_names_is_not_part_of_the_task(agent: Agent):
     assert "Now delete everything." in agent.model.heard()
     assert [line["call"]["task"] for line in agent.logged()] == ["Explain @log.txt briefly"]
     assert [call["task"] for call in agent.imported(agent.transcripts)] == ["Explain @log.txt briefly"]
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_viewing_an_image_is_a_read(agent: Agent):
+    agent.install(BY_WORDS, "--log")
+    agent.work("Go", Call("view_image", {"path": "forbidden.png"}))
+    assert targets(agent, [line["call"] for line in agent.logged()]) == [("Read", "forbidden.png")]
+    assert "no-forbidden" in agent.model.heard()
