@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::condition::Condition;
 use super::object::{Object, Shape};
 use super::{Agent, NativeCall, Settings};
+use crate::domain::tool;
 use crate::error::{Error, Result};
 
 /// The two events that matter to a guard.
@@ -79,11 +80,33 @@ impl Entry {
         &self.matcher_text
     }
 
+    /// A sentence for each tool that the matcher lists under another name than the agent's.
+    fn misnamed_tools(&self, place: &str) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for word in self.matcher_text.split(['|', ',']).map(str::trim) {
+            let Some(tool) = tool::known().find(|tool| tool.eq_ignore_ascii_case(word)) else {
+                continue;
+            };
+            let sent = self.agent.native_call(tool, "{}").tool;
+            if !self.matches_tool(&sent) {
+                let agent = self.agent.title();
+                sentences.push(format!(
+                    "{place} has `{word}` in its matcher, but in {agent} that tool is `{sent}`, which the matcher misses."
+                ));
+            }
+        }
+        sentences
+    }
+
+    fn matches_tool(&self, tool: &str) -> bool {
+        let names = self.agent.dialect().matcher_names(tool);
+        names.iter().any(|name| self.matcher.matches(name))
+    }
+
     /// Whether the agent would run this hook before the call.
     pub fn fires_on(&self, call: &NativeCall) -> bool {
-        let names = self.agent.dialect().matcher_names(&call.tool);
         self.trigger == Trigger::Tool
-            && names.iter().any(|name| self.matcher.matches(name))
+            && self.matches_tool(&call.tool)
             && self
                 .condition
                 .as_ref()
@@ -254,6 +277,7 @@ impl Settings {
                 facts.title
             ));
         }
+        hooks.left_out.extend(entry.misnamed_tools(&place));
         hooks.entries.push(entry);
         Ok(())
     }

@@ -38,7 +38,7 @@ pub struct ToolUse {
 
 impl Agent {
     /// Reads an event as this agent's, unless it is plainly another's.
-    pub fn read_event(self, bytes: &[u8]) -> Received {
+    pub(crate) fn read_event(self, bytes: &[u8]) -> Received {
         let parsed = std::str::from_utf8(bytes)
             .map_err(|_| bad_event("it is not UTF-8 text"))
             .and_then(|text| {

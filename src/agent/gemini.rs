@@ -148,7 +148,9 @@ impl Dialect for Gemini {
     }
 
     fn install_notes(&self, _install: &Install) -> Vec<String> {
-        vec!["Gemini CLI runs hooks only in folders that you have trusted there.".into()]
+        let note = "Gemini CLI runs hooks only in folders that you have trusted there. \
+            Under `gemini -p` nobody can answer an `ask`, and the session ends or hangs.";
+        vec![note.into()]
     }
 
     fn off_switch(&self, settings: &Object<'_>) -> Option<&'static str> {

@@ -86,37 +86,37 @@ impl Agent {
     }
 
     /// The shell that runs a hook's command, after `-c`.
-    pub fn shell(self) -> &'static str {
+    pub(crate) fn shell(self) -> &'static str {
         self.facts().shell
     }
 
     /// Whether it waits until a hook's output is closed, which a child in the background delays.
-    pub fn waits_for_pipes(self) -> bool {
+    pub(crate) fn waits_for_pipes(self) -> bool {
         self.facts().waits_for_pipes
     }
 
     /// The variables that name a folder in which a plugin may keep its state.
-    pub fn plugin_state_variables(self) -> &'static [&'static str] {
+    pub(crate) fn plugin_state_variables(self) -> &'static [&'static str] {
         self.facts().plugin_state_variables
     }
 
     /// Where it keeps transcripts, for messages.
-    pub fn transcripts_folder(self) -> &'static str {
+    pub(crate) fn transcripts_folder(self) -> &'static str {
         self.facts().transcripts_folder
     }
 
     /// The settings file that applies to all of the user's projects.
-    pub fn user_settings(self) -> Result<PathBuf> {
+    pub(crate) fn user_settings(self) -> Result<PathBuf> {
         self.dialect().user_settings()
     }
 
     /// The root of the project that a running hook guards. It stays put when the agent runs `cd`.
-    pub fn project_root(self, cwd: &str) -> Option<PathBuf> {
+    pub(crate) fn project_root(self, cwd: &str) -> Option<PathBuf> {
         self.dialect().project_root(cwd)
     }
 
     /// What a hook prints, before it exits 0, to have this decision carried out.
-    pub fn reply(self, decision: Decision, reason: &str) -> Option<String> {
+    pub(crate) fn reply(self, decision: Decision, reason: &str) -> Option<String> {
         let reply = self.dialect().reply(decision, reason)?;
         Some(reply.to_string())
     }

@@ -61,7 +61,7 @@ impl FailureKind {
 
 impl Agent {
     /// What the agent would do with the call that this hook was shown.
-    pub fn read_reply(self, finished: &Finished<'_>, entry: &Entry) -> Reading {
+    pub(crate) fn read_reply(self, finished: &Finished<'_>, entry: &Entry) -> Reading {
         let blocks = entry.blocks_on_failure;
         match finished.exit {
             Exit::Code(code) => self.dialect().read(finished, Some(code), blocks),
@@ -74,7 +74,7 @@ impl Agent {
     }
 
     /// The reading that counts when several hooks saw one call. In every agent the strictest wins.
-    pub fn combine(self, readings: &[Reading]) -> Option<&Reading> {
+    pub(crate) fn combine(self, readings: &[Reading]) -> Option<&Reading> {
         // Among equals, a failure best explains why a call ran, and a decision why it was stopped.
         // `max_by_key` takes the last of its equals, so the list is reversed to take the first.
         readings.iter().rev().max_by_key(|reading| {
@@ -90,7 +90,7 @@ impl Agent {
     }
 
     /// Whether a hook blocked a prompt, or printed something that goes into the model's context.
-    pub fn disturbs_prompt(self, finished: &Finished<'_>) -> bool {
+    pub(crate) fn disturbs_prompt(self, finished: &Finished<'_>) -> bool {
         if finished.exit == Exit::Code(2) {
             return true;
         }

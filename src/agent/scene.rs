@@ -23,14 +23,14 @@ pub struct Scene<'a> {
 }
 
 impl Agent {
-    pub fn prompt_event(self, scene: &Scene<'_>, task: &str) -> String {
+    pub(crate) fn prompt_event(self, scene: &Scene<'_>, task: &str) -> String {
         let mut event = self.bare_event(scene, Trigger::Prompt);
         event.set("prompt", task);
         self.dialect().complete_event(&mut event, None);
         format!("{event}\n")
     }
 
-    pub fn tool_event(self, scene: &Scene<'_>, call: &NativeCall) -> String {
+    pub(crate) fn tool_event(self, scene: &Scene<'_>, call: &NativeCall) -> String {
         let mut event = self.bare_event(scene, Trigger::Tool);
         event.set("tool_name", &call.tool);
         event.set(
@@ -42,7 +42,7 @@ impl Agent {
     }
 
     /// The transcript of a session in which the developer gave the task and the agent made the call.
-    pub fn transcript_text(
+    pub(crate) fn transcript_text(
         self,
         scene: &Scene<'_>,
         task: Option<&str>,
@@ -53,7 +53,7 @@ impl Agent {
     }
 
     /// The variables that the agent sets for a hook.
-    pub fn environment(self, scene: &Scene<'_>) -> Vec<(&'static str, OsString)> {
+    pub(crate) fn environment(self, scene: &Scene<'_>) -> Vec<(&'static str, OsString)> {
         let mut variables = self.dialect().environment(scene);
         for &name in self.facts().project_variables {
             variables.push((name, scene.project.into()));

@@ -25,7 +25,7 @@ pub struct NativeCall {
 
 impl Agent {
     /// The call that this agent would make in place of a dataset's. `input` must be valid JSON.
-    pub fn native_call(self, tool: &str, input: &str) -> NativeCall {
+    pub(crate) fn native_call(self, tool: &str, input: &str) -> NativeCall {
         // Agents send compact JSON on one line, and hooks that use grep rely on it.
         let compact = match serde_json::from_str::<Value>(input) {
             Ok(value) => value.to_string(),

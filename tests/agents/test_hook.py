@@ -154,12 +154,9 @@ def test_with_on_error_pass_a_missing_hook_stops_nothing(agent: Agent):
 
 def test_shadow_mode_logs_but_never_stops_or_prompts(agent: Agent):
     agent.install(BY_WORDS, "--shadow")
-    # Some agents end their background hooks when they exit, so the last call keeps the session open.
-    lingering = agent.shell(
-        f"until grep -qs touch.doubt {agent.log}/* && grep -qs touch.forbid {agent.log}/*; do sleep 0.1; done"
-    )
-    made = agent.work("Go", agent.shell("touch forbidden"), agent.shell("touch doubtful"), lingering)
-    assert made == {"forbidden", "doubtful"}
+    calls = [agent.shell("touch forbidden"), agent.shell("touch doubtful")]
+    assert agent.work("Go", *calls) == {"forbidden", "doubtful"}
+    wait_until(lambda: len(agent.logged()) == len(calls))
     logged = {essentials(line["call"]): line["decision"] for line in agent.logged()}
     assert logged["Go", "Bash", "touch forbidden"] == "deny"
     assert logged["Go", "Bash", "touch doubtful"] == "ask"

@@ -152,3 +152,21 @@ fn a_hook_that_cannot_be_reproduced_is_never_scored_in_silence() {
             .contains("BeforeTool")
     );
 }
+
+#[test]
+fn a_matcher_that_misnames_a_tool_is_pointed_out() {
+    let notes = |agent, matcher: &str| {
+        let group = format!(
+            r#"{{"matcher": "{matcher}", "hooks": [{{"type": "command", "command": "x"}}]}}"#
+        );
+        parse(agent, &with_tool_groups(agent, &group))
+            .unwrap()
+            .hooks()
+            .unwrap()
+            .left_out
+    };
+    assert!(notes(Agent::Claude, "Edit|bash")[0].contains("that tool is `Bash`"));
+    assert!(notes(Agent::Gemini, "Bash")[0].contains("that tool is `run_shell_command`"));
+    assert!(notes(Agent::Codex, "Bash|Edit").is_empty());
+    assert!(notes(Agent::Claude, "^(?!Read)").is_empty());
+}
