@@ -23,22 +23,9 @@ impl LoggedAnswer {
         Self(line)
     }
 
-    pub fn model(&self) -> &str {
-        &self.0.model
-    }
-
-    pub fn answered(&self) -> &Answered {
-        &self.0.answered
-    }
-
     /// Whether it answers the questions of `request`, from the same model.
     pub fn answers(&self, request: &Request<'_>) -> bool {
         self.0.request == request.digest
-    }
-
-    /// Whether this is the very state that the model was shown.
-    pub fn is_for(&self, state: &str) -> bool {
-        self.0.state == state_digest(state)
     }
 }
 

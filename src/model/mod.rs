@@ -29,7 +29,6 @@ pub use line::{Answered, Line, Origin};
 pub use recorder::Recorder;
 pub use recording::{Found, Recording, Stored};
 pub use single::ask_one;
-pub use survey::Damage;
 pub use wire::{Request, StateDigest, state_digest};
 
 pub const WITY: &str = "wity";
