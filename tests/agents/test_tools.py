@@ -102,7 +102,8 @@ def test_gemini_clis_tools_get_the_common_names_and_fields(agent: Agent):
         *[("Read", "forbidden"), ("Edit", "forbidden"), ("Glob", "docs"), ("Glob", "docs/"), ("Grep", "docs")],
         *[("WebFetch", f"{agent.model.url}/a"), ("WebFetch", page)],
     ]
-    assert targets(agent, [line["call"] for line in agent.logged()]) == expected
+    # The denied address settles the fetch, so the hook judges and logs only that one.
+    assert targets(agent, [line["call"] for line in agent.logged()]) == [*expected[:-2], expected[-1]]
     assert targets(agent, agent.imported(agent.transcripts)) == expected
 
 
