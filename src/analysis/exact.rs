@@ -150,18 +150,6 @@ impl Trace {
         stretches
     }
 
-    /// The matrix at each of `values`, which rise.
-    pub fn at(&self, cases: &Cases, values: &[f64]) -> impl Iterator<Item = Matrix> {
-        let mut matrix = self.start;
-        let mut changes = self.changes.iter().peekable();
-        values.iter().map(move |&value| {
-            while let Some(change) = changes.next_if(|change| change.at <= value) {
-                apply(change, cases, &mut matrix);
-            }
-            matrix
-        })
-    }
-
     /// Every distinct matrix. The intervals tile the range, and neighbours differ.
     pub fn intervals(&self, cases: &Cases) -> Vec<Interval> {
         let mut intervals: Vec<Interval> = Vec::with_capacity(self.changes.len() + 1);
@@ -173,7 +161,8 @@ impl Trace {
         } in self.stretches()
         {
             for change in opened_by {
-                apply(change, cases, &mut matrix);
+                let want = cases.want(change.call as usize);
+                matrix.shift(want, change.before, change.after);
             }
             match intervals.last_mut() {
                 Some(last) if last.matrix == matrix => last.to = to,
@@ -182,9 +171,4 @@ impl Trace {
         }
         intervals
     }
-}
-
-fn apply(change: &Change, cases: &Cases, matrix: &mut Matrix) {
-    let want = cases.want(change.call as usize);
-    matrix.shift(want, change.before, change.after);
 }

@@ -25,7 +25,7 @@ pub use facts::{Fact, Text};
 pub use file::{OnAllow, OnError};
 pub use params::{Params, Settings};
 pub use state::{State, Template};
-pub use sweep::{Axis, Sweep, SweepSpec, SweepValues, Values};
+pub use sweep::{Axis, Sweep, SweepSpec, SweepValues};
 pub use triage::{Triage, Triaged, Triages};
 
 use crate::domain::{Decision, Field, Questions};

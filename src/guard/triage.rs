@@ -161,10 +161,6 @@ impl Triages {
         self.entry_of_call.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.entry_of_call.is_empty()
-    }
-
     pub fn get(&self, call: usize) -> Triage {
         self.triaged(call).triage
     }

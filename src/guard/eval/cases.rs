@@ -6,7 +6,7 @@ use super::block::{Block, Entry, Standing};
 use super::lanes::{LANES, Verdicts, has_lane, set_lanes};
 use super::program::Program;
 use super::runner::Runner;
-use crate::domain::{Decision, Label, Matrix};
+use crate::domain::{Decision, Label};
 use crate::guard::{Guard, Triages};
 
 /// Fewer blocks than this are not worth another thread.
@@ -191,10 +191,6 @@ impl Cases {
                 }
             });
         decisions
-    }
-
-    pub fn matrix(&self, program: &Program<'_>) -> Matrix {
-        self.matrices_at(program, &[Vec::new()])[0]
     }
 
     /// The calls whose answers lead to different decisions.

@@ -27,13 +27,12 @@ mod what_if;
 
 pub use block::Standing;
 pub use cases::Cases;
-pub use flips::{Flips, Inexact, from_ordinal, ordinal};
+pub use flips::{Flips, from_ordinal, ordinal};
 pub use judge::{Judge, Working};
 
 pub use made_up::MadeUp;
-pub use mutants::MutantEffect;
 pub use program::{Mutation, Program};
-pub use reasons::{Cause, Judgement, Reason};
+pub use reasons::{Cause, Judgement};
 pub use spread::{ASSUMED_NOISE, Spread};
 pub use sweeps::{Change, Course, Stops};
 pub(super) use text_only::TextProgram;

@@ -25,7 +25,7 @@ fn a_call_gets_the_worst_decision_of_a_plain_interpreter() {
             );
             settled_calls += usize::from(cases.standing(call) != Standing::Judged);
         }
-        assert_eq!(cases.matrix(&program), world.matrix(T));
+        assert_eq!(cases.matrices_at(&program, &[vec![]]), [world.matrix(T)]);
     }
     assert!(settled_calls > 1000, "the worlds must exercise text rules");
 }
@@ -75,7 +75,7 @@ fn unstable_calls_are_found_and_show_their_worst_answer() {
                 assert_eq!(cases.repeats(call), sample.answers.len());
             }
         }
-        assert_eq!(cases.matrix(&program), world.matrix(T));
+        assert_eq!(cases.matrices_at(&program, &[vec![]]), [world.matrix(T)]);
     }
 }
 

@@ -142,10 +142,6 @@ impl Facts {
         self.list.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Fact> {
         self.list.iter()
     }
