@@ -49,6 +49,10 @@ def check_reply(tmp_path, reply):
             "choice": "\n".join(f"criteria.'{o}' = 'x'" for o in options),
         }
         guard += f"[questions.{name}]\ntype = '{answer['type']}'\ninstructions = '?'\n{criteria[answer['type']]}\n"
+    # The model is asked only if some rule reads an answer.
+    name, answer = next(iter(answers.items()))
+    number = name if answer["type"] == "noul" else f"{name}.confidence"
+    guard += f"[[rules]]\nname = 'high'\nwhen = '{number} > 0.5'\nthen = 'ask'\n"
     (tmp_path / "guard.toml").write_text(guard)
     (tmp_path / "c.csv").write_text("id,command,want\n1,ls,allow\n")
     with StandIn(fault=lambda *_: (reply["status"], {}, reply["body"])) as server:
