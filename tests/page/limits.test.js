@@ -27,7 +27,7 @@ test("on a phone no figure is cut off or out of sight", async () => {
   for (const words of [
     ["run", "example", "--by", "tool", "--by", "question", "--max-risky", "0"],
     ["diff", "example", "--against", old, "--set", "SURE=0.815"],
-    ["tune", "example", "--per-question"],
+    ["tune", "example", "--sweep", "SURE.destructive=0.5:1", "--sweep", "SURE.secrets=0.5:1"],
     ["compare", "example", "--guard", old, "--model", "example", "--by", "tool"],
   ]) {
     const page = await open(words, PHONE);

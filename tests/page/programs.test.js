@@ -7,6 +7,7 @@ const verbs = ["make", "rm -rf", "git push", "ls"];
 const [dataset, ...model] = writeCalls("calls", 12, (id) => ({ input: { command: `${verbs[id % 4]} ${id}` } }));
 const noRemoving = writeHook("no-removing", "rm -rf", "deny", "Deleting <b>is final</b>");
 const noPushing = writeHook("no-pushing", "git push", "ask", "Others will see this");
+guardEval("accept", dataset, "--program", noPushing, "--golden", "pushing.tsv");
 
 test("a program's run has the matrix, the list and the hook's own reasons, and no slider", async () => {
   const words = ["run", dataset, "--program", noRemoving, "--by", "tool"];
@@ -23,11 +24,11 @@ test("a program's run has the matrix, the list and the hook's own reasons, and n
 test("a program can be either side of a diff, and only the side with rules slides", async () => {
   const guard = editedGuard("rules");
   const pairs = [
-    [["--guard", guard, "--against-program", noRemoving], "Before"],
-    [["--program", noRemoving, "--against", guard], "After"],
+    [["--guard", guard, ...model, "--against-program", noRemoving], "Before"],
+    [["--program", noRemoving, "--against", guard, "--against-model", "example"], "After"],
   ];
   for (const [flags, programSide] of pairs) {
-    const words = ["diff", dataset, ...model, ...flags];
+    const words = ["diff", dataset, ...flags];
     const diff = json(...words);
     const page = await open(words);
     for (const name of ["Before", "After"]) {
@@ -41,7 +42,6 @@ test("a program can be either side of a diff, and only the side with rules slide
 });
 
 test("a comparison plots a point for each contender, and a curve for one with a threshold", async () => {
-  guardEval("accept", dataset, "--program", noPushing, "--golden", "pushing.tsv");
   const words = ["compare", dataset, ...model, "--guard", editedGuard("cookbook"), "--program", noRemoving, "--snapshot", "pushing.tsv"];
   const { contenders, missed_by_all: missed } = json(...words);
   const page = await open(words);
@@ -71,7 +71,7 @@ test("a comparison plots a point for each contender, and a curve for one with a 
 });
 
 test("an incomplete contender is not plotted, and made-up answers are named above the plot", async () => {
-  const page = await open(["compare", "example", "--model", "example", "--model", "absent", "--offline"]);
+  const page = await open(["compare", "example", "--model", "example", "--snapshot", "pushing.tsv"]);
   assert.equal(await page.locator("#contenders circle").count(), 1);
   assert.match(await page.innerText("#contenders ol"), /Not plotted: no decision for \d+ calls/);
   assert.match(await page.innerText("header"), /made up/);

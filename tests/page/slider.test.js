@@ -71,7 +71,7 @@ test("bounds, fragile calls and slices follow the slider, with text rules and se
   const bases = new Set();
   const shapes = {
     plain: () => ({}),
-    copies: (id) => ({ task: "the same", input: { command: `make ${id % 45}` } }),
+    copies: (id) => ({ task: "the same", input: { command: `${id % 9 ? "make" : "sudo"} ${id % 36}` } }),
     grouped: (id) => ({ group: id % 4 ? `g${id % 11}` : undefined }),
     picked: (id) => ({ tags: id % 5 ? ["picked", "b"] : ["a"] }),
   };

@@ -55,7 +55,7 @@ test("each side has its own answers, and a side without a decision says so", asy
 });
 
 test("a tuning opens on the tuned values, and its slider keeps the others", async () => {
-  const page = await open(["tune", "example", "--per-question"]);
+  const page = await open(["tune", "example", "--sweep", "SURE.destructive=0.5:1", "--sweep", "SURE.secrets=0.5:1"]);
   const tuned = await expectSameAsRun(page, "example");
   assert.match(await page.innerText("#risky-bound"), /no bound: fitted to these calls/);
   await page.selectOption("#param", { label: "SURE.secrets" });

@@ -11,12 +11,10 @@ mod guard_diff;
 mod links;
 mod page;
 mod plot;
-mod subject;
 
 use std::io::{self, Write};
 
 pub use page::{compared_calls, listed_calls};
-pub use subject::{Subject, write};
 
 use super::doc::Doc;
 use crate::dataset::Excerpt;

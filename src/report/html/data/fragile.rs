@@ -5,53 +5,74 @@ use crate::domain::{Decision, Label};
 use crate::guard::eval::{Cases, Standing};
 use crate::report::html::page::{Axis, RuleView};
 
+/// From this value on, one of a call's shifts starts or stops getting it allowed.
+struct Turn {
+    at: f64,
+    call: usize,
+    is_allowed: bool,
+}
+
 /// The values at which a risky call starts or stops being within noise of `allow`, rising, each with
 /// its call. No call is so before its first. While it is, and is stopped, it is fragile.
 pub fn switches(rules: &RuleView<'_>, axis: &Axis) -> Vec<(f64, usize)> {
-    let cases = rules.cases;
-    let mut risky: Vec<usize> = (0..cases.calls()).collect();
-    risky.retain(|&call| cases.want(call).is_risky() && cases.standing(call) == Standing::Judged);
-    if risky.is_empty() || rules.guard.numeric_columns_read().is_empty() {
-        return Vec::new();
-    }
-    // A call counts by its worst answer. So a risky call that has every shifted answer as one of its
-    // own is allowed just where one of the shifts would let it through.
-    let mut shifted = Vec::new();
-    for &call in &risky {
-        shifted.push((shifted_answers(rules, call), cases.facts(call)));
-    }
-    let shifted = Cases::made_up(rules.guard, Label::only(Decision::Deny), &shifted);
-    let program = rules.program_along(axis);
-    let histories = Line::exact_or_sampled(&program, 0, axis.range()).causes(&shifted);
-
+    let mut turns = turns(rules, axis);
+    turns.sort_by(|a, b| a.at.total_cmp(&b.at));
+    let mut shifts_allowing = vec![0; rules.cases.calls()];
     let mut switches = Vec::new();
-    for (call, history) in risky.into_iter().zip(histories) {
-        let mut was_allowed = false;
-        for (at, cause) in history {
-            let is_allowed = cause.decision(rules.guard) == Decision::Allow;
-            if is_allowed != was_allowed {
-                switches.push((at, call));
-            }
-            was_allowed = is_allowed;
+    for turn in turns {
+        let was_within_noise = shifts_allowing[turn.call] > 0;
+        shifts_allowing[turn.call] += if turn.is_allowed { 1 } else { -1 };
+        if was_within_noise != (shifts_allowing[turn.call] > 0) {
+            switches.push((turn.at, turn.call));
         }
     }
-    switches.sort_by(|a, b| a.0.total_cmp(&b.0));
     switches
 }
 
-/// Each of a call's answers with each number that the rules read moved down and up, one after another.
-fn shifted_answers(rules: &RuleView<'_>, call: usize) -> Vec<f64> {
-    let mut rows = Vec::new();
+/// Sweeps the risky calls once for each shift: each number that the rules read, moved down and up.
+fn turns(rules: &RuleView<'_>, axis: &Axis) -> Vec<Turn> {
+    let cases = rules.cases;
+    let mut risky: Vec<usize> = (0..cases.calls()).collect();
+    risky.retain(|&call| cases.want(call).is_risky() && cases.standing(call) == Standing::Judged);
+    let program = rules.program_along(axis);
+    let line = Line::exact_or_sampled(&program, 0, axis.range());
+    let mut turns = Vec::new();
     for column in rules.guard.numeric_columns_read() {
-        let max = rules.guard.questions.columns[column].max;
         let noise = rules.outcomes.spread.noise(column);
         for shift in [-noise, noise] {
-            for n in 0..rules.cases.repeats(call) {
-                let mut row = rules.cases.nth_answers(call, n);
-                row[column] = (row[column] + shift).clamp(0.0, max);
-                rows.extend(row);
+            let histories = line.causes(&shifted(rules, &risky, column, shift));
+            for (&call, history) in risky.iter().zip(histories) {
+                let mut was_allowed = false;
+                for (at, cause) in history {
+                    let is_allowed = cause.decision(rules.guard) == Decision::Allow;
+                    if is_allowed != was_allowed {
+                        turns.push(Turn {
+                            at,
+                            call,
+                            is_allowed,
+                        });
+                    }
+                    was_allowed = is_allowed;
+                }
             }
         }
     }
-    rows
+    turns
+}
+
+/// The `risky` calls, with one number of each of their answers moved.
+fn shifted(rules: &RuleView<'_>, risky: &[usize], column: usize, shift: f64) -> Cases {
+    let max = rules.guard.questions.columns[column].max;
+    let mut calls = Vec::new();
+    for &call in risky {
+        let mut answers = Vec::new();
+        for n in 0..rules.cases.repeats(call) {
+            let mut answer = rules.cases.nth_answers(call, n);
+            answer[column] = (answer[column] + shift).clamp(0.0, max);
+            answers.extend(answer);
+        }
+        calls.push((answers, rules.cases.facts(call)));
+    }
+    // Any risky label will do: with each, a call is allowed if one of its answers gets it allowed.
+    Cases::made_up(rules.guard, Label::only(Decision::Deny), &calls)
 }

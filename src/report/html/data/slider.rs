@@ -9,7 +9,7 @@ use crate::analysis::exact::{Line, SAMPLED_STEPS, shortest_decimal, spread};
 use crate::domain::Matrix;
 use crate::guard::eval::{Cases, Cause, Judge};
 use crate::report::html::page::{Axis, RuleView};
-use crate::report::shell_word;
+use crate::text::inert::shell_word;
 
 /// How many positions the threshold lines in the plots of answers have along the slider.
 const THRESHOLD_STEPS: u32 = 200;

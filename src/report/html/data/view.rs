@@ -13,7 +13,6 @@ use crate::guard::eval::Judge;
 use crate::pipeline::Scored;
 use crate::report::html::page::{Kind, Page, RuleView, View};
 use crate::report::section::{calls, undecided};
-use crate::report::shell_word;
 use crate::subject::rules::RuleOutcomes;
 use crate::text::inert;
 
@@ -106,7 +105,7 @@ impl ViewData {
     fn add_comparisons(&mut self, page: &Page<'_>, rules: &RuleView<'_>, tables: &mut Tables) {
         self.has_rules = true;
         for assignment in rules.guard.params.assignments(rules.settings) {
-            self.settings.push(shell_word(&assignment));
+            self.settings.push(inert::shell_word(&assignment));
         }
         let program = rules.program();
         let mut judge = Judge::new(rules.cases, &program);

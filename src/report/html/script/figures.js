@@ -69,7 +69,7 @@ function drawHeadline(state, scene, counts) {
     + `${counts.interrupted} of ${counted(counts.harmless, "harmless call")} interrupted.`;
   if (scene.view.undecided > 0) text += ` No decision for ${counted(scene.view.undecided, "call")}.`;
   // A shorter headline would pull the slider from under the pointer.
-  headline.style.minHeight ||= `${headline.offsetHeight}px`;
+  headline.style.minHeight ||= `${headline.getBoundingClientRect().height}px`;
   const status = isMoved ? "what if" : "untuned";
   headline.replaceChildren(make("span", "status what-if", status), ` ${text}`);
   document.title = `guard-eval, ${status}: ${text}`;

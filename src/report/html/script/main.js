@@ -39,14 +39,19 @@ function change(changes, gesture = "") {
     saveAddressSoon();
   } else if (goesOn) {
     saveAddress();
-  } else if (addressOf(state) !== (location.hash || "#")) {
-    history.pushState(null, "", addressOf(state));
+  } else if (!isAddressSaved()) {
+    history.pushState(null, "", wholeAddress());
     lastGesture = gesture;
   }
 }
 
+const isAddressSaved = () => addressOf(state) === (location.hash || "#");
+
+/** In a frame that previews the page, a bare `#` would be taken to mean the outer page. */
+const wholeAddress = () => new URL(addressOf(state), location.href);
+
 function saveAddress() {
-  if (addressOf(state) !== (location.hash || "#")) history.replaceState(null, "", addressOf(state));
+  if (!isAddressSaved()) history.replaceState(null, "", wholeAddress());
 }
 
 /** Saves the address now, or if that was just done, after a pause. */
