@@ -20,7 +20,7 @@ pub fn along_sliders(page: &Page<'_>) -> String {
             } else {
                 " hidden"
             };
-            for plot in [rates(axis, &curve), trade_off(page, view, axis, &curve)] {
+            for plot in [rates(axis, &curve), trade_off(page, view, &curve)] {
                 plots += &format!(
                     "<figure class=\"card\" data-view=\"{view_at}\" data-slider=\"{axis_at}\"{hidden}>{plot}</figure>\n"
                 );
@@ -74,7 +74,7 @@ fn rate_along(axis: &Axis, curve: &Curve, rate: fn(&Counts) -> f64) -> Vec<(f64,
     points
 }
 
-fn trade_off(page: &Page<'_>, own: &View<'_>, axis: &Axis, curve: &Curve) -> String {
+fn trade_off(page: &Page<'_>, own: &View<'_>, curve: &Curve) -> String {
     // A view that decided other calls can't be set beside this one.
     let mut named: Vec<&View<'_>> = page.views.iter().collect();
     named.retain(|view| view.name == own.name || view.undecided() + own.undecided() == 0);
@@ -113,9 +113,8 @@ fn trade_off(page: &Page<'_>, own: &View<'_>, axis: &Axis, curve: &Curve) -> Str
     let (left, top) = chart.spot(x, y);
     marks += &format!("<circle class=\"dot\" cx=\"{left}%\" cy=\"{top}%\" r=\"8\"/>");
     format!(
-        "<figcaption>Trade-off<small><i class=\"key front\"></i>the best that {} allows \
+        "<figcaption>Trade-off<small><i class=\"key front\"></i>best along the slider \
          <i class=\"key ring\"></i>shown</small></figcaption>{}",
-        escape(&axis.name),
         chart.render("Trade-off", &marks)
     )
 }
