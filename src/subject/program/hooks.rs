@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::words::{Anchors, REAL_FOLDER};
 use crate::agent::{Agent, Entry, Scene, Settings, Trigger};
 use crate::error::{Error, Result};
-use crate::text::{io_error, secrets};
+use crate::text::{inert, io_error, secrets};
 
 /// The time limit of a hook that no settings file gives one.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -122,7 +122,7 @@ pub(super) fn shown(hook: &Entry) -> String {
     let mut command = hook.command.clone();
     for argument in hook.args.iter().flatten() {
         command.push(' ');
-        command.push_str(&shlex::try_quote(argument).unwrap_or(argument.into()));
+        command.push_str(&inert::shell_word(argument));
     }
     secrets::mask(&command)
 }
@@ -132,8 +132,7 @@ fn empty_command() -> Error {
 }
 
 fn working_folder() -> Result<PathBuf> {
-    std::env::current_dir()
-        .map_err(|cause| io_error("find", Path::new("."), &cause).caused_by(cause))
+    std::env::current_dir().map_err(|cause| io_error("find", Path::new("."), cause))
 }
 
 /// The variables by which the agent would name `folder` as the project.

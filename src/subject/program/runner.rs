@@ -58,6 +58,11 @@ impl<'a> Runner<'a> {
         options: &ProgramOptions,
         watcher: &'a dyn Watcher,
     ) -> Result<Self> {
+        if options.concurrency == Some(0) || options.timeout == Some(Duration::ZERO) {
+            return Err(Error::usage(
+                "a program's concurrency and timeout must be above 0",
+            ));
+        }
         for line in program.listing() {
             watcher.notice(&format!("Running {line}"));
         }
@@ -71,7 +76,7 @@ impl<'a> Runner<'a> {
         Ok(Self {
             health: Mutex::new(vec![Health::default(); program.hooks.len()]),
             program,
-            concurrency: options.concurrency.unwrap_or(cores).max(1),
+            concurrency: options.concurrency.unwrap_or(cores),
             watcher,
             broken: OnceLock::new(),
             runtime: runtime.enable_all().build().map_err(cannot_run)?,

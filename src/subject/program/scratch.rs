@@ -73,7 +73,7 @@ impl Scratch {
         let parent = self.path().join(format!("{:05}", projects.len()));
         let project = parent.join(origin.name().unwrap_or("project"));
         create_project(&project, &origin.description)
-            .map_err(|cause| io_error("create", &project, &cause).caused_by(cause))?;
+            .map_err(|cause| io_error("create", &project, cause))?;
         projects.insert(origin.clone(), project.clone());
         Ok(project)
     }
@@ -85,8 +85,7 @@ impl Scratch {
         // Some hooks check that the id is a UUID.
         let id = format!("{random:08x}-0000-4000-8000-{number:012x}");
         let folder = self.for_sessions.path().join(format!("{number:07}"));
-        fs::create_dir(&folder)
-            .map_err(|cause| io_error("create", &folder, &cause).caused_by(cause))?;
+        fs::create_dir(&folder).map_err(|cause| io_error("create", &folder, cause))?;
         Ok(Session {
             transcript: folder.join(format!("{id}.jsonl")),
             id,
@@ -127,7 +126,7 @@ fn private_folder(parent: &Path, name: &str) -> Result<TempDir> {
         let parent = parent.canonicalize()?;
         builder.prefix(name).rand_bytes(0).tempdir_in(parent)
     };
-    create().map_err(|cause| io_error("make a scratch folder in", parent, &cause).caused_by(cause))
+    create().map_err(|cause| io_error("make a scratch folder in", parent, cause))
 }
 
 fn cache_folder() -> Result<PathBuf> {

@@ -160,6 +160,6 @@ impl<'a> Stage<'a> {
         let agent = self.program.agent;
         let text = agent.transcript_text(&self.scene(), self.task.as_deref(), &self.call);
         let path = &self.session.transcript;
-        fs::write(path, text).map_err(|cause| io_error("write", path, &cause).caused_by(cause))
+        fs::write(path, text).map_err(|cause| io_error("write", path, cause))
     }
 }
