@@ -31,7 +31,6 @@ pub struct Prompt {
 pub struct ToolUse {
     pub session: String,
     pub cwd: String,
-    pub id: Option<String>,
     /// At least one. A tool that touches several files gives a call for each.
     pub calls: Vec<ToolCall>,
 }
@@ -123,7 +122,6 @@ impl Agent {
         let call = NativeCall::new(&tool, input);
         Ok(ToolUse {
             session: required(event, "session_id")?,
-            id: event.text("tool_use_id"),
             calls: self.dialect().calls(call, &cwd, event),
             cwd,
         })

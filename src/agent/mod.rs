@@ -30,9 +30,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub use entries::{Entry, Hooks, Trigger};
+pub use entries::{Entry, Trigger};
 pub use event::{Event, Prompt, Received, ToolUse};
-pub use reading::{Exit, Failure, FailureKind, Finished, Reading};
+pub use reading::{Exit, FailureKind, Finished, Reading};
 pub use scene::Scene;
 pub use settings::{Edit, Install, Mode, Settings};
 pub use transcript::{Item, ItemKind, Summary, read_transcript, transcript_agent};

@@ -49,16 +49,6 @@ pub enum FailureKind {
     Discarded,
 }
 
-impl FailureKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Crash => "crash",
-            Self::Timeout => "timeout",
-            Self::Discarded => "discarded reply",
-        }
-    }
-}
-
 impl Agent {
     /// What the agent would do with the call that this hook was shown.
     pub(crate) fn read_reply(self, finished: &Finished<'_>, entry: &Entry) -> Reading {

@@ -66,12 +66,7 @@ pub fn may_approve(tool: &str) -> bool {
     APPROVABLE.contains(&tool) || is_mcp(tool)
 }
 
-/// Whether the tool only reads or searches files.
-pub fn is_read_only(tool: &str) -> bool {
-    ["Read", "Glob", "Grep"].contains(&tool)
-}
-
-/// The paths and file patterns that a read-only call names. With none, it searches the working
+/// The paths and file patterns that a Read, Glob or Grep call names. With none, it searches the working
 /// folder. `None` for any other tool, and for input that can't be read.
 pub fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {
     let fields: &[&str] = match tool {
