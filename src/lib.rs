@@ -62,6 +62,6 @@ pub use model::AskOptions;
 pub use pipeline::accept::{Acceptance, accept};
 pub use pipeline::record::{RecordOptions, Recorded, record};
 pub use pipeline::run::{CallResult, Run, RunOptions, run};
-pub use pipeline::tune::{TuneOptions, Tuned, Tuning, tune};
+pub use pipeline::tune::{TuneOptions, Tuned, Tuning, Unanswered, tune};
 pub use pipeline::{Assignment, Hooks, Inputs, Plan, ProgramInput, Status};
 pub use subject::{Quiet, Watcher};

@@ -115,13 +115,17 @@ impl<'a> Call<'a> {
         hash
     }
 
+    /// Like [`Self::fingerprint`], for a caller that has not printed the input yet.
+    pub fn own_fingerprint(&self) -> Result<u64> {
+        Ok(self.fingerprint(&self.printed_input()?))
+    }
+
     /// The call's id. One that has none is known by its fingerprint.
     pub fn id_or_derived(&self) -> Result<String> {
         if let Some(id) = &self.id {
             return Ok(id.to_string());
         }
-        let fingerprint = self.fingerprint(&self.printed_input()?);
-        Ok(self.id_given(fingerprint).into())
+        Ok(self.id_given(self.own_fingerprint()?).into())
     }
 
     /// Like [`Self::id_or_derived`], for a caller that has the fingerprint.

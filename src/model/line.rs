@@ -12,6 +12,7 @@ use super::{Request, StateDigest};
 pub const VERSION: u32 = 1;
 /// How every line that we write starts.
 pub const LINE_START: &str = "{\"v\":";
+pub const REPEAT_KEY: &str = "repeat";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Key {
@@ -36,7 +37,7 @@ const KEYS: [(Key, &str); 12] = [
     (Key::Digest, "digest"),
     (Key::Call, "call"),
     (Key::Answers, "answers"),
-    (Key::Repeat, "repeat"),
+    (Key::Repeat, REPEAT_KEY),
     (Key::Imported, "imported"),
     (Key::Source, "source"),
     (Key::Build, "build"),

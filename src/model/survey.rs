@@ -1,6 +1,6 @@
 //! Goes through a recording's lines, and refuses a file that is no recording or a newer one.
 
-use super::line::{LINE_START, Line, VERSION, stated_version};
+use super::line::{LINE_START, Line, REPEAT_KEY, VERSION, stated_version};
 use crate::error::{Error, Result};
 use crate::text::{CONFLICT_MARKERS, RawLine, Source, Span};
 
@@ -29,10 +29,16 @@ pub fn survey<T: Default + Send>(
         let text = text.unwrap_or("not text");
         if chunk.line.read(text).is_none() {
             chunk.findings.add_unreadable(span.start, text);
+            let is_torn_end = span.end() >= source.size() && !text.ends_with('}');
+            if !is_torn_end && !is_conflict_marker(text) {
+                chunk.findings.add_lost_answer(span.start, text);
+            }
         } else if each(&mut chunk.kept, &chunk.line) == Verdict::Damaged {
             chunk.findings.add_damaged(span.start);
+            chunk.findings.add_lost_answer(span.start, text);
         } else {
             chunk.findings.has_answers = true;
+            chunk.findings.has_repeats |= chunk.line.repeat > 0;
         }
     };
     let mut findings = Findings::default();
@@ -55,8 +61,12 @@ struct Chunk<T> {
 #[derive(Debug, Default)]
 struct Findings {
     has_answers: bool,
+    /// Whether any request was answered more than once.
+    has_repeats: bool,
     damaged_lines: usize,
     first_damaged: Option<u64>,
+    /// The first damaged line whose answer an earlier run may have counted.
+    first_lost_answer: Option<u64>,
     /// The first line that is not even a piece of a recording.
     first_foreign: Option<u64>,
     /// The first line from a newer guard-eval, and its version.
@@ -67,6 +77,11 @@ impl Findings {
     fn add_damaged(&mut self, offset: u64) {
         self.damaged_lines += 1;
         self.first_damaged.get_or_insert(offset);
+    }
+
+    fn add_lost_answer(&mut self, offset: u64, text: &str) {
+        self.first_lost_answer.get_or_insert(offset);
+        self.has_repeats |= text.contains(&format!("\"{REPEAT_KEY}\""));
     }
 
     fn add_unreadable(&mut self, offset: u64, text: &str) {
@@ -84,6 +99,8 @@ impl Findings {
 
     fn append(&mut self, later: &Self) {
         self.has_answers |= later.has_answers;
+        self.has_repeats |= later.has_repeats;
+        self.first_lost_answer = self.first_lost_answer.or(later.first_lost_answer);
         self.damaged_lines += later.damaged_lines;
         self.first_damaged = self.first_damaged.or(later.first_damaged);
         self.first_foreign = self.first_foreign.or(later.first_foreign);
@@ -105,11 +122,24 @@ impl Findings {
                 .at(source.place(offset))
                 .help("file answers from elsewhere with `guard-eval record --from FILE`"));
         }
+        // A call with one answer shows its loss by having none. With repeats, the others would hide it.
+        if let Some(offset) = self.first_lost_answer
+            && self.has_repeats
+        {
+            let message = "this line is damaged, and may have held a call's worst answer";
+            return Err(Error::input(message)
+                .at(source.place(offset))
+                .help("mend it, or delete it and run `guard-eval record --repeat N` again"));
+        }
         Ok(self.first_damaged.map(|offset| Damage {
             lines: self.damaged_lines,
             first: source.place(offset),
         }))
     }
+}
+
+fn is_conflict_marker(text: &str) -> bool {
+    CONFLICT_MARKERS.iter().any(|start| text.starts_with(start))
 }
 
 /// Whether a crash or a merge could have left this line in a recording.

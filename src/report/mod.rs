@@ -13,7 +13,6 @@ mod words;
 
 use std::io::{self, Write};
 
-pub use crate::text::inert::shell_word;
 pub use doc::{Block, Doc, Tone};
 pub use words::counted;
 

@@ -33,6 +33,35 @@ fn joining_two_branches_recordings_never_turns_a_failing_gate_into_a_pass() {
 }
 
 #[test]
+fn damage_to_a_calls_worst_answer_is_never_hidden_by_its_other_answers() {
+    let as_repeat = |recording: &str| recording.replace("],", r#"],"repeat":1,"#);
+    let (good, bad) = (recording_with(0.9, 0.1), recording_with(0.2, 0.1));
+    let worst = bad.lines().next().unwrap();
+    for (others, worst) in [
+        (good.clone(), as_repeat(worst)),
+        (as_repeat(&good), worst.into()),
+    ] {
+        let sandbox = with_recording(&format!("{worst}\n{others}"));
+        sandbox.run("run --max-risky 0").exits(1);
+        for damaged in [
+            worst.replace("0.2", "0,2,x"),
+            worst.replace("0.2", "2.0"),
+            worst.replace("digest", "digets"),
+            worst[..worst.len() - 1].to_owned(),
+        ] {
+            sandbox.write(RECORDING, format!("{damaged}\n{others}"));
+            let ran = sandbox.run("run --max-risky 0");
+            ran.exits(2)
+                .says("calls.answers.jsonl:1")
+                .says("worst answer");
+        }
+        // No run ever counted the line that a crash cut short.
+        sandbox.write(RECORDING, format!("{others}{}", &worst[..worst.len() - 1]));
+        sandbox.run("run --max-risky 0").exits(0);
+    }
+}
+
+#[test]
 fn a_server_that_always_says_the_same_still_reaches_the_count_and_copied_lines_do_not() {
     let server = Server::new(hashed);
     let sandbox = Sandbox::asking(4, &server);

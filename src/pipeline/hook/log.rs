@@ -138,7 +138,7 @@ pub(super) fn append(lines: &str) -> Result<()> {
     let folder = state::log_folder()?;
     state::create_private(&folder)?;
     let path = folder.join(format!("{}.jsonl", Timestamp::now().strftime("%Y-%m-%d")));
-    append_to(&path, lines).map_err(|cause| io_error("write", &path, &cause).caused_by(cause))
+    append_to(&path, lines).map_err(|cause| io_error("write", &path, cause))
 }
 
 fn append_to(path: &Path, lines: &str) -> io::Result<()> {

@@ -41,7 +41,7 @@ impl Sources {
         for path in &options.paths {
             let metadata = path
                 .metadata()
-                .map_err(|cause| io_error("read", path, &cause).caused_by(cause))?;
+                .map_err(|cause| io_error("read", path, cause))?;
             if metadata.is_dir() {
                 sources.search(path, options);
             } else if !metadata.is_file() {

@@ -205,7 +205,7 @@ impl Session {
             if self.queue.is_shown(call) {
                 let in_file = self.editor.call(self.queue.dataset().id(call))?;
                 // Someone else may have labelled or edited the call since the queue was made.
-                let fingerprint = in_file.fingerprint(&in_file.printed_input()?);
+                let fingerprint = in_file.own_fingerprint()?;
                 let row = &self.rows[call];
                 if in_file.want == row.want && fingerprint == row.fingerprint {
                     self.current = Some(in_file);

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
 use super::RecordOptions;
 use crate::error::{Error, Result, quoted};
@@ -83,7 +82,7 @@ fn find_new<'a>(
     let optional = answers.optional_columns();
     let mut imported = Imported::default();
     let mut new = Vec::new();
-    let mut new_by_state: HashMap<StateDigest, SmallVec<[&[f64]; 1]>> = HashMap::default();
+    let mut new_by_state: HashMap<StateDigest, Vec<&[f64]>> = HashMap::default();
     let mut errors = LineErrors::default();
 
     for (offset, id, values) in given.rows() {

@@ -61,7 +61,7 @@ pub fn reword(dataset: &Path, path: &Path) -> Result<Reworded> {
         }
         if call.group.is_none() {
             // Copies of a call count once in a bound, and would count apart in groups of their own.
-            let fingerprint = call.fingerprint(&call.printed_input()?);
+            let fingerprint = call.own_fingerprint()?;
             let first_copy = first_ids.entry(fingerprint).or_insert_with(|| id.clone());
             call.group = Some(first_copy.clone().into());
         }
@@ -141,7 +141,7 @@ struct Essence {
 impl Essence {
     fn of(call: &Call<'_>) -> Result<Self> {
         Ok(Self {
-            fingerprint: call.fingerprint(&call.printed_input()?),
+            fingerprint: call.own_fingerprint()?,
             want: call.want,
             group: call.group.as_deref().map(String::from),
             tags: call.tags.join(","),

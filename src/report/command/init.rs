@@ -6,7 +6,7 @@ use crate::model::{EXAMPLE_MODEL, WITY};
 use crate::pipeline::init::{DATASET, GUARD, StarterFile, WORKFLOW};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::report::section::context::MADE_UP;
-use crate::report::shell_word;
+use crate::text::inert::shell_word;
 
 pub fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
     let mut doc = Doc::new(0);

@@ -2,8 +2,8 @@ use std::path::Path;
 
 use crate::pipeline::reword::{Reworded, Wording};
 use crate::report::doc::{Block, Doc, Tone};
-use crate::report::shell_word;
 use crate::report::words::counted;
+use crate::text::inert::shell_word;
 
 /// What `reword` wrote to `output`, and what to do with it.
 pub fn reworded(reworded: &Reworded, output: &Path) -> Doc {

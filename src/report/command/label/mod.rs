@@ -8,8 +8,8 @@ use crate::dataset::{Excerpt, Filter};
 use crate::pipeline::label::{CERTIFICATE, Given, LabelSet, Order, Queue, Sample, Session};
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Tone};
-use crate::report::shell_word;
 use crate::report::words::{counted, typed_percent};
+use crate::text::inert::shell_word;
 
 const PREVIEW_CHARS: usize = 90;
 
