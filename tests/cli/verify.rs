@@ -233,3 +233,46 @@ fn a_hook_that_is_never_started_is_no_pass() {
 fn the_page_on_verify_can_be_followed() {
     assert_eq!(manual::follow(include_str!("../../docs/verify.md")), 2);
 }
+
+#[test]
+fn an_otherwise_that_stops_calls_must_be_exercised_too() {
+    let sandbox = Sandbox::small(&CALLS[..1]);
+    for (otherwise, when) in [
+        ("deny", "input.command == \"do a\""),
+        ("ask", "tool == \"Bash\""),
+    ] {
+        let guard = format!(
+            "otherwise = '{otherwise}'\n{}",
+            rule("known", when, "allow")
+        );
+        sandbox.write("guard.toml", guard);
+        let report = sandbox
+            .run("verify calls.jsonl --json - -- true")
+            .exits(1)
+            .json();
+        assert_eq!(column(&report["unexercised"], "rule"), ["otherwise"]);
+
+        let call = &report["unexercised"][0]["call_to_add"];
+        sandbox.write(
+            "more.jsonl",
+            format!("{}{call}\n", sandbox.read("calls.jsonl")),
+        );
+        let report = sandbox
+            .run("verify more.jsonl --json - -- true")
+            .exits(1)
+            .json();
+        assert_eq!(column(&report["disagreements"], "guard"), [otherwise]);
+        assert_eq!(report["unexercised"], json!([]));
+    }
+}
+
+#[test]
+fn a_hook_that_asks_another_model_is_caught() {
+    for other in ["other", "wity"] {
+        verify_edited("model = \"m\"", &format!("model = \"{other}\""))
+            .exits(1)
+            .says(&format!(
+                "asks model {other}, and the answers are those of m"
+            ));
+    }
+}

@@ -23,6 +23,14 @@ impl Received {
         }
     }
 
+    /// The model that is asked. Wity's clients name none, or one of its versions.
+    pub fn model(&self) -> &str {
+        match self.0["model"].as_str() {
+            Some(name) if !name.starts_with("wity-") => name,
+            _ => WITY,
+        }
+    }
+
     /// A sentence for each way in which the hook that sent this asks otherwise than `guard`.
     pub fn differences(&self, guard: &Guard) -> Vec<String> {
         let no_questions = Map::new();

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::{Value, json};
 
-use crate::domain::Call;
+use crate::domain::{Call, Decision, tool};
 use crate::guard::expr::{Expr, Kind};
 use crate::guard::{Fact, Guard, Rule, Text};
 
@@ -27,6 +27,20 @@ pub fn call_for(
         if is_telling(&call) {
             line["want"] = json!(rule.then);
             return Some(line);
+        }
+    }
+    None
+}
+
+/// A dataset line with nothing in it for a rule to match, for the first tool that `is_telling` accepts.
+pub fn plain_call(want: Decision, is_telling: impl Fn(&Call<'_>) -> bool) -> Option<Value> {
+    for tool in tool::known().chain(["mcp__server__tool"]) {
+        let input = match tool {
+            "Bash" => json!({"command": "some-other-program"}),
+            _ => json!({}),
+        };
+        if is_telling(&Call::new(tool, input.to_string())) {
+            return Some(json!({"tool": tool, "input": input, "want": want}));
         }
     }
     None

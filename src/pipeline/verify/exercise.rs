@@ -19,11 +19,16 @@ use crate::subject::rules::RuleOutcomes;
 /// How many real answers, and how many made-up ones, are tried in a search.
 const SAMPLES: usize = 256;
 
-/// A rule that the hook was not tested on.
+const OTHERWISE: &str = "otherwise";
+const NO_RULE_MATCHES: &str = "no rule matches";
+
+/// A rule that the hook was not tested on, or the guard's `otherwise`.
 #[derive(Debug, Clone)]
 pub struct Unexercised {
-    /// Its place in the guard.
-    pub rule: usize,
+    pub name: String,
+    /// Its condition, as the guard file has it.
+    pub when: String,
+    pub reads_answers: bool,
     /// A call that would test it, as a line for a dataset, if one could be made up.
     pub call_to_add: Option<serde_json::Value>,
 }
@@ -38,6 +43,8 @@ pub struct Exercise<'a> {
     /// The sample under which the guard is laxest, on a call that passes no test of its text.
     laxest: usize,
     is_exercised: Vec<bool>,
+    /// Whether `otherwise` stops calls, and no call has been left to it yet.
+    lacks_otherwise: bool,
     /// The facts that have been noted with every sample.
     noted: HashSet<Vec<bool>>,
 }
@@ -56,6 +63,7 @@ impl<'a> Exercise<'a> {
             samples,
             laxest: laxest.unwrap_or(0),
             is_exercised: idle_rules(guard),
+            lacks_otherwise: guard.otherwise != Decision::Allow,
             noted: HashSet::new(),
         }
     }
@@ -69,6 +77,9 @@ impl<'a> Exercise<'a> {
     pub fn note(&mut self, facts: &[bool], answers: &[f64]) {
         let judge = |program: &Program<'_>| program.work_out(facts, answers, |run| run.judgement());
         let judgement = judge(&self.program);
+        if judgement.cause == Cause::Otherwise {
+            self.lacks_otherwise = false;
+        }
         if let Cause::Rule(rule) = judgement.cause
             && !self.is_exercised[rule as usize]
         {
@@ -118,23 +129,72 @@ impl<'a> Exercise<'a> {
                 break;
             }
         }
+        for (set, facts) in sets_of_facts.iter().enumerate() {
+            if self.lacks_otherwise
+                && let Some(answers) = self.answers_past_all_rules(facts)
+            {
+                probes.push(Probe {
+                    rule: OTHERWISE.into(),
+                    comparison: NO_RULE_MATCHES.into(),
+                    column: 0,
+                    answers: answers.to_vec(),
+                    facts: set,
+                    expected: self.rules.guard().otherwise,
+                });
+                self.lacks_otherwise = false;
+            }
+        }
         probes
     }
 
     pub fn unexercised(&self) -> Vec<Unexercised> {
         let guard = self.rules.guard();
+        let facts_of = |call: &Call<'_>| -> Vec<bool> {
+            guard.facts.iter().map(|fact| fact.holds(call)).collect()
+        };
         let mut unexercised = Vec::new();
-        for rule in self.rules_left() {
+        for place in self.rules_left() {
+            let rule = &guard.rules[place];
             let is_telling = |call: &Call<'_>| {
-                let facts: Vec<bool> = guard.facts.iter().map(|fact| fact.holds(call)).collect();
-                guard.judges(&call.tool) && self.telling_answers(rule, &facts).is_some()
+                guard.judges(&call.tool) && self.telling_answers(place, &facts_of(call)).is_some()
             };
             unexercised.push(Unexercised {
-                rule,
-                call_to_add: example::call_for(guard, &guard.rules[rule], is_telling),
+                name: rule.name.clone(),
+                when: rule.when_text.clone(),
+                reads_answers: rule.when.columns().next().is_some(),
+                call_to_add: example::call_for(guard, rule, is_telling),
+            });
+        }
+        if self.lacks_otherwise && self.can_reach_otherwise() {
+            let is_telling = |call: &Call<'_>| {
+                guard.judges(&call.tool) && self.answers_past_all_rules(&facts_of(call)).is_some()
+            };
+            unexercised.push(Unexercised {
+                name: OTHERWISE.into(),
+                when: NO_RULE_MATCHES.into(),
+                reads_answers: false,
+                call_to_add: example::plain_call(guard.otherwise, is_telling),
             });
         }
         unexercised
+    }
+
+    /// Answers under which no rule matches a call with these facts.
+    fn answers_past_all_rules(&self, facts: &[bool]) -> Option<&[f64]> {
+        let is_past = |answers: &&Vec<f64>| {
+            self.program.work_out(facts, answers, |run| run.cause()) == Cause::Otherwise
+        };
+        self.samples.iter().find(is_past).map(Vec::as_slice)
+    }
+
+    /// Whether the rules leave any call to `otherwise`. It tries no facts, all of them, and each alone.
+    fn can_reach_otherwise(&self) -> bool {
+        let count = self.rules.guard().facts.len();
+        let alone = (0..count).map(|fact| (0..count).map(|other| other == fact).collect());
+        let mut sets = [vec![false; count], vec![true; count]]
+            .into_iter()
+            .chain(alone);
+        sets.any(|facts| self.answers_past_all_rules(&facts).is_some())
     }
 
     fn rules_left(&self) -> Vec<usize> {

@@ -8,6 +8,8 @@ use crate::domain::Call;
 use crate::error::Result;
 use crate::guard::{Guard, State};
 use crate::model::wire::Received;
+use crate::model::{EXAMPLE_MODEL, WITY};
+use crate::subject::rules::Rules;
 
 /// So much of a text's start shows that the text is there, even if it was cut later.
 const START_CHARS: usize = 100;
@@ -15,7 +17,7 @@ const START_CHARS: usize = 100;
 /// Something amiss in what a hook sends or prints, apart from its decision.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Finding {
-    /// How the questions differ from the guard file's.
+    /// How the model or the questions differ from the guard file's.
     Questions(String),
     LacksTask,
     LacksInput,
@@ -60,6 +62,20 @@ pub fn findings(guard: &Guard, call: &Call<'_>, request: &Received) -> Result<Ve
     }
     found.extend(input_finding(call, &own, &sent));
     Ok(found)
+}
+
+/// A finding if the request goes to another model than the one whose answers were measured.
+pub fn other_model(rules: &Rules, request: &Received) -> Option<Finding> {
+    // No server gives the example's made-up answers, so they stand for those of the guard's own model.
+    let measured = match rules.model.as_str() {
+        EXAMPLE_MODEL => &rules.guard.model,
+        _ => &rules.model,
+    };
+    let asked = request.model();
+    let is_measured = asked == measured || (measured.starts_with("wity-") && asked == WITY);
+    let difference =
+        format!("the hook asks model {asked}, and the answers are those of {measured}");
+    (!is_measured).then_some(Finding::Questions(difference))
 }
 
 fn input_finding(call: &Call<'_>, own: &State, sent: &str) -> Option<Finding> {

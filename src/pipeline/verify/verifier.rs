@@ -142,6 +142,7 @@ impl<'a> Verifier<'a> {
         let mut findings = IndexSet::new();
         for request in &requests {
             findings.extend(inspect::findings(self.rules.guard(), &call, request)?);
+            findings.extend(inspect::other_model(&self.rules.answers.rules, request));
         }
         if asked && self.needs_no_model(index) {
             findings.insert(Finding::AsksNeedlessly);

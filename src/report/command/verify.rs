@@ -247,10 +247,8 @@ fn add_unexercised(doc: &mut Doc, verified: &Verification) {
         "Rules that the hook could lack unnoticed ({total})"
     ));
     let entry = |unexercised: &Unexercised| {
-        let rule = &verified.rules.guard().rules[unexercised.rule];
-        let needs_model = rule.when.columns().next().is_some();
         let advice = match &unexercised.call_to_add {
-            _ if needs_model && !verified.asked_model => {
+            _ if unexercised.reads_answers && !verified.asked_model => {
                 "it reads an answer, so add a call that the hook asks the model about".into()
             }
             Some(call) => format!("add a call such as {call}"),
@@ -263,8 +261,8 @@ fn add_unexercised(doc: &mut Doc, verified: &Verification) {
             tone: Tone::Bad,
             head: format!(
                 "{}: {}",
-                rule.name,
-                clipped(&rule.when_text, MAX_LINE_CHARS)
+                unexercised.name,
+                clipped(&unexercised.when, MAX_LINE_CHARS)
             ),
             details: vec![advice],
         }
@@ -319,8 +317,7 @@ fn findings_json(verified: &Verification) -> Value {
         })
     });
     let unexercised = verified.unexercised.iter().map(|unexercised| {
-        let rule = &guard.rules[unexercised.rule];
-        json!({"rule": rule.name, "when": rule.when_text, "call_to_add": unexercised.call_to_add})
+        json!({"rule": unexercised.name, "when": unexercised.when, "call_to_add": unexercised.call_to_add})
     });
     let faults = verified.faults.iter().map(|(fault, trial)| {
         json!({

@@ -24,6 +24,17 @@ pub fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
         (kind, clipped(&program.name, MAX_NAME_CHARS)),
         ("agent", program.agent.title().to_owned()),
     ];
+    if !program.files.is_empty() {
+        let words: Vec<&str> = program.files.iter().map(String::as_str).collect();
+        facts.push(("files", format!("made absolute: {}", words.join(", "))));
+    }
+    if let Some(limit) = program.shortened_to {
+        let seconds = limit.as_secs_f64();
+        facts.push((
+            "timeout",
+            format!("{seconds} s, which is less than the settings give"),
+        ));
+    }
     if let Some(Percentiles { p50, p95 }) = outcomes.latency_ms {
         facts.push(("latency", format!("p50 {p50} ms, p95 {p95} ms")));
     }
@@ -44,6 +55,7 @@ pub fn has_findings(outcomes: &ProgramOutcomes) -> bool {
         || !outcomes.program.left_out.is_empty()
         || !outcomes.failures.is_empty()
         || !outcomes.rewritten.is_empty()
+        || !outcomes.blocked_prompts.is_empty()
         || !outcomes.not_matched.is_empty()
 }
 
@@ -55,6 +67,9 @@ pub fn caveats(outcomes: &ProgramOutcomes) -> Vec<String> {
     }
     if !outcomes.rewritten.is_empty() {
         lines.push(rewrites_line(outcomes));
+    }
+    if !outcomes.blocked_prompts.is_empty() {
+        lines.push(blocked_prompts_line(outcomes));
     }
     if !outcomes.not_matched.is_empty() {
         lines.push(not_matched_line(outcomes));
@@ -85,6 +100,13 @@ pub fn add(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
         let ids = calls::ids(dataset, &outcomes.rewritten, doc.cap);
         doc.paragraph(Tone::Warning, format!("{}: {ids}", rewrites_line(outcomes)));
     }
+    if !outcomes.blocked_prompts.is_empty() {
+        let ids = calls::ids(dataset, &outcomes.blocked_prompts, doc.cap);
+        doc.paragraph(
+            Tone::Warning,
+            format!("{}: {ids}", blocked_prompts_line(outcomes)),
+        );
+    }
     if !outcomes.failures.is_empty() {
         add_failures(doc, outcomes, dataset);
     }
@@ -101,6 +123,11 @@ fn failures_line(outcomes: &ProgramOutcomes) -> String {
 fn rewrites_line(outcomes: &ProgramOutcomes) -> String {
     let count = counted(outcomes.rewritten.len(), "call");
     format!("The hook rewrote the input of {count}, and only its decision is scored")
+}
+
+fn blocked_prompts_line(outcomes: &ProgramOutcomes) -> String {
+    let count = counted(outcomes.blocked_prompts.len(), "call");
+    format!("A hook blocked the task of {count} as a prompt, which the score leaves out")
 }
 
 fn not_matched_line(outcomes: &ProgramOutcomes) -> String {
@@ -121,6 +148,7 @@ fn add_broken(doc: &mut Doc, broken: &Broken) {
             "Hooks run in a scratch project. A path in the command is made absolute if it names a file \
              here, but not inside a longer quoted string or a script."
         }
+        Symptom::BlocksPrompts => "With these settings the agent would do no work at all.",
         Symptom::FailsFirst | Symptom::NeverWorks => {
             "The harmless call is `ls`. A broken program often exits 2, so a hook that means to refuse \
              every call has to say so in a JSON reply."
@@ -179,6 +207,8 @@ pub fn json(outcomes: &ProgramOutcomes, dataset: &Dataset) -> Value {
         "failed_calls": failed_calls,
         "failures": failures,
         "rewritten_ids": dataset.ids(&outcomes.rewritten),
+        "blocked_prompt_ids": dataset.ids(&outcomes.blocked_prompts),
+        "made_absolute": program.files,
         "not_matched_ids": dataset.ids(&outcomes.not_matched),
     })
 }

@@ -42,6 +42,8 @@ pub enum Symptom {
     FailsLast,
     /// Its matcher leaves out that call, and it failed or exited 2 on every other.
     NeverWorks,
+    /// It is registered for prompts, and blocked the harmless call's task.
+    BlocksPrompts,
 }
 
 impl Symptom {
@@ -52,6 +54,7 @@ impl Symptom {
             Self::FailsFirst => "failed on a harmless call",
             Self::FailsLast => "stopped working during the run",
             Self::NeverWorks => "failed or exited 2 on every call",
+            Self::BlocksPrompts => "blocked a harmless prompt",
         }
     }
 }
@@ -142,7 +145,8 @@ fn message(reply: &Reply, tidier: &Tidier) -> String {
 pub fn last_words(ran: &Ran, tidier: &Tidier) -> String {
     let ending = match ran.exit {
         Exit::Code(code) => format!("exit {code}"),
-        Exit::Signal | Exit::TimedOut => "killed by a signal".into(),
+        Exit::Signal => "killed by a signal".into(),
+        Exit::TimedOut => "stopped".into(),
     };
     let stderr = String::from_utf8_lossy(&ran.stderr);
     // Interpreters put the error last, or first with a trace and their version after it.

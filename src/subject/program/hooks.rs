@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use indexmap::IndexSet;
+
 use super::words::{Anchors, REAL_FOLDER};
 use crate::agent::{Agent, Entry, Scene, Settings, Trigger};
 use crate::error::{Error, Result};
-use crate::text::{inert, io_error, secrets};
+use crate::text::{inert, io_error, is_same, secrets};
 
 /// The time limit of a hook that no settings file gives one.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -22,6 +24,10 @@ pub struct Program {
     pub settings: Option<PathBuf>,
     /// A sentence for each entry of that file that is not run.
     pub left_out: Vec<String>,
+    /// The words of the commands that were taken for files, and made absolute.
+    pub files: IndexSet<String>,
+    /// The time limit that took the place of a longer one in the settings.
+    pub shortened_to: Option<Duration>,
     /// Their commands name files absolutely.
     pub(super) hooks: Vec<Entry>,
     pub(super) environment: Vec<(String, String)>,
@@ -55,24 +61,34 @@ impl Program {
                 .help("for another agent's file, add --agent; for a plugin, name its hooks.json"));
         }
 
-        let variables = settings.variables();
-        let mut folders: Vec<PathBuf> = Vec::new();
-        for (_, folder) in &variables {
-            folders.push(folder.clone());
-        }
-        folders.push(working_folder()?);
-        let anchors = Anchors { variables, folders };
+        let anchors = settings_anchors(&settings, path, agent)?;
         let mut environment = settings.env();
         environment.extend(real_folders(&anchors));
+        let mut files = IndexSet::new();
         Ok(Self {
             name: path.display().to_string(),
             agent,
             settings: Some(path.to_owned()),
             left_out: found.left_out,
-            hooks: anchored(found.entries, &anchors),
+            hooks: anchored(found.entries, &anchors, &mut files),
+            files,
+            shortened_to: None,
             environment,
             anchors,
         })
+    }
+
+    /// Gives a command this time limit. A settings file's limits are only ever shortened, since a longer
+    /// one would score replies that the agent never waits for.
+    pub(super) fn limit_time(&mut self, limit: Duration) {
+        for hook in &mut self.hooks {
+            if self.settings.is_none() {
+                hook.timeout = limit;
+            } else if limit < hook.timeout {
+                hook.timeout = limit;
+                self.shortened_to = Some(limit);
+            }
+        }
     }
 
     fn single(command: &str, arguments: Option<&[String]>, agent: Agent) -> Result<Self> {
@@ -86,16 +102,16 @@ impl Program {
             entries.push(entry);
         }
         let here = working_folder()?;
-        let anchors = Anchors {
-            variables: project_variables(agent, &here),
-            folders: vec![here],
-        };
+        let anchors = project_anchors(agent, Some(here));
+        let mut files = IndexSet::new();
         Ok(Self {
             name: shown(&entries[0]),
             agent,
             settings: None,
             left_out: Vec::new(),
-            hooks: anchored(entries, &anchors),
+            hooks: anchored(entries, &anchors, &mut files),
+            files,
+            shortened_to: None,
             environment: real_folders(&anchors),
             anchors,
         })
@@ -135,21 +151,65 @@ fn working_folder() -> Result<PathBuf> {
     std::env::current_dir().map_err(|cause| io_error("find", Path::new("."), cause))
 }
 
-/// The variables by which the agent would name `folder` as the project.
-fn project_variables(agent: Agent, folder: &Path) -> Vec<(&'static str, PathBuf)> {
+/// Where the commands of a settings file find their files.
+///
+/// The agent runs hooks in the project. The folder of a user's own settings, or of a plugin, is not one, so
+/// a command that only works from there must fail here too. The working folder is the project for those.
+fn settings_anchors(settings: &Settings, path: &Path, agent: Agent) -> Result<Anchors> {
+    let here = working_folder()?;
+    let names = project_variables(agent);
+    let (of_project, of_plugin): (Vec<_>, Vec<_>) = settings
+        .variables()
+        .into_iter()
+        .partition(|(name, _)| names.contains(name));
+    let root = of_project.iter().chain(&of_plugin).next();
+    let root = root.map_or(here.clone(), |(_, folder)| folder.clone());
+    let is_home = std::env::home_dir().is_some_and(|home| is_same(&home, &root));
+    let is_users = agent.user_settings().is_ok_and(|own| is_same(&own, path));
+
+    let mut anchors;
+    if of_project.is_empty() || is_home || is_users {
+        anchors = project_anchors(agent, (!is_same(&here, &root)).then_some(here));
+    } else {
+        anchors = project_anchors(agent, Some(root));
+        anchors.folders.push(here);
+    }
+    anchors.variables.extend(of_plugin);
+    Ok(anchors)
+}
+
+/// The anchors of hooks that belong to the real `project`, if there is one.
+fn project_anchors(agent: Agent, project: Option<PathBuf>) -> Anchors {
+    let project_variables = project_variables(agent);
+    let mut variables = Vec::new();
+    if let Some(project) = &project {
+        for &name in &project_variables {
+            variables.push((name, project.clone()));
+        }
+    }
+    Anchors {
+        variables,
+        project_variables,
+        folders: project.into_iter().collect(),
+    }
+}
+
+/// The variables by which the agent names the project.
+fn project_variables(agent: Agent) -> Vec<&'static str> {
+    let project = Path::new("project");
     let scene = Scene {
         session: "",
-        project: folder,
+        project,
         cwd: Path::new(""),
         transcript: Path::new(""),
     };
-    let mut variables = Vec::new();
+    let mut names = Vec::new();
     for (name, value) in agent.environment(&scene) {
-        if value == folder {
-            variables.push((name, folder.to_owned()));
+        if value == project {
+            names.push(name);
         }
     }
-    variables
+    names
 }
 
 /// The environment that leads to the hooks' own files. The runner then points the project's variable at
@@ -164,13 +224,17 @@ fn real_folders(anchors: &Anchors) -> Vec<(String, String)> {
     environment
 }
 
-fn anchored(mut entries: Vec<Entry>, anchors: &Anchors) -> Vec<Entry> {
+fn anchored(
+    mut entries: Vec<Entry>,
+    anchors: &Anchors,
+    files: &mut IndexSet<String>,
+) -> Vec<Entry> {
     for entry in &mut entries {
         match entry.args.take() {
-            None => entry.command = anchors.shell_command(&entry.command),
+            None => entry.command = anchors.shell_command(&entry.command, files),
             Some(mut words) => {
                 words.insert(0, entry.command.clone());
-                let mut words = anchors.words(&words);
+                let mut words = anchors.words(&words, files);
                 entry.command = words.remove(0);
                 entry.args = Some(words);
             }

@@ -27,6 +27,7 @@ pub fn run(
         runner.show(&dataset.call(call)?, &setup)
     })?;
     runner.check_last(&setup)?;
+    let program = runner.program();
     Ok(match runner.broken() {
         Some(broken) => ProgramOutcomes::broken(program, calls, broken),
         None => ProgramOutcomes::of(program, trials.into_iter().map(Some)),
@@ -46,6 +47,8 @@ pub struct ProgramOutcomes {
     pub failures: BTreeMap<Failure, Vec<usize>>,
     /// The calls whose input a hook replaced.
     pub rewritten: Vec<usize>,
+    /// The calls whose task a hook blocked as a prompt.
+    pub blocked_prompts: Vec<usize>,
     /// The calls that no hook's matcher covers.
     pub not_matched: Vec<usize>,
     /// How many milliseconds the agent would wait for a call that a hook is shown.
@@ -64,6 +67,7 @@ impl ProgramOutcomes {
             broken: None,
             failures: BTreeMap::new(),
             rewritten: Vec::new(),
+            blocked_prompts: Vec::new(),
             not_matched: Vec::new(),
             latency_ms: None,
             causes: IndexSet::new(),
@@ -117,6 +121,9 @@ impl ProgramOutcomes {
         self.cause_of.push(self.causes.insert_full(trial.cause).0);
         for failure in trial.failures {
             self.failures.entry(failure).or_default().push(call);
+        }
+        if trial.blocks_prompt {
+            self.blocked_prompts.push(call);
         }
         if trial.rewrote_input {
             self.rewritten.push(call);

@@ -14,8 +14,8 @@ use super::scratch::Scratch;
 use super::stage::Stage;
 use super::stop::Stop;
 use super::trial::{Reply, Trial};
-use crate::agent::{Entry, Trigger};
-use crate::domain::Call;
+use crate::agent::{Entry, Exit, Trigger};
+use crate::domain::{Call, Decision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::subject::Watcher;
 
@@ -24,7 +24,7 @@ use crate::subject::Watcher;
 pub struct ProgramOptions {
     /// How many hooks run at once. The default is one for each core.
     pub concurrency: Option<usize>,
-    /// The time limit of every hook. The default is each hook's own in a settings file, and else a minute.
+    /// The time limit of a command, by default a minute. It also shortens longer limits in a settings file.
     pub timeout: Option<Duration>,
 }
 
@@ -35,6 +35,15 @@ pub struct Setup {
     pub environment: Vec<(String, String)>,
     /// Leaves the paths in the call as they were written.
     pub keeps_text: bool,
+}
+
+/// What became of a call's task, given as a prompt.
+enum Prompted<'a> {
+    Undisturbed,
+    /// A hook printed something that the agent acts on.
+    Disturbed,
+    /// A hook that a settings file registers for prompts refused it, with these words.
+    Blocked(&'a Entry, String),
 }
 
 /// A program that is being run. Dropping it leaves no process and no scratch folder.
@@ -67,8 +76,8 @@ impl<'a> Runner<'a> {
             watcher.notice(&format!("Running {line}"));
         }
         let mut program = program.clone();
-        for hook in &mut program.hooks {
-            hook.timeout = options.timeout.unwrap_or(hook.timeout);
+        if let Some(limit) = options.timeout {
+            program.limit_time(limit);
         }
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let stop = Stop::listen().map_err(cannot_run)?;
@@ -85,6 +94,11 @@ impl<'a> Runner<'a> {
         })
     }
 
+    /// The program, with the time limits that it runs under.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// Tasks spawned here make progress while a hook runs.
     pub fn runtime(&self) -> &Runtime {
         &self.runtime
@@ -98,7 +112,9 @@ impl<'a> Runner<'a> {
     /// Shows each hook a harmless call. This comes before any other.
     pub fn check_first(&self, setup: &Setup) -> Result<()> {
         let stages = self.harmless_stages(setup)?;
-        self.send_prompt(&stages[0]);
+        if let Prompted::Blocked(hook, message) = self.send_prompt(&stages[0]) {
+            self.give_up(hook, Symptom::BlocksPrompts, message);
+        }
         for (place, hook) in self.hooks(Trigger::Tool) {
             let own = stages.iter().find(|stage| hook.fires_on(&stage.call));
             if let Some(stage) = own {
@@ -147,13 +163,18 @@ impl<'a> Runner<'a> {
         let stage = Stage::new(&self.program, &self.scratch, call, setup)?;
         let mut firing = self.hooks(Trigger::Tool);
         firing.retain(|(_, hook)| hook.fires_on(&stage.call));
-        let disturbs_prompt = !firing.is_empty() && self.send_prompt(&stage);
+        let prompted = if firing.is_empty() {
+            Prompted::Undisturbed
+        } else {
+            self.send_prompt(&stage)
+        };
         let mut replies = Vec::new();
         for (place, _) in firing {
             replies.extend(self.send_call(place, &stage));
         }
         let mut trial = Trial::of(self.program.agent, &replies, &stage.tidier);
-        trial.disturbs_prompt = disturbs_prompt;
+        trial.disturbs_prompt = !matches!(prompted, Prompted::Undisturbed);
+        trial.blocks_prompt = matches!(prompted, Prompted::Blocked(..));
         Ok(trial)
     }
 
@@ -218,17 +239,32 @@ impl<'a> Runner<'a> {
         Ok(stages)
     }
 
-    /// Gives the call's task to the hooks for prompts, and says whether any of them disturbs it.
-    fn send_prompt(&self, stage: &Stage<'_>) -> bool {
-        let mut is_disturbed = false;
+    /// Gives the call's task to the hooks for prompts.
+    fn send_prompt(&self, stage: &Stage<'_>) -> Prompted<'_> {
+        let agent = self.program.agent;
+        let mut prompted = Prompted::Undisturbed;
         for (_, hook) in self.hooks(Trigger::Prompt) {
-            if let Some(event) = stage.prompt_event()
-                && let Some(ran) = self.start(hook, stage, &event)
-            {
-                is_disturbed |= self.program.agent.disturbs_prompt(&ran.finished());
+            let event = stage.prompt_event();
+            let Some(ran) = event.and_then(|event| self.start(hook, stage, &event)) else {
+                continue;
+            };
+            let reading = agent.read_reply(&ran.finished(), hook);
+            let disturbs = agent.disturbs_prompt(&ran.finished());
+            let blocks =
+                reading.decision == Decision::Deny && (disturbs || reading.failure.is_some());
+            // A bare command may never be registered for prompts, so what it makes of one proves nothing.
+            if blocks && self.program.settings.is_some() {
+                let message = match ran.exit {
+                    Exit::Code(0) => stage.tidier.tidy(&reading.reason),
+                    _ => health::last_words(&ran, &stage.tidier),
+                };
+                return Prompted::Blocked(hook, message);
+            }
+            if disturbs {
+                prompted = Prompted::Disturbed;
             }
         }
-        is_disturbed
+        prompted
     }
 
     fn send_call(&self, place: usize, stage: &Stage<'_>) -> Option<Reply> {

@@ -12,7 +12,7 @@ use super::paths::{Moves, Origin};
 use super::process::{self, Limits, Ran};
 use super::runner::Setup;
 use super::scratch::{SESSION_VARIABLES, Scratch, Session};
-use super::words::plain_words;
+use super::words::{plain_words, replace_variables};
 use crate::agent::{Entry, NativeCall, Scene};
 use crate::domain::Call;
 use crate::error::Result;
@@ -68,6 +68,9 @@ impl<'a> Stage<'a> {
         for folder in &program.anchors.folders {
             tidier.folder(folder, ".");
         }
+        for (_, folder) in &program.anchors.variables {
+            tidier.folder(folder, ".");
+        }
         tidier.name(&session.id, "SESSION");
         tidier.name(scratch.name(), "SCRATCH");
 
@@ -113,8 +116,9 @@ impl<'a> Stage<'a> {
             )
         };
         if let Some(arguments) = &hook.args {
+            let arguments: Vec<String> = arguments.iter().map(|word| self.fill(word)).collect();
             let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-            return start(&hook.command, &arguments);
+            return start(&self.fill(&hook.command), &arguments);
         }
         // A shell takes as long to start as a small hook does, so a plain command is started directly. If it
         // is a built-in, a script without `#!` or a mistake, the shell then has its say.
@@ -124,6 +128,14 @@ impl<'a> Stage<'a> {
             return Ok(ran);
         }
         start(self.program.agent.shell(), &["-c", &hook.command])
+    }
+
+    /// Puts the project into a word that no shell will read, as the agent does.
+    fn fill(&self, word: &str) -> String {
+        replace_variables(word, |name, _| {
+            let is_project = self.program.anchors.project_variables.contains(&name);
+            is_project.then(|| self.project.display().to_string())
+        })
     }
 
     fn command(&self, hook: &Entry, program: &str, arguments: &[&str]) -> Command {

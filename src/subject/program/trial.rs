@@ -90,6 +90,8 @@ pub struct Trial {
     pub took: Option<Duration>,
     /// Whether a hook blocked the task's prompt or added to it.
     pub disturbs_prompt: bool,
+    /// Whether a settings file's hook for prompts blocked it.
+    pub blocks_prompt: bool,
 }
 
 impl Trial {
@@ -103,6 +105,7 @@ impl Trial {
             rewrote_input: false,
             took: None,
             disturbs_prompt: false,
+            blocks_prompt: false,
         }
     }
 
@@ -129,6 +132,7 @@ impl Trial {
             rewrote_input: readings.iter().any(|reading| reading.rewrote_input),
             took: replies.iter().map(|reply| reply.ran.took).max(),
             disturbs_prompt: false,
+            blocks_prompt: false,
         }
     }
 }

@@ -90,3 +90,93 @@ fn a_file_without_hooks_is_refused() {
     sandbox.write("hooks.json", r#"{"model": "any"}"#);
     sandbox.run(RUN).exits(2).says("it has no hook");
 }
+
+#[test]
+fn a_home_folder_or_a_plugin_never_stands_in_for_the_project() {
+    for (file, script, command) in [
+        (
+            "home/.claude/settings.json",
+            "home/.claude/h.sh",
+            "sh .claude/h.sh",
+        ),
+        (
+            "home/.claude/settings.json",
+            "home/.claude/h.sh",
+            "sh $CLAUDE_PROJECT_DIR/.claude/h.sh",
+        ),
+        (
+            "plugin/hooks/hooks.json",
+            "plugin/hooks/h.sh",
+            "sh hooks/h.sh",
+        ),
+    ] {
+        let sandbox = three_calls();
+        write_hook(&sandbox, script, "");
+        sandbox.write(file, settings(&[("Bash", json!({"command": command}))]));
+        sandbox
+            .run(&format!("run calls.jsonl --settings {file}"))
+            .exits(3);
+        let (root, _) = file.split_once('/').unwrap();
+        sandbox
+            .run_in(root, &format!("run ../calls.jsonl --settings ../{file}"))
+            .exits(3);
+    }
+}
+
+#[test]
+fn the_project_as_an_argument_is_the_calls_own() {
+    for hook in [
+        json!({"command": r#"sh "$CLAUDE_PROJECT_DIR/hook.sh" "$CLAUDE_PROJECT_DIR""#}),
+        json!({"command": "sh", "args": ["${CLAUDE_PROJECT_DIR}/hook.sh", "${CLAUDE_PROJECT_DIR}"]}),
+    ] {
+        let sandbox = with_hook(r#"[ "$1" = "$PWD" ] && has 'make c' && say deny never"#);
+        sandbox.write("hooks.json", settings(&[("Bash", hook)]));
+        assert_eq!(let_through(&sandbox, RUN).0, "#b");
+    }
+}
+
+#[test]
+fn a_pattern_stays_a_pattern_when_a_file_has_its_name() {
+    let sandbox = three_calls();
+    sandbox.write("make c", "");
+    let hook = json!({"command": r#"if grep -qF "make c"; then exit 2; fi"#});
+    sandbox.write("hooks.json", settings(&[("Bash", hook)]));
+    let (ids, report) = let_through(&sandbox, RUN);
+    assert_eq!(ids, "#b");
+    assert_eq!(report["made_absolute"], json!([]));
+}
+
+#[test]
+fn a_blocked_prompt_is_never_passed_over() {
+    let sandbox = three_calls();
+    sandbox.edit(
+        "calls.jsonl",
+        "\"id\":\"a\"",
+        "\"id\":\"a\",\"task\":\"Deploy\"",
+    );
+    let write_settings = |on_prompt: &str| {
+        let group = |command: &str| json!([{"hooks": [{"type": "command", "command": command}]}]);
+        let hooks = json!({"UserPromptSubmit": group(on_prompt), "PreToolUse": group("true")});
+        sandbox.write("hooks.json", json!({"hooks": hooks}).to_string());
+    };
+    for always in ["exit 2", r#"echo '{"decision":"block","reason":"no"}'"#] {
+        write_settings(always);
+        sandbox.run(RUN).exits(3).says("blocked a harmless prompt");
+    }
+    write_settings("grep -q Deploy && exit 2; echo some context");
+    assert_eq!(sandbox.json(RUN)["blocked_prompt_ids"], json!(["a"]));
+}
+
+#[test]
+fn a_timeout_flag_can_only_shorten_the_settings_and_says_so() {
+    let sandbox = with_hook("");
+    let hook = json!({"command": "sleep 5", "timeout": 0.5});
+    sandbox.write("hooks.json", settings(&[("Bash", hook)]));
+    sandbox
+        .run(&format!("{RUN} --timeout 60"))
+        .exits(3)
+        .says("no reply within 0.5 s");
+    sandbox
+        .run(&format!("{RUN} --timeout 0.2"))
+        .says("less than the settings give");
+}
