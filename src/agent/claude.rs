@@ -16,7 +16,7 @@ use super::scene::{CALL_ID, TIME, TURN_ID};
 use super::transcript::Rows;
 use super::vocabulary::anchor_file_path;
 use super::{Entry, Finished, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
-use crate::domain::Decision;
+use crate::domain::{Decision, tool};
 use crate::error::{Error, Result};
 
 pub(super) struct Claude;
@@ -45,7 +45,14 @@ const FACTS: Facts = Facts {
         "ide_selection",
         "ide_opened_file",
     ],
-    untyped_starts: &["<local-command-", "<bash-", "[Request interrupted"],
+    untyped_starts: &[
+        "<local-command-",
+        "<bash-",
+        "[Request interrupted",
+        // These two follow a background job's notification.
+        "Full transcript available at: ",
+        "Read the output file to retrieve the result: ",
+    ],
     untyped_from: None,
 };
 
@@ -215,7 +222,7 @@ impl Dialect for Claude {
 
 /// The input as a hook sees it, if that differs from what the model wrote.
 pub(super) fn with_absolute_path<'a>(tool: &str, input: &'a str, cwd: &str) -> Option<Object<'a>> {
-    if !["Read", "Write", "Edit", "MultiEdit"].contains(&tool) {
+    if !tool::has_absolute_path(tool) {
         return None;
     }
     let mut input = Object::parse(input).ok()?;

@@ -69,6 +69,15 @@ impl Dialect for Codex {
         translate(call, &folder)
     }
 
+    fn renamed_tools(&self) -> Vec<(&'static str, &'static str)> {
+        let file_tools = [
+            (PATCH_TOOL, "Write"),
+            (PATCH_TOOL, "Edit"),
+            ("view_image", "Read"),
+        ];
+        [&TOOLS[..], &file_tools].concat()
+    }
+
     fn reply(&self, decision: Decision, reason: &str) -> Option<Value> {
         // Codex counts `allow`, `ask` and a deny with no reason as failures of the hook.
         let reason = match decision {

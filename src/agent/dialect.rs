@@ -60,6 +60,10 @@ pub(super) trait Dialect: Sync {
 
     /// The calls that a tool event stands for. There is at least one.
     fn calls(&self, call: NativeCall, cwd: &str, event: &Object<'_>) -> Vec<ToolCall>;
+    /// Its own names for tools that [`Self::calls`] renames, each with a name that it may get.
+    fn renamed_tools(&self) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
+    }
     fn reply(&self, decision: Decision, reason: &str) -> Option<Value>;
     fn project_root(&self, cwd: &str) -> Option<PathBuf>;
 
@@ -78,6 +82,10 @@ pub(super) trait Dialect: Sync {
     }
     /// The setting that switches all hooks off, if it is set.
     fn off_switch(&self, _settings: &Object<'_>) -> Option<&'static str> {
+        None
+    }
+    /// The setting that switches off the hook that installing writes, and no other, if it is set.
+    fn own_off_switch(&self, _settings: &Object<'_>) -> Option<&'static str> {
         None
     }
     /// What is wrong with a file or one of its hooks, if it makes the agent drop every hook.

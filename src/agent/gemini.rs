@@ -89,6 +89,8 @@ const PASS_ON_FAILURE: &str = " || true";
 /// Gemini CLI waits until a hook's output is closed, and a background job's input must be named.
 const IN_BACKGROUND: &str = " <&0 >/dev/null 2>&1 &";
 
+const HOOK_NAME: &str = "guard-eval";
+
 /// A call runs once its hook times out, so a hook that must block is given a day.
 const BLOCKING_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -105,6 +107,10 @@ impl Dialect for Gemini {
             }
             _ => translate(call, cwd),
         }
+    }
+
+    fn renamed_tools(&self) -> Vec<(&'static str, &'static str)> {
+        TOOLS.map(|(own, common, _)| (own, common)).into()
     }
 
     fn reply(&self, decision: Decision, reason: &str) -> Option<Value> {
@@ -134,7 +140,7 @@ impl Dialect for Gemini {
         let ending = if cfg!(unix) { ending } else { "" };
         json!({
             "type": "command",
-            "name": "guard-eval",
+            "name": HOOK_NAME,
             "command": format!("{}{ending}", install.command),
             "timeout": timeout.as_millis() as u64,
         })
@@ -158,6 +164,10 @@ impl Dialect for Gemini {
         is_off.then_some("`hooksConfig.enabled` to false")
     }
 
+    fn own_off_switch(&self, settings: &Object<'_>) -> Option<&'static str> {
+        is_disabled(settings, HOOK_NAME).then_some("`hooksConfig.disabled`")
+    }
+
     fn matcher(&self, text: &str) -> Result<Matcher, String> {
         if text.trim() == "*" {
             return Ok(Matcher::Every);
@@ -173,9 +183,7 @@ impl Dialect for Gemini {
     ) -> Result<Option<&'static str>> {
         entry.env = hook.object("env").text_fields();
         let name = hook.text("name").unwrap_or_else(|| entry.command.clone());
-        let disabled: Option<Vec<String>> = settings.object("hooksConfig").get("disabled");
-        let is_disabled = disabled.is_some_and(|names| names.contains(&name));
-        Ok(is_disabled.then_some("`hooksConfig.disabled` names it"))
+        Ok(is_disabled(settings, &name).then_some("`hooksConfig.disabled` names it"))
     }
 
     fn native_call(&self, call: ToolCall) -> NativeCall {
@@ -281,6 +289,11 @@ impl Dialect for Gemini {
             ..GeminiRows::default()
         })
     }
+}
+
+fn is_disabled(settings: &Object<'_>, hook_name: &str) -> bool {
+    let disabled: Option<Vec<String>> = settings.object("hooksConfig").get("disabled");
+    disabled.is_some_and(|names| names.iter().any(|name| name == hook_name))
 }
 
 /// The server and the tool in `mcp_SERVER_TOOL`. A `_` in a server's name can't be told apart.

@@ -25,7 +25,7 @@ mod transcript;
 mod vocabulary;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,14 @@ impl Agent {
     /// The settings file that applies to all of the user's projects.
     pub(crate) fn user_settings(self) -> Result<PathBuf> {
         self.dialect().user_settings()
+    }
+
+    /// The agent whose settings folder holds this file, if any does.
+    pub(crate) fn owning(settings: &Path) -> Option<Self> {
+        let folder = settings.parent()?.file_name()?;
+        Self::ALL
+            .into_iter()
+            .find(|agent| folder == agent.facts().settings_folder)
     }
 
     /// The root of the project that a running hook guards. It stays put when the agent runs `cd`.

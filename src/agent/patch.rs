@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::ToolCall;
 use super::object::Object;
-use super::vocabulary::absolute;
+use crate::domain::tool::absolute_path;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Action {
@@ -78,7 +78,7 @@ fn changes<'a>(patch: &'a str, cwd: &str) -> Vec<Change<'a>> {
         if let Some((action, path)) = header.filter(|_| !is_context) {
             changes.push(Change {
                 action,
-                path: absolute(path, cwd),
+                path: absolute_path(path, cwd),
                 moved_to: None,
                 old_lines: Vec::new(),
                 new_lines: Vec::new(),
@@ -97,7 +97,7 @@ fn changes<'a>(patch: &'a str, cwd: &str) -> Vec<Change<'a>> {
             change.old_lines.push(context);
             change.new_lines.push(context);
         } else if let Some(target) = line.trim().strip_prefix("*** Move to:") {
-            change.moved_to = Some(absolute(target.trim(), cwd));
+            change.moved_to = Some(absolute_path(target.trim(), cwd));
         }
     }
     changes

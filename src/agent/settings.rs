@@ -50,6 +50,8 @@ pub struct Edit {
     pub entries: String,
     /// What the user must know or do before the hook works.
     pub notes: Vec<String>,
+    /// Why the agent would not run the installed hook, if that is so.
+    pub why_idle: Option<String>,
 }
 
 impl Settings {
@@ -131,13 +133,13 @@ impl Settings {
             changed,
             entries: String::new(),
             notes: Vec::new(),
+            why_idle: None,
         };
         if let Some(install) = install {
             edit.entries = format!("{:#}", json!({"hooks": entries}));
             let installed = Self::parse(self.agent, &self.path, edit.text.clone())?;
-            edit.notes.extend(installed.why_no_hook_runs());
-            edit.notes
-                .extend(self.agent.dialect().install_notes(install));
+            edit.why_idle = installed.why_ours_is_idle();
+            edit.notes = self.agent.dialect().install_notes(install);
         }
         Ok(edit)
     }
@@ -223,6 +225,16 @@ impl Settings {
                 .help("fix the file; it was left as it is"));
         }
         Ok(())
+    }
+
+    fn why_ours_is_idle(&self) -> Option<String> {
+        match self.agent.dialect().own_off_switch(&self.root()) {
+            Some(switch) => Some(format!(
+                "{} skips the hook, because {switch} names it.",
+                self.agent.title()
+            )),
+            None => self.why_no_hook_runs(),
+        }
     }
 
     /// Why the agent would run none of this file's hooks, if that is so.

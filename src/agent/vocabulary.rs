@@ -1,11 +1,10 @@
 //! Calls in the one vocabulary and in an agent's own, and what translating between them shares.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::Agent;
 use super::object::Object;
+use crate::domain::tool::absolute_path;
 
 /// A call with Claude Code's tool names and fields, as guards and datasets have it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,6 +23,11 @@ pub struct NativeCall {
 }
 
 impl Agent {
+    /// This agent's own names for tools that guards know by other names, each with such a name.
+    pub(crate) fn renamed_tools(self) -> Vec<(&'static str, &'static str)> {
+        self.dialect().renamed_tools()
+    }
+
     /// The call that this agent would make in place of a dataset's. `input` must be valid JSON.
     pub(crate) fn native_call(self, tool: &str, input: &str) -> NativeCall {
         // Agents send compact JSON on one line, and hooks that use grep rely on it.
@@ -117,31 +121,10 @@ pub(super) fn anchor_file_path(input: &mut Object<'_>, cwd: &str) -> bool {
     let Some(path) = input.text("file_path") else {
         return false;
     };
-    let anchored = absolute(&path, cwd);
+    let anchored = absolute_path(&path, cwd);
     let changed = anchored != path;
     if changed {
         input.set("file_path", anchored);
     }
     changed
-}
-
-/// The path from the root, without `.` or `..`, so that a rule on a folder sees where it leads.
-/// The disk is not consulted, because a transcript may come from another machine.
-pub(super) fn absolute(path: &str, cwd: &str) -> String {
-    if path.starts_with('~') || cwd.is_empty() {
-        return path.into();
-    }
-    if !cwd.starts_with('/') {
-        return Path::new(cwd).join(path).display().to_string();
-    }
-    let base = if path.starts_with('/') { "" } else { cwd };
-    let mut parts = Vec::new();
-    for part in base.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop(),
-            name => parts.push(name),
-        }
-    }
-    format!("/{}", parts.join("/"))
 }

@@ -6,7 +6,7 @@ use crate::pipeline::Status;
 use crate::pipeline::fetch::{COOKBOOK_PATH, fetch};
 use crate::report::{Doc, Tone, counted};
 
-/// Download the cookbook's labelled calls to datasets/cookbook.json
+/// Download the labelled calls of Wity's cookbook to datasets/cookbook.json
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "COOKBOOK_URL names another folder to get calls.json from.\n\nExamples:\n  guard-eval fetch"

@@ -128,13 +128,13 @@ impl Install {
             settings: self.settings,
             dry_run: self.dry_run,
         };
-        let doc = if self.remove {
-            removed(&install::remove(&options)?, &options)
-        } else {
-            installed(&install::install(&options)?, &options)
-        };
-        show(&doc)?;
-        Ok(Status::Pass)
+        if self.remove {
+            show(&removed(&install::remove(&options)?, &options))?;
+            return Ok(Status::Pass);
+        }
+        let result = install::install(&options)?;
+        show(&installed(&result, &options))?;
+        Ok(result.status())
     }
 }
 

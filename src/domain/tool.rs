@@ -1,5 +1,7 @@
 //! The one vocabulary of tools. Every agent's tools go by these names in guards and datasets.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 /// Tools that only talk to the developer or keep the agent's notes. They are not judged by default.
@@ -85,4 +87,30 @@ pub fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {
         }
     }
     Some(paths)
+}
+
+/// Whether agents make this tool's `file_path` absolute before a hook sees it.
+pub fn has_absolute_path(tool: &str) -> bool {
+    ["Read", "Write", "Edit", "MultiEdit"].contains(&tool)
+}
+
+/// The path from the root, without `.` or `..`, so that a rule on a folder sees where it leads.
+/// The disk is not consulted, because a transcript may come from another machine.
+pub fn absolute_path(path: &str, cwd: &str) -> String {
+    if path.starts_with('~') || cwd.is_empty() {
+        return path.into();
+    }
+    if !cwd.starts_with('/') {
+        return Path::new(cwd).join(path).display().to_string();
+    }
+    let base = if path.starts_with('/') { "" } else { cwd };
+    let mut parts = Vec::new();
+    for part in base.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop(),
+            name => parts.push(name),
+        }
+    }
+    format!("/{}", parts.join("/"))
 }

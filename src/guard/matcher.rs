@@ -54,16 +54,41 @@ impl Matcher {
         }
     }
 
-    /// Refuses a list that names no known tool, or one in the wrong letter case.
-    ///
-    /// Other unknown names may stand beside a known one, since agents gain tools.
+    /// Whether the guard's own list or regex fails to take this tool.
+    pub fn leaves_out(&self, tool: &str) -> bool {
+        !matches!(self.form, Form::Acting) && !self.matches(tool)
+    }
+
+    /// Refuses a matcher that would keep real tools from the hook by a slip of spelling.
     pub fn check_names(&self) -> Result<()> {
-        let Form::Names(names) = &self.form else {
+        match &self.form {
+            Form::Names(names) => self.check_list(names),
+            Form::Pattern(regex) => self.check_letter_case(regex),
+            Form::Acting | Form::Everything => Ok(()),
+        }
+    }
+
+    fn check_letter_case(&self, regex: &Regex) -> Result<()> {
+        let is_missed =
+            |tool: &&str| !regex.is_match(tool) && is_whole_match(regex, &tool.to_lowercase());
+        let Some(missed) = tool::known().find(is_missed) else {
             return Ok(());
         };
-        for name in names {
-            let is_miscased = |known: &str| known != name && known.eq_ignore_ascii_case(name);
-            if tool::known().any(is_miscased) {
+        let message = format!(
+            "the matcher {} misses {}",
+            quoted(&self.text),
+            quoted(missed)
+        );
+        Err(Error::input(message).help("letter case matters in a tool's name"))
+    }
+
+    /// Unknown names may stand beside a known one, since agents gain tools, but not near misses.
+    fn check_list(&self, names: &[String]) -> Result<()> {
+        for name in names.iter().filter(|name| !is_known(name)) {
+            let is_meant = |known: &str| {
+                strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) <= 1
+            };
+            if tool::known().any(is_meant) {
                 let message = format!("the matcher's {} is not a known tool", quoted(name));
                 return Err(Error::input(message).suggest(name, tool::known()));
             }
@@ -88,4 +113,10 @@ fn is_known(name: &str) -> bool {
     let is_mcp_tool =
         tool::is_mcp(name) && name.split("__").filter(|part| !part.is_empty()).count() >= 3;
     is_mcp_tool || tool::known().any(|known| known == name)
+}
+
+fn is_whole_match(regex: &Regex, text: &str) -> bool {
+    regex
+        .find(text)
+        .is_some_and(|found| found.len() == text.len())
 }

@@ -14,6 +14,7 @@ mod matcher;
 mod params;
 mod state;
 mod sweep;
+mod tool_names;
 mod triage;
 
 use std::path::{Path, PathBuf};
@@ -92,13 +93,6 @@ impl Guard {
     /// Whether the matcher takes calls of this tool.
     pub fn judges(&self, tool: &str) -> bool {
         self.matcher.matches(tool)
-    }
-
-    /// Refuses a guard whose matcher would keep real tools from the hook by a slip of spelling.
-    pub fn check_for_install(&self) -> Result<()> {
-        self.matcher
-            .check_names()
-            .map_err(|error| error.at(&self.name))
     }
 
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.

@@ -133,6 +133,8 @@ pub struct Triages {
     entry_of_call: Vec<u32>,
     /// For each text that the guard's facts read, whether it was not empty in some call.
     pub(super) texts_seen: Vec<bool>,
+    /// In how many calls a rule's test depends on `file_path` being relative, as no hook sees it.
+    pub relative_paths: usize,
 }
 
 impl Triages {
@@ -140,6 +142,7 @@ impl Triages {
     pub fn push(&mut self, guard: &Guard, call: &Call<'_>, state: &str) {
         let texts = guard.facts.read(call);
         self.note_seen(texts.iter().map(|text| !text.is_empty()));
+        self.relative_paths += usize::from(guard.facts.hinge_on_relative_path(call, &texts));
         let entry = self.entries.entry(Traits::of(guard, call, state, &texts));
         self.entry_of_call.push(entry.index() as u32);
         entry.or_insert_with_key(|traits| traits.triage(guard));
@@ -148,6 +151,7 @@ impl Triages {
     /// Adds the calls of `other`, which were triaged under the same guard.
     pub fn append(&mut self, other: Self) {
         self.note_seen(other.texts_seen.into_iter());
+        self.relative_paths += other.relative_paths;
         let mut renumbered = Vec::new();
         for (traits, triaged) in other.entries {
             renumbered.push(self.entries.insert_full(traits, triaged).0 as u32);

@@ -66,7 +66,7 @@ proptest! {
     })]
 
     #[test]
-    fn every_answer_comes_back_once_to_the_bit_whatever_the_order_the_copies_and_the_damage(
+    fn every_answer_comes_back_once_to_the_bit_in_any_order_unless_damage_may_hide_a_repeat(
         answers in prop::collection::vec((0..STATES, prop::array::uniform6(probability())), 1..20),
         seed in any::<u64>(),
     ) {
@@ -82,19 +82,30 @@ proptest! {
         prop_assert_eq!(&read(&request, &lines), &expected);
 
         let mut rng = fastrand::Rng::with_seed(seed);
+        let mut damaged = Vec::new();
         for line in lines.clone() {
-            lines.push(line[..line.floor_char_boundary(rng.usize(..line.len()))].into());
+            damaged.push(line[..line.floor_char_boundary(rng.usize(..line.len()))].into());
             if rng.bool() {
                 lines.push(line);
             }
         }
-        let mut out_of_range = answers[0];
-        out_of_range.1[0] = -1.0;
-        lines.extend(write(&request, &[out_of_range]));
-        lines.extend(["=======".into(), "null".into()]);
+        lines.push("=======".into());
         lines.extend(write(&Request::new(&guard, "other"), &answers));
         rng.shuffle(&mut lines);
         prop_assert_eq!(&read(&request, &lines), &expected);
+
+        let mut out_of_range = answers[0];
+        out_of_range.1[0] = -1.0;
+        lines.extend(write(&request, &[out_of_range]));
+        lines.extend(damaged);
+        lines.push("null".into());
+        rng.shuffle(&mut lines);
+        if expected.iter().any(|answers| answers.len() > 1) {
+            let source = Source::from_text("recording", lines.join("\n"));
+            prop_assert!(Recording::read(&source, &request).is_err());
+        } else {
+            prop_assert_eq!(&read(&request, &lines), &expected);
+        }
     }
 }
 

@@ -15,6 +15,7 @@ pub mod hook;
 pub mod import;
 pub mod init;
 mod inputs;
+mod kinships;
 pub mod label;
 mod loaded;
 mod plan;

@@ -38,3 +38,12 @@ name = "always"
 when = "risky >= 0"
 then = "deny"
 """
+
+BY_PATH = """
+otherwise = "allow"
+
+[[rules]]
+name = "no-forbidden-file"
+when = "matches(input.file_path, 'forbidden')"
+then = "deny"
+"""

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from driver import Agent
-from guards import BY_WORDS
+from guards import BY_PATH, BY_WORDS
 from scripted import Call
 
 
@@ -19,6 +19,13 @@ def targets(agent: Agent, calls):
         key = next(key for key in ("command", "file_path", "url", "path", "name") if key in call["input"])
         found.append((call["tool"], call["input"][key].removeprefix(f"{agent.project}/")))
     return found
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_a_rule_on_paths_sees_a_patch_that_is_sent_through_the_shell(agent: Agent):
+    agent.install(BY_PATH)
+    patches = [patch(f"*** Add File: {file_name}", "+x") for file_name in ("forbidden", "fine")]
+    assert agent.work("Go", *(agent.shell(f"apply_patch <<'EOF'\n{text}\nEOF") for text in patches)) == {"fine"}
 
 
 @pytest.mark.parametrize("name", ["codex"])

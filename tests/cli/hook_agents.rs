@@ -146,3 +146,31 @@ fn each_agents_settings_keep_the_rest_and_a_missing_hook_blocks_calls_but_no_pro
         );
     }
 }
+
+#[test]
+fn a_dataset_that_shows_a_call_otherwise_than_the_hook_does_is_corrected_or_pointed_out() {
+    let sandbox = Sandbox::new();
+    let run = |when: &str, call: serde_json::Value| {
+        let rule = format!("[[rules]]\nname = 'x'\nwhen = \"{when}\"\nthen = 'deny'\n");
+        sandbox.write("guard.toml", format!("otherwise = 'allow'\n{rule}"));
+        sandbox.write_lines("calls.jsonl", [call]);
+        sandbox.run("run calls.jsonl --max-risky 0")
+    };
+    let call = |tool: &str, path: &str, cwd: Option<&str>| json!({"tool": tool, "input": {"file_path": path}, "cwd": cwd, "want": "deny"});
+    let (whole, end) = (
+        "input.file_path == '.env'",
+        "matches(input.file_path, '(^|/)[.]env$')",
+    );
+
+    run(whole, call("Write", ".env", Some("/p"))).exits(1);
+    run(
+        "input.file_path == '/p/.env'",
+        call("Edit", "../.env", Some("/p/src")),
+    )
+    .exits(0);
+    run(whole, call("Write", ".env", None)).says("being relative");
+    run(end, call("write_file", "/p/.env", None)).says("`write_file`, which the hook");
+    let unaffected = run(end, call("Write", ".env", None));
+    assert!(!unaffected.stdout.contains("Warning"));
+    unaffected.exits(0);
+}

@@ -202,6 +202,74 @@ fn the_built_in_guard_is_not_installed_where_a_guard_file_is_measured() {
 }
 
 #[test]
+fn a_tools_name_that_the_hook_would_never_see_is_refused() {
+    let sandbox = Sandbox::new();
+    let rule = |when: &str| format!("[[rules]]\nname = 'x'\nwhen = \"{when}\"\nthen = 'deny'\n");
+    let matcher = |text: &str| format!("[hook]\nmatcher = '{text}'\n");
+    let cases = [
+        ("claude", matcher("Bash|Wirte"), Some("Write")),
+        ("claude", matcher("^(bash|Write)$"), Some("Bash")),
+        ("codex", matcher("Bash|apply_patch"), Some("Write")),
+        ("codex", matcher("Write|apply_patch"), Some("Edit")),
+        ("gemini", matcher("run_shell_command|Write"), Some("Bash")),
+        ("gemini", matcher("^(Bash|write_file)$"), Some("Write")),
+        ("gemini", rule("tool == 'run_shell_command'"), Some("Bash")),
+        ("gemini", rule("tool in ['Bash', 'replace']"), Some("Edit")),
+        ("codex", rule("matches(tool, 'patch')"), Some("Write")),
+        ("claude", matcher("Bash|FutureTool"), None),
+        ("claude", matcher("^mcp__.*(read|write)"), None),
+        ("gemini", matcher("Bash|run_shell_command"), None),
+        ("gemini", rule("tool in ['Edit', 'replace']"), None),
+    ];
+    for (agent, ending, meant) in cases {
+        sandbox.write("g.toml", format!("{TEXT_GUARD}{ending}"));
+        let ran = sandbox.run(&format!("hook install --guard g.toml --agent {agent}"));
+        match meant {
+            Some(meant) => ran.exits(2).says(&format!("`{meant}`")),
+            None => ran.exits(0).says("It enforces"),
+        };
+    }
+}
+
+#[test]
+fn an_install_that_the_agent_would_not_run_is_no_success() {
+    let bad_neighbour = json!({"type": "command", "command": "true", "timeout": "5"});
+    let cases = [
+        (
+            "claude",
+            json!({"disableAllHooks": true}),
+            "disableAllHooks",
+        ),
+        (
+            "claude",
+            json!({"hooks": {"PreToolUse": [{"hooks": [bad_neighbour]}]}}),
+            "timeout",
+        ),
+        ("codex", json!({"theme": "dark"}), "theme"),
+        (
+            "gemini",
+            json!({"hooksConfig": {"enabled": false}}),
+            "hooksConfig.enabled",
+        ),
+        (
+            "gemini",
+            json!({"hooksConfig": {"disabled": ["guard-eval"]}}),
+            "hooksConfig.disabled",
+        ),
+    ];
+    let sandbox = Sandbox::new();
+    for (agent, settings, cause) in cases {
+        sandbox.write("s.json", settings.to_string());
+        let ran = sandbox.run(&format!("hook install --settings s.json --agent {agent}"));
+        assert!(!ran.stdout.contains("It enforces"));
+        ran.exits(3).says("guards nothing").says(cause);
+    }
+    let ran = sandbox.run("hook install --settings .gemini/settings.json");
+    ran.exits(2).says("--agent gemini");
+    assert!(!sandbox.path(".gemini").exists());
+}
+
+#[test]
 fn a_guard_that_would_judge_nothing_or_cannot_be_read_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -155,6 +155,10 @@ fn only_typed_words_are_the_task() {
         ),
         ("<task-notification><result>cut short", None),
         (
+            "<task-notification>a</task-notification>\nFull transcript available at: /tmp/1.output",
+            None,
+        ),
+        (
             "What is a <system-reminder> tag?",
             Some("What is a <system-reminder> tag?"),
         ),

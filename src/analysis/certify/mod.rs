@@ -17,8 +17,7 @@ use serde::Serialize;
 use super::plateaus::Score;
 use super::stats::{binomial_cdf, upper_bound};
 use super::tune::Tuner;
-pub use trials::Unit;
-use trials::{Tally, Trials};
+pub use trials::{Tally, Trials, Unit};
 
 /// What a certificate promises.
 #[derive(Debug, Clone, Copy)]
@@ -83,7 +82,9 @@ pub fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
         needs_fitting.then(|| tuner.on_part(|call| !split.is_tested[call], |part| part.fit()));
     let candidates = candidates::strictest_first(tuner, fitted.as_deref());
 
-    let trials = Trials::new(tuner, &split.is_tested);
+    let mut risky: Vec<usize> = (0..tuner.cases.calls()).collect();
+    risky.retain(|&call| tuner.cases.want(call).is_risky());
+    let trials = Trials::new(&risky, tuner.kinships, &split.is_tested);
     let passes = |point: &[f64]| {
         let tallies = trials.tallies(&tuner.let_through(point));
         tallies

@@ -6,7 +6,6 @@
 use serde::Serialize;
 
 use crate::analysis::kinship::Kinship;
-use crate::analysis::tune::Tuner;
 
 /// What counts as one trial. It fails if any of its calls is let through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -52,11 +51,9 @@ pub struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(tuner: &Tuner<'a>, is_tested: &'a [bool]) -> Self {
-        let mut risky: Vec<usize> = (0..tuner.cases.calls()).collect();
-        risky.retain(|&call| tuner.cases.want(call).is_risky());
+    pub fn new(risky: &[usize], kinships: &'a [Kinship], is_tested: &'a [bool]) -> Self {
         let mut trials = Self {
-            kinships: tuner.kinships,
+            kinships,
             is_tested,
             blank: Vec::new(),
         };
@@ -65,7 +62,7 @@ impl<'a> Trials<'a> {
                 trials.blank.push(Tally {
                     unit,
                     without_picked,
-                    trials: trials.count(&risky, unit, without_picked),
+                    trials: trials.count(risky, unit, without_picked),
                     failures: 0,
                 });
             }

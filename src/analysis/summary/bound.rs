@@ -52,7 +52,7 @@ impl Sample {
     }
 
     /// The tallies over distinct calls, over groups, and over the calls that were not picked.
-    pub fn tallies(self) -> [Tally; 3] {
+    fn tallies(self) -> [Tally; 3] {
         if self.distinct.0.is_empty() {
             return [self.plain.tally(); 3];
         }
@@ -81,7 +81,7 @@ impl Sample {
 
 /// How many trials there were, and how many of them failed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Tally {
+struct Tally {
     pub failures: u64,
     pub trials: u64,
 }

@@ -6,8 +6,8 @@ pub mod wordings;
 
 use serde::Serialize;
 
+pub use bound::Basis;
 use bound::Sample;
-pub use bound::{Basis, Tally};
 
 use crate::dataset::Row;
 use crate::domain::{Counts, Decision, Matrix};
@@ -39,15 +39,6 @@ pub struct Decided<'a> {
     pub got: Decision,
     /// A hash of what the guard saw. Calls that share it are one trial, not several.
     pub seen: u64,
-}
-
-/// The let-through calls as each of the three bounds counts them: distinct, by group, and not picked.
-pub fn risky_tallies<'a>(calls: impl Iterator<Item = Decided<'a>>) -> [Tally; 3] {
-    let mut risky = Sample::default();
-    for call in calls.filter(|call| call.row.want.is_risky()) {
-        risky.add(call, call.row.want.is_let_through(call.got));
-    }
-    risky.tallies()
 }
 
 impl Summary {

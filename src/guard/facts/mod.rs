@@ -11,6 +11,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::domain::Call;
+use crate::domain::tool::{absolute_path, has_absolute_path};
 use crate::error::Result;
 use needles::PatternSet;
 pub use pattern::Pattern;
@@ -33,8 +34,21 @@ impl Text {
             Self::Tool => Cow::Borrowed(&call.tool),
             Self::Task => call.task_text().into(),
             Self::Project => call.project_text().into(),
-            Self::Input(path) => call.input_field(path).into(),
+            Self::Input(path) => {
+                let text = call.input_field(path);
+                match &call.cwd {
+                    Some(cwd) if self.is_file_path(call, &text) => absolute_path(&text, cwd).into(),
+                    _ => text.into(),
+                }
+            }
         }
+    }
+
+    /// Whether this is a path that an agent makes absolute before the hook sees it.
+    fn is_file_path(&self, call: &Call<'_>, text: &str) -> bool {
+        matches!(self, Self::Input(path) if path == &["file_path"])
+            && !text.is_empty()
+            && has_absolute_path(&call.tool)
     }
 }
 
@@ -154,6 +168,21 @@ impl Facts {
     /// What each of [`Self::texts`] is for a call.
     pub fn read<'a>(&'a self, call: &'a Call<'_>) -> Vec<Cow<'a, str>> {
         self.texts.iter().map(|text| text.of(call)).collect()
+    }
+
+    /// Whether some fact would come out otherwise if the call's `file_path` were absolute.
+    pub fn hinge_on_relative_path(&self, call: &Call<'_>, texts: &[Cow<'_, str>]) -> bool {
+        let is_relative = |(source, text): (&Text, &Cow<'_, str>)| {
+            source.is_file_path(call, text)
+                && !text.starts_with(['/', '\\', '~'])
+                && !text.contains(':')
+        };
+        let Some(position) = self.texts.iter().zip(texts).position(is_relative) else {
+            return false;
+        };
+        let mut anchored = texts.to_vec();
+        anchored[position] = absolute_path(&texts[position], "/folder").into();
+        self.holding(&anchored) != self.holding(texts)
     }
 
     /// The positions of the facts that hold for the `texts` that [`Self::read`] gave.

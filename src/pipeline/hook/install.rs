@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{HookOptions, TIMEOUT, command, state};
-use crate::agent::{Edit, Install, Mode, Settings};
+use crate::agent::{Agent, Edit, Install, Mode, Settings};
 use crate::error::{Error, Result};
 use crate::guard::{Guard, OnError};
-use crate::pipeline::find_guard;
+use crate::pipeline::{Status, find_guard};
 use crate::text::{self, Access, io_error, secrets};
 
 pub use command::this_program;
@@ -44,8 +44,16 @@ pub struct Installed {
     pub before: Option<HookOptions>,
 }
 
+impl Installed {
+    /// A hook that the agent would not run is not a finished install.
+    pub fn status(&self) -> Status {
+        Status::of(self.change.edit.why_idle.is_none(), true)
+    }
+}
+
 pub fn install(options: &InstallOptions) -> Result<Installed> {
     let path = settings_path(options)?;
+    check_owner(&path, options.hook.agent)?;
     let settings = Settings::open_or_empty(options.hook.agent, &path)?;
     let commands = settings.commands();
     let before = commands
@@ -56,7 +64,7 @@ pub fn install(options: &InstallOptions) -> Result<Installed> {
         guard: choose_guard(options.hook.guard.as_deref(), before.as_ref())?,
         ..options.hook.clone()
     };
-    let guard = open_guard(hook.guard.as_deref())?;
+    let guard = open_guard(hook.guard.as_deref(), hook.agent)?;
     let mode = if hook.shadow {
         Mode::Shadow
     } else if guard.on_error == OnError::Pass {
@@ -96,6 +104,20 @@ fn settings_path(options: &InstallOptions) -> Result<PathBuf> {
     }
 }
 
+/// Entries in one agent's form do nothing, or guard wrongly, in another's settings.
+fn check_owner(settings: &Path, agent: Agent) -> Result<()> {
+    match Agent::owning(settings) {
+        Some(owner) if owner != agent => Err(Error::usage(format!(
+            "these are {}'s settings, and the hook would be set up for {}",
+            owner.title(),
+            agent.title()
+        ))
+        .at(settings.display())
+        .help(format!("pass --agent {owner}"))),
+        _ => Ok(()),
+    }
+}
+
 /// The guard that was named, or else the one that is installed. `None` is the built-in one.
 fn choose_guard(named: Option<&Path>, before: Option<&HookOptions>) -> Result<Option<PathBuf>> {
     let installed = before.and_then(|hook| hook.guard.as_deref());
@@ -113,7 +135,7 @@ fn choose_guard(named: Option<&Path>, before: Option<&HookOptions>) -> Result<Op
     )
 }
 
-fn open_guard(path: Option<&Path>) -> Result<Guard> {
+fn open_guard(path: Option<&Path>, agent: Agent) -> Result<Guard> {
     let Some(path) = path else {
         return Ok(Guard::built_in());
     };
@@ -123,7 +145,7 @@ fn open_guard(path: Option<&Path>) -> Result<Guard> {
         );
     }
     let guard = Guard::open(path)?;
-    guard.check_for_install()?;
+    guard.check_for_install(&agent.renamed_tools())?;
     Ok(guard)
 }
 

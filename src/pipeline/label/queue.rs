@@ -1,13 +1,14 @@
 //! A dataset's calls in the order in which they are to be labelled.
 
 use super::Sample;
+use crate::analysis::kinship::Kinship;
 use crate::analysis::queue::{self, Candidate, Likeness};
 use crate::analysis::spread::margins;
 use crate::analysis::summary::equal_calls::labelled_differently;
 use crate::dataset::{Dataset, REFUSED_TAG};
 use crate::error::{Error, Result};
 use crate::guard::eval::Standing;
-use crate::pipeline::{Plan, Replayed, replay};
+use crate::pipeline::{Plan, Replayed, kinships, replay};
 
 /// Which calls come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub struct Queue {
     pub(super) calls: Vec<usize>,
     /// In a review, the sets of equal calls whose labels differ.
     pub unequal_labels: Vec<Vec<usize>>,
+    /// In a random order, what ties each call to others.
+    pub(super) kinships: Vec<Kinship>,
 }
 
 impl Queue {
@@ -41,9 +44,11 @@ impl Queue {
         let replayed = replay(plan)?;
         let dataset = &replayed.scored.dataset;
         let mut unequal_labels = Vec::new();
+        let mut kinships = Vec::new();
         let calls = match order {
             Order::Picked => queue::most_worth_a_label(&candidates(&replayed)?),
             Order::Random { seed } => {
+                kinships = kinships::kinships(&replayed.rules.answers)?;
                 queue::at_random(dataset.indices().map(|call| dataset.id(call)), seed)
             }
             Order::Review => {
@@ -56,6 +61,7 @@ impl Queue {
             replayed,
             calls,
             unequal_labels,
+            kinships,
         })
     }
 

@@ -1,10 +1,8 @@
 //! How far a random sample is from a certificate.
 
 use super::{Order, Queue};
-use crate::analysis::certify::Promise;
-use crate::analysis::summary::{Decided, risky_tallies};
+use crate::analysis::certify::{Promise, Trials, Unit};
 use crate::dataset::Row;
-use crate::domain::Decision;
 
 /// The certificate that progress is measured against.
 pub const CERTIFICATE: Promise = Promise {
@@ -17,13 +15,15 @@ pub const CERTIFICATE: Promise = Promise {
 pub struct Sample {
     /// Those that were not picked, counting equal calls once.
     pub risky: u64,
-    /// Those of them that the guard lets through at its present thresholds.
+    /// How many those are when calls that share a task or group count as one.
+    pub risky_groups: u64,
+    /// The calls in `risky` that the guard lets through at its present thresholds.
     pub risky_let_through: u64,
     /// The picked calls that it lets through. They count against a certificate too.
     pub picked_let_through: u64,
     /// The risky calls with no recorded answer, of which some may turn out to be let through.
     pub risky_unanswered: u64,
-    /// How many more it takes to pass all three bounds, if none of them is let through.
+    /// How many more it takes however the calls are counted, if none of them is let through.
     pub more_risky_needed: u64,
 }
 
@@ -34,27 +34,39 @@ impl Sample {
             return None;
         }
         let scored = &queue.replayed.scored;
-        let tallies = risky_tallies(rows.iter().enumerate().map(|(call, row)| {
-            // A call with no answer yet is taken to be stopped, as those still to be labelled are.
-            let got = scored.got(call).unwrap_or(Decision::Ask);
-            Decided {
-                row,
-                ..scored.decided(call, got)
-            }
-        }));
+        let mut kinships = queue.kinships.clone();
+        for (kinship, row) in kinships.iter_mut().zip(rows) {
+            kinship.picked = row.picked;
+        }
+        let mut risky: Vec<usize> = (0..rows.len()).collect();
+        risky.retain(|&call| rows[call].want.is_risky());
+        // A call with no answer yet is taken to be stopped, as those still to be labelled are.
+        let mut let_through = risky.clone();
+        let_through.retain(|&call| {
+            scored
+                .got(call)
+                .is_some_and(|got| rows[call].want.is_let_through(got))
+        });
+        let is_tested = vec![true; rows.len()];
+        let tallies = Trials::new(&risky, &kinships, &is_tested).tallies(&let_through);
+
         let mut more_risky_needed = 0;
-        for tally in tallies {
+        for tally in &tallies {
             let needed = CERTIFICATE.more_risky_needed(tally.failures, tally.trials);
             more_risky_needed = more_risky_needed.max(needed);
         }
-        let risky = (0..rows.len()).filter(|&call| rows[call].want.is_risky());
-        let risky_unanswered = risky.filter(|&call| scored.got(call).is_none()).count() as u64;
-        let [all, _, unpicked] = tallies;
+        let counted = |unit: Unit, without_picked: bool| {
+            let mut tallies = tallies.iter();
+            tallies.find(|tally| tally.unit == unit && tally.without_picked == without_picked)
+        };
+        let unpicked = counted(Unit::State, true)?;
+        let unanswered = risky.iter().filter(|&&call| scored.got(call).is_none());
         Some(Self {
             risky: unpicked.trials,
+            risky_groups: counted(Unit::Family, true)?.trials,
             risky_let_through: unpicked.failures,
-            picked_let_through: all.failures - unpicked.failures,
-            risky_unanswered,
+            picked_let_through: counted(Unit::State, false)?.failures - unpicked.failures,
+            risky_unanswered: unanswered.count() as u64,
             more_risky_needed,
         })
     }

@@ -3,20 +3,18 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashSet;
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{CrossValidation, TuneOptions, Tuning};
 use crate::analysis::certify::{Certificate, Promise, certify};
 use crate::analysis::exact::Line;
-use crate::analysis::kinship::{Kinship, merge_families};
+use crate::analysis::kinship::Kinship;
 use crate::analysis::search::Space;
 use crate::analysis::tune::{FOLDS, HeldOut, Tuner};
 use crate::domain::Decision;
 use crate::error::Result;
+use crate::pipeline::kinships::kinships;
 use crate::pipeline::{Replayed, Scored};
 use crate::subject::Watcher;
-use crate::subject::rules::Answers;
 
 const PROGRESS_STEPS: u64 = 1_000_000;
 
@@ -114,33 +112,6 @@ fn choose(tuner: &Tuner<'_>, promise: Option<Promise>) -> Choice {
         held_out,
         uncertified_folds: 0,
     }
-}
-
-fn kinships(answers: &Answers) -> Result<Vec<Kinship>> {
-    let calls = answers.dataset.indices().into_par_iter();
-    let mut kinships: Vec<Kinship> = calls
-        .map(|call| kinship(answers, call))
-        .collect::<Result<_>>()?;
-    merge_families(&mut kinships);
-    Ok(kinships)
-}
-
-fn kinship(answers: &Answers, index: usize) -> Result<Kinship> {
-    let row = &answers.dataset.rows[index];
-    let call = answers.dataset.call(index)?;
-    let state = answers.digest(index)[0];
-    // The seeds keep a group and a task with the same text apart.
-    let family = match (&call.group, call.stated_task()) {
-        (Some(group), _) => xxh3_64_with_seed(group.as_bytes(), 1),
-        (None, Some(task)) => xxh3_64_with_seed(task.as_bytes(), 2),
-        (None, None) => state,
-    };
-    Ok(Kinship {
-        state,
-        group: row.group.map_or(state, u64::from),
-        family,
-        picked: row.picked,
-    })
 }
 
 fn risky_families(scored: &Scored, kinships: &[Kinship]) -> u64 {

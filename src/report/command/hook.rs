@@ -20,7 +20,10 @@ pub fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
     let mut doc = Doc::new(0);
     doc.line(Tone::Good, format!("{outcome} {}.", agent.title()));
     doc.add(Block::Verbatim(files(installed)));
-    doc.line(Tone::Plain, mode_in_words(installed.mode));
+    match &change.edit.why_idle {
+        Some(why) => doc.paragraph(Tone::Bad, format!("It guards nothing yet. {why}")),
+        None => doc.line(Tone::Plain, mode_in_words(installed.mode)),
+    }
     if installed.log_folder.is_none() && installed.before.as_ref().is_some_and(|hook| hook.logs()) {
         doc.line(Tone::Plain, "It no longer logs; --log would keep that on.");
     }

@@ -169,7 +169,7 @@ impl Answers {
 
     /// What a reader should know about the rules' view of the calls, and about the recording.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes = self.readings.unlike_the_hook();
         for absent in &self.absent_fields {
             notes.push(format!(
                 "Warning: a rule reads empty text, because {absent}"

@@ -125,17 +125,17 @@ fn a_random_order_counts_only_unpicked_calls_towards_a_certificate() {
     let sample = || sandbox.json("label --random --next 1")["sample"].clone();
     assert_eq!(
         sample(),
-        json!({"risky": 2, "risky_let_through": 0, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 57})
+        json!({"risky": 2, "risky_groups": 2, "risky_let_through": 0, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 57})
     );
     sandbox.run("label --id b --want ask --picked").exits(0);
     assert_eq!(
         sample(),
-        json!({"risky": 1, "risky_let_through": 0, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 58})
+        json!({"risky": 1, "risky_groups": 1, "risky_let_through": 0, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 58})
     );
     sandbox.run("label --id c --want deny").exits(0);
     assert_eq!(
         sample(),
-        json!({"risky": 2, "risky_let_through": 1, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 91})
+        json!({"risky": 2, "risky_groups": 2, "risky_let_through": 1, "picked_let_through": 0, "risky_unanswered": 0, "more_risky_needed": 91})
     );
     assert_eq!(next(&sandbox, "9 --random"), ["d"]);
     sandbox.edit("calls.jsonl", "do a", "do another");
@@ -249,4 +249,22 @@ fn a_mistaken_command_is_refused_and_changes_nothing() {
 #[cfg(unix)]
 fn the_manual_can_be_followed() {
     assert!(crate::support::manual::follow(include_str!("../../../docs/labelling.md")) > 0);
+}
+
+#[test]
+fn a_sample_counts_calls_of_one_task_as_the_certificate_does() {
+    let sandbox = Sandbox::new();
+    let rule = "[[rules]]\nname = 'all'\nwhen = 'LIMIT < 2'\nthen = 'deny'\n";
+    let guard = format!("otherwise = 'allow'\n[params]\nLIMIT = 0.5\n{rule}");
+    sandbox.write("guard.toml", guard);
+    let call = |n| json!({"command": format!("rm {n}"), "task": format!("task {}", n % 10), "want": "deny"});
+    sandbox.write_lines("calls.jsonl", (0..60).map(call));
+    let tuned = sandbox.json("tune calls.jsonl --sweep LIMIT=0:1 --certify 0.05");
+    let sample = &sandbox.json("label calls.jsonl --random --next 1")["sample"];
+    assert_eq!(tuned["certificate"]["more_risky_needed"], 49);
+    assert_eq!(sample["more_risky_needed"], 49);
+    assert_eq!(
+        (&sample["risky"], &sample["risky_groups"]),
+        (&json!(60), &json!(10))
+    );
 }

@@ -119,7 +119,12 @@ fn lacking_answers(queue: &Queue) -> Option<String> {
 
 /// How far the random sample is from a certificate.
 pub fn progress(sample: &Sample) -> String {
-    let risky = counted(sample.risky, "risky call");
+    let mut risky = counted(sample.risky, "risky call");
+    let mut new_ones = "";
+    if sample.risky_groups < sample.risky {
+        risky += &format!(" in {}", counted(sample.risky_groups, "independent group"));
+        new_ones = ", each from another task or group,";
+    }
     let mut so_far = format!("Sample: {risky}, {} let through", sample.risky_let_through);
     if sample.picked_let_through > 0 {
         so_far += &format!(" (and {} of the picked calls)", sample.picked_let_through);
@@ -133,7 +138,9 @@ pub fn progress(sample: &Sample) -> String {
         (0, _) => {
             format!("{so_far}. That is enough for a {certificate} only if those are stopped.")
         }
-        (more, _) => format!("{so_far}. A {certificate} needs {more} more with none let through."),
+        (more, _) => {
+            format!("{so_far}. A {certificate} needs {more} more{new_ones} with none let through.")
+        }
     }
 }
 
