@@ -229,7 +229,7 @@ fn a_regression_reads_the_same_in_markdown_junit_and_json() {
 }
 
 #[test]
-fn markdown_of_very_many_short_sections_ends_and_fits() {
+fn markdown_of_a_guard_with_very_many_rules_fits_a_comment() {
     let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
     let rule = |number: usize| {
         format!("[[rules]]\nname = 'rule-{number}'\nwhen = 'risk > 0.9{number}'\nthen = 'deny'\n")
@@ -240,7 +240,7 @@ fn markdown_of_very_many_short_sections_ends_and_fits() {
         &((0..2000).map(rule).collect::<String>() + "[eval]"),
     );
     let comment = sandbox.run("explain --id a --markdown -").exits(0).stdout;
-    assert!(comment.len() < 65_536 && comment.contains("Too long to show here"));
+    assert!(comment.len() < 65_536 && comment.contains("--all shows them"));
 }
 
 #[test]

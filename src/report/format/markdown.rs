@@ -176,3 +176,17 @@ fn inert_word(word: &str) -> String {
     let space = if body.contains('`') { " " } else { "" };
     format!("{opening}{ticks}{space}{code}{space}{ticks}{closing}")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn very_many_short_pieces_are_cut_to_fit_and_keep_their_ending() {
+        let mut pieces = vec!["x".repeat(40); 5000];
+        pieces.push("next".into());
+        shorten(&mut pieces);
+        assert!(size(&pieces) <= MAX_BYTES);
+        assert_eq!(pieces[pieces.len() - 2..], [LEFT_OUT, "next"]);
+    }
+}
