@@ -57,7 +57,8 @@ pub struct Triaged {
 struct Traits {
     is_matched: bool,
     is_too_long: bool,
-    facts_holding: Vec<usize>,
+    /// Never empty. Comparing two empty lists is slow in glibc, and cost a large replay 6%.
+    facts_holding: Option<Vec<usize>>,
 }
 
 impl Traits {
@@ -65,13 +66,13 @@ impl Traits {
         Self {
             is_matched: guard.judges(&call.tool),
             is_too_long: guard.is_too_long(state),
-            facts_holding: guard.facts.holding(texts),
+            facts_holding: Some(guard.facts.holding(texts)).filter(|facts| !facts.is_empty()),
         }
     }
 
     fn triage(&self, guard: &Guard) -> Triaged {
         let mut facts = vec![false; guard.facts.len()];
-        for &fact in &self.facts_holding {
+        for &fact in self.facts_holding.iter().flatten() {
             facts[fact] = true;
         }
         let outlook = guard.text_program.outlook(&facts);

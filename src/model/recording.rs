@@ -192,10 +192,26 @@ impl Recording {
     pub fn locate(&self, state: StateDigest) -> Found {
         let rows = &self.content.rows;
         let has_state = |&row: &u32| rows[row as usize].state == state;
-        let Some(&first_row) = self.index.find(state[1], has_state) else {
-            return Found::default();
-        };
-        let from_first = rows[first_row as usize..].iter();
+        match self.index.find(state[1], has_state) {
+            Some(&first_row) => self.found_from(first_row, state),
+            None => Found::default(),
+        }
+    }
+
+    /// Like [`Self::locate`], but looks right after `previous` first.
+    ///
+    /// Answers mostly stand in the dataset's order, and a large index doesn't fit the processor's cache.
+    pub fn locate_after(&self, previous: Found, state: StateDigest) -> Found {
+        let next = self.found_from(previous.first_row + previous.count, state);
+        if next.is_empty() {
+            self.locate(state)
+        } else {
+            next
+        }
+    }
+
+    fn found_from(&self, first_row: u32, state: StateDigest) -> Found {
+        let from_first = self.content.rows[first_row as usize..].iter();
         let count = from_first.take_while(|row| row.state == state).count() as u32;
         Found { first_row, count }
     }

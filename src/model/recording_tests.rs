@@ -17,7 +17,10 @@ fn write(request: &Request<'_>, answers: &[(u64, Numbers)]) -> Vec<String> {
     let mut lines = Vec::new();
     for (position, (state, values)) in answers.iter().enumerate() {
         let mut line = Line::new(request, [*state; 2], "id", answer(position, values));
-        line.repeat = position as u32;
+        let earlier = answers[..position]
+            .iter()
+            .filter(|(other, _)| other == state);
+        line.repeat = earlier.count() as u32;
         lines.push(serde_json::to_string(&line).unwrap());
     }
     lines

@@ -96,7 +96,10 @@ impl Answers {
         let calls = self.dataset.indices().into_par_iter();
         self.found = calls
             .with_min_len(LOOKUPS_PER_TASK)
-            .map(|call| self.recording.locate(self.digest(call)))
+            .map_init(Found::default, |previous, call| {
+                *previous = self.recording.locate_after(*previous, self.digest(call));
+                *previous
+            })
             .collect();
         self.trimmed_calls = 0;
     }
