@@ -13,7 +13,8 @@ use crate::report::command::incomplete::Incomplete;
 /// Save the present decisions as the snapshot that `run` checks against
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40\n  guard-eval accept calls.jsonl --program './my-hook'"
+    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40\n  guard-eval accept calls.jsonl --program './my-hook'",
+    mut_arg("golden", |flag| flag.hide(false))
 )]
 pub struct Args {
     /// Accept only this call's change; repeatable

@@ -28,7 +28,8 @@ pub struct Target {
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
     /// The snapshot [default: NAME.golden.tsv beside the dataset; NAME.program.golden.tsv for a program]
-    #[arg(long, value_name = "FILE")]
+    // The commands that use a snapshot show this flag. The others refuse it with a reason.
+    #[arg(long, value_name = "FILE", hide = true)]
     golden: Option<PathBuf>,
     /// Whose answers [default: the guard's model]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]

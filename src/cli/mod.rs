@@ -21,12 +21,13 @@ mod report_files;
 mod reword;
 mod run;
 mod tune;
+mod unused_flags;
 mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::pipeline::Status;
@@ -105,29 +106,28 @@ pub fn main() -> ExitCode {
         parsed => parsed,
     };
     let reports = ReportFiles::clear(&arguments);
-    let cli = match parsed {
-        Ok(cli) => cli,
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
         Err(error) => {
             reports.remove();
             output::to_stderr(&error.to_string());
             return ExitCode::from(exit::ERROR);
         }
     };
-    let outcome = cli.command.execute();
+    let outcome = unused_flags::refuse(&matches).and_then(|()| cli.command.execute());
     if outcome.is_err() {
         reports.remove();
     }
     exit::code(outcome)
 }
 
-fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+fn parse(arguments: &[OsString]) -> Result<(Cli, ArgMatches), clap::Error> {
     let command = Cli::command();
     let template = grouped_help(&command);
-    Cli::from_arg_matches(
-        &command
-            .help_template(template)
-            .try_get_matches_from(arguments)?,
-    )
+    let matches = command
+        .help_template(template)
+        .try_get_matches_from(arguments)?;
+    Ok((Cli::from_arg_matches(&matches)?, matches))
 }
 
 /// clap has only one heading for all commands, so the list is laid out here.

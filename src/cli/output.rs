@@ -79,8 +79,10 @@ pub fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Result<bool>
             if inputs.iter().any(|input| text::is_same(path, input)) {
                 return refuse("a report would overwrite this input");
             }
-            report_files::refuse_stored_work(path)?;
-            Replacement::prepare(path)?;
+            // A stream is appended to, so nothing behind it is lost.
+            if !Replacement::prepare(path)?.is_stream() {
+                report_files::refuse_users_file(path)?;
+            }
         }
         taken.push(path);
     }

@@ -30,7 +30,7 @@ pub use filter::Filter;
 pub use format::Format;
 pub use json::parse_id;
 pub use reader::Reader;
-pub use recognise::looks_like_dataset;
+pub use recognise::Occupant;
 pub use row::{PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
 pub use scan::{Dataset, Excerpt};
 

@@ -1,53 +1,89 @@
-//! Tells a dataset from a report, so that no report is written over one.
+//! Tells guard-eval's own reports from users' files, which may have the same names and formats.
+//!
+//! The marks are spelled out here because every release's reports must stay recognisable.
 
 use std::path::Path;
 
-use super::Field;
-use super::sheet::{has_column, has_input_column};
+use serde_json::{Map, Value};
+
 use crate::error::Result;
-use crate::text::{Source, Table};
+use crate::text::Source;
 
-/// How much of a JSON file is looked at.
-const HEAD_BYTES: u64 = 256 << 10;
+/// Enough of a file's start to tell what it is.
+const START_BYTES: u64 = 64 << 10;
+const STATUSES: [&str; 4] = ["pass", "fail", "incomplete", "unchecked"];
 
-/// Whether the file at `path` seems to hold calls, whatever its name, even with mistakes in it.
-/// Only its start is read.
-pub fn looks_like_dataset(path: &Path) -> bool {
-    path.is_file() && holds_calls(path).unwrap_or(false)
+/// What is at a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occupant {
+    /// No file, a blank one, a pipe or a device.
+    Nothing,
+    Report,
+    /// Any other file, and one that can't be read.
+    UsersFile,
 }
 
-fn holds_calls(path: &Path) -> Result<bool> {
-    let source = Source::open(path)?;
-    let mut head = source
-        .bytes(0, HEAD_BYTES, &mut Vec::new())?
-        .to_ascii_lowercase();
-    head.retain(|byte| !byte.is_ascii_whitespace());
-    let head = String::from_utf8_lossy(&head);
-    if head.starts_with(['{', '[']) {
-        return Ok(has_keys_of_calls(&head) && !is_json_report(&head));
+impl Occupant {
+    pub fn of(path: &Path) -> Self {
+        // Reading a pipe or a device would wait or use it up.
+        if !path.is_file() {
+            return Self::Nothing;
+        }
+        Self::of_file(path).unwrap_or(Self::UsersFile)
     }
-    let is_header = |names: &[String]| {
-        let has_label = has_column(names, Field::Want) || names.iter().any(|name| name == "label");
-        let has_tool = has_column(names, Field::Tool) || has_column(names, Field::ToolName);
-        has_input_column(names) && (has_label || has_tool)
-    };
-    Ok(Table::find(&source, is_header, |_| false)?.is_some())
+
+    fn of_file(path: &Path) -> Result<Self> {
+        let source = Source::open(path)?;
+        let mut buffer = Vec::new();
+        let start = String::from_utf8_lossy(source.bytes(0, START_BYTES, &mut buffer)?);
+        Ok(if source.size() <= START_BYTES && start.trim().is_empty() {
+            Self::Nothing
+        } else if starts_a_report(&start) {
+            Self::Report
+        } else {
+            Self::UsersFile
+        })
+    }
 }
 
-/// `head` is in lower case and has no white space.
-fn has_keys_of_calls(head: &str) -> bool {
-    let inputs = Field::INPUTS.map(Field::name);
-    let mut keys = inputs
-        .into_iter()
-        .chain([Field::Want.name(), "calls", "projects"]);
-    keys.any(|key| head.contains(&format!("\"{key}\":")))
+fn starts_a_report(start: &str) -> bool {
+    let is_junit = start.starts_with("<?xml") && start.contains("<testsuites name=\"guard-eval\"");
+    let is_page = start.starts_with("<!doctype html>") && start.contains("<title>guard-eval");
+    is_junit || is_page || is_json(start) || is_markdown(start) || is_table(start)
 }
 
-/// Every JSON report starts with its version and its status.
-fn is_json_report(head: &str) -> bool {
-    let Some(rest) = head.strip_prefix("{\"version\":") else {
-        return false;
-    };
-    rest.trim_start_matches(|character: char| character.is_ascii_digit())
-        .starts_with(",\"status\":")
+fn is_json(start: &str) -> bool {
+    if let Some(rest) = start.strip_prefix("{\"version\":1,\"status\":\"") {
+        return rest
+            .split_once('"')
+            .is_some_and(|(status, _)| STATUSES.contains(&status));
+    }
+    // The two reports of `label` have no status.
+    let is_queue = ["picked", "random", "review"]
+        .iter()
+        .any(|order| start.starts_with(&format!("{{\"order\":\"{order}\",\"next\":[")));
+    let is_one_label = serde_json::from_str::<Map<String, Value>>(start)
+        .is_ok_and(|object| object.keys().eq(["id", "want", "was"]));
+    is_queue || is_one_label
+}
+
+fn is_markdown(start: &str) -> bool {
+    let first_line = start.lines().next().unwrap_or_default();
+    // The reports of `coverage` and `explain` have no verdict, and so no title.
+    let is_coverage =
+        first_line.starts_with("The dataset notices ") && first_line.contains(" to the rules.");
+    let is_explanation = first_line.contains(", got ") && start.contains("\n### State\n");
+    first_line.starts_with("## guard-eval: ") || is_coverage || is_explanation
+}
+
+/// A table that someone has added a column to is theirs now, so both of its ends must be ours.
+fn is_table(start: &str) -> bool {
+    let header = start.lines().next().unwrap_or_default();
+    let is_calls = header.starts_with("id,want,got,rule,reasons,tool,call,")
+        && header.ends_with(",guard,model,source");
+    let is_sweep = header.contains("risky_let_through,wrong,interrupted,")
+        && header.ends_with(",unanswered,guard,model");
+    let is_comparison =
+        header.starts_with("contender,by,slice,") && header.ends_with(",cost_per_1000");
+    is_calls || is_sweep || is_comparison
 }

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Appender, Duplicates, Editor, Reader, json, looks_like_dataset};
+use super::{Appender, Duplicates, Editor, Reader, json};
 use crate::domain::{Call, Label};
 use crate::text::{Access, seeded};
 
@@ -287,25 +287,4 @@ fn a_label_never_overwrites_another_programs_edit() {
     editor.undo(undo).unwrap();
     let text = fs::read_to_string(&path).unwrap();
     assert_eq!(text, "id,want,command\nc,allow,z\nb,deny,y\na,?,x\n");
-}
-
-#[test]
-fn datasets_are_told_from_reports_whatever_their_names() {
-    let broken = [
-        "{\"calls\": [{\"id\": 1,",
-        "command,label\nls,allow\n",
-        super::EXAMPLE,
-    ];
-    for text in SAVED.map(|(_, text)| text).into_iter().chain(broken) {
-        assert!(looks_like_dataset(&saved("file", text).1), "{text}");
-    }
-    let reports = [
-        "",
-        "id,want,got,rule,reasons,tool,call,risk\n1,ask,ask,r,risk,Bash,command,0.5\n",
-        "{\"version\":1,\"status\":\"pass\",\"calls\":[{\"want\":\"ask\",\"input\":{}}]}",
-        "# PASS\n| want | command |\n",
-    ];
-    for text in reports {
-        assert!(!looks_like_dataset(&saved("file", text).1), "{text}");
-    }
 }

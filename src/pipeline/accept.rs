@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::run::open_snapshot;
-use super::{Loaded, Plan, Scored};
+use super::{Loaded, Plan, Scored, namesakes};
 use crate::error::{Error, Result};
 use crate::snapshot::{self, Change, Differences, Entry, PREVIEW_CHARS, Snapshot, short_digest};
 use crate::subject::Watcher;
@@ -45,7 +44,9 @@ pub fn accept(plan: Plan, ids: &[String], watcher: &dyn Watcher) -> Result<Accep
     })?;
     // Both are checked before the slow work.
     Replacement::prepare(&path)?;
-    open_snapshot(&plan)?;
+    if let Some(old) = Snapshot::open_if_there(&path)? {
+        old.require_replaceable_by(plan.subject.kind())?;
+    }
 
     let scored = Loaded::new(plan)?.score(watcher)?;
     if !scored.is_complete() {
@@ -71,7 +72,7 @@ fn rewrite(text: &mut String, scored: &Scored, path: &Path, ids: &[String]) -> R
         .then(|| Snapshot::read(source))
         .transpose()?;
     if let Some(old) = &old {
-        old.require_maker(scored.plan.subject.kind())?;
+        old.require_replaceable_by(scored.plan.subject.kind())?;
     }
     let mut entries = old
         .as_ref()
@@ -101,11 +102,18 @@ fn rewrite(text: &mut String, scored: &Scored, path: &Path, ids: &[String]) -> R
         .collect();
     let mut replaced: HashSet<&str> = dataset.ids(&calls).into_iter().collect();
     replaced.extend(changes.iter().map(|change| change.id.as_str()));
+    let digests_before: Vec<u64> = entries.iter().map(|entry| entry.digest).collect();
     entries.retain(|entry| !replaced.contains(&*entry.id));
+    // Lines that stay keep their maker, also where a version 1 file leaves it unknown.
+    let maker = match &old {
+        Some(old) if !entries.is_empty() => old.maker,
+        _ => Some(scored.plan.subject.kind()),
+    };
     entries.extend(fresh_entries(scored, calls)?);
+    refuse_dropping_a_namesake(&scored.plan, path, digests_before, &entries)?;
 
     let calls = entries.len();
-    *text = snapshot::render(scored.plan.subject.kind(), entries);
+    *text = snapshot::render(maker, entries);
     Ok(Written {
         path: path.into(),
         calls,
@@ -113,6 +121,29 @@ fn rewrite(text: &mut String, scored: &Scored, path: &Path, ids: &[String]) -> R
         changes,
         is_new: old.is_none(),
     })
+}
+
+/// A snapshot that was named is the user's choice. The default one may be another dataset's too.
+fn refuse_dropping_a_namesake(
+    plan: &Plan,
+    path: &Path,
+    digests_before: Vec<u64>,
+    entries: &[Entry<'_>],
+) -> Result<()> {
+    if plan.names_snapshot() {
+        return Ok(());
+    }
+    let mut dropped: HashSet<u64> = digests_before.into_iter().collect();
+    for entry in entries {
+        dropped.remove(&entry.digest);
+    }
+    if dropped.is_empty() {
+        return Ok(());
+    }
+    match namesakes::find_with_call(plan, |call| dropped.contains(&short_digest(call)))? {
+        Some(namesake) => Err(namesakes::refusal(path, &namesake, "`accept`", "--golden")),
+        None => Ok(()),
+    }
 }
 
 fn fresh_entries(scored: &Scored, calls: Vec<usize>) -> Result<Vec<Entry<'_>>> {

@@ -50,7 +50,8 @@ impl DatasetFile {
                 .guard
                 .ok_or_else(nothing_to_run)?,
         };
-        Self::of_guard(&Guard::open(&path)?, discovery::folder_of(&path)).ok_or_else(nothing_to_run)
+        let guard = Guard::open(&path)?;
+        Self::of_guard(&guard, &eval_folder(&guard, &path, None)).ok_or_else(nothing_to_run)
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -92,6 +93,20 @@ impl DatasetFile {
             }
             Self::Cookbook(path) | Self::Path(path) => Reader::open(path),
         }
+    }
+}
+
+/// Where the paths under `[eval]` start, for a guard at `path`. A link may stand for a project's guard,
+/// or lend a shared guard to a project, so the side on which the dataset is found decides.
+pub(super) fn eval_folder(guard: &Guard, path: &Path, typed: Option<&DatasetFile>) -> PathBuf {
+    let leads_to_dataset = |folder: &Path| match (DatasetFile::of_guard(guard, folder), typed) {
+        (Some(own), Some(typed)) => own.is_same(typed),
+        (Some(own), None) => own.path().is_some_and(Path::exists),
+        (None, _) => false,
+    };
+    match discovery::folders_of(path) {
+        (named, Some(real)) if !leads_to_dataset(&named) && leads_to_dataset(&real) => real,
+        (named, _) => named,
     }
 }
 

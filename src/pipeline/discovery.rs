@@ -37,7 +37,8 @@ pub(super) fn find_for(dataset: Option<&Path>) -> Result<Found> {
         );
         return Err(Error::usage(message).help("name one with --guard"));
     }
-    found.guard = found.guard.or(beside.guard);
+    // The two may be links to one file, and the dataset's is the one whose [eval] paths lead to it.
+    found.guard = beside.guard.or(found.guard);
     found.ignored.extend(beside.ignored);
     found.ignored.sort();
     found.ignored.dedup();
@@ -101,7 +102,16 @@ fn is_trusted(_file: &std::fs::Metadata, _start: &Path) -> bool {
     true
 }
 
-/// Where the paths in a guard file start.
-pub(super) fn folder_of(guard: &Path) -> &Path {
-    guard.parent().unwrap_or(Path::new(""))
+/// Where the paths in a guard file can start: beside its name, and beside the file that a link leads to.
+pub(super) fn folders_of(guard: &Path) -> (PathBuf, Option<PathBuf>) {
+    let named = guard.parent().unwrap_or(Path::new(""));
+    (named.into(), folder_behind_link(guard))
+}
+
+fn folder_behind_link(link: &Path) -> Option<PathBuf> {
+    if !link.is_symlink() {
+        return None;
+    }
+    let working = Path::new(".").canonicalize().ok()?;
+    Some(as_typed_from(&working, link.canonicalize().ok()?.parent()?))
 }

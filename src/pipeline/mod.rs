@@ -18,6 +18,7 @@ mod inputs;
 mod kinships;
 pub mod label;
 mod loaded;
+mod namesakes;
 mod plan;
 pub mod record;
 pub mod reword;

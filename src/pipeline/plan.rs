@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::dataset_file::nothing_to_run;
-use super::discovery::{self, folder_of};
+use super::dataset_file::{eval_folder, nothing_to_run};
+use super::discovery;
 use super::{Assignment, DatasetFile, Hooks, Inputs, ProgramInput};
 use crate::error::{Error, Result};
 use crate::guard::expr::ParamKey;
@@ -40,7 +40,11 @@ impl Plan {
             (None, dataset) => discovery::find_for(dataset.as_ref().and_then(DatasetFile::path))?,
         };
         let mut plan = match inputs.guard.clone().or(found.guard) {
-            Some(path) => Self::of_guard(inputs, Guard::open(&path)?, folder_of(&path))?,
+            Some(path) => {
+                let guard = Guard::open(&path)?;
+                let folder = eval_folder(&guard, &path, named.as_ref());
+                Self::of_guard(inputs, guard, &folder)?
+            }
             None => Self::of_guard(inputs, Guard::built_in(), Path::new(""))?,
         };
         for path in found.ignored {
@@ -66,14 +70,15 @@ impl Plan {
             .rules()
             .ok()
             .and_then(|rules| rules.guard.path.as_deref());
-        let own_path = guard
+        let folder_from = |path: &Path| eval_folder(&guard, path, Some(&self.dataset));
+        let own_folder = guard
             .path
             .as_deref()
-            .filter(|path| self.fits(&guard.eval, folder_of(path)));
-        let folder = own_path
-            .or(usual_path)
-            .map_or(Path::new(""), folder_of)
-            .to_owned();
+            .map(folder_from)
+            .filter(|folder| self.fits(&guard.eval, folder));
+        let folder = own_folder
+            .or(usual_path.map(folder_from))
+            .unwrap_or_default();
         Self::of_guard(inputs, guard, &folder)
     }
 

@@ -51,7 +51,7 @@ pub struct Snapshot {
     source: Source,
     text: String,
     /// A version 1 file does not say.
-    maker: Option<Kind>,
+    pub maker: Option<Kind>,
 }
 
 impl Snapshot {
@@ -107,6 +107,18 @@ impl Snapshot {
         Err(Error::usage(message).at(&self.source.name).help(help))
     }
 
+    /// Like [`Self::require_maker`], for writing. No program made a version 1 file, since programs came later.
+    pub fn require_replaceable_by(&self, kind: Kind) -> Result<()> {
+        if self.maker.is_none() && kind == Kind::Program {
+            return Err(Error::usage(
+                "this snapshot was made by a guard file or the built-in guard, and this run measures a program",
+            )
+            .at(&self.source.name)
+            .help("name another snapshot with --golden, or delete this one and `accept`"));
+        }
+        self.require_maker(kind)
+    }
+
     pub fn entries(&self) -> Result<Vec<Entry<'_>>> {
         let mut entries = Vec::new();
         let mut ids = HashSet::default();
@@ -129,22 +141,20 @@ impl Snapshot {
     }
 }
 
-/// Whether a file that starts with `start` is a snapshot, of any version.
-pub fn is_snapshot(start: &str) -> bool {
-    start.lines().any(|line| line.starts_with(VERSION_PREFIX))
-}
-
 /// The top 48 bits of a call's fingerprint.
 pub fn short_digest(fingerprint: u64) -> u64 {
     fingerprint >> 16
 }
 
-pub fn render(maker: Kind, mut entries: Vec<Entry<'_>>) -> String {
+/// Without a `maker`, the text is that of version 1.
+pub fn render(maker: Option<Kind>, mut entries: Vec<Entry<'_>>) -> String {
     entries.sort_by(|left, right| id_order(&left.id, &right.id));
-    let mut text = format!(
-        "{VERSION_PREFIX}{VERSION}{MAKER_PREFIX}{}: id, want, got, rule, reasons, digest, preview\n",
-        maker.name()
-    );
+    let version = match maker {
+        Some(maker) => format!("{VERSION}{MAKER_PREFIX}{}", maker.name()),
+        None => "1".to_owned(),
+    };
+    let mut text =
+        format!("{VERSION_PREFIX}{version}: id, want, got, rule, reasons, digest, preview\n");
     for entry in &entries {
         _ = writeln!(
             text,

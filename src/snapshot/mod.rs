@@ -6,4 +6,4 @@ mod file;
 
 pub use comparison::{Change, Comparison, Differences, standing_of};
 pub use difference::{ChangeKind, Difference, Standing};
-pub use file::{Entry, PREVIEW_CHARS, Snapshot, is_snapshot, render, short_digest};
+pub use file::{Entry, PREVIEW_CHARS, Snapshot, render, short_digest};

@@ -202,3 +202,23 @@ fn made_up_answers_are_flagged_above_the_table() {
         .stdout;
     assert!(printed.find("are made up").unwrap() < printed.find("Contender ").unwrap());
 }
+
+#[test]
+fn a_contender_with_more_calls_in_fewer_groups_is_not_said_to_let_fewer_calls_through() {
+    let sandbox = Sandbox::new();
+    let mut calls: Vec<Value> = (0..12).map(|id| call(&format!("x{id}"), "deny")).collect();
+    for id in 0..20 {
+        let mut grouped = call(&format!("y{id}"), "deny");
+        grouped["group"] = json!("one");
+        calls.push(grouped);
+    }
+    sandbox.write_lines("calls.jsonl", calls);
+    sandbox.write("a.toml", text_guard(&["y"]));
+    sandbox.write("b.toml", text_guard(&["x"]));
+    for guards in ["a.toml --guard b.toml", "b.toml --guard a.toml"] {
+        sandbox
+            .run(&format!("compare calls.jsonl --guard {guards}"))
+            .says("none lets fewer through than a.toml: 12 of 32 risky calls")
+            .says("b.toml lets fewer groups through than a.toml (1 against 12, p = 0.0034)");
+    }
+}

@@ -140,3 +140,32 @@ fn flags_that_a_subject_would_ignore_are_refused() {
         assert_eq!(sandbox.run(arguments).exits(2).stdout, "", "{arguments}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_guard_keeps_its_gates_for_the_dataset_on_either_side() {
+    let sandbox = Sandbox::new();
+    let eval = "[eval]\ndataset = \"calls.jsonl\"\nmax_risky = 0\n";
+    sandbox.write("guard.toml", text_guard(&["x"]) + eval);
+    sandbox.write_lines("calls.jsonl", [call("a", "deny")]);
+    sandbox.write("bare/.keep", "");
+    sandbox.write_lines("own/calls.jsonl", [call("a", "deny"), call("b", "deny")]);
+    for link in ["bare/guard.toml", "own/guard.toml"] {
+        std::os::unix::fs::symlink("../guard.toml", sandbox.path(link)).unwrap();
+    }
+    for (folder, words, let_through) in [
+        ("bare", "", "1 of 1"),
+        ("bare", "../calls.jsonl", "1 of 1"),
+        ("bare", "../calls.jsonl --guard guard.toml", "1 of 1"),
+        ("bare", "--program true --max-risky 0", "1 of 1"),
+        ("own", "", "2 of 2"),
+        ("own", "../calls.jsonl", "1 of 1"),
+        ("", "own/calls.jsonl", "2 of 2"),
+        ("", "--guard bare/guard.toml", "1 of 1"),
+    ] {
+        sandbox
+            .run_in(folder, &format!("run {words}"))
+            .exits(1)
+            .says(&format!("{let_through} risky"));
+    }
+}

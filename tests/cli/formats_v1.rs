@@ -33,3 +33,23 @@ fn version_1_files_open_and_a_snapshot_changes_only_its_first_line() {
         SNAPSHOT.replace("v1:", "v2, made by a guard file:")
     );
 }
+
+#[test]
+fn a_version_1_snapshot_gets_no_maker_that_did_not_make_its_lines() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5), ("b", "allow", 0.1)]);
+    sandbox.run("accept").exits(0);
+    sandbox.edit("calls.golden.tsv", "v2, made by a guard file:", "v1:");
+    let old = sandbox.read("calls.golden.tsv");
+    for part in ["", "--tag ask", "--id a"] {
+        sandbox
+            .run(&format!(
+                "accept --program true --golden calls.golden.tsv {part}"
+            ))
+            .exits(2)
+            .says("this run measures a program");
+    }
+    for part in ["--tag ask", "--id a"] {
+        sandbox.run(&format!("accept {part}")).exits(0);
+    }
+    assert_eq!(sandbox.read("calls.golden.tsv"), old);
+}

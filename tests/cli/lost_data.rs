@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::{BINARY, Sandbox};
+use crate::support::{BINARY, Sandbox, call};
 
 const REPORT_FLAGS: [&str; 6] = [
     "--json",
@@ -21,56 +21,44 @@ fn no_report_replaces_stored_work_that_the_run_does_not_use() {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    let files = [
-        (
-            "labelled.csv",
-            b"id,command,want\n1,ls,allow\n".to_vec(),
-            "a dataset",
-        ),
-        (
-            "half-done.csv",
-            b"id;command;want\n1;ls;alow\n2;\"pwd".to_vec(),
-            "a dataset",
-        ),
-        ("excel.tsv", utf16, "a dataset"),
-        (
-            "list.json",
-            format!("[{}]", sandbox.read("calls.jsonl")).into(),
-            "a dataset",
-        ),
-        (
-            "copy.jsonl",
-            sandbox.read("calls.jsonl").into(),
-            "a dataset",
-        ),
-        (
-            "old.toml",
-            sandbox.read("guard.toml").into(),
-            "a guard file",
-        ),
-        (
-            "guard.bak",
-            sandbox.read("guard.toml").into(),
-            "a guard file",
-        ),
-        (
-            "paid.jsonl",
-            sandbox.read("calls.answers.jsonl").into(),
-            "a recording",
-        ),
-        (
-            "release.tsv",
-            sandbox.read("calls.golden.tsv").into(),
-            "a snapshot",
-        ),
+    let mut files = vec![
+        ("excel.tsv", utf16),
+        ("book.xlsx", b"PK\x03\x04\x14\0\xff\xfe".to_vec()),
+        ("broken-utf16.csv", b"\xff\xfe\x00\xd8a".to_vec()),
     ];
-    for (name, content, kind) in files {
+    for (name, text) in [
+        ("labelled.csv", "id,command,want\n1,ls,allow\n"),
+        ("half-done.csv", "id;command;want\n1;ls;alow\n2;\"pwd"),
+        ("expected.csv", "id,command,expected\n1,ls,allow\n"),
+        ("theirs.csv", "cmd,verdict\nls,ok\n"),
+        ("unlabelled.csv", "id,command\n1,ls\n"),
+        ("answers.csv", "id,risk\n1,0.5\n"),
+        ("commands", "ls\npwd\n"),
+        ("theirs.jsonl", "{\"cmd\":\"ls\",\"label\":\"ok\"}\n"),
+        ("draft.json", "{\"version\":1,\"status\":\"draft\"}"),
+        ("README.md", "# Notes\n"),
+        (
+            "noted.csv",
+            "id,want,got,rule,reasons,tool,call,guard,model,source,note\n",
+        ),
+    ] {
+        files.push((name, text.into()));
+    }
+    for (name, original) in [
+        ("copy.jsonl", "calls.jsonl"),
+        ("guard.bak", "guard.toml"),
+        ("paid.jsonl", "calls.answers.jsonl"),
+        ("release.tsv", "calls.golden.tsv"),
+    ] {
+        files.push((name, sandbox.read(original).into()));
+    }
+    for (name, content) in files {
         sandbox.write(name, &content);
         for flag in REPORT_FLAGS {
             sandbox
                 .run(&format!("run --sweep ASK=0:1 {flag} {name}"))
                 .exits(2)
-                .says(&format!("this is {kind}"));
+                .says("this file is not a guard-eval report");
         }
         sandbox
             .run(&format!("compare --guard guard.toml --csv {name}"))
@@ -136,4 +124,105 @@ fn parallel_accepts_keep_every_line() {
         assert!(accept.wait().unwrap().success());
     }
     sandbox.run("run").exits(0).says("The snapshot matches");
+}
+
+#[test]
+fn every_command_writes_over_a_blank_file_and_over_its_own_report() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5), ("b", "ask", 0.1), ("c", "allow", 0.5)]);
+    let all_forms = "--json r1 --markdown r2 --junit r3 --html r4";
+    for name in ["r1", "r2", "r3", "r4", "r5", "r6"] {
+        sandbox.write(name, "\n");
+    }
+    for command in [
+        format!("run --sweep ASK=0:1 --csv r5 --sweep-csv r6 {all_forms}"),
+        format!("compare --guard guard.toml --csv r5 {all_forms}"),
+        format!("diff --against guard.toml {all_forms}"),
+        format!("tune --sweep ASK=0:1 {all_forms}"),
+        format!("coverage {all_forms}"),
+        format!("explain --id a {all_forms}"),
+        format!("explain --id b {all_forms}"),
+        format!("explain --id c {all_forms}"),
+        format!("explain --id a --model other {all_forms}"),
+        "label --next 2 --json r1".into(),
+        "label --next 2 --random --json r1".into(),
+        "label --next 2 --review --json r1".into(),
+        "label --id a --want ask --json r1".into(),
+    ] {
+        for _ in 0..2 {
+            let ran = sandbox.run(&command);
+            assert_ne!(ran.code, 2, "{command}: {}", ran.stderr);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_report_is_appended_to_a_log_behind_a_descriptor() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    sandbox.write("log", "earlier\n");
+    sandbox
+        .shell("", "guard-eval run --json /dev/fd/3 3>>log")
+        .exits(0);
+    assert!(sandbox.read("log").starts_with("earlier\n{\"version\""));
+}
+
+/// calls.csv, recorded and accepted under a guard that names no files.
+fn with_a_table() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", crate::support::SMALL_GUARD);
+    sandbox.write("calls.csv", "id,command,want\na,do a,ask\nb,do b,ask\n");
+    sandbox.write("given.csv", "id,risk\na,0.5\nb,0.5\n");
+    sandbox.run("record calls.csv --from given.csv").exits(0);
+    sandbox.run("accept calls.csv").exits(0);
+    sandbox
+}
+
+#[test]
+fn a_dataset_drops_nothing_of_another_with_the_same_stem() {
+    // The other call has an id of its own, or one that the table uses too.
+    for id in ["x", "a"] {
+        let sandbox = with_a_table();
+        let mut other = call("x", "ask");
+        other["id"] = id.into();
+        sandbox.write_lines("calls.jsonl", [other]);
+        sandbox.write("given.csv", format!("id,risk\n{id},0.5\n"));
+        sandbox.run("record calls.jsonl --from given.csv").exits(0);
+        let stored = || ["calls.answers.jsonl", "calls.golden.tsv"].map(|name| sandbox.read(name));
+        let before = stored();
+        for is_readable in [true, false] {
+            if !is_readable {
+                sandbox.edit("calls.csv", "do b,ask", "do b,aks");
+            }
+            for (command, flag) in [
+                ("record calls.jsonl --prune", "--answers FILE"),
+                ("record calls.jsonl --prune --dry-run", "--answers FILE"),
+                ("accept calls.jsonl", "--golden FILE"),
+                ("accept calls.jsonl --id a", "--golden FILE"),
+            ] {
+                let ran = sandbox.run(command).exits(2);
+                ran.says("calls.csv uses this file too").says(flag);
+            }
+        }
+        assert_eq!(stored(), before);
+        sandbox.run("accept calls.jsonl --golden own.tsv").exits(0);
+        sandbox
+            .run("record calls.jsonl --prune --answers calls.answers.jsonl")
+            .exits(0);
+        assert_eq!(sandbox.read("calls.answers.jsonl").lines().count(), 1);
+    }
+}
+
+#[test]
+fn a_converted_copy_or_a_report_with_the_same_stem_blocks_nothing() {
+    let sandbox = with_a_table();
+    sandbox.run("run calls.csv --json calls.json").exits(0);
+    sandbox.edit("calls.csv", "b,do b,ask\n", "");
+    sandbox.write_lines("calls.jsonl", [call("a", "ask|deny")]);
+    sandbox.run("record calls.jsonl --prune").exits(0);
+    assert_eq!(sandbox.read("calls.answers.jsonl").lines().count(), 1);
+    sandbox.run("accept calls.jsonl").exits(0);
+    sandbox
+        .run("run calls.jsonl")
+        .exits(0)
+        .says("The snapshot matches");
 }

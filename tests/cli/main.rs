@@ -40,5 +40,6 @@ mod run;
 mod soak;
 mod support;
 mod tune;
+mod unused_flags;
 #[cfg(unix)]
 mod verify;

@@ -41,7 +41,7 @@ pub struct Comparison {
 /// A contender whose files have been read, and which has not been asked or run yet.
 enum Waiting {
     Subject(Box<Loaded>),
-    Snapshot(Contender),
+    Snapshot(Box<Contender>),
 }
 
 pub fn compare(
@@ -60,7 +60,8 @@ pub fn compare(
             }
             Entry::Snapshot(path) => {
                 let snapshot = Snapshot::read(text::Source::open(&path)?)?;
-                Waiting::Snapshot(Contender::of_snapshot(path, &snapshot.entries()?, &dataset))
+                let contender = Contender::of_snapshot(path, &snapshot.entries()?, &dataset);
+                Waiting::Snapshot(contender.into())
             }
         });
     }
@@ -77,7 +78,7 @@ pub fn compare(
     for (one, name) in waiting.into_iter().zip(field.names) {
         let mut contender = match one {
             Waiting::Subject(loaded) => Contender::of_subject(loaded.score(watcher)?),
-            Waiting::Snapshot(contender) => contender,
+            Waiting::Snapshot(contender) => *contender,
         };
         contender.name = name;
         contenders.push(contender);

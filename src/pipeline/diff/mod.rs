@@ -164,6 +164,13 @@ fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
         before.inputs.answers = Some(path.clone());
         rules.recording = RecordingFile::Path(path);
     }
+    if shares_guard && !rules.has_questions() {
+        return Err(Error::usage(
+            "the guard has no questions, so no model or recording changes its decisions",
+        )
+        .at(&rules.guard.name)
+        .help("compare it with another guard, using --against"));
+    }
     // A drift check that compares a recording with itself would pass every night.
     if shares_guard && share_answers(rules, plan.rules()?) {
         return Err(Error::usage(

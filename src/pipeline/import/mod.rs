@@ -67,6 +67,12 @@ pub struct Import {
 /// Adds the calls at or below `options.paths` to the dataset `options.output`.
 pub fn import(options: &ImportOptions) -> Result<Import> {
     let sources = Sources::find(options)?;
+    if sources.logs.is_empty() && (options.answers.is_some() || options.guard.is_some()) {
+        return Err(Error::usage(
+            "--answers and --guard say where a hook log's answers go, and no log was found",
+        )
+        .help("leave them out"));
+    }
     let mut intake = Intake::open(&options.output, &sources)?;
     intake.import.skipped_paths = sources.skipped;
     // Logs come first. Where a transcript has the same call, the log has it as the hook saw it.

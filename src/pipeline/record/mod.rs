@@ -10,7 +10,7 @@ use foldhash::HashSet;
 pub use estimate::{Estimate, Requests};
 pub use given::Imported;
 
-use super::{DatasetFile, Plan, Status, load_answers};
+use super::{DatasetFile, Plan, Status, load_answers, namesakes};
 use crate::error::{Error, Result};
 use crate::model::{AskOptions, Recorder, StateDigest, WITY};
 use crate::subject::Watcher;
@@ -99,6 +99,10 @@ pub fn record(mut plan: Plan, options: RecordOptions, watcher: &dyn Watcher) -> 
     plan.inputs.offline |= options.dry_run;
     let mut answers = load_answers(&plan)?;
 
+    if options.prune {
+        refuse_pruning_a_namesake(&plan, &answers, &path)?;
+    }
+
     let demand = options.demand();
     let work = match &options.from {
         Some(from) => Work::Imported(given::import(&mut answers, from, &path, &options)?),
@@ -161,6 +165,23 @@ fn check_options(plan: &Plan, options: &RecordOptions) -> Result<()> {
     if options.from.is_some() && rules.model == WITY && plan.inputs.model.is_none() {
         return Err(Error::usage("these answers would be filed as Wity's")
             .help("name their model with --model NAME, or type --model wity if they are Wity's"));
+    }
+    Ok(())
+}
+
+/// A recording that was named is the user's choice. The default one may be another dataset's too.
+fn refuse_pruning_a_namesake(plan: &Plan, answers: &Answers, path: &Path) -> Result<()> {
+    if plan.inputs.answers.is_some() || plan.eval.answers.is_some() {
+        return Ok(());
+    }
+    let rows = &answers.dataset.rows;
+    let own_calls: HashSet<u64> = rows.iter().map(|row| row.fingerprint).collect();
+    let Some(namesake) = namesakes::find_with_call(plan, |call| !own_calls.contains(&call))? else {
+        return Ok(());
+    };
+    let would_remove = prune(answers, path, true)?;
+    if would_remove > 0 {
+        return Err(namesakes::refusal(path, &namesake, "--prune", "--answers"));
     }
     Ok(())
 }

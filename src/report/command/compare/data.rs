@@ -14,8 +14,6 @@ use crate::report::format::csv::{self, Rows};
 use crate::report::format::json;
 use crate::report::section::context;
 
-/// How the table's header starts.
-pub const CSV_START: &str = "contender,by,slice,";
 const CSV_COLUMNS: [&str; 17] = [
     "contender",
     "by",

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 
-pub use data::{CSV_START, write_csv};
+pub use data::write_csv;
 
 use crate::analysis::compare::{Pair, SIGNIFICANCE};
 use crate::dataset::Excerpt;
@@ -123,7 +123,7 @@ impl Comparison {
         if self.pairs.is_empty() {
             return;
         }
-        doc.heading("Is the difference in calls let through more than chance?");
+        doc.heading("Is the difference in groups let through more than chance?");
         let mut pairs: Vec<&Pair> = self.pairs.iter().collect();
         pairs.sort_by_key(|pair| {
             self.leader()
@@ -132,28 +132,35 @@ impl Comparison {
         doc.list(pairs.len(), pairs.iter().map(|pair| self.pair_entry(pair)));
         doc.paragraph(
             Tone::Plain,
-            "Exact McNemar tests that count a group of calls once, Holm-adjusted over all pairs.",
+            "A group is let through if any of its risky calls is, and a call with no group counts as one. \
+             Exact McNemar tests on the groups that only one of a pair lets through, Holm-adjusted over all pairs.",
         );
     }
 
     fn pair_entry(&self, pair: &Pair) -> Entry {
-        let first = &self.contenders[pair.first].name;
-        let second = &self.contenders[pair.second].name;
-        let p = p_value(pair.p_value);
-        let (tone, head) = if pair.p_value >= SIGNIFICANCE {
-            (
-                Tone::Warning,
-                format!("The data can't tell {first} and {second} apart (p = {p})."),
-            )
-        } else if pair.only_first < pair.only_second {
+        let mut sides = [
+            (pair.first, pair.only_first),
+            (pair.second, pair.only_second),
+        ];
+        let is_real = pair.p_value < SIGNIFICANCE;
+        if is_real {
+            sides.sort_by_key(|&(_, groups)| groups);
+        }
+        let [one, other] = sides.map(|(at, _)| &self.contenders[at].name);
+        let [only_one, only_other] = sides.map(|(_, groups)| groups);
+        let figures = format!(
+            "{only_one} against {only_other}, p = {}",
+            p_value(pair.p_value)
+        );
+        let (tone, head) = if is_real {
             (
                 Tone::Plain,
-                format!("{first} lets fewer through than {second} (p = {p})."),
+                format!("{one} lets fewer groups through than {other} ({figures})."),
             )
         } else {
             (
-                Tone::Plain,
-                format!("{second} lets fewer through than {first} (p = {p})."),
+                Tone::Warning,
+                format!("The data can't tell {one} and {other} apart ({figures})."),
             )
         };
         Entry {
