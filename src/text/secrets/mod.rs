@@ -1,12 +1,15 @@
 //! Masks credentials, and leaves readable all that a guard or a reviewer must see.
 //!
-//! A credential shows in one of three ways: by its format, by its place, or by looking random. Each
-//! is a plain scan with no regex, because the hook and every error message would wait for one to compile.
+//! A credential shows in one of four ways: by its format, by its place, by looking random, or by the
+//! words near it. Each is a plain scan with no regex, because the hook and every error message would
+//! wait for one to compile.
 
 mod bytes;
 mod formats;
 mod json;
+mod layouts;
 mod names;
+mod nearby;
 mod places;
 mod programs;
 mod randomness;
@@ -39,7 +42,13 @@ fn mask_in_place(text: &mut [u8]) -> bool {
 fn mask_once(text: &mut [u8]) -> bool {
     let mut has_changed = false;
     // Known formats go first, so that they keep the prefix that tells a model what they are.
-    for find in [formats::find, places::find, tokens::find] {
+    for find in [
+        formats::find,
+        places::find,
+        layouts::find,
+        tokens::find,
+        nearby::find,
+    ] {
         for secret in find(text) {
             for byte in &mut text[secret] {
                 let fake = fake_of(*byte);

@@ -93,7 +93,7 @@ fn is_open(name: &[u8]) -> bool {
 }
 
 /// Whether `word` is the last word of `name`, as `pass` is of `DB_PASS` and `dbPass` but not of `bypass`.
-fn ends_with_word(name: &[u8], word: &str) -> bool {
+pub fn ends_with_word(name: &[u8], word: &str) -> bool {
     if !ends_with(name, word) {
         return false;
     }

@@ -30,6 +30,10 @@ enum Link {
     Element,
     /// `"name", "value"`.
     Comma,
+    /// YAML's `name: |`, with the value on the next line.
+    Block,
+    /// `the password is value`.
+    Verb,
     Space,
 }
 
@@ -94,11 +98,19 @@ fn variables_run_as_commands(text: &[u8]) -> HashSet<&[u8]> {
 
 fn secret_after(text: &[u8], word: &Range<usize>, command: &Command) -> Option<Range<usize>> {
     let name = &text[word.clone()];
+    // This goes first because `htpasswd` also reads as a password's name.
+    if let Some(password) = programs::among_arguments(text, word) {
+        return Some(password);
+    }
     if let Some(kind) = names::kind_of(name) {
         return named_secret(text, word, kind, command);
     }
     if names::is_flag(name) {
-        return programs::after_flag(text, word, command.flags);
+        let known = programs::after_flag(text, word, command.flags);
+        if known.is_some() || command.prompts_for_password {
+            return known;
+        }
+        return programs::after_user_flag(text, word);
     }
     if name.eq_ignore_ascii_case(b"by") && ends_with(&text[..word.start], "identified ") {
         let Value { range, quote } = value::read(text, skip(text, word.end, is_blank))?;
@@ -134,6 +146,14 @@ fn named_secret(
     if has_scheme && byte_at(text, first_word_end) == b' ' {
         found = value::read(text, first_word_end + 1)?;
     }
+    // In a shell, `|` and a new line lead to a command, which has arguments after it.
+    if link == Link::Block && !ends_line(text, found.range.end) {
+        return None;
+    }
+    // What a sentence says of a password is often a short term, as in `the secret is base64`.
+    if link == Link::Verb && found.range.len() < 8 {
+        return None;
+    }
     let setting = setting_of(text, name, link, &found);
     value::is_secret(&text[found.range.clone()], kind, setting).then_some(found.range)
 }
@@ -154,6 +174,9 @@ fn link_after(text: &[u8], word: &Range<usize>) -> Option<(Link, usize)> {
     }
 
     let at = skip(text, name_end, is_blank);
+    if let Some(start) = block_start(text, at) {
+        return Some((Link::Block, start));
+    }
     let (link, len) = match &text[at..] {
         [b'=', b'=', ..] | [b':', b':' | b'/', ..] => return None,
         [b':', b'=', ..] | [b'=', b'>', ..] => (Link::Equals, 2),
@@ -165,10 +188,25 @@ fn link_after(text: &[u8], word: &Range<usize>) -> Option<(Link, usize)> {
             None => (Link::Colon, 1),
         },
         [b',', ..] if name_end > word.end => (Link::Comma, 1),
+        [b'i', b's', b' ' | b':', ..] if at > name_end => (Link::Verb, 3),
         _ if at > name_end && name_end == word.end => (Link::Space, 0),
         _ => return None,
     };
     Some((link, skip(text, at + len, is_blank)))
+}
+
+/// Where the text of a YAML block starts, if `: |` or `: >` stands at `colon` and ends its line.
+fn block_start(text: &[u8], colon: usize) -> Option<usize> {
+    if !matches!(text[colon..], [b':', b' ', b'|' | b'>', ..]) {
+        return None;
+    }
+    let end = skip(text, colon + 3, |byte| b"+- \r".contains(&byte));
+    let is_indented = text[end..].starts_with(b"\n ");
+    is_indented.then(|| skip(text, end + 1, is_blank))
+}
+
+fn ends_line(text: &[u8], at: usize) -> bool {
+    matches!(byte_at(text, at), 0 | b'\n' | b'\r' | JSON_QUOTE)
 }
 
 /// The length of the type in `name: TYPE = value`, given what follows the colon.
@@ -195,7 +233,7 @@ fn setting_of(text: &[u8], name: &[u8], link: Link, found: &Value) -> Setting {
         }
         Link::Space if is_quoted && is_shell_name => Setting::Literal,
         Link::Comma if !is_quoted => Setting::Expression,
-        Link::Space | Link::Comma => Setting::Unclear,
+        Link::Space | Link::Comma | Link::Block | Link::Verb => Setting::Unclear,
         Link::Element => Setting::Literal,
         _ if is_quoted => Setting::Literal,
         Link::Colon if is_alone_in_config(text, name, found) => Setting::Literal,
@@ -208,11 +246,7 @@ fn setting_of(text: &[u8], name: &[u8], link: Link, found: &Value) -> Setting {
 /// Whether it is like `password: letmein` on a line of YAML, or a number in JSON. A type would have a capital.
 fn is_alone_in_config(text: &[u8], name: &[u8], found: &Value) -> bool {
     let value = &text[found.range.clone()];
-    let ends_line = matches!(
-        byte_at(text, found.range.end),
-        0 | b'\n' | b'\r' | JSON_QUOTE
-    );
     let is_number = value.iter().all(u8::is_ascii_digit);
-    let is_word = ends_line && !has_upper(value) && !value.contains(&b'_');
+    let is_word = ends_line(text, found.range.end) && !has_upper(value) && !value.contains(&b'_');
     ends_with(name, "password") && value.len() >= 6 && (is_number || is_word)
 }

@@ -101,8 +101,15 @@ pub fn is_number_or_hash(piece: &[u8]) -> bool {
     others.count() <= (piece.len() / 4).min(3)
 }
 
+/// Whether it is hexadecimal in one case that could have been drawn at random.
+pub fn is_random_hex(piece: &[u8]) -> bool {
+    let has_one_case = has_lower(piece) != has_upper(piece);
+    let is_hex = piece.iter().all(u8::is_ascii_hexdigit);
+    is_hex && has_one_case && has_digit(piece) && !is_pattern(piece)
+}
+
 /// Whether it is mostly a stretch of the alphabet or repeated characters, as tables and test data are.
-fn is_pattern(piece: &[u8]) -> bool {
+pub fn is_pattern(piece: &[u8]) -> bool {
     let steps = piece
         .windows(2)
         .filter(|pair| pair[0].abs_diff(pair[1]) <= 1);

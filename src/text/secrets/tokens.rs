@@ -60,8 +60,7 @@ const PATH_STARTS: [&str; 15] = [
 
 pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
-    let belongs = |byte| is_name_byte(byte) || matches!(byte, b'+' | b'/' | b'.' | b'%');
-    for word in long_runs(text, randomness::MIN_LEN, belongs) {
+    for word in long_runs(text, randomness::MIN_LEN, is_word_byte) {
         let start = after_host(text, &word);
         let candidate = &text[start..word.end];
         if !holds_random(candidate) || is_public(text, &word) || is_encoded_command(candidate) {
@@ -76,12 +75,17 @@ pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     secrets
 }
 
+/// Whether the byte can be part of a token, or of a path or an address that holds one.
+pub fn is_word_byte(byte: u8) -> bool {
+    is_name_byte(byte) || matches!(byte, b'+' | b'/' | b'.' | b'%')
+}
+
 fn pieces(word: &[u8]) -> impl Iterator<Item = Range<usize>> {
     runs(word, |byte| byte.is_ascii_alphanumeric())
 }
 
 /// Where data is sent must stay readable, however random the host's name is.
-fn after_host(text: &[u8], word: &Range<usize>) -> usize {
+pub fn after_host(text: &[u8], word: &Range<usize>) -> usize {
     if text[word.clone()].starts_with(b"//") && byte_before(text, word.start) == b':' {
         skip(&text[..word.end], word.start + 2, |byte| byte != b'/')
     } else {
@@ -123,7 +127,7 @@ fn is_part_of_token(piece: &[u8]) -> bool {
     has_digit(piece) || randomness::score(piece) > allowance
 }
 
-fn is_public(text: &[u8], word: &Range<usize>) -> bool {
+pub fn is_public(text: &[u8], word: &Range<usize>) -> bool {
     let before = &text[..word.start];
     let word = &text[word.clone()];
     let starts = |start: &&str| word.starts_with(start.as_bytes());
@@ -147,7 +151,7 @@ fn is_file_name(word: &[u8]) -> bool {
 
 /// Whether it is base64 for a command or a path, with no credential inside. A guard must be able to
 /// see what `base64 -d | sh` would run.
-fn is_encoded_command(word: &[u8]) -> bool {
+pub fn is_encoded_command(word: &[u8]) -> bool {
     let whole_groups = &word[..word.len() - word.len() % 4];
     let Ok(mut decoded) = STANDARD_NO_PAD.decode(whole_groups) else {
         return false;

@@ -1,3 +1,5 @@
+mod context;
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -96,7 +98,7 @@ fn a_password_that_a_person_chose_is_masked_by_its_place() {
 }
 
 #[test]
-fn hexadecimal_is_masked_only_in_a_secrets_place() {
+fn hexadecimal_is_masked_in_a_secrets_place_and_not_in_a_hashs() {
     let hash = "9b2e41c07d5f83a6e1b40c9d72f5a836";
     let fake = "0x0x00x00x0x00x0x0x00x0x00x0x000";
     let places = ["MAPS_KEY=@@", "host/?key=@@&q=1", "Cookie: sessionid=@@"];
@@ -268,6 +270,14 @@ fn tricky_text() -> impl Strategy<Value = String> {
         "curl -u",
         "echo ",
         "Basic ",
+        "htpasswd -b ",
+        "sqlplus ",
+        " is ",
+        ": |\n ",
+        "@tcp(",
+        "*:*:*:*:",
+        "user,password\n",
+        "9b2e41c07d5f83a6",
         "| sudo -S",
         "://",
         "PRIVATE KEY-----",
