@@ -30,7 +30,7 @@
 //! # Ok::<(), guard_eval::Error>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unreachable_pub)]
 
 mod agent;
 mod analysis;

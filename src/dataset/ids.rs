@@ -28,7 +28,7 @@ pub fn find_duplicates(
     mut hashes: Vec<u64>,
     errors: &mut LineErrors,
 ) -> Result<()> {
-    hashes.par_sort_unstable();
+    hashes.sort_unstable();
     let mut repeated = HashSet::default();
     for pair in hashes.windows(2) {
         if pair[0] == pair[1] {

@@ -21,7 +21,7 @@ pub struct Loaded {
 #[derive(Debug)]
 enum Ready {
     Rules(Box<Answers>),
-    Program(Program, ProgramOptions),
+    Program(Box<Program>, ProgramOptions),
 }
 
 impl Loaded {

@@ -164,7 +164,7 @@ impl Plan {
             timeout: input.timeout,
         };
         Ok(Self {
-            subject: Subject::Program(program, options),
+            subject: Subject::Program(Box::new(program), options),
             snapshot: inputs
                 .golden
                 .clone()

@@ -149,15 +149,16 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
                 None => Differences::default(),
             },
         });
-    let thresholds = scored
-        .outcomes
-        .rules()
-        .map(|rules| thresholds(rules, sweep, options.by_question));
+    let rules = scored.outcomes.rules();
+    let (contradictions, thresholds) = rayon::join(
+        || equal_calls::contradictions(&scored.dataset.rows),
+        || rules.map(|rules| thresholds(rules, sweep, options.by_question)),
+    );
     Ok(Run {
         status: status(&scored, &gates, snapshot.as_ref()),
         thresholds: thresholds.transpose()?,
         slices: slices(&scored, &options.by)?,
-        contradictions: equal_calls::contradictions(&scored.dataset.rows),
+        contradictions,
         wordings: Wordings::of(&scored.dataset, scored.outcomes.decisions()),
         scored,
         gates,

@@ -15,7 +15,7 @@ use rules::Rules;
 #[derive(Debug, Clone)]
 pub enum Subject {
     Rules(Rules),
-    Program(Program, ProgramOptions),
+    Program(Box<Program>, ProgramOptions),
 }
 
 /// The kinds of guard. A snapshot says which made it, so that one can't stand in for another.

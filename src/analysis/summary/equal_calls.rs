@@ -1,7 +1,6 @@
 //! Finds calls that are the same but for their id and label.
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use crate::dataset::Row;
 use crate::domain::Decision;
@@ -10,7 +9,7 @@ use crate::domain::Decision;
 pub fn labelled_differently(rows: &[Row]) -> Vec<Vec<usize>> {
     // Equal calls are rare, and sorting bare numbers finds them faster than a map of every call.
     let mut fingerprints: Vec<u64> = rows.iter().map(|row| row.fingerprint).collect();
-    fingerprints.par_sort_unstable();
+    fingerprints.sort_unstable();
     let repeated = fingerprints.windows(2).filter(|pair| pair[0] == pair[1]);
     let mut sets: HashMap<u64, Vec<usize>> = repeated.map(|pair| (pair[0], Vec::new())).collect();
     if sets.is_empty() {

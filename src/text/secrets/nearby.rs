@@ -52,7 +52,7 @@ const SHORT_HASH_WORDS: [&str; 9] = [
     "trace",
 ];
 
-/// Many services issue keys of this many hexadecimal digits. Longer ones are mostly hashes.
+/// Services issue keys of this many hexadecimal digits, or more.
 const HEX_KEY_LEN: usize = 32;
 const COMMIT_LEN: usize = 40;
 
@@ -132,7 +132,7 @@ fn is_hex_key(text: &[u8], piece: &Range<usize>) -> bool {
             return true;
         }
     }
-    digits.len() == HEX_KEY_LEN
+    false
 }
 
 fn speaks_of_hash(name: &[u8]) -> bool {

@@ -59,17 +59,15 @@ fn a_sentence_that_gives_a_password_is_masked() {
 }
 
 #[test]
-fn thirty_two_hex_digits_are_masked_unless_marked_as_a_hash_or_an_id() {
+fn thirty_two_hex_digits_are_masked_only_near_a_credential_word() {
     let keys = [
-        "@@",
-        "client(app_id, '@@')",
-        "curl https://rpc.example.com/v3/@@",
-        "curl localhost:8545/v3/@@",
-        "rpc.example.com/v3/@@",
+        "the token for the site is then @@",
         "commit it, and use this key for the api: @@",
     ];
     assert_masked(&keys, HEX, FAKE_HEX);
     let others = [
+        "@@",
+        "echo @@ | grep -f - sums",
         "md5: @@",
         "@@  release.tar",
         "ETag: \"@@\"",
