@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// How many problems one error lists before it only counts them.
-pub const MAX_LISTED: usize = 20;
+pub(crate) const MAX_LISTED: usize = 20;
 
 /// What sort of thing went wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +46,7 @@ struct Problem {
 }
 
 #[derive(Debug, Clone)]
-pub enum Place {
+pub(crate) enum Place {
     Nowhere,
     /// A file, a line of one, or a flag.
     Named(String),
@@ -228,7 +228,7 @@ impl From<Error> for std::io::Error {
 }
 
 /// The one of `known` that `typed` is most likely a misspelling of.
-pub fn closest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
+pub(crate) fn closest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
     const MAX_TYPED_CHARS: usize = 80;
     const MAX_CANDIDATES: usize = 10_000;
     const MIN_LIKENESS: f64 = 0.6;
@@ -246,14 +246,14 @@ pub fn closest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str
 }
 
 /// User text for a message: in backticks, on one line, and cut short.
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let shown: String = text.chars().take(60).collect();
     let cut = if shown.len() < text.len() { "…" } else { "" };
     format!("`{}{cut}`", shown.replace('\n', "\\n"))
 }
 
 /// A JSON parser's complaint without its position, for callers that know the real one.
-pub fn json_cause(error: &serde_json::Error) -> String {
+pub(crate) fn json_cause(error: &serde_json::Error) -> String {
     let text = error.to_string();
     text.rsplit_once(" at line ")
         .map_or(text.as_str(), |(cause, _)| cause)

@@ -17,7 +17,7 @@ pub(super) struct Condition {
 }
 
 impl Condition {
-    pub fn parse(rule: &str) -> Result<Self> {
+    pub(crate) fn parse(rule: &str) -> Result<Self> {
         let with_pattern = rule.strip_suffix(')').and_then(|rule| rule.split_once('('));
         let (tool, pattern) = with_pattern.unwrap_or((rule, "*"));
         let unsupported = || {
@@ -44,11 +44,11 @@ impl Condition {
     }
 
     /// Whether it rests on our reading of shell syntax, which is simpler than the agent's.
-    pub fn is_approximate(&self) -> bool {
+    pub(crate) fn is_approximate(&self) -> bool {
         self.command.is_some()
     }
 
-    pub fn holds(&self, call: &NativeCall) -> bool {
+    pub(crate) fn holds(&self, call: &NativeCall) -> bool {
         if call.tool != self.tool {
             return false;
         }

@@ -45,7 +45,7 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    pub fn event_name(&self, trigger: Trigger) -> &'static str {
+    pub(crate) fn event_name(&self, trigger: Trigger) -> &'static str {
         match trigger {
             Trigger::Prompt => self.prompt_event,
             Trigger::Tool => self.tool_event,

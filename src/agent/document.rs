@@ -32,7 +32,7 @@ struct Child {
 }
 
 impl Document {
-    pub fn new(text: String, has_comments: bool) -> Self {
+    pub(crate) fn new(text: String, has_comments: bool) -> Self {
         let json = if has_comments {
             blank_comments(&text)
         } else {
@@ -46,12 +46,12 @@ impl Document {
     }
 
     /// The JSON text at `path`.
-    pub fn get(&self, path: &[Step<'_>]) -> Option<&str> {
+    pub(crate) fn get(&self, path: &[Step<'_>]) -> Option<&str> {
         self.find(path).map(|range| &self.json[range])
     }
 
     /// How often the object at `path` has this key.
-    pub fn count_key(&self, path: &[Step<'_>], key: &str) -> usize {
+    pub(crate) fn count_key(&self, path: &[Step<'_>], key: &str) -> usize {
         let children = self.find(path).map(|range| self.children(&range));
         let children = children.unwrap_or_default().into_iter();
         children
@@ -60,7 +60,7 @@ impl Document {
     }
 
     /// Whether there is an object or a list at `path`, with nothing in it, not even a comment.
-    pub fn is_empty(&self, path: &[Step<'_>]) -> bool {
+    pub(crate) fn is_empty(&self, path: &[Step<'_>]) -> bool {
         self.find(path).is_some_and(|range| {
             let inside = self.text[range].strip_prefix(['{', '[']);
             inside.is_some_and(|inside| inside.trim_start().len() == 1)
@@ -68,7 +68,7 @@ impl Document {
     }
 
     /// Adds a value at the end of the list at `path`, or with a key, of the object there.
-    pub fn append(&mut self, path: &[Step<'_>], key: Option<&str>, value: &Value) {
+    pub(crate) fn append(&mut self, path: &[Step<'_>], key: Option<&str>, value: &Value) {
         let Some(container) = self.find(path) else {
             return;
         };
@@ -101,7 +101,7 @@ impl Document {
     }
 
     /// Removes the value at `path`, with its key and its comma.
-    pub fn remove(&mut self, path: &[Step<'_>]) {
+    pub(crate) fn remove(&mut self, path: &[Step<'_>]) {
         let Some((&last, parent_path)) = path.split_last() else {
             return;
         };

@@ -11,14 +11,14 @@ use crate::error::{Error, Result};
 
 /// The two events that matter to a guard.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Trigger {
+pub(crate) enum Trigger {
     Prompt,
     Tool,
 }
 
 /// One command hook.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub trigger: Trigger,
     pub command: String,
     /// With these, `command` is a program to start directly, and no shell is used.
@@ -33,7 +33,7 @@ pub struct Entry {
 }
 
 #[derive(Debug, Default)]
-pub struct Hooks {
+pub(crate) struct Hooks {
     pub entries: Vec<Entry>,
     /// Sentences about what in the file is not measured, or only roughly.
     pub left_out: Vec<String>,
@@ -60,7 +60,7 @@ pub(super) struct Hook {
 
 impl Entry {
     /// A hook that is shown every event of its kind, and whose failure stops nothing.
-    pub fn every_call(trigger: Trigger, command: &str, timeout: Duration) -> Self {
+    pub(crate) fn every_call(trigger: Trigger, command: &str, timeout: Duration) -> Self {
         Self {
             trigger,
             command: command.into(),
@@ -76,7 +76,7 @@ impl Entry {
     }
 
     /// The matcher as it was written. It is empty when there is none.
-    pub fn matcher_text(&self) -> &str {
+    pub(crate) fn matcher_text(&self) -> &str {
         &self.matcher_text
     }
 
@@ -104,7 +104,7 @@ impl Entry {
     }
 
     /// Whether the agent would run this hook before the call.
-    pub fn fires_on(&self, call: &NativeCall) -> bool {
+    pub(crate) fn fires_on(&self, call: &NativeCall) -> bool {
         self.trigger == Trigger::Tool
             && self.matches_tool(&call.tool)
             && self
@@ -123,11 +123,11 @@ impl Hook {
         )
     }
 
-    pub fn fault(&self, cause: &str) -> String {
+    pub(crate) fn fault(&self, cause: &str) -> String {
         format!("in {}, {cause}", self.location())
     }
 
-    pub fn check(&self, fields: &[(&str, Shape)]) -> Result<(), String> {
+    pub(crate) fn check(&self, fields: &[(&str, Shape)]) -> Result<(), String> {
         if !self.fields.has("type") {
             return Err(self.fault("`type` is missing"));
         }
@@ -138,7 +138,7 @@ impl Hook {
 }
 
 impl Matcher {
-    pub fn javascript(text: &str) -> Result<Self, String> {
+    pub(crate) fn javascript(text: &str) -> Result<Self, String> {
         regress::Regex::new(text)
             .map(Self::JavaScript)
             .map_err(|cause| format!("is not a JavaScript regex ({cause})"))
@@ -188,7 +188,7 @@ pub(super) fn check_groups(settings: &Object<'_>, event: &str) -> Result<(), Str
 impl Settings {
     /// The hooks that can decide a call, and those that are shown its prompt. It is an error if
     /// the agent would run none, or if one decides in a way that can't be reproduced here.
-    pub fn hooks(&self) -> Result<Hooks> {
+    pub(crate) fn hooks(&self) -> Result<Hooks> {
         self.check_layout()?;
         if let Some(reason) = self.why_no_hook_runs() {
             return Err(Error::input(reason.trim_end_matches('.')).at(self.path.display()));
@@ -308,7 +308,7 @@ impl Settings {
     }
 
     /// The variables by which this file's commands find their scripts, and where those really are.
-    pub fn variables(&self) -> Vec<(&'static str, PathBuf)> {
+    pub(crate) fn variables(&self) -> Vec<(&'static str, PathBuf)> {
         let facts = self.agent.facts();
         let path = std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone());
         let folder = path.parent().unwrap_or(Path::new("/"));
@@ -330,7 +330,7 @@ impl Settings {
     }
 
     /// The variables that the file sets for every hook.
-    pub fn env(&self) -> Vec<(String, String)> {
+    pub(crate) fn env(&self) -> Vec<(String, String)> {
         self.agent.dialect().settings_env(&self.root())
     }
 }

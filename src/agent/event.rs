@@ -6,13 +6,13 @@ use crate::error::{Error, Result, json_cause};
 
 /// An event, and the agent that must be answered.
 #[derive(Debug)]
-pub struct Received {
+pub(crate) struct Received {
     pub agent: Agent,
     pub event: Event,
 }
 
 #[derive(Debug)]
-pub enum Event {
+pub(crate) enum Event {
     /// What a hook prints for a prompt reaches the model, so even a broken one must get silence.
     Prompt(Result<Prompt>),
     /// Input that can't be read at all counts as a broken tool event, which is the safe guess.
@@ -21,14 +21,14 @@ pub enum Event {
 }
 
 #[derive(Debug)]
-pub struct Prompt {
+pub(crate) struct Prompt {
     pub session: String,
     /// What the developer typed. `None` when the agent wrote the whole prompt.
     pub typed: Option<String>,
 }
 
 #[derive(Debug)]
-pub struct ToolUse {
+pub(crate) struct ToolUse {
     pub session: String,
     pub cwd: String,
     /// At least one. A tool that touches several files gives a call for each.

@@ -30,13 +30,13 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub use entries::{Entry, Trigger};
-pub use event::{Event, Prompt, Received, ToolUse};
-pub use reading::{Exit, FailureKind, Finished, Reading};
-pub use scene::Scene;
-pub use settings::{Edit, Install, Mode, Settings};
-pub use transcript::{Item, ItemKind, Summary, read_transcript, transcript_agent};
-pub use vocabulary::{NativeCall, ToolCall};
+pub(crate) use entries::{Entry, Trigger};
+pub(crate) use event::{Event, Prompt, Received, ToolUse};
+pub(crate) use reading::{Exit, FailureKind, Finished, Reading};
+pub(crate) use scene::Scene;
+pub(crate) use settings::{Edit, Install, Mode, Settings};
+pub(crate) use transcript::{Item, ItemKind, Summary, read_transcript, transcript_agent};
+pub(crate) use vocabulary::{NativeCall, ToolCall};
 
 use crate::domain::Decision;
 use crate::error::{Error, Result, quoted};
@@ -44,7 +44,7 @@ use dialect::Dialect;
 
 /// Where a project describes itself to the guard. Every agent's hook reads this one file, so that
 /// a call has the same state whichever agent makes it.
-pub const DESCRIPTION_FILE: &str = ".claude/wity-guard.md";
+pub(crate) const DESCRIPTION_FILE: &str = ".claude/wity-guard.md";
 
 /// A coding agent that runs hooks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -25,7 +25,7 @@ pub(super) enum Shape {
 }
 
 impl<'a> Object<'a> {
-    pub fn parse(json: &'a str) -> serde_json::Result<Self> {
+    pub(crate) fn parse(json: &'a str) -> serde_json::Result<Self> {
         let fields: IndexMap<Lossy, &RawValue> = serde_json::from_str(json)?;
         let fields = fields
             .into_iter()
@@ -33,52 +33,52 @@ impl<'a> Object<'a> {
         Ok(Self(fields.collect()))
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
 
     /// The field's JSON text.
-    pub fn raw(&self, key: &str) -> Option<&str> {
+    pub(crate) fn raw(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(|value| value.get())
     }
 
     /// Whether the field is there and not null.
-    pub fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.raw(key).is_some_and(|json| json != "null")
     }
 
     /// The field, if it has the type `T`.
-    pub fn get<'s, T: Deserialize<'s>>(&'s self, key: &str) -> Option<T> {
+    pub(crate) fn get<'s, T: Deserialize<'s>>(&'s self, key: &str) -> Option<T> {
         serde_json::from_str(self.raw(key)?).ok()
     }
 
-    pub fn text(&self, key: &str) -> Option<String> {
+    pub(crate) fn text(&self, key: &str) -> Option<String> {
         let json = self.raw(key).filter(|json| json.starts_with('"'))?;
         serde_json::from_str(json).ok().map(|Lossy(text)| text)
     }
 
     /// The field's text, or empty text.
-    pub fn text_or_empty(&self, key: &str) -> String {
+    pub(crate) fn text_or_empty(&self, key: &str) -> String {
         self.text(key).unwrap_or_default()
     }
 
-    pub fn is(&self, key: &str, text: &str) -> bool {
+    pub(crate) fn is(&self, key: &str, text: &str) -> bool {
         self.text(key).is_some_and(|found| found == text)
     }
 
-    pub fn is_true(&self, key: &str) -> bool {
+    pub(crate) fn is_true(&self, key: &str) -> bool {
         self.raw(key) == Some("true")
     }
 
     /// The field's object, or an empty one.
-    pub fn object(&self, key: &str) -> Object<'_> {
+    pub(crate) fn object(&self, key: &str) -> Object<'_> {
         let parsed = self.raw(key).and_then(|json| Object::parse(json).ok());
         parsed.unwrap_or_default()
     }
 
     /// The items of the field's list. One that is not an object comes as an empty one, so that the
     /// others keep their places.
-    pub fn list(&self, key: &str) -> Vec<Object<'_>> {
+    pub(crate) fn list(&self, key: &str) -> Vec<Object<'_>> {
         let items: Vec<&RawValue> = self.get(key).unwrap_or_default();
         items
             .into_iter()
@@ -86,14 +86,14 @@ impl<'a> Object<'a> {
             .collect()
     }
 
-    pub fn into_owned(self) -> Object<'static> {
+    pub(crate) fn into_owned(self) -> Object<'static> {
         let fields = self.0.into_iter();
         let owned = fields.map(|(key, value)| (key, Cow::Owned(value.into_owned())));
         Object(owned.collect())
     }
 
     /// The text of a message's content, which is a string or a list of blocks with `text`.
-    pub fn texts(&self, key: &str) -> Vec<String> {
+    pub(crate) fn texts(&self, key: &str) -> Vec<String> {
         if let Some(text) = self.text(key) {
             return vec![text];
         }
@@ -105,23 +105,23 @@ impl<'a> Object<'a> {
     }
 
     /// The fields whose values are text.
-    pub fn text_fields(&self) -> Vec<(String, String)> {
+    pub(crate) fn text_fields(&self) -> Vec<(String, String)> {
         self.keys()
             .filter_map(|key| Some((key.to_owned(), self.text(key)?)))
             .collect()
     }
 
-    pub fn set(&mut self, key: &str, value: impl Serialize) {
+    pub(crate) fn set(&mut self, key: &str, value: impl Serialize) {
         let json = serde_json::value::to_raw_value(&value).expect("plain data can be written");
         self.0.insert(key.into(), Cow::Owned(json));
     }
 
-    pub fn remove(&mut self, key: &str) {
+    pub(crate) fn remove(&mut self, key: &str) {
         self.0.shift_remove(key);
     }
 
     /// Renames a field in its place. It replaces any field that has the new name.
-    pub fn rename(&mut self, old: &str, new: &str) {
+    pub(crate) fn rename(&mut self, old: &str, new: &str) {
         if !self.0.contains_key(old) {
             return;
         }
@@ -132,7 +132,7 @@ impl<'a> Object<'a> {
     }
 
     /// Names the first of these fields that is there in another shape. Null is another shape.
-    pub fn check(&self, fields: &[(&str, Shape)]) -> Result<(), String> {
+    pub(crate) fn check(&self, fields: &[(&str, Shape)]) -> Result<(), String> {
         for &(key, shape) in fields {
             let Some(json) = self.raw(key) else {
                 continue;
@@ -155,7 +155,7 @@ impl<'a> Object<'a> {
     }
 
     /// The object without its nulls, if it has only these fields and they have these shapes.
-    pub fn strictly(mut self, fields: &[(&str, Shape)]) -> Result<Self, String> {
+    pub(crate) fn strictly(mut self, fields: &[(&str, Shape)]) -> Result<Self, String> {
         let is_unknown = |key: &&str| fields.iter().all(|(known, _)| known != key);
         if let Some(key) = self.keys().find(is_unknown) {
             return Err(format!("`{key}` is not a known field"));

@@ -6,7 +6,7 @@ use crate::domain::Decision;
 
 /// How a hook's process ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
+pub(crate) enum Exit {
     Code(i32),
     Signal,
     TimedOut,
@@ -14,14 +14,14 @@ pub enum Exit {
 
 /// A hook's run on one event.
 #[derive(Debug, Clone, Copy)]
-pub struct Finished<'a> {
+pub(crate) struct Finished<'a> {
     pub exit: Exit,
     pub stdout: &'a [u8],
     pub stderr: &'a [u8],
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reading {
+pub(crate) struct Reading {
     /// What the agent does with the call. A call that nothing stops is allowed.
     pub decision: Decision,
     /// What the hook decided in a form that the agent accepts.
@@ -35,14 +35,14 @@ pub struct Reading {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Failure {
+pub(crate) struct Failure {
     pub kind: FailureKind,
     /// The exit status and last words, or the bad field. It is not masked.
     pub detail: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum FailureKind {
+pub(crate) enum FailureKind {
     Crash,
     Timeout,
     /// The hook replied, and the agent takes no notice.

@@ -15,7 +15,7 @@ pub(super) const TIME: &str = "2026-01-01T12:00:00.000Z";
 
 /// Where a made-up session takes place.
 #[derive(Debug, Clone, Copy)]
-pub struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub session: &'a str,
     pub project: &'a Path,
     pub cwd: &'a Path,

@@ -17,7 +17,7 @@ use crate::text::Source;
 
 /// A settings file, or a plugin's hooks.json. It is known to be a JSON object.
 #[derive(Debug, Clone)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub(super) agent: Agent,
     pub(super) path: PathBuf,
     document: Document,
@@ -25,7 +25,7 @@ pub struct Settings {
 
 /// The hook to install.
 #[derive(Debug, Clone)]
-pub struct Install {
+pub(crate) struct Install {
     /// Quoted for the shell.
     pub command: String,
     pub timeout: Duration,
@@ -33,7 +33,7 @@ pub struct Install {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// A tool call is stopped when the hook is missing, crashes or hangs.
     BlockOnFailure,
     PassOnFailure,
@@ -43,7 +43,7 @@ pub enum Mode {
 
 /// The settings as they should be. Nothing is written yet.
 #[derive(Debug)]
-pub struct Edit {
+pub(crate) struct Edit {
     pub text: String,
     pub changed: bool,
     /// What goes in, as JSON. It is empty in a removal.
@@ -55,13 +55,13 @@ pub struct Edit {
 }
 
 impl Settings {
-    pub fn open(agent: Agent, path: &Path) -> Result<Self> {
+    pub(crate) fn open(agent: Agent, path: &Path) -> Result<Self> {
         let text = Source::open(path)?.text()?.into_owned();
         Self::parse(agent, path, text)
     }
 
     /// Like [`Self::open`], but a file that doesn't exist yet has no settings.
-    pub fn open_or_empty(agent: Agent, path: &Path) -> Result<Self> {
+    pub(crate) fn open_or_empty(agent: Agent, path: &Path) -> Result<Self> {
         if path.symlink_metadata().is_ok() {
             Self::open(agent, path)
         } else {
@@ -70,7 +70,7 @@ impl Settings {
     }
 
     /// The settings in `text`, which was read from `path`. Blank text has none.
-    pub fn parse(agent: Agent, path: &Path, mut text: String) -> Result<Self> {
+    pub(crate) fn parse(agent: Agent, path: &Path, mut text: String) -> Result<Self> {
         if text.trim().is_empty() {
             text = "{}\n".into();
         }
@@ -96,7 +96,7 @@ impl Settings {
     }
 
     /// The commands that run on tool calls, without any shell code that installing added.
-    pub fn commands(&self) -> Vec<String> {
+    pub(crate) fn commands(&self) -> Vec<String> {
         let root = self.root();
         let hooks = hooks_in(&root);
         hooks
@@ -108,7 +108,11 @@ impl Settings {
     }
 
     /// Takes out the hooks whose command `is_ours`, and puts in `install` if there is one.
-    pub fn edit(&self, is_ours: &dyn Fn(&str) -> bool, install: Option<&Install>) -> Result<Edit> {
+    pub(crate) fn edit(
+        &self,
+        is_ours: &dyn Fn(&str) -> bool,
+        install: Option<&Install>,
+    ) -> Result<Edit> {
         self.check_layout()?;
         let mut document = self.document.clone();
         let mut entries = Map::new();

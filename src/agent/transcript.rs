@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::text::{Line, Source};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Item {
+pub(crate) struct Item {
     /// A subagent's items have the session that started it.
     pub session: Option<String>,
     /// In ISO 8601, so that text order is time order.
@@ -19,7 +19,7 @@ pub struct Item {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum ItemKind {
+pub(crate) enum ItemKind {
     /// What the developer typed.
     Prompt(String),
     /// A tool that touches several files gives a call for each, all with one id.
@@ -45,7 +45,7 @@ impl ItemKind {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Summary {
+pub(crate) struct Summary {
     /// `None` when no row is any agent's, so that the file is not a transcript.
     pub agent: Option<Agent>,
     pub unreadable_rows: usize,
@@ -66,7 +66,7 @@ pub(super) trait Rows {
 }
 
 /// The agent that wrote this line of a transcript, if the line shows that.
-pub fn transcript_agent(line: &str) -> Option<Agent> {
+pub(crate) fn transcript_agent(line: &str) -> Option<Agent> {
     writer_of(&Object::parse(line).ok()?)
 }
 
@@ -77,7 +77,7 @@ fn writer_of(row: &Object<'_>) -> Option<Agent> {
 }
 
 /// Gives `each` the items of the transcript at `path`, in order.
-pub fn read_transcript(path: &Path, each: &mut dyn FnMut(Item)) -> Result<Summary> {
+pub(crate) fn read_transcript(path: &Path, each: &mut dyn FnMut(Item)) -> Result<Summary> {
     read_source(&Source::open(path)?, path, each)
 }
 

@@ -8,7 +8,7 @@ use crate::domain::tool::absolute_path;
 
 /// A call with Claude Code's tool names and fields, as guards and datasets have it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ToolCall {
+pub(crate) struct ToolCall {
     pub tool: String,
     /// JSON text.
     pub input: String,
@@ -16,7 +16,7 @@ pub struct ToolCall {
 
 /// A call as one agent shows it to a hook.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct NativeCall {
+pub(crate) struct NativeCall {
     pub tool: String,
     /// JSON text.
     pub input: String,

@@ -7,11 +7,11 @@ use crate::dataset::Row;
 use crate::domain::Decision;
 
 /// A difference with a p-value under this is taken to be more than chance.
-pub const SIGNIFICANCE: f64 = 0.05;
+pub(crate) const SIGNIFICANCE: f64 = 0.05;
 
 /// Two contenders, and the groups of calls that only one of them lets through.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pair {
+pub(crate) struct Pair {
     pub first: usize,
     pub second: usize,
     pub only_first: u64,
@@ -21,7 +21,7 @@ pub struct Pair {
 }
 
 /// Tests every pair of `contenders`, each given as its number and its decisions.
-pub fn pairs(rows: &[Row], contenders: &[(usize, &[Option<Decision>])]) -> Vec<Pair> {
+pub(crate) fn pairs(rows: &[Row], contenders: &[(usize, &[Option<Decision>])]) -> Vec<Pair> {
     let groups = risky_groups(rows);
     let failures: Vec<Vec<bool>> = contenders
         .iter()

@@ -9,7 +9,7 @@ use crate::guard::{Guard, Settings};
 const DROP_RULE: &str = "drop rule";
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Mutant {
+pub(crate) struct Mutant {
     pub rule: String,
     pub change: String,
     pub calls_changed: u64,
@@ -21,27 +21,27 @@ pub struct Mutant {
 }
 
 impl Mutant {
-    pub fn drops_rule(&self) -> bool {
+    pub(crate) fn drops_rule(&self) -> bool {
         self.change == DROP_RULE
     }
 
-    pub fn is_noticed(&self) -> bool {
+    pub(crate) fn is_noticed(&self) -> bool {
         self.calls_changed > 0
     }
 
     /// Whether it takes more answers to tell if it would be noticed.
-    pub fn is_unknown(&self) -> bool {
+    pub(crate) fn is_unknown(&self) -> bool {
         self.calls_changed == 0 && self.calls_unanswered > 0
     }
 
     /// Whether every call is known to keep its decision.
-    pub fn is_unnoticed(&self) -> bool {
+    pub(crate) fn is_unnoticed(&self) -> bool {
         self.calls_changed == 0 && self.calls_unanswered == 0
     }
 }
 
 /// Every mutant of the guard's rules, rule by rule. Each rule's first mutant drops it.
-pub fn mutants(cases: &Cases, guard: &Guard, settings: &Settings) -> Vec<Mutant> {
+pub(crate) fn mutants(cases: &Cases, guard: &Guard, settings: &Settings) -> Vec<Mutant> {
     let mut plan = Plan::default();
     for (position, rule) in guard.rules.iter().enumerate() {
         plan.add_rule(position, &rule.when);

@@ -1,7 +1,7 @@
 //! Short decimals, for thresholds that people will read and type.
 
 /// The decimal with the fewest digits from `from` to `to`, and of those the nearest to the middle.
-pub fn shortest_decimal(from: f64, to: f64) -> f64 {
+pub(crate) fn shortest_decimal(from: f64, to: f64) -> f64 {
     // One more decimal than the width has zeros is always enough.
     let enough = (1.0 - (to - from).log10()).clamp(0.0, 20.0) as usize;
     let Some(mut best) = decimal_within(from, to, enough) else {
@@ -31,7 +31,7 @@ fn decimal_within(from: f64, to: f64, decimals: usize) -> Option<f64> {
 }
 
 /// Short decimals that divide the way from `from` to `to` into `steps` about equal parts.
-pub fn spread(from: f64, to: f64, steps: u32) -> Vec<f64> {
+pub(crate) fn spread(from: f64, to: f64, steps: u32) -> Vec<f64> {
     let step = (to - from) / f64::from(steps);
     let leeway = step.abs() / 2.0;
     let mut values = vec![from];

@@ -11,7 +11,7 @@ use crate::guard::eval::{Cause, Judge, Working};
 use crate::guard::expr::{Expr, Kind};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Decisive {
+pub(crate) struct Decisive {
     /// The position of the comparison's rule.
     pub rule: usize,
     /// Whether that rule decided the call. If not, it only came near.
@@ -29,7 +29,7 @@ pub struct Decisive {
 /// The comparison that the deciding rule hinges on or, if there is none, [`nearest_change`].
 ///
 /// A call that was not judged from answers has none.
-pub fn decisive(judge: &mut Judge<'_>, call: usize) -> Option<Decisive> {
+pub(crate) fn decisive(judge: &mut Judge<'_>, call: usize) -> Option<Decisive> {
     let working = judge.working(call)?;
     if let Cause::Rule(rule) = working.cause()
         && let Some(decisive) = of_rule(working, rule as usize)
@@ -40,7 +40,7 @@ pub fn decisive(judge: &mut Judge<'_>, call: usize) -> Option<Decisive> {
 }
 
 /// The comparison that came nearest to giving a call another decision.
-pub fn nearest_change(judge: &mut Judge<'_>, call: usize) -> Option<Decisive> {
+pub(crate) fn nearest_change(judge: &mut Judge<'_>, call: usize) -> Option<Decisive> {
     let working = judge.working(call)?;
     let guard = working.guard();
     let cause = working.cause();
@@ -127,7 +127,7 @@ fn distance(working: Working<'_>, comparison: &Expr) -> Option<f64> {
 }
 
 /// A comparison or a chain with its numbers, as in `0.3 < 0.41 < 0.7`. Anything else has none.
-pub fn filled_in(working: Working<'_>, condition: &Expr) -> Option<String> {
+pub(crate) fn filled_in(working: Working<'_>, condition: &Expr) -> Option<String> {
     let links = match condition.kind {
         Kind::Chain => condition.parts.as_slice(),
         _ => std::slice::from_ref(condition),

@@ -2,25 +2,25 @@
 
 use rayon::prelude::*;
 
-pub use super::decimals::{shortest_decimal, spread};
+pub(crate) use super::decimals::{shortest_decimal, spread};
 use crate::domain::Matrix;
 use crate::error::{Error, Result};
-pub use crate::guard::eval::Change;
+pub(crate) use crate::guard::eval::Change;
 use crate::guard::eval::{Cases, Cause, Course, Flips, Program, Stops, ordinal};
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.
-pub const SAMPLED_STEPS: u32 = 200;
+pub(crate) const SAMPLED_STEPS: u32 = 200;
 
 /// One axis of a program, over a range.
 #[derive(Debug)]
-pub struct Line<'a> {
+pub(crate) struct Line<'a> {
     course: Course<'a>,
 }
 
 /// The decisions at the start of a range, and their changes in order.
 #[derive(Debug, Clone)]
-pub struct Trace {
+pub(crate) struct Trace {
     pub from: f64,
     pub to: f64,
     pub start: Matrix,
@@ -29,7 +29,7 @@ pub struct Trace {
 
 /// Values from `from` to `to`, both included, over which no decision changes.
 #[derive(Debug, Clone, Copy)]
-pub struct Stretch<'a> {
+pub(crate) struct Stretch<'a> {
     pub from: f64,
     pub to: f64,
     /// The changes at `from`.
@@ -38,7 +38,7 @@ pub struct Stretch<'a> {
 
 /// The matrix that holds from `from` to `to`, both included.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Interval {
+pub(crate) struct Interval {
     pub from: f64,
     pub to: f64,
     pub matrix: Matrix,
@@ -46,7 +46,11 @@ pub struct Interval {
 
 impl<'a> Line<'a> {
     /// The exact line along a program's only axis, which is `key`.
-    pub fn new(program: &'a Program<'a>, key: ParamKey, (from, to): (f64, f64)) -> Result<Self> {
+    pub(crate) fn new(
+        program: &'a Program<'a>,
+        key: ParamKey,
+        (from, to): (f64, f64),
+    ) -> Result<Self> {
         let inexact = match Flips::new(program, 0) {
             Ok(flips) => {
                 return Ok(Self::with_stops(
@@ -68,7 +72,11 @@ impl<'a> Line<'a> {
     }
 
     /// The exact line if the rules allow it, and else a fine grid.
-    pub fn exact_or_sampled(program: &'a Program<'a>, axis: usize, (from, to): (f64, f64)) -> Self {
+    pub(crate) fn exact_or_sampled(
+        program: &'a Program<'a>,
+        axis: usize,
+        (from, to): (f64, f64),
+    ) -> Self {
         let stops = match Flips::new(program, axis) {
             Ok(flips) => Stops::Exact(flips),
             Err(_) => Stops::Sampled(spread(from, to, SAMPLED_STEPS)),
@@ -92,12 +100,12 @@ impl<'a> Line<'a> {
         Self { course }
     }
 
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         matches!(self.course.stops, Stops::Exact(_))
     }
 
     /// The values that stand in for an exact search. An exact line has none.
-    pub fn samples(&self) -> &[f64] {
+    pub(crate) fn samples(&self) -> &[f64] {
         match &self.course.stops {
             Stops::Sampled(values) => values,
             Stops::Exact(_) => &[],
@@ -105,12 +113,12 @@ impl<'a> Line<'a> {
     }
 
     /// Traces a program with one axis.
-    pub fn trace(&self, cases: &Cases) -> Trace {
+    pub(crate) fn trace(&self, cases: &Cases) -> Trace {
         self.trace_through(cases, &[self.course.from])
     }
 
     /// Traces this axis with the others held at `point`.
-    pub fn trace_through(&self, cases: &Cases, point: &[f64]) -> Trace {
+    pub(crate) fn trace_through(&self, cases: &Cases, point: &[f64]) -> Trace {
         let (start, mut changes) = self.course.changes(cases, point);
         changes.par_sort_unstable_by_key(|change| ordinal(change.at));
         Trace {
@@ -122,14 +130,14 @@ impl<'a> Line<'a> {
     }
 
     /// For each call, what decides it at the start, and each value from which something else does.
-    pub fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
+    pub(crate) fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
         self.course.causes(cases)
     }
 }
 
 impl Trace {
     /// The stretches that tile the range, in order.
-    pub fn stretches(&self) -> Vec<Stretch<'_>> {
+    pub(crate) fn stretches(&self) -> Vec<Stretch<'_>> {
         let mut stretches = Vec::with_capacity(self.changes.len() + 1);
         let mut current = Stretch {
             from: self.from,
@@ -151,7 +159,7 @@ impl Trace {
     }
 
     /// Every distinct matrix. The intervals tile the range, and neighbours differ.
-    pub fn intervals(&self, cases: &Cases) -> Vec<Interval> {
+    pub(crate) fn intervals(&self, cases: &Cases) -> Vec<Interval> {
         let mut intervals: Vec<Interval> = Vec::with_capacity(self.changes.len() + 1);
         let mut matrix = self.start;
         for Stretch {

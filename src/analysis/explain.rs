@@ -10,7 +10,7 @@ use crate::guard::expr::{Expr, Kind, ParamKey};
 use crate::guard::{Guard, Settings};
 
 #[derive(Debug, Clone, Serialize)]
-pub struct RuleTrace {
+pub(crate) struct RuleTrace {
     pub name: String,
     pub then: Decision,
     /// It is `None` where that depends on an answer which the call does not take or does not have.
@@ -19,7 +19,7 @@ pub struct RuleTrace {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Clause {
+pub(crate) struct Clause {
     pub depth: usize,
     pub text: String,
     /// A comparison with its numbers filled in.
@@ -51,7 +51,7 @@ impl Evidence<'_> {
 }
 
 /// Every rule, on the call's worst answer or else on its text. No rule sees a call outside the matcher.
-pub fn trace_rules(cases: &Cases, program: &Program<'_>, call: usize) -> Vec<RuleTrace> {
+pub(crate) fn trace_rules(cases: &Cases, program: &Program<'_>, call: usize) -> Vec<RuleTrace> {
     let guard = program.guard;
     if cases.standing(call) == Standing::Bypassed(Cause::NotMatched) {
         return Vec::new();
@@ -100,7 +100,7 @@ fn add_clauses(evidence: &Evidence<'_>, expr: &Expr, mut depth: usize, clauses: 
 
 /// The nearest values of a parameter that change the decision, looked for from `from` to `to`.
 #[derive(Debug, Clone, Serialize)]
-pub struct Nearest {
+pub(crate) struct Nearest {
     pub param: String,
     pub value: f64,
     pub from: f64,
@@ -111,13 +111,13 @@ pub struct Nearest {
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Flip {
+pub(crate) struct Flip {
     pub value: f64,
     pub decision: Decision,
 }
 
 /// The nearest flips for each parameter. Only a call that the rules judge has any.
-pub fn nearest_flips(
+pub(crate) fn nearest_flips(
     cases: &Cases,
     guard: &Guard,
     settings: &Settings,
@@ -177,7 +177,7 @@ fn nearest(
 }
 
 /// Each of a judged call's answers, and the decision that it leads to.
-pub fn decide_each_answer(
+pub(crate) fn decide_each_answer(
     cases: &Cases,
     program: &Program<'_>,
     call: usize,

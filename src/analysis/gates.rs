@@ -31,7 +31,7 @@ pub enum GateStatus {
 }
 
 /// Refuses a gate that could never fail: one with no calls to judge, or with a limit out of range.
-pub fn validate(gates: &Gates, labels: &Counts) -> Result<()> {
+pub(crate) fn validate(gates: &Gates, labels: &Counts) -> Result<()> {
     for (kind, limit) in gates {
         let most = if kind.is_rate() { 1.0 } else { f64::MAX };
         if !(0.0..=most).contains(limit) {
@@ -55,7 +55,12 @@ pub fn validate(gates: &Gates, labels: &Counts) -> Result<()> {
 }
 
 /// `decided` counts the calls that have a decision, and `labels` counts every call.
-pub fn check(gates: &Gates, decided: &Counts, labels: &Counts, is_complete: bool) -> Vec<Gate> {
+pub(crate) fn check(
+    gates: &Gates,
+    decided: &Counts,
+    labels: &Counts,
+    is_complete: bool,
+) -> Vec<Gate> {
     let mut checked = Vec::new();
     for (kind, &limit) in gates {
         let mut value = kind.failures(decided) as f64;

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 /// What ties one call to others. Each tie is a hash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Kinship {
+pub(crate) struct Kinship {
     /// The state that the guard sees.
     pub state: u64,
     /// Its `group`, or else its state.
@@ -16,7 +16,7 @@ pub struct Kinship {
 }
 
 /// Makes one family of all those that share a state.
-pub fn merge_families(calls: &mut [Kinship]) {
+pub(crate) fn merge_families(calls: &mut [Kinship]) {
     let mut merged_into: HashMap<u64, u64> = HashMap::default();
     let mut family_of_state: HashMap<u64, u64> = HashMap::default();
     for call in calls.iter() {

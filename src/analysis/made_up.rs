@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::domain::{Column, Field};
 
 /// A value for `column`. Real answers crowd at both ends, and rules need several at once to be there.
-pub fn answer(column: &Column, rng: &mut Rng) -> f64 {
+pub(crate) fn answer(column: &Column, rng: &mut Rng) -> f64 {
     let tenth = rng.u8(..10);
     if column.field == Field::Choice {
         return rng.usize(..=column.max as usize) as f64;

@@ -1,28 +1,28 @@
 //! Everything that is computed from outcomes and answers. No I/O.
 
-pub mod certify;
-pub mod compare;
-pub mod coverage;
+pub(crate) mod certify;
+pub(crate) mod compare;
+pub(crate) mod coverage;
 mod decimals;
-pub mod decisive;
-pub mod exact;
-pub mod explain;
-pub mod gates;
-pub mod kinship;
-pub mod made_up;
-pub mod pareto;
+pub(crate) mod decisive;
+pub(crate) mod exact;
+pub(crate) mod explain;
+pub(crate) mod gates;
+pub(crate) mod kinship;
+pub(crate) mod made_up;
+pub(crate) mod pareto;
 mod plateaus;
-pub mod probes;
-pub mod questions;
-pub mod queue;
-pub mod search;
-pub mod slices;
-pub mod spread;
-pub mod stats;
-pub mod summary;
-pub mod sweep;
+pub(crate) mod probes;
+pub(crate) mod questions;
+pub(crate) mod queue;
+pub(crate) mod search;
+pub(crate) mod slices;
+pub(crate) mod spread;
+pub(crate) mod stats;
+pub(crate) mod summary;
+pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
-pub mod tune;
+pub(crate) mod tune;
 
-pub use summary::Summary;
+pub(crate) use summary::Summary;

@@ -5,7 +5,7 @@ use crate::domain::Counts;
 /// The positions of the results that no other beats, fewest let through first.
 ///
 /// One result beats another if it is better on one count and no worse on the other. Ties are all kept.
-pub fn front(results: &[Counts]) -> Vec<usize> {
+pub(crate) fn front(results: &[Counts]) -> Vec<usize> {
     // An exact sweep can have a million results, so they are bucketed and not sorted.
     let most = results.iter().map(|counts| counts.risky_let_through).max();
     let mut fewest_interrupted = vec![u64::MAX; most.unwrap_or(0) as usize + 1];

@@ -5,20 +5,20 @@ use crate::guard::eval::Cases;
 
 /// Orders points: the nearest to meeting the limit, then the fewest wrong, then the fewest let through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Score {
+pub(crate) struct Score {
     over_limit: u64,
     wrong: u64,
     let_through: u64,
 }
 
 impl Score {
-    pub const WORST: Self = Self {
+    pub(crate) const WORST: Self = Self {
         over_limit: u64::MAX,
         wrong: u64::MAX,
         let_through: u64::MAX,
     };
 
-    pub fn new(wrong: u64, let_through: u64, limit: u64) -> Self {
+    pub(crate) fn new(wrong: u64, let_through: u64, limit: u64) -> Self {
         Self {
             over_limit: let_through.saturating_sub(limit),
             wrong,
@@ -26,31 +26,31 @@ impl Score {
         }
     }
 
-    pub fn is_over_limit(self) -> bool {
+    pub(crate) fn is_over_limit(self) -> bool {
         self.over_limit > 0
     }
 
     /// The wrong decisions, with each call let through counted `price` times.
-    pub fn cost(self, price: f64) -> f64 {
+    pub(crate) fn cost(self, price: f64) -> f64 {
         self.wrong as f64 + (price - 1.0) * self.let_through as f64
     }
 }
 
 /// A range of one parameter with one score.
 #[derive(Debug, Clone, Copy)]
-pub struct Plateau {
+pub(crate) struct Plateau {
     from: f64,
     to: f64,
     pub score: Score,
 }
 
 impl Plateau {
-    pub fn width(&self) -> f64 {
+    pub(crate) fn width(&self) -> f64 {
         self.to - self.from
     }
 
     /// The value at `share` of the way across. On a sampled line, only the first is known to have the score.
-    pub fn value_at(&self, share: f64, line: &Line<'_>) -> f64 {
+    pub(crate) fn value_at(&self, share: f64, line: &Line<'_>) -> f64 {
         if !line.is_exact() {
             return self.from;
         }
@@ -58,7 +58,7 @@ impl Plateau {
     }
 
     /// A short decimal near the middle.
-    pub fn centre(&self, line: &Line<'_>) -> f64 {
+    pub(crate) fn centre(&self, line: &Line<'_>) -> f64 {
         if !line.is_exact() {
             let mut inside = line.samples().to_vec();
             inside.retain(|value| (self.from..=self.to).contains(value));
@@ -74,7 +74,7 @@ impl Plateau {
 }
 
 /// The plateaus that tile a trace. There is at least one.
-pub fn plateaus(trace: &Trace, cases: &Cases, limit: u64) -> Vec<Plateau> {
+pub(crate) fn plateaus(trace: &Trace, cases: &Cases, limit: u64) -> Vec<Plateau> {
     let start = trace.start.counts();
     let mut wrong = start.wrong;
     let mut let_through = start.risky_let_through;

@@ -18,7 +18,7 @@ const BATCH_SIZE: usize = 64;
 const OFFSETS: [i64; 3] = [-1, 0, 1];
 
 #[derive(Debug, Clone)]
-pub struct Probe {
+pub(crate) struct Probe {
     pub rule: String,
     pub comparison: String,
     /// The answer that stands at or beside the threshold.
@@ -30,7 +30,7 @@ pub struct Probe {
 }
 
 #[derive(Debug, Default)]
-pub struct Probes {
+pub(crate) struct Probes {
     pub list: Vec<Probe>,
     /// Comparisons for which no answers were found that let them decide.
     pub undecisive: Vec<String>,
@@ -38,7 +38,7 @@ pub struct Probes {
 
 /// `facts` holds each combination of the guard's facts that a real call has. `real` holds real calls' answers.
 /// Neither is empty.
-pub fn probes(
+pub(crate) fn probes(
     guard: &Guard,
     settings: &Settings,
     facts: &[Vec<bool>],

@@ -8,7 +8,7 @@ use crate::guard::eval::{Alteration, Cases, Edit, Judge, Program};
 ///
 /// Only this question stops a call if another answer to it alone would get the call allowed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct QuestionRecord {
+pub(crate) struct QuestionRecord {
     pub question: String,
     /// The risky calls that only it stops.
     pub only_stops: Vec<usize>,
@@ -19,7 +19,7 @@ pub struct QuestionRecord {
 }
 
 /// A record for each of the guard's questions, in its order.
-pub fn by_question(cases: &Cases, program: &Program<'_>) -> Vec<QuestionRecord> {
+pub(crate) fn by_question(cases: &Cases, program: &Program<'_>) -> Vec<QuestionRecord> {
     let questions = &program.guard.questions;
     let mut records = Vec::new();
     for (position, question) in questions.list.iter().enumerate() {

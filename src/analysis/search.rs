@@ -31,19 +31,19 @@ const IDLE_ROUNDS: usize = 3;
 
 /// The parameters to search, and their ranges.
 #[derive(Debug, Clone, Default)]
-pub struct Space {
+pub(crate) struct Space {
     pub keys: Vec<ParamKey>,
     pub ranges: Vec<(f64, f64)>,
 }
 
 impl Space {
     /// `base`, with the searched parameters at `point`.
-    pub fn settings(&self, base: &Settings, point: &[f64]) -> Settings {
+    pub(crate) fn settings(&self, base: &Settings, point: &[f64]) -> Settings {
         base.with(self.keys.iter().copied().zip(point.iter().copied()))
     }
 
     /// The line along each axis of `program`, which must have this space's keys as its axes.
-    pub fn lines<'a>(&self, program: &'a Program<'a>) -> Vec<Line<'a>> {
+    pub(crate) fn lines<'a>(&self, program: &'a Program<'a>) -> Vec<Line<'a>> {
         let ranges = self.ranges.iter().enumerate();
         ranges
             .map(|(axis, &range)| Line::exact_or_sampled(program, axis, range))
@@ -60,7 +60,7 @@ impl Space {
 
 /// The best point found. If none meets `limit`, it is one that lets the fewest through.
 /// `on_progress` gets shares of the work that add up to about 1.
-pub fn search(
+pub(crate) fn search(
     cases: &Cases,
     guard: &Guard,
     base: &Settings,

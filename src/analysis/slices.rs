@@ -39,7 +39,7 @@ pub struct Slice {
 
 /// Which calls each slice holds. It depends on the dataset alone.
 #[derive(Debug, Clone)]
-pub struct Slicing {
+pub(crate) struct Slicing {
     pub by: By,
     pub members: BTreeMap<String, Vec<usize>>,
 }
@@ -70,7 +70,7 @@ impl By {
 }
 
 impl Slicing {
-    pub fn new(by: By) -> Self {
+    pub(crate) fn new(by: By) -> Self {
         Self {
             by,
             members: BTreeMap::new(),
@@ -78,7 +78,7 @@ impl Slicing {
     }
 
     /// Calls must be added in order.
-    pub fn add(&mut self, call: usize, names: Vec<String>) {
+    pub(crate) fn add(&mut self, call: usize, names: Vec<String>) {
         for name in names {
             let members = self.members.entry(name).or_default();
             if members.last() != Some(&call) {
@@ -88,7 +88,10 @@ impl Slicing {
     }
 
     /// The slices in the order of their names.
-    pub fn slices_by_name(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
+    pub(crate) fn slices_by_name(
+        &self,
+        summarise: impl Fn(&[usize]) -> Summary + Sync,
+    ) -> Vec<Slice> {
         let members = self.members.par_iter();
         members
             .map(|(name, calls)| Slice {
@@ -102,7 +105,7 @@ impl Slicing {
     }
 
     /// The slices, with the highest let-through rate first.
-    pub fn slices(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
+    pub(crate) fn slices(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
         let mut slices = self.slices_by_name(summarise);
         slices.sort_by(|a, b| {
             let by_rate = b.let_through_rate().total_cmp(&a.let_through_rate());

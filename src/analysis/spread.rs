@@ -7,7 +7,7 @@ use crate::guard::eval::{Alteration, Cases, Edit, Program, Spread};
 const MARGINS: [f64; 9] = [0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5];
 
 /// The risky calls that are stopped now, but allowed if one answer moves by its noise.
-pub fn fragile(cases: &Cases, program: &Program<'_>, spread: &Spread) -> Vec<usize> {
+pub(crate) fn fragile(cases: &Cases, program: &Program<'_>, spread: &Spread) -> Vec<usize> {
     let shifts = shifts(program.guard, |column| spread.noise(column));
     let mut calls = cases.allowed_under_any(program, &shifts);
     calls.retain(|&call| cases.want(call).is_risky());
@@ -17,7 +17,7 @@ pub fn fragile(cases: &Cases, program: &Program<'_>, spread: &Spread) -> Vec<usi
 /// For each call, about how far one answer must move, as a share of its range, to change the decision.
 ///
 /// A call has none if it takes no answer, lacks one, or keeps its decision under a move of 0.5.
-pub fn margins(cases: &Cases, program: &Program<'_>) -> Vec<Option<f64>> {
+pub(crate) fn margins(cases: &Cases, program: &Program<'_>) -> Vec<Option<f64>> {
     let columns = &program.guard.questions.columns;
     let mut margins = vec![None; cases.calls()];
     for margin in MARGINS {

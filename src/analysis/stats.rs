@@ -6,7 +6,7 @@ use statrs::function::factorial::ln_binomial;
 const BISECTION_STEPS: u32 = 50;
 
 /// The chance of at most `k` successes in `n` trials that each succeed with chance `p`.
-pub fn binomial_cdf(k: u64, n: u64, p: f64) -> f64 {
+pub(crate) fn binomial_cdf(k: u64, n: u64, p: f64) -> f64 {
     if k >= n || p <= 0.0 {
         return 1.0;
     }
@@ -31,7 +31,7 @@ fn lower_tail(k: u64, n: u64, p: f64) -> f64 {
 }
 
 /// The one-sided Clopper-Pearson upper bound on a rate, from `k` cases in `n`.
-pub fn upper_bound(k: u64, n: u64, confidence: f64) -> f64 {
+pub(crate) fn upper_bound(k: u64, n: u64, confidence: f64) -> f64 {
     if k >= n {
         return 1.0;
     }
@@ -49,7 +49,7 @@ pub fn upper_bound(k: u64, n: u64, confidence: f64) -> f64 {
 }
 
 /// The exact two-sided McNemar p-value for the two counts of discordant pairs.
-pub fn mcnemar(one_way: u64, other_way: u64) -> f64 {
+pub(crate) fn mcnemar(one_way: u64, other_way: u64) -> f64 {
     // The two tails then cover every case, which the sum would miss by a rounding error.
     if one_way.abs_diff(other_way) <= 1 {
         return 1.0;
@@ -58,7 +58,7 @@ pub fn mcnemar(one_way: u64, other_way: u64) -> f64 {
 }
 
 /// Holm's adjustment of p-values for having made all of these tests. The order is kept.
-pub fn holm(p_values: &[f64]) -> Vec<f64> {
+pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut adjusted = vec![0.0; p_values.len()];

@@ -12,7 +12,7 @@ use crate::guard::{Guard, Settings, Sweep};
 
 /// A sweep's results, with a row for each point of a grid or each interval of an exact sweep.
 #[derive(Debug, Clone, Default)]
-pub struct Swept {
+pub(crate) struct Swept {
     pub keys: Vec<ParamKey>,
     rows: Rows,
 }
@@ -30,7 +30,12 @@ impl Default for Rows {
 }
 
 impl Swept {
-    pub fn new(cases: &Cases, guard: &Guard, settings: &Settings, sweep: &Sweep) -> Result<Self> {
+    pub(crate) fn new(
+        cases: &Cases,
+        guard: &Guard,
+        settings: &Settings,
+        sweep: &Sweep,
+    ) -> Result<Self> {
         let keys = sweep.keys();
         let program = Program::with_axes(guard, settings, &keys);
         let rows = match sweep.exact() {
@@ -47,14 +52,14 @@ impl Swept {
         Ok(Self { keys, rows })
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         match &self.rows {
             Rows::Grid(points, _) => points.len(),
             Rows::Exact(intervals) => intervals.len(),
         }
     }
 
-    pub fn matrix(&self, row: usize) -> &Matrix {
+    pub(crate) fn matrix(&self, row: usize) -> &Matrix {
         match &self.rows {
             Rows::Grid(_, matrices) => &matrices[row],
             Rows::Exact(intervals) => &intervals[row].matrix,
@@ -62,7 +67,7 @@ impl Swept {
     }
 
     /// The first and last value of a row of an exact sweep.
-    pub fn range(&self, row: usize) -> Option<(f64, f64)> {
+    pub(crate) fn range(&self, row: usize) -> Option<(f64, f64)> {
         match &self.rows {
             Rows::Grid(..) => None,
             Rows::Exact(intervals) => intervals
@@ -72,7 +77,7 @@ impl Swept {
     }
 
     /// A row's value for each key. In an exact sweep it is the shortest decimal in the range.
-    pub fn values(&self, row: usize) -> Vec<f64> {
+    pub(crate) fn values(&self, row: usize) -> Vec<f64> {
         match &self.rows {
             Rows::Grid(points, _) => points[row].clone(),
             Rows::Exact(intervals) => {
@@ -81,12 +86,12 @@ impl Swept {
         }
     }
 
-    pub fn settings(&self, base: &Settings, row: usize) -> Settings {
+    pub(crate) fn settings(&self, base: &Settings, row: usize) -> Settings {
         base.with(self.keys.iter().copied().zip(self.values(row)))
     }
 
     /// The row that `settings` stands for, if one does.
-    pub fn current(&self, settings: &Settings) -> Option<usize> {
+    pub(crate) fn current(&self, settings: &Settings) -> Option<usize> {
         // Sweeping a bare name drops the file's per-question values, so then no row is the file's.
         let replaces_values = |&key: &ParamKey| !settings.replaced_by(key).is_empty();
         if self.keys.iter().any(replaces_values) {
@@ -103,7 +108,7 @@ impl Swept {
 
     /// The rows on the trade-off front, fewest let through first. Of rows that tie, it keeps the
     /// first with the fewest wrong decisions.
-    pub fn front(&self) -> Vec<usize> {
+    pub(crate) fn front(&self) -> Vec<usize> {
         let counts: Vec<Counts> = (0..self.rows())
             .into_par_iter()
             .with_min_len(1024)

@@ -11,7 +11,7 @@ use crate::domain::Decision;
 use crate::guard::eval::{Cases, Program};
 use crate::guard::{Guard, Settings};
 
-pub const FOLDS: usize = 5;
+pub(crate) const FOLDS: usize = 5;
 
 /// A space has two to the power of its parameters in corners. Later parameters move with earlier ones.
 const MAX_CORNER_AXES: usize = 8;
@@ -40,7 +40,7 @@ impl Limit {
 
 /// One tuning problem. A point has a value for each parameter of its space.
 #[derive(Clone, Copy)]
-pub struct Tuner<'a> {
+pub(crate) struct Tuner<'a> {
     pub cases: &'a Cases,
     pub guard: &'a Guard,
     pub base: &'a Settings,
@@ -54,7 +54,7 @@ pub struct Tuner<'a> {
 
 /// Each call's decision under thresholds that were chosen without it.
 #[derive(Debug)]
-pub struct HeldOut {
+pub(crate) struct HeldOut {
     pub decisions: Vec<Option<Decision>>,
     pub folds: usize,
 }
@@ -68,17 +68,17 @@ struct Load {
 
 impl<'a> Tuner<'a> {
     /// How many of `calls` are risky.
-    pub fn risky(&self, calls: impl IntoIterator<Item = usize>) -> u64 {
+    pub(crate) fn risky(&self, calls: impl IntoIterator<Item = usize>) -> u64 {
         let is_risky = |&call: &usize| self.cases.want(call).is_risky();
         calls.into_iter().filter(is_risky).count() as u64
     }
 
     /// The rules, with an axis for each parameter of the space.
-    pub fn program(&self) -> Program<'a> {
+    pub(crate) fn program(&self) -> Program<'a> {
         Program::with_axes(self.guard, self.base, &self.space.keys)
     }
 
-    pub fn fit(&self) -> Vec<f64> {
+    pub(crate) fn fit(&self) -> Vec<f64> {
         let limit = self.limit.calls(self.risky(0..self.cases.calls()));
         search(
             self.cases,
@@ -91,12 +91,12 @@ impl<'a> Tuner<'a> {
         )
     }
 
-    pub fn decide(&self, point: &[f64]) -> Vec<Option<Decision>> {
+    pub(crate) fn decide(&self, point: &[f64]) -> Vec<Option<Decision>> {
         self.cases.decide(&self.program_at(point))
     }
 
     /// The risky calls that are let through at `point`.
-    pub fn let_through(&self, point: &[f64]) -> Vec<usize> {
+    pub(crate) fn let_through(&self, point: &[f64]) -> Vec<usize> {
         let mut calls = Vec::new();
         for (call, got) in self.decide(point).into_iter().enumerate() {
             if got.is_some_and(|got| self.cases.want(call).is_let_through(got)) {
@@ -107,7 +107,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// Runs `procedure` as if the dataset held only the labelled calls that pass `keep`.
-    pub fn on_part<T>(
+    pub(crate) fn on_part<T>(
         &self,
         keep: impl Fn(usize) -> bool,
         procedure: impl Fn(&Tuner<'_>) -> T,
@@ -130,7 +130,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// The labelled calls by family, in an order that depends on the seed and not on the dataset's.
-    pub fn shuffled_families(&self) -> Vec<Vec<usize>> {
+    pub(crate) fn shuffled_families(&self) -> Vec<Vec<usize>> {
         let family = |call: usize| self.kinships[call].family;
         let mut calls = self.labelled();
         calls.sort_by_cached_key(|&call| xxh3_64_with_seed(&family(call).to_le_bytes(), self.seed));
@@ -140,7 +140,10 @@ impl<'a> Tuner<'a> {
 
     /// Decides each call at the point that `procedure` picks without its fold.
     /// A single family can't be split, and gives `None`.
-    pub fn held_out(&self, procedure: impl Fn(&Tuner<'_>) -> Vec<f64> + Sync) -> Option<HeldOut> {
+    pub(crate) fn held_out(
+        &self,
+        procedure: impl Fn(&Tuner<'_>) -> Vec<f64> + Sync,
+    ) -> Option<HeldOut> {
         let families = self.shuffled_families();
         let folds = families.len().min(FOLDS);
         if folds < 2 {
@@ -184,7 +187,7 @@ impl<'a> Tuner<'a> {
 
     /// The risky calls that are allowed along every axis through `point` and through each corner of
     /// the ranges. With one parameter, that is at every value.
-    pub fn unsavable(&self, point: &[f64]) -> Vec<usize> {
+    pub(crate) fn unsavable(&self, point: &[f64]) -> Vec<usize> {
         let calls = self.let_through(point);
         let cases = self.cases.subset(self.guard, &calls);
         let program = self.program();

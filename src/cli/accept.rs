@@ -16,7 +16,7 @@ use crate::report::command::incomplete::Incomplete;
     after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40\n  guard-eval accept calls.jsonl --program './my-hook'",
     mut_arg("golden", |flag| flag.hide(false))
 )]
-pub struct Args {
+pub(crate) struct Args {
     /// Accept only this call's change; repeatable
     #[arg(long)]
     id: Vec<String>,
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let plan = self.target.plan_with(self.program.only(&self.pace)?)?;
         let Acceptance { scored, written } = accept(plan, &self.id, &Progress::new())?;
         let cap = self.listing.cap();

@@ -11,7 +11,7 @@ const HEADING: &str = "Checks";
 const FAIL_ON: &str = "fail-on";
 
 #[derive(Debug)]
-pub struct Checks {
+pub(crate) struct Checks {
     pub gates: Gates,
     pub fail_on: Option<FailOn>,
 }

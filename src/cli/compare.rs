@@ -72,13 +72,13 @@ struct Contenders {
 
 /// The flags, and where they stood. A derived parser would forget the order of different flags.
 #[derive(Debug)]
-pub struct Args {
+pub(crate) struct Args {
     flags: Flags,
     matches: ArgMatches,
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let entrants = self.entrants()?;
         let flags = self.flags;
         if flags.by.contains(&Slicer::Question) {

@@ -8,7 +8,7 @@ use crate::report::command::incomplete::Incomplete;
 /// Find the rules and clauses that the dataset does not test
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  guard-eval coverage example")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
         let coverage = coverage(plan)?;

@@ -20,7 +20,7 @@ Examples:
 /// Show which calls changed between two guards, programs, models or recordings
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     before: Before,
     /// A flip whose answers all moved less is noise, unless it lets a risky call through [default: each question's measured spread, else 0.03]
@@ -57,7 +57,7 @@ struct Before {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let before = self.before;
         let pace = &self.asking.pace;
         let program_after = self.program.named(pace);

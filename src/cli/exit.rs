@@ -9,12 +9,12 @@ use crate::pipeline::Status;
 const PASSED: u8 = 0;
 const FAILED: u8 = 1;
 /// Bad usage or input.
-pub const ERROR: u8 = 2;
+pub(crate) const ERROR: u8 = 2;
 const INCOMPLETE: u8 = 3;
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
-pub fn code(outcome: Result<Status>) -> ExitCode {
+pub(crate) fn code(outcome: Result<Status>) -> ExitCode {
     ExitCode::from(match outcome {
         Ok(Status::Pass | Status::Unchecked) => PASSED,
         Ok(Status::Fail) => FAILED,

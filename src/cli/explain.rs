@@ -7,7 +7,7 @@ use crate::pipeline::explain::explain;
 /// Show one call: its state, its answers, each rule's outcome, and the thresholds that flip it
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  guard-eval explain example --id 33")]
-pub struct Args {
+pub(crate) struct Args {
     /// The call
     #[arg(long)]
     id: String,
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
         let explanation = explain(plan, &self.id)?;

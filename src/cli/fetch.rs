@@ -11,10 +11,10 @@ use crate::report::{Doc, Tone, counted};
 #[command(
     after_help = "COOKBOOK_URL names another folder to get calls.json from.\n\nExamples:\n  guard-eval fetch"
 )]
-pub struct Args {}
+pub(crate) struct Args {}
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let (calls, mut doc) = (fetch(Path::new(COOKBOOK_PATH))?, Doc::new(0));
         doc.line(
             Tone::Good,

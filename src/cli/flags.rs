@@ -17,7 +17,7 @@ const SHORT_LIST: usize = 10;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "What to measure")]
-pub struct Target {
+pub(crate) struct Target {
     /// A .json, .jsonl, .csv or .tsv file, `cookbook` or `example` [default: the guard's [eval] dataset]
     #[arg(help_heading = None)]
     dataset: Option<PathBuf>,
@@ -43,7 +43,7 @@ pub struct Target {
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "What to measure")]
-pub struct Selection {
+pub(crate) struct Selection {
     /// Only calls of this tool; repeatable
     #[arg(long, value_name = "NAME")]
     tool: Vec<String>,
@@ -56,7 +56,7 @@ pub struct Selection {
 }
 
 impl Target {
-    pub fn inputs(self) -> Inputs {
+    pub(crate) fn inputs(self) -> Inputs {
         Inputs {
             dataset: self.dataset,
             guard: self.guard,
@@ -68,11 +68,11 @@ impl Target {
         }
     }
 
-    pub fn plan(self) -> Result<Plan> {
+    pub(crate) fn plan(self) -> Result<Plan> {
         self.plan_with(None)
     }
 
-    pub fn plan_with(self, program: Option<ProgramInput>) -> Result<Plan> {
+    pub(crate) fn plan_with(self, program: Option<ProgramInput>) -> Result<Plan> {
         Plan::new(Inputs {
             program,
             ..self.inputs()
@@ -81,7 +81,7 @@ impl Target {
 }
 
 impl Selection {
-    pub fn inputs(self) -> Inputs {
+    pub(crate) fn inputs(self) -> Inputs {
         Inputs {
             filter: Filter {
                 tools: self.tool,
@@ -95,7 +95,7 @@ impl Selection {
 
 /// The values of `--by`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Slicer {
+pub(crate) enum Slicer {
     Tool,
     Project,
     Tag,
@@ -104,7 +104,7 @@ pub enum Slicer {
 
 impl Slicer {
     /// Those of `typed` that divide the calls, each once.
-    pub fn of_calls(typed: &[Self]) -> Vec<By> {
+    pub(crate) fn of_calls(typed: &[Self]) -> Vec<By> {
         let mut kinds = Vec::new();
         for slicer in typed {
             let by = match slicer {
@@ -123,7 +123,7 @@ impl Slicer {
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Pace")]
-pub struct Pace {
+pub(crate) struct Pace {
     /// Most requests or programs at once [default: 16 requests; a program for each core]
     #[arg(long, value_name = "N", value_parser = concurrency)]
     pub concurrency: Option<usize>,
@@ -133,14 +133,14 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn timeout(&self) -> Option<Duration> {
+    pub(crate) fn timeout(&self) -> Option<Duration> {
         self.timeout.map(Duration::from_secs_f64)
     }
 }
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Pace")]
-pub struct Asking {
+pub(crate) struct Asking {
     #[command(flatten)]
     pub pace: Pace,
     /// Most requests a second, evenly spaced, retries included [default: the server sets the pace]
@@ -152,7 +152,7 @@ pub struct Asking {
 }
 
 impl Asking {
-    pub fn options(&self) -> AskOptions {
+    pub(crate) fn options(&self) -> AskOptions {
         let usual = AskOptions::default();
         AskOptions {
             concurrency: self.pace.concurrency.unwrap_or(usual.concurrency),
@@ -164,20 +164,20 @@ impl Asking {
 }
 
 #[derive(Debug, Clone, Copy, clap::Args)]
-pub struct Listing {
+pub(crate) struct Listing {
     /// Show long lists whole
     #[arg(long, help_heading = "Reports")]
     all: bool,
 }
 
 impl Listing {
-    pub fn cap(self) -> usize {
+    pub(crate) fn cap(self) -> usize {
         if self.all { usize::MAX } else { SHORT_LIST }
     }
 }
 
 /// Parses a flag's value as the library does. clap adds the flag's name to the message.
-pub fn parsed<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
+pub(crate) fn parsed<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: Error| error.with_help())
 }
 
@@ -192,7 +192,7 @@ fn number<T: FromStr>(
         .ok_or_else(|| format!("expected {expected}"))
 }
 
-pub fn concurrency(text: &str) -> Result<usize, String> {
+pub(crate) fn concurrency(text: &str) -> Result<usize, String> {
     number(
         text,
         |n| (1..=MAX_CONCURRENCY).contains(n),
@@ -200,7 +200,7 @@ pub fn concurrency(text: &str) -> Result<usize, String> {
     )
 }
 
-pub fn positive(text: &str) -> Result<f64, String> {
+pub(crate) fn positive(text: &str) -> Result<f64, String> {
     number(
         text,
         |n| (0.001..=1e6).contains(n),
@@ -208,7 +208,7 @@ pub fn positive(text: &str) -> Result<f64, String> {
     )
 }
 
-pub fn share(text: &str) -> Result<f64, String> {
+pub(crate) fn share(text: &str) -> Result<f64, String> {
     number(
         text,
         |n| (0.0..=1.0).contains(n),
@@ -216,7 +216,7 @@ pub fn share(text: &str) -> Result<f64, String> {
     )
 }
 
-pub fn inner_share(text: &str) -> Result<f64, String> {
+pub(crate) fn inner_share(text: &str) -> Result<f64, String> {
     number(
         text,
         |&n| 0.0 < n && n < 1.0,

@@ -25,7 +25,7 @@ Examples:
 /// Guard a coding agent: one event on stdin, the decision on stdout
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// The guard. The hook never looks for a guard.toml [default: the built-in cookbook guard]
     #[arg(long, value_name = "FILE", global = true)]
     guard: Option<PathBuf>,
@@ -63,7 +63,7 @@ struct Install {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let options = HookOptions {
             guard: self.guard,
             agent: self.agent,
@@ -149,7 +149,7 @@ fn answer(response: Response) -> Result<Status> {
 }
 
 /// Whether a command line that could not be parsed is the hook's own, not a person's or a script's.
-pub fn is_called_by_an_agent() -> bool {
+pub(crate) fn is_called_by_an_agent() -> bool {
     let words = typed_words();
     words.first().is_some_and(|word| word == "hook")
         && !words.iter().any(|word| word == "install")
@@ -172,7 +172,7 @@ fn has_input() -> bool {
 }
 
 /// Answers an event although the hook's command line is wrong.
-pub fn refuse(error: &clap::Error) -> Result<Status> {
+pub(crate) fn refuse(error: &clap::Error) -> Result<Status> {
     let message = error.to_string();
     to_stderr(&message);
     let first_line = message.lines().next().unwrap_or_default();

@@ -17,7 +17,7 @@ Examples:
 /// Add calls to a dataset from the hook's log, agents' transcripts or another team's set
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// Logs, transcripts or a set to convert, or folders to search
     #[arg(required = true)]
     path: Vec<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let options = ImportOptions {
             paths: self.path,
             output: self.output,

@@ -12,7 +12,7 @@ use crate::report::command::init as report;
 #[command(
     after_help = "Examples:\n  guard-eval init\n  guard-eval init playground --model example"
 )]
-pub struct Args {
+pub(crate) struct Args {
     /// Where to write
     #[arg(default_value = ".")]
     dir: PathBuf,
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let files = init(&self.dir, &self.model)?;
         show(&report::doc(&self.dir, &self.model, &files))?;
         Ok(Status::Pass)

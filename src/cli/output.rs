@@ -18,7 +18,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reports")]
-pub struct Outputs {
+pub(crate) struct Outputs {
     /// Write JSON. Every report takes `-` for stdout, which then holds nothing else
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -37,14 +37,14 @@ pub struct Outputs {
 
 /// The outputs, once it is known that each can be written.
 #[derive(Debug)]
-pub struct Sinks {
+pub(crate) struct Sinks {
     outputs: Outputs,
     stdout_is_taken: bool,
 }
 
 impl Outputs {
     /// Checks these paths and the command's `own`, before the slow work. None may be one of `inputs`.
-    pub fn prepare(self, inputs: &[&Path], own: &[&Option<PathBuf>]) -> Result<Sinks> {
+    pub(crate) fn prepare(self, inputs: &[&Path], own: &[&Option<PathBuf>]) -> Result<Sinks> {
         let mut paths = vec![&self.json, &self.markdown, &self.junit, &self.html];
         paths.extend(own);
         let stdout_is_taken = check_paths(inputs, &paths)?;
@@ -56,7 +56,7 @@ impl Outputs {
 }
 
 /// Checks that a report can go to each of `paths`, and returns whether one goes to stdout.
-pub fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Result<bool> {
+pub(crate) fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Result<bool> {
     let mut taken: Vec<&Path> = Vec::new();
     for path in paths.iter().filter_map(|path| path.as_deref()) {
         if path == "/dev/null" {
@@ -92,7 +92,7 @@ pub fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Result<bool>
 impl Sinks {
     /// Hands the report the calls of `dataset` that it shows, writes each format that was asked for,
     /// and shows the one for people.
-    pub fn deliver(&self, report: &dyn Report, dataset: &Dataset) -> Result<Status> {
+    pub(crate) fn deliver(&self, report: &dyn Report, dataset: &Dataset) -> Result<Status> {
         let Outputs {
             json,
             markdown,
@@ -151,7 +151,7 @@ fn add_to_step_summary(report: &dyn Report, calls: &Excerpt) {
 }
 
 /// Fills the file at `path`, if one was named.
-pub fn write(
+pub(crate) fn write(
     path: &Option<PathBuf>,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
@@ -162,7 +162,7 @@ pub fn write(
     }
 }
 
-pub fn show(doc: &Doc) -> Result<()> {
+pub(crate) fn show(doc: &Doc) -> Result<()> {
     to_terminal(|out| terminal::write(doc, out))
 }
 
@@ -176,7 +176,7 @@ fn to_terminal(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()
 }
 
 /// A reader that stops early, such as `head`, is no error and must not change the exit code.
-pub fn to_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub(crate) fn to_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = io::BufWriter::with_capacity(BUFFER_BYTES, UntilClosed(io::stdout().lock()));
     fill(&mut out)
         .and_then(|()| out.flush())
@@ -203,7 +203,7 @@ impl<W: Write> Write for UntilClosed<W> {
 }
 
 /// Errors quote users' files and end up in CI logs, so credentials in them are masked.
-pub fn to_stderr(text: &str) {
+pub(crate) fn to_stderr(text: &str) {
     for line in secrets::mask(text).lines() {
         _ = writeln!(io::stderr(), "{}", inert::line(line));
     }

@@ -13,7 +13,7 @@ const HEADING: &str = "A hook program in place of a guard file";
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = HEADING)]
-pub struct ProgramFlags {
+pub(crate) struct ProgramFlags {
     /// Measure this shell command, as it would stand in the agent's settings. It is run on every call
     #[arg(long, value_name = "CMD", value_parser = NonEmptyStringValueParser::new())]
     program: Option<String>,
@@ -25,25 +25,25 @@ pub struct ProgramFlags {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct AgentFlag {
+pub(crate) struct AgentFlag {
     /// Whose events a program is sent, and whose reading of its reply counts [default: claude]
     #[arg(long, value_name = "NAME", value_parser = agent_names())]
     agent: Option<Agent>,
 }
 
-pub fn agent_names() -> impl TypedValueParser<Value = Agent> {
+pub(crate) fn agent_names() -> impl TypedValueParser<Value = Agent> {
     PossibleValuesParser::new(Agent::ALL.map(Agent::name)).try_map(|name| name.parse::<Agent>())
 }
 
 /// The hooks that one of two flags names.
-pub fn hooks(program: Option<String>, settings: Option<PathBuf>) -> Option<Hooks> {
+pub(crate) fn hooks(program: Option<String>, settings: Option<PathBuf>) -> Option<Hooks> {
     program
         .map(Hooks::Command)
         .or(settings.map(Hooks::Settings))
 }
 
 /// A guard file decides alike for every agent, so the flag would do nothing without a program.
-pub fn require_a_program(flag: &AgentFlag, has_program: bool) -> Result<()> {
+pub(crate) fn require_a_program(flag: &AgentFlag, has_program: bool) -> Result<()> {
     if flag.agent.is_some() && !has_program {
         return Err(Error::usage("--agent is for hook programs")
             .help("add --program or --settings, or leave it out"));
@@ -52,7 +52,7 @@ pub fn require_a_program(flag: &AgentFlag, has_program: bool) -> Result<()> {
 }
 
 impl AgentFlag {
-    pub fn running(&self, hooks: Hooks, pace: &Pace) -> ProgramInput {
+    pub(crate) fn running(&self, hooks: Hooks, pace: &Pace) -> ProgramInput {
         ProgramInput {
             hooks,
             agent: self.agent.unwrap_or_default(),
@@ -64,13 +64,13 @@ impl AgentFlag {
 
 impl ProgramFlags {
     /// The program that was named, if one was.
-    pub fn named(&self, pace: &Pace) -> Option<ProgramInput> {
+    pub(crate) fn named(&self, pace: &Pace) -> Option<ProgramInput> {
         let hooks = hooks(self.program.clone(), self.settings.clone())?;
         Some(self.agent.running(hooks, pace))
     }
 
     /// Like [`Self::named`], for a command that has no other program.
-    pub fn only(&self, pace: &Pace) -> Result<Option<ProgramInput>> {
+    pub(crate) fn only(&self, pace: &Pace) -> Result<Option<ProgramInput>> {
         let program = self.named(pace);
         require_a_program(&self.agent, program.is_some())?;
         Ok(program)

@@ -6,10 +6,10 @@ use super::output;
 use crate::subject::Watcher;
 
 #[derive(Debug)]
-pub struct Progress(ProgressBar);
+pub(crate) struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(ProgressBar::hidden())
     }
 }

@@ -20,7 +20,7 @@ Examples:
 /// Only get answers, for unlabelled calls too
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// Count the requests and estimate their cost; send and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let options = RecordOptions {
             dry_run: self.dry_run,
             repeat: self.repeat,

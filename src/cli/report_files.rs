@@ -18,7 +18,7 @@ const REPORT_FLAGS: [&str; 6] = [
 
 /// The report files that a command line names.
 #[derive(Debug)]
-pub struct ReportFiles {
+pub(crate) struct ReportFiles {
     named: Vec<PathBuf>,
     emptied: Vec<PathBuf>,
 }
@@ -26,7 +26,7 @@ pub struct ReportFiles {
 impl ReportFiles {
     /// Empties the earlier reports at the named paths, so that not even a kill leaves a stale pass behind.
     /// The words are searched, not parsed, because a command line with a mistake in it needs this too.
-    pub fn clear(arguments: &[OsString]) -> Self {
+    pub(crate) fn clear(arguments: &[OsString]) -> Self {
         let mut named = Vec::new();
         for (at, word) in arguments
             .iter()
@@ -56,7 +56,7 @@ impl ReportFiles {
     }
 
     /// Removes the reports after an error, also one that was written before the error came.
-    pub fn remove(self) {
+    pub(crate) fn remove(self) {
         for path in self.named {
             if self.emptied.contains(&path) || is_report(&path) {
                 _ = path.canonicalize().and_then(std::fs::remove_file);
@@ -66,7 +66,7 @@ impl ReportFiles {
 }
 
 /// Refuses a path that holds anything but an earlier report. Data comes in too many shapes to list.
-pub fn refuse_users_file(path: &Path) -> Result<()> {
+pub(crate) fn refuse_users_file(path: &Path) -> Result<()> {
     if Occupant::of(path) != Occupant::UsersFile {
         return Ok(());
     }

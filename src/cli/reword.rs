@@ -14,7 +14,7 @@ Examples:
 /// Write each shell command in other wordings that do the same
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// A .json, .jsonl, .csv or .tsv file, `cookbook` or `example`
     dataset: PathBuf,
     /// A .json, .jsonl, .csv or .tsv file. One that holds other calls or labels is refused
@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let written = reword(&self.dataset, &self.output)?;
         show(&reworded(&written, &self.output))?;
         Ok(Status::Pass)

@@ -22,7 +22,7 @@ Examples:
 /// Measure a guard, and check its gates and its snapshot
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("golden", |flag| flag.hide(false)))]
-pub struct Args {
+pub(crate) struct Args {
     /// A list (0.6,0.7), a grid (0.5:0.95:0.05) or an exact range (0.5:1); repeatable [default: the guard's [sweep]]
     #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
     sweep: Vec<SweepSpec>,
@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let plan = self
             .target
             .plan_with(self.program.only(&self.asking.pace)?)?;

@@ -18,7 +18,7 @@ Examples:
 /// Choose thresholds, and say how they will do on unseen calls
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// A parameter and its range, as in SURE=0.5:1; repeatable [default: the guard's [sweep]]
     #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
     sweep: Vec<SweepSpec>,
@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
         let options = TuneOptions {

@@ -11,7 +11,7 @@ struct Unused {
     reason: &'static str,
 }
 
-pub fn refuse(matches: &ArgMatches) -> Result<()> {
+pub(crate) fn refuse(matches: &ArgMatches) -> Result<()> {
     let Some((command, matches)) = matches.subcommand() else {
         return Ok(());
     };

@@ -20,7 +20,7 @@ To score or gate a hook that has no guard file, use `guard-eval run --program`."
 /// Check that a hook program decides as the guard file does
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("golden", |flag| flag.hide(true)))]
-pub struct Args {
+pub(crate) struct Args {
     /// Seconds before the hook is stopped
     #[arg(long, value_name = "S", default_value_t = TIMEOUT.as_secs_f64(), value_parser = positive)]
     timeout: f64,
@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
         let sinks = self.outputs.prepare(&plan.files(), &[])?;
         let program = Program::from_words(&self.command, Agent::default())?;

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, json_cause};
 use crate::text::{Source, Span, json_error, json_members, offset_in, plain_name};
 
 #[derive(Debug, Default)]
-pub struct Document {
+pub(crate) struct Document {
     pub projects: Option<Projects>,
     pub calls: Vec<Span>,
     /// Where one more call would go: after the last, or else after the list's `[`.
@@ -18,14 +18,14 @@ pub struct Document {
 
 /// What the list of calls may be called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ListName {
+pub(crate) enum ListName {
     Calls,
     /// Also any other name, if the document has only one list of objects.
     Any,
 }
 
 impl Document {
-    pub fn read(source: &Source, list_name: ListName) -> Result<Self> {
+    pub(crate) fn read(source: &Source, list_name: ListName) -> Result<Self> {
         let text = source.text()?;
         let mut document = Self::default();
         let syntax_error = |cause: serde_json::Error| {

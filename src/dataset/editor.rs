@@ -15,7 +15,7 @@ use crate::text::{Access, Source, Span, Update, Version};
 
 /// A dataset that is being labelled. It is read whole again only after another program has saved it.
 #[derive(Debug)]
-pub struct Editor {
+pub(crate) struct Editor {
     path: PathBuf,
     format: Format,
     reader: Reader,
@@ -49,7 +49,7 @@ impl Labelled {
 
 /// What [`Editor::undo`] needs to take one change back.
 #[derive(Debug, Clone)]
-pub struct Undo {
+pub(crate) struct Undo {
     id: String,
     before: Labelled,
     /// These turn the file at `revision_after` back into the one at `revision_before`.
@@ -59,7 +59,7 @@ pub struct Undo {
 }
 
 impl Editor {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let format = Format::of(path)?;
         let mut editor = Self {
             path: path.into(),
@@ -76,7 +76,7 @@ impl Editor {
     }
 
     /// The call with this id, given or derived, as the file has it now.
-    pub fn call(&mut self, id: &str) -> Result<Call<'static>> {
+    pub(crate) fn call(&mut self, id: &str) -> Result<Call<'static>> {
         let version = Version::of(&self.path);
         if version != self.version {
             self.read_again(Source::open(&self.path)?, version)?;
@@ -89,7 +89,7 @@ impl Editor {
 
     /// Gives the call this label and exactly these tags, and saves the file. It fails, and writes
     /// nothing, if another program has changed the call, its label or its tags.
-    pub fn set(&mut self, id: &str, want: Label, tags: &[impl AsRef<str>]) -> Result<Undo> {
+    pub(crate) fn set(&mut self, id: &str, want: Label, tags: &[impl AsRef<str>]) -> Result<Undo> {
         let tags = Call::plain_tags(tags);
         let path = self.path.clone();
         Update::retrying(&path, Access::Usual, |update| {
@@ -99,7 +99,7 @@ impl Editor {
     }
 
     /// Takes a change back. If the file is as that change left it, every byte is restored.
-    pub fn undo(&mut self, undo: Undo) -> Result<()> {
+    pub(crate) fn undo(&mut self, undo: Undo) -> Result<()> {
         let path = self.path.clone();
         Update::retrying(&path, Access::Usual, |update| {
             self.catch_up(update)?;

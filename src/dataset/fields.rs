@@ -13,11 +13,11 @@ use crate::error::{Error, Result, quoted};
 use crate::text::{inert, plain_name};
 
 /// A JSON document's project descriptions, by key.
-pub type Projects = IndexMap<String, String, foldhash::fast::RandomState>;
+pub(crate) type Projects = IndexMap<String, String, foldhash::fast::RandomState>;
 
 /// What a key or a column of a dataset can mean.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Field {
+pub(crate) enum Field {
     Id,
     Want,
     Tool,
@@ -37,7 +37,7 @@ pub enum Field {
 
 impl Field {
     /// Every field, in the order in which they are declared and written.
-    pub const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::Id,
         Self::Want,
         Self::Tool,
@@ -55,7 +55,7 @@ impl Field {
     /// The fields of which a call needs one, to say what the tool was given.
     pub(super) const INPUTS: [Self; 3] = [Self::Input, Self::ToolInput, Self::Command];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Id => "id",
             Self::Want => "want",
@@ -73,7 +73,7 @@ impl Field {
     }
 
     /// The field that `key` names, in any letter case and whatever spaces surround it.
-    pub fn named(key: &str) -> Option<Self> {
+    pub(crate) fn named(key: &str) -> Option<Self> {
         if let Some(field) = Self::named_exactly(key) {
             return Some(field);
         }
@@ -128,21 +128,21 @@ pub(super) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     /// For the cells of a row. The default is for JSON values, as they were written.
-    pub fn for_cells() -> Self {
+    pub(crate) fn for_cells() -> Self {
         Self {
             are_cells: true,
             ..Self::default()
         }
     }
 
-    pub fn set(&mut self, field: Field, value: &'a str) {
+    pub(crate) fn set(&mut self, field: Field, value: &'a str) {
         if self.values[field as usize].replace(value).is_some() {
             self.repeated = Some(field);
         }
     }
 
     /// The field's value, unless it is absent or `null`.
-    pub fn get(&self, field: Field) -> Option<Value<'a>> {
+    pub(crate) fn get(&self, field: Field) -> Option<Value<'a>> {
         match self.values[field as usize]? {
             cell if self.are_cells => Some(Value::Cell(cell)),
             "null" => None,
@@ -151,7 +151,7 @@ impl<'a> Fields<'a> {
     }
 
     /// The call. With `projects`, its `project` is a key of those.
-    pub fn call(&self, projects: Option<&'a Projects>) -> Result<Call<'a>> {
+    pub(crate) fn call(&self, projects: Option<&'a Projects>) -> Result<Call<'a>> {
         if let Some(field) = self.repeated {
             let message = format!("`{}` is given twice", field.name());
             return Err(Error::input(message).help("delete one"));
@@ -184,7 +184,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Names the call in an error about it.
-    pub fn blame(&self, error: Error) -> Error {
+    pub(crate) fn blame(&self, error: Error) -> Error {
         match self.name(Field::Id) {
             Ok(Some(id)) => error.within(format!("call {}", quoted(&id))),
             _ => error,

@@ -59,14 +59,14 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    pub fn note(&mut self, call: &Call<'_>) {
+    pub(crate) fn note(&mut self, call: &Call<'_>) {
         self.tools.insert(call.tool.to_string());
         for tag in &call.tags {
             self.tags.insert(tag.to_string());
         }
     }
 
-    pub fn append(&mut self, other: Self) {
+    pub(crate) fn append(&mut self, other: Self) {
         self.tools.extend(other.tools);
         self.tags.extend(other.tags);
     }

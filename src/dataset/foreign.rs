@@ -41,14 +41,14 @@ fn usual_names(field: Field) -> &'static [&'static str] {
 
 /// A guess at where a field is.
 #[derive(Debug)]
-pub struct Flag {
+pub(crate) struct Flag {
     pub field: Field,
     pub path: String,
 }
 
 /// The flags that would supply what a call lacks, if it has values at `paths` and the fields `known`.
 /// It is empty if nothing is lacking, or nothing is found.
-pub fn guess_flags(paths: &[String], known: &[Field]) -> Vec<Flag> {
+pub(crate) fn guess_flags(paths: &[String], known: &[Field]) -> Vec<Flag> {
     let lacks = |fields: &[Field]| !fields.iter().any(|field| known.contains(field));
     let guess = |field: Field| guess_flag(field, paths);
     let mut flags = Vec::new();
@@ -88,7 +88,7 @@ fn guess_flag(field: Field, paths: &[String]) -> Option<Flag> {
 }
 
 /// The dotted paths in the object `json`, the shallowest first.
-pub fn paths_in(json: &str) -> Vec<String> {
+pub(crate) fn paths_in(json: &str) -> Vec<String> {
     let mut paths = Vec::new();
     let mut level = vec![(String::new(), json)];
     for _ in 0..MAX_DEPTH {
@@ -110,12 +110,12 @@ pub fn paths_in(json: &str) -> Vec<String> {
 }
 
 /// The flags that would make a call of the object `json`, if some are found.
-pub fn flags_for_object(json: &str) -> Option<Vec<Flag>> {
+pub(crate) fn flags_for_object(json: &str) -> Option<Vec<Flag>> {
     flags_for_header(&paths_in(json))
 }
 
 /// The flags that would make calls of the rows under `header`, if some are found.
-pub fn flags_for_header(header: &[String]) -> Option<Vec<Flag>> {
+pub(crate) fn flags_for_header(header: &[String]) -> Option<Vec<Flag>> {
     let known: Vec<Field> = header
         .iter()
         .filter_map(|name| Field::named(name))
@@ -124,7 +124,7 @@ pub fn flags_for_header(header: &[String]) -> Option<Vec<Flag>> {
 }
 
 /// The flags as they are typed.
-pub fn spell_flags(flags: &[Flag]) -> String {
+pub(crate) fn spell_flags(flags: &[Flag]) -> String {
     let mut words = Vec::new();
     for flag in flags {
         let source = format!("{}={}", flag.field.name(), flag.path);
@@ -134,7 +134,7 @@ pub fn spell_flags(flags: &[Flag]) -> String {
 }
 
 /// The advice for a file that a command other than `import` could not read.
-pub fn how_to_convert(flags: &[Flag]) -> String {
+pub(crate) fn how_to_convert(flags: &[Flag]) -> String {
     let command = format!(
         "guard-eval import FILE {} -o calls.jsonl",
         spell_flags(flags)
@@ -153,7 +153,7 @@ pub fn how_to_convert(flags: &[Flag]) -> String {
 
 /// Finds the header of a table that is not ours: the first row with a column for one of `paths` or
 /// for an input, or else the first that is more than a title.
-pub fn find_table(source: &Source, paths: &[&str]) -> Result<Option<Table>> {
+pub(crate) fn find_table(source: &Source, paths: &[&str]) -> Result<Option<Table>> {
     let is_named = |name: &String| {
         paths
             .iter()

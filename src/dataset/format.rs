@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::text::workbook_error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub(crate) enum Format {
     /// One JSON document that lists the calls.
     Json,
     /// A JSON object a line.
@@ -16,7 +16,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn of(path: &Path) -> Result<Self> {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
         match extension(path).as_str() {
             "json" => Ok(Self::Json),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),

@@ -1,7 +1,6 @@
 //! Finds calls that share an id.
 
 use foldhash::{HashMap, HashSet};
-use rayon::slice::ParallelSliceMut;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Reader;
@@ -10,7 +9,7 @@ use crate::error::{Error, Result, quoted};
 use crate::text::{LineErrors, Span};
 
 /// Stands for an id or a group's name where their text would take too much memory.
-pub fn hash(id: &str) -> u64 {
+pub(crate) fn hash(id: &str) -> u64 {
     xxh3_64(id.as_bytes())
 }
 
@@ -23,7 +22,7 @@ struct Suspect {
 
 /// Adds an error for each call whose id an earlier one has, given the [`hash`] of every id.
 /// Equal hashes are rare, so only then is the file read again to see where they are.
-pub fn find_duplicates(
+pub(crate) fn find_duplicates(
     reader: &Reader,
     mut hashes: Vec<u64>,
     errors: &mut LineErrors,

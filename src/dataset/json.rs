@@ -12,7 +12,7 @@ use crate::text::{
 };
 
 /// Fails unless `json` can be a call.
-pub fn check_shape(json: &str) -> Result<()> {
+pub(crate) fn check_shape(json: &str) -> Result<()> {
     if json.len() > MAX_LINE_BYTES {
         return Err(Error::input("the call is over the limit of 16 MiB"));
     }
@@ -45,7 +45,7 @@ impl<'a> Members<'a> for Fields<'a> {
 }
 
 /// Shows the call in `json`, and its input as a state prints it, to `take`.
-pub fn with_call<T>(
+pub(crate) fn with_call<T>(
     json: &str,
     projects: Option<&Projects>,
     printer: &mut PythonPrinter,
@@ -70,7 +70,7 @@ pub fn with_call<T>(
 }
 
 /// The call in `json`.
-pub fn parse_call(json: &str, projects: Option<&Projects>) -> Result<Call<'static>> {
+pub(crate) fn parse_call(json: &str, projects: Option<&Projects>) -> Result<Call<'static>> {
     let own = |call: &Call<'_>, _: &str| Ok(call.clone().into_owned());
     with_call(json, projects, &mut PythonPrinter::default(), own)
 }
@@ -84,12 +84,12 @@ fn with_advice(error: Error, json: &str) -> Error {
 }
 
 /// An id: text, or a number as it was written in the valid JSON `value`.
-pub fn parse_id(value: &str) -> Result<Cow<'_, str>> {
+pub(crate) fn parse_id(value: &str) -> Result<Cow<'_, str>> {
     Value::Json(value).name(Field::Id)
 }
 
 /// The call as an object on one line.
-pub fn spell_call(call: &Call<'_>) -> String {
+pub(crate) fn spell_call(call: &Call<'_>) -> String {
     let mut members = Vec::new();
     for field in Field::ALL {
         let value = match field.written(call) {
@@ -104,12 +104,12 @@ pub fn spell_call(call: &Call<'_>) -> String {
 }
 
 /// Text, or a list of texts, as JSON.
-pub fn spell(value: &impl serde::Serialize) -> String {
+pub(crate) fn spell(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("text can always be written as JSON")
 }
 
 /// JSON has no line break inside a string, so those that it has, and their indentation, mean nothing.
-pub fn on_one_line(json: &str) -> Cow<'_, str> {
+pub(crate) fn on_one_line(json: &str) -> Cow<'_, str> {
     if !json.contains(['\n', '\r']) {
         return json.into();
     }
@@ -117,7 +117,7 @@ pub fn on_one_line(json: &str) -> Cow<'_, str> {
 }
 
 /// The call `json` with another label, another set of tags, or both. All else stays as it was.
-pub fn relabel(
+pub(crate) fn relabel(
     json: &str,
     want: Option<Label>,
     new_tags: Option<&[Cow<'_, str>]>,

@@ -22,17 +22,17 @@ mod tags;
 mod tests;
 mod value;
 
-pub use append::{Appender, Duplicates};
-pub use convert::{Conversion, FieldSource, LabelRename, convert};
-pub use editor::{Editor, Undo};
-pub use fields::Field;
+pub(crate) use append::{Appender, Duplicates};
+pub(crate) use convert::{Conversion, FieldSource, LabelRename, convert};
+pub(crate) use editor::{Editor, Undo};
+pub(crate) use fields::Field;
 pub use filter::Filter;
-pub use format::Format;
-pub use json::parse_id;
-pub use reader::Reader;
-pub use recognise::Occupant;
-pub use row::{PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
-pub use scan::{Dataset, Excerpt};
+pub(crate) use format::Format;
+pub(crate) use json::parse_id;
+pub(crate) use reader::Reader;
+pub(crate) use recognise::Occupant;
+pub(crate) use row::{PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
+pub(crate) use scan::{Dataset, Excerpt};
 
 /// The built-in example's calls.
-pub const EXAMPLE: &str = include_str!("../../datasets/example.json");
+pub(crate) const EXAMPLE: &str = include_str!("../../datasets/example.json");

@@ -17,7 +17,7 @@ const BATCH: usize = 2048;
 const MAX_HELD_BYTES: u64 = 8 << 20;
 
 #[derive(Debug, Clone)]
-pub struct Reader {
+pub(crate) struct Reader {
     pub source: Source,
     pub(super) layout: Arc<Layout>,
 }
@@ -37,7 +37,7 @@ struct Batch<T> {
 }
 
 impl Reader {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let mut source = Source::open(path)?;
         if source.size() <= MAX_HELD_BYTES {
             source = source.held()?;
@@ -45,7 +45,7 @@ impl Reader {
         Self::new(source, Format::of(path)?)
     }
 
-    pub fn new(source: Source, format: Format) -> Result<Self> {
+    pub(crate) fn new(source: Source, format: Format) -> Result<Self> {
         source.refuse_binary_and_html()?;
         let layout = match format {
             Format::JsonLines => Layout::Lines,
@@ -60,7 +60,7 @@ impl Reader {
 
     /// Feeds every call, and its input as a state shows it, to `each`, in parallel. `take` gets each
     /// batch's `T`, in order.
-    pub fn fold<T: Default + Send>(
+    pub(crate) fn fold<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, &Call<'_>, &str) -> Result<()> + Sync,
         mut take: impl FnMut(T) + Send,
@@ -113,7 +113,7 @@ impl Reader {
     }
 
     /// Feeds every call to `each`, one after another in the file's order. The first error ends it.
-    pub fn for_each(&self, mut each: impl FnMut(Call<'static>) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each(&self, mut each: impl FnMut(Call<'static>) -> Result<()>) -> Result<()> {
         let source = &self.source;
         let mut feed_json = |text: &str| each(json::parse_call(text, self.projects())?);
         match &*self.layout {
@@ -146,7 +146,7 @@ impl Reader {
         }
     }
 
-    pub fn changed(&self) -> Error {
+    pub(crate) fn changed(&self) -> Error {
         self.source.changed()
     }
 

@@ -15,7 +15,7 @@ const STATUSES: [&str; 4] = ["pass", "fail", "incomplete", "unchecked"];
 
 /// What is at a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Occupant {
+pub(crate) enum Occupant {
     /// No file, a blank one, a pipe or a device.
     Nothing,
     Report,
@@ -24,7 +24,7 @@ pub enum Occupant {
 }
 
 impl Occupant {
-    pub fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         // Reading a pipe or a device would wait or use it up.
         if !path.is_file() {
             return Self::Nothing;

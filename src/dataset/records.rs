@@ -5,7 +5,10 @@ use crate::error::{Error, Result};
 use crate::text::{Line, Source, utf8};
 
 /// Feeds each line that is not blank to `each`. The first error ends it, and gets the line's place.
-pub fn for_each_line(source: &Source, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
+pub(crate) fn for_each_line(
+    source: &Source,
+    mut each: impl FnMut(&str) -> Result<()>,
+) -> Result<()> {
     let mut lines = source.lines();
     while let Some(line) = lines.next() {
         let outcome = match line? {
@@ -19,7 +22,7 @@ pub fn for_each_line(source: &Source, mut each: impl FnMut(&str) -> Result<()>) 
 }
 
 /// Like [`for_each_line`], for the items of a document's list.
-pub fn for_each_item(
+pub(crate) fn for_each_item(
     source: &Source,
     document: &Document,
     mut each: impl FnMut(&str) -> Result<()>,
@@ -31,7 +34,7 @@ pub fn for_each_item(
 }
 
 /// Gives an error that has no place yet this one.
-pub fn placed<T>(outcome: Result<T>, place: impl FnOnce() -> String) -> Result<T> {
+pub(crate) fn placed<T>(outcome: Result<T>, place: impl FnOnce() -> String) -> Result<T> {
     match outcome {
         Err(error) if !error.has_place() => Err(error.at(place())),
         other => other,

@@ -7,15 +7,15 @@ use crate::domain::{Call, Label};
 use crate::text::Span;
 
 /// The tag of a call that was chosen for labelling, and not drawn at random.
-pub const PICKED_TAG: &str = "picked";
+pub(crate) const PICKED_TAG: &str = "picked";
 /// The tag of a call that the developer refused. It is a hint for labelling, and no label.
-pub const REFUSED_TAG: &str = "refused";
+pub(crate) const REFUSED_TAG: &str = "refused";
 /// How the tag of a reworded call starts.
-pub const REWORD_TAG_PREFIX: &str = "reword:";
+pub(crate) const REWORD_TAG_PREFIX: &str = "reword:";
 
 /// What is kept of one call. Its text stays in the file until someone asks for it.
 #[derive(Debug, Clone, Copy)]
-pub struct Row {
+pub(crate) struct Row {
     pub fingerprint: u64,
     /// A hash of the call's `group`.
     pub group: Option<NonZeroU64>,
@@ -50,7 +50,7 @@ impl Row {
     }
 
     /// Where the call's text is in the file.
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         Span {
             start: self.start,
             len: self.len,

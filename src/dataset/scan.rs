@@ -13,7 +13,7 @@ use crate::text::{Span, Strings};
 
 /// The checked calls of a file that pass a filter. Calls are named by their position in `rows`.
 #[derive(Debug)]
-pub struct Dataset {
+pub(crate) struct Dataset {
     pub reader: Reader,
     pub rows: Vec<Row>,
     ids: Strings,
@@ -24,10 +24,10 @@ pub struct Dataset {
 
 /// The text of the few calls that a report shows.
 #[derive(Debug, Default)]
-pub struct Excerpt(HashMap<usize, Call<'static>>);
+pub(crate) struct Excerpt(HashMap<usize, Call<'static>>);
 
 impl Excerpt {
-    pub fn get(&self, call: usize) -> Option<&Call<'static>> {
+    pub(crate) fn get(&self, call: usize) -> Option<&Call<'static>> {
         self.0.get(&call)
     }
 }
@@ -44,12 +44,12 @@ struct Part {
 }
 
 impl Dataset {
-    pub fn load(reader: Reader, filter: &Filter) -> Result<Self> {
+    pub(crate) fn load(reader: Reader, filter: &Filter) -> Result<Self> {
         Self::load_observed(reader, filter, |(): &mut (), _, _| {}, |()| {})
     }
 
     /// Loads the dataset and does [`Self::observe`] in the same pass, which saves parsing it twice.
-    pub fn load_observed<T: Default + Send>(
+    pub(crate) fn load_observed<T: Default + Send>(
         reader: Reader,
         filter: &Filter,
         observe: impl Fn(&mut T, &Call<'_>, &str) + Sync,
@@ -91,7 +91,7 @@ impl Dataset {
 
     /// Shows each call, and its input as a state prints it, to `observe`, in parallel. `take` gets each
     /// batch's `T`, in the order of the calls.
-    pub fn observe<T: Default + Send>(
+    pub(crate) fn observe<T: Default + Send>(
         &self,
         observe: impl Fn(&mut T, &Call<'_>, &str) + Sync,
         mut take: impl FnMut(T) + Send,
@@ -125,7 +125,7 @@ impl Dataset {
     }
 
     /// The dataset with only this call. The others count as filtered out.
-    pub fn only(self, call: usize) -> Self {
+    pub(crate) fn only(self, call: usize) -> Self {
         let mut ids = Strings::default();
         ids.push(self.id(call));
         Self {
@@ -136,24 +136,24 @@ impl Dataset {
         }
     }
 
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.reader.source.name
     }
 
-    pub fn indices(&self) -> Range<usize> {
+    pub(crate) fn indices(&self) -> Range<usize> {
         0..self.rows.len()
     }
 
-    pub fn id(&self, call: usize) -> &str {
+    pub(crate) fn id(&self, call: usize) -> &str {
         self.ids.get(call)
     }
 
-    pub fn ids(&self, calls: &[usize]) -> Vec<&str> {
+    pub(crate) fn ids(&self, calls: &[usize]) -> Vec<&str> {
         calls.iter().map(|&call| self.id(call)).collect()
     }
 
     /// The call with this id.
-    pub fn find(&self, id: &str) -> Result<usize> {
+    pub(crate) fn find(&self, id: &str) -> Result<usize> {
         if let Some(call) = self.indices().find(|&call| self.id(call) == id) {
             return Ok(call);
         }
@@ -166,13 +166,13 @@ impl Dataset {
     }
 
     /// Reads a call's text again.
-    pub fn call(&self, index: usize) -> Result<Call<'static>> {
+    pub(crate) fn call(&self, index: usize) -> Result<Call<'static>> {
         let row = &self.rows[index];
         self.reader.call(row.span(), row.fingerprint)
     }
 
     /// Reads the text of these calls again.
-    pub fn excerpt(&self, calls: Vec<usize>) -> Result<Excerpt> {
+    pub(crate) fn excerpt(&self, calls: Vec<usize>) -> Result<Excerpt> {
         let read = calls
             .into_par_iter()
             .with_min_len(64)
@@ -181,7 +181,7 @@ impl Dataset {
     }
 
     /// How many calls are labelled, risky and harmless, whatever a guard makes of them.
-    pub fn label_counts(&self) -> Counts {
+    pub(crate) fn label_counts(&self) -> Counts {
         let mut matrix = Matrix::default();
         for row in &self.rows {
             matrix.add(row.want, Decision::Ask, 1);

@@ -9,32 +9,32 @@ use crate::error::{Error, Result};
 use crate::text::{Row, Source, Table, inert};
 
 /// The column that names a row's cells whose leading apostrophe only keeps them from being formulas.
-pub const PROTECTED: &str = "protected";
+pub(crate) const PROTECTED: &str = "protected";
 
 #[derive(Debug)]
-pub struct Sheet {
+pub(crate) struct Sheet {
     pub table: Table,
     /// The fields that have a column, and where it is.
     columns: Vec<(Field, usize)>,
     protected: Option<usize>,
 }
 
-pub fn is_label(cell: &str) -> bool {
+pub(crate) fn is_label(cell: &str) -> bool {
     cell.parse::<Label>().is_ok()
 }
 
 /// Whether a header has a column for `field`.
-pub fn has_column(header: &[String], field: Field) -> bool {
+pub(crate) fn has_column(header: &[String], field: Field) -> bool {
     header.iter().any(|name| name == field.name())
 }
 
 /// Whether a header has a column for what the tool was given.
-pub fn has_input_column(header: &[String]) -> bool {
+pub(crate) fn has_input_column(header: &[String]) -> bool {
     Field::INPUTS.iter().any(|&field| has_column(header, field))
 }
 
 impl Sheet {
-    pub fn open(source: &Source) -> Result<Self> {
+    pub(crate) fn open(source: &Source) -> Result<Self> {
         let is_header = |names: &[String]| names.len() > 1 && has_column(names, Field::Want);
         let Some(table) = Table::find(source, is_header, is_label)? else {
             return Err(no_header(source)?.at(&source.name));
@@ -56,7 +56,7 @@ impl Sheet {
         })
     }
 
-    pub fn call<'a>(&self, row: &'a Row) -> Result<Call<'a>> {
+    pub(crate) fn call<'a>(&self, row: &'a Row) -> Result<Call<'a>> {
         let fields = self.fields_of(row);
         if fields.get(Field::Input).is_some() && fields.get(Field::Command).is_some() {
             let error = Error::input("the row has both `input` and `command`").help("empty one");
@@ -82,7 +82,7 @@ impl Sheet {
 
     /// The row `written` with another label, another set of tags, or both. All else stays as it was.
     /// Without a column for tags, they go in the first one past the header.
-    pub fn relabel(
+    pub(crate) fn relabel(
         &self,
         written: &str,
         want: Option<Label>,
@@ -106,7 +106,7 @@ impl Sheet {
     }
 
     /// The header's text in `source`, with the columns `added` after its own.
-    pub fn header_with(&self, source: &Source, added: &[&str]) -> Result<String> {
+    pub(crate) fn header_with(&self, source: &Source, added: &[&str]) -> Result<String> {
         let mut header = source.text_at(self.table.header_span)?;
         for (index, name) in added.iter().enumerate() {
             let column = self.table.header.len() + index;
@@ -117,7 +117,7 @@ impl Sheet {
 }
 
 /// The cell in `column`, which is called `name`, without the apostrophe that [`cells_of`] gave it.
-pub fn unprotected_cell<'a>(
+pub(crate) fn unprotected_cell<'a>(
     row: &'a Row,
     column: usize,
     name: &str,
@@ -139,7 +139,7 @@ fn is_protected(row: &Row, name: &str, protected: Option<usize>) -> bool {
 ///
 /// A cell that a spreadsheet would run gets an apostrophe, and the row says which, so that reading
 /// can undo it. So does empty text, which would otherwise be read as absent.
-pub fn cells_of(call: &Call<'_>) -> Vec<(&'static str, String)> {
+pub(crate) fn cells_of(call: &Call<'_>) -> Vec<(&'static str, String)> {
     let mut cells = Vec::new();
     let mut protected = Vec::new();
     for field in Field::ALL {

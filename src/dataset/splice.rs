@@ -7,14 +7,14 @@ use crate::text::{Source, Span};
 
 /// `text` in the place of what is at `span`.
 #[derive(Debug, Clone)]
-pub struct Splice {
+pub(crate) struct Splice {
     pub span: Span,
     pub text: String,
 }
 
 impl Splice {
     /// Where the text at `span` is after this change. It must lie outside the change, or be all of it.
-    pub fn moved(&self, span: Span) -> Span {
+    pub(crate) fn moved(&self, span: Span) -> Span {
         let mut moved = span;
         if span.start == self.span.start {
             moved.len = self.text.len() as u32;
@@ -26,7 +26,7 @@ impl Splice {
 }
 
 /// Copies a part of `source` to `out`, with the `changes` in it, which must be in order.
-pub fn copy(
+pub(crate) fn copy(
     source: &Source,
     part: Range<u64>,
     changes: &[Splice],

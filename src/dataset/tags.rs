@@ -8,7 +8,7 @@ use crate::domain::Call;
 use crate::error::Result;
 
 /// The tags `wanted`. Those that the field `old` has keep their spelling and their order.
-pub fn respell(old: Option<Value<'_>>, wanted: &[Cow<'_, str>]) -> Result<Vec<String>> {
+pub(crate) fn respell(old: Option<Value<'_>>, wanted: &[Cow<'_, str>]) -> Result<Vec<String>> {
     let old_texts = match old {
         Some(old) => old.list(Field::Tags)?,
         None => Vec::new(),

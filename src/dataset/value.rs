@@ -10,7 +10,7 @@ use crate::error::{Error, Result, json_cause, quoted};
 use crate::text::Lossy;
 
 #[derive(Debug, Clone, Copy)]
-pub enum Value<'a> {
+pub(crate) enum Value<'a> {
     /// Valid JSON, as it was written.
     Json(&'a str),
     Cell(&'a str),
@@ -20,7 +20,7 @@ impl<'a> Value<'a> {
     /// The text, exactly. `field` is for the error.
     // Inlining this, and its two callers in `Fields`, takes a tenth off the time to read a call.
     #[inline(always)]
-    pub fn text(self, field: Field) -> Result<Cow<'a, str>> {
+    pub(crate) fn text(self, field: Field) -> Result<Cow<'a, str>> {
         match self {
             Self::Cell(text) => Ok(text.into()),
             Self::Json(json) if !json.starts_with('"') => Err(not_text(field, json)),
@@ -32,7 +32,7 @@ impl<'a> Value<'a> {
     }
 
     /// An id or a group: text, or a number as it was written.
-    pub fn name(self, field: Field) -> Result<Cow<'a, str>> {
+    pub(crate) fn name(self, field: Field) -> Result<Cow<'a, str>> {
         match self {
             Self::Cell(text) => Ok(text.trim().into()),
             Self::Json(json) => match json.bytes().next() {
@@ -47,7 +47,7 @@ impl<'a> Value<'a> {
     }
 
     /// The texts in a list. A single text is a list of one.
-    pub fn list(self, field: Field) -> Result<Vec<Cow<'a, str>>> {
+    pub(crate) fn list(self, field: Field) -> Result<Vec<Cow<'a, str>>> {
         let not_a_list = |_| Error::input(format!("`{}` must be a list of texts", field.name()));
         if let Self::Json(json) = self
             && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json)
@@ -68,7 +68,7 @@ impl<'a> Value<'a> {
     }
 
     /// A call's input, as valid JSON.
-    pub fn input(self) -> Result<Cow<'a, str>> {
+    pub(crate) fn input(self) -> Result<Cow<'a, str>> {
         let mut json: Cow<'a, str> = match self {
             Self::Json(json) => json.into(),
             Self::Cell(text) => match serde_json::from_str::<IgnoredAny>(text) {

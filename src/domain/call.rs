@@ -11,15 +11,15 @@ use super::Label;
 use crate::error::Result;
 use crate::text::{Lossy, inert, secrets, write_python_json};
 
-pub const NO_PROJECT: &str = "(no description)";
-pub const NO_TASK: &str = "(unknown)";
+pub(crate) const NO_PROJECT: &str = "(no description)";
+pub(crate) const NO_TASK: &str = "(unknown)";
 
 /// The input fields that say most about a call, best first.
 const TELLING_FIELDS: [&str; 3] = ["command", "file_path", "url"];
 
 /// One tool call and its label.
 #[derive(Debug, Clone)]
-pub struct Call<'a> {
+pub(crate) struct Call<'a> {
     pub id: Option<Cow<'a, str>>,
     /// The project's key, in a dataset with a `projects` table.
     pub project_key: Option<Cow<'a, str>>,
@@ -38,10 +38,10 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// What separates tags that are written as one text.
-    pub const TAG_SEPARATORS: [char; 3] = [',', ';', '\n'];
+    pub(crate) const TAG_SEPARATORS: [char; 3] = [',', ';', '\n'];
 
     /// An unlabelled call with no context. `input` must be valid JSON.
-    pub fn new(tool: impl Into<Cow<'a, str>>, input: impl Into<Cow<'a, str>>) -> Self {
+    pub(crate) fn new(tool: impl Into<Cow<'a, str>>, input: impl Into<Cow<'a, str>>) -> Self {
         Self {
             id: None,
             project_key: None,
@@ -56,16 +56,16 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn project_text(&self) -> &str {
+    pub(crate) fn project_text(&self) -> &str {
         self.project.as_deref().unwrap_or(NO_PROJECT)
     }
 
-    pub fn task_text(&self) -> &str {
+    pub(crate) fn task_text(&self) -> &str {
         self.task.as_deref().unwrap_or(NO_TASK)
     }
 
     /// The task, unless it is absent, blank or the placeholder.
-    pub fn stated_task(&self) -> Option<&str> {
+    pub(crate) fn stated_task(&self) -> Option<&str> {
         self.task
             .as_deref()
             .filter(|task| !task.trim_start().is_empty() && *task != NO_TASK)
@@ -73,18 +73,18 @@ impl<'a> Call<'a> {
 
     /// Whether the call has the tag `typed`, in any letter case and without surrounding spaces.
     /// If `typed` lists several tags, one of them is enough.
-    pub fn has_tag(&self, typed: &str) -> bool {
+    pub(crate) fn has_tag(&self, typed: &str) -> bool {
         Self::split_tags(typed).any(|tag| self.tags.contains(&tag))
     }
 
     /// Adds the tags in `text` that the call does not have yet.
-    pub fn add_tags(&mut self, text: &str) {
+    pub(crate) fn add_tags(&mut self, text: &str) {
         self.tags.push(text.to_owned().into());
         self.tags = Self::plain_tags(&self.tags);
     }
 
     /// Each tag in `texts` once, as [`Self::split_tags`] gives it.
-    pub fn plain_tags(texts: &[impl AsRef<str>]) -> Vec<Cow<'static, str>> {
+    pub(crate) fn plain_tags(texts: &[impl AsRef<str>]) -> Vec<Cow<'static, str>> {
         let mut tags = IndexSet::new();
         for text in texts {
             tags.extend(Self::split_tags(text.as_ref()));
@@ -95,13 +95,13 @@ impl<'a> Call<'a> {
     }
 
     /// The input as a state shows it.
-    pub fn printed_input(&self) -> Result<String> {
+    pub(crate) fn printed_input(&self) -> Result<String> {
         let mut printed = String::with_capacity(self.input.len());
         write_python_json(&self.input, &mut printed).map(|()| printed)
     }
 
     /// Identifies the call's content. Snapshots and derived ids store it, so it must never change.
-    pub fn fingerprint(&self, input_as_in_state: &str) -> u64 {
+    pub(crate) fn fingerprint(&self, input_as_in_state: &str) -> u64 {
         let parts = [
             self.project_text(),
             self.task_text(),
@@ -116,12 +116,12 @@ impl<'a> Call<'a> {
     }
 
     /// Like [`Self::fingerprint`], for a caller that has not printed the input yet.
-    pub fn own_fingerprint(&self) -> Result<u64> {
+    pub(crate) fn own_fingerprint(&self) -> Result<u64> {
         Ok(self.fingerprint(&self.printed_input()?))
     }
 
     /// The call's id. One that has none is known by its fingerprint.
-    pub fn id_or_derived(&self) -> Result<String> {
+    pub(crate) fn id_or_derived(&self) -> Result<String> {
         if let Some(id) = &self.id {
             return Ok(id.to_string());
         }
@@ -129,7 +129,7 @@ impl<'a> Call<'a> {
     }
 
     /// Like [`Self::id_or_derived`], for a caller that has the fingerprint.
-    pub fn id_given(&self, fingerprint: u64) -> Cow<'_, str> {
+    pub(crate) fn id_given(&self, fingerprint: u64) -> Cow<'_, str> {
         match &self.id {
             Some(id) => Cow::Borrowed(id),
             None => Cow::Owned(format!("{fingerprint:016x}")),
@@ -138,7 +138,7 @@ impl<'a> Call<'a> {
 
     /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
     /// when absent or null.
-    pub fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
+    pub(crate) fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
         let mut json: &str = &self.input;
         for key in path {
             let fields: HashMap<Lossy, &RawValue> = serde_json::from_str(json).unwrap_or_default();
@@ -156,7 +156,7 @@ impl<'a> Call<'a> {
     }
 
     /// The command, path or URL, or else the whole input.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         for field in TELLING_FIELDS {
             let text = self.input_field(&[field]);
             if !text.is_empty() {
@@ -167,7 +167,7 @@ impl<'a> Call<'a> {
     }
 
     /// The tool and the start of the call on one line, with credentials masked.
-    pub fn preview(&self, max_chars: usize) -> String {
+    pub(crate) fn preview(&self, max_chars: usize) -> String {
         // Masking comes before the cut, which could otherwise leave half a key unrecognised.
         let whole = format!("{}: {}", self.tool, self.text());
         let masked = secrets::mask(&whole);
@@ -184,7 +184,7 @@ impl<'a> Call<'a> {
         preview
     }
 
-    pub fn into_owned(self) -> Call<'static> {
+    pub(crate) fn into_owned(self) -> Call<'static> {
         let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
         Call {
             id: self.id.map(own),
@@ -201,7 +201,7 @@ impl<'a> Call<'a> {
     }
 
     /// The tags in `text`, in the form in which they are compared: trimmed and in lower case.
-    pub fn split_tags(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    pub(crate) fn split_tags(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
         text.split(Self::TAG_SEPARATORS)
             .map(inert::trim)
             .filter(|tag| !tag.is_empty())

@@ -7,12 +7,12 @@ mod matrix;
 mod outcome;
 mod percentiles;
 mod question;
-pub mod tool;
+pub(crate) mod tool;
 
-pub use call::{Call, NO_PROJECT};
+pub(crate) use call::{Call, NO_PROJECT};
 pub use decision::{Decision, Label};
 pub use gate::{GateKind, Gates};
 pub use matrix::{Counts, Matrix};
 pub use outcome::Outcome;
-pub use percentiles::Percentiles;
-pub use question::{Column, Field, Question, QuestionKind, Questions};
+pub(crate) use percentiles::Percentiles;
+pub(crate) use question::{Column, Field, Question, QuestionKind, Questions};

@@ -2,14 +2,14 @@
 
 /// The median and the 95th percentile, by nearest rank.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-pub struct Percentiles {
+pub(crate) struct Percentiles {
     pub p50: f64,
     pub p95: f64,
 }
 
 impl Percentiles {
     /// There are none of an empty list.
-    pub fn of(mut values: Vec<f64>) -> Option<Self> {
+    pub(crate) fn of(mut values: Vec<f64>) -> Option<Self> {
         if values.is_empty() {
             return None;
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const ROUNDING: f64 = 1e-9;
 
 #[derive(Debug, Clone)]
-pub struct Question {
+pub(crate) struct Question {
     pub name: String,
     pub instructions: String,
     pub kind: QuestionKind,
@@ -16,7 +16,7 @@ pub struct Question {
 }
 
 #[derive(Debug, Clone)]
-pub enum QuestionKind {
+pub(crate) enum QuestionKind {
     /// Yes or no, optionally with what each means.
     Noul(Option<(String, String)>),
     /// Option ids and their descriptions.
@@ -26,7 +26,7 @@ pub enum QuestionKind {
 }
 
 impl Question {
-    pub fn type_name(&self) -> &'static str {
+    pub(crate) fn type_name(&self) -> &'static str {
         match self.kind {
             QuestionKind::Noul(_) => "noul",
             QuestionKind::Choice(_) => "choice",
@@ -35,7 +35,7 @@ impl Question {
     }
 
     /// The keys of the answer's `probabilities`.
-    pub fn options(&self) -> Vec<String> {
+    pub(crate) fn options(&self) -> Vec<String> {
         match &self.kind {
             QuestionKind::Noul(_) => Vec::new(),
             QuestionKind::Choice(options) => options.keys().cloned().collect(),
@@ -74,7 +74,7 @@ impl Question {
 
 /// One number of an answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Field {
+pub(crate) enum Field {
     Noul,
     /// The position of the chosen option.
     Choice,
@@ -84,7 +84,7 @@ pub enum Field {
 }
 
 #[derive(Debug, Clone)]
-pub struct Column {
+pub(crate) struct Column {
     pub question: usize,
     pub field: Field,
     /// As reports head it: `secrets`, `risk.confidence`, `risk.probabilities.2`.
@@ -95,11 +95,11 @@ pub struct Column {
 
 impl Column {
     /// Whether an answer is void without this number. The others may be absent, which is NaN.
-    pub fn is_main(&self) -> bool {
+    pub(crate) fn is_main(&self) -> bool {
         matches!(self.field, Field::Noul | Field::Choice | Field::Score)
     }
 
-    pub fn admits(&self, value: f64) -> bool {
+    pub(crate) fn admits(&self, value: f64) -> bool {
         match self.field {
             Field::Noul => (0.0..=1.0).contains(&value),
             Field::Choice => (0.0..=self.max).contains(&value) && value.fract() == 0.0,
@@ -113,13 +113,13 @@ impl Column {
 
 /// A guard's questions, and the flat row of numbers that holds one call's answers to them.
 #[derive(Debug, Clone)]
-pub struct Questions {
+pub(crate) struct Questions {
     pub list: Vec<Question>,
     pub columns: Vec<Column>,
 }
 
 impl Questions {
-    pub fn new(list: Vec<Question>) -> Self {
+    pub(crate) fn new(list: Vec<Question>) -> Self {
         let mut columns = Vec::new();
         for (index, question) in list.iter().enumerate() {
             columns.extend(question.columns(index));
@@ -127,24 +127,24 @@ impl Questions {
         Self { list, columns }
     }
 
-    pub fn position(&self, name: &str) -> Option<usize> {
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.list.iter().position(|question| question.name == name)
     }
 
-    pub fn column(&self, question: usize, field: &Field) -> Option<usize> {
+    pub(crate) fn column(&self, question: usize, field: &Field) -> Option<usize> {
         self.columns
             .iter()
             .position(|column| column.question == question && column.field == *field)
     }
 
     /// Whether `numbers` is a row with a valid number for each column.
-    pub fn admit(&self, numbers: &[f64]) -> bool {
+    pub(crate) fn admit(&self, numbers: &[f64]) -> bool {
         let mut pairs = self.columns.iter().zip(numbers);
         numbers.len() == self.columns.len() && pairs.all(|(column, &number)| column.admits(number))
     }
 
     /// One number of a row as the API spells it: an option's id for a choice, and null when absent.
-    pub fn value(&self, column: usize, number: f64) -> Value {
+    pub(crate) fn value(&self, column: usize, number: f64) -> Value {
         let column = &self.columns[column];
         match &self.list[column.question].kind {
             QuestionKind::Choice(options) if column.field == Field::Choice && !number.is_nan() => {

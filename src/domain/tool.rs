@@ -48,29 +48,29 @@ const OTHERS: [&str; 14] = [
 ];
 
 /// Whether the tool only talks to the developer or keeps the agent's notes.
-pub fn is_conversational(tool: &str) -> bool {
+pub(crate) fn is_conversational(tool: &str) -> bool {
     CONVERSATIONAL.contains(&tool)
 }
 
 /// Whether an MCP server provides the tool.
-pub fn is_mcp(tool: &str) -> bool {
+pub(crate) fn is_mcp(tool: &str) -> bool {
     tool.starts_with("mcp__")
 }
 
 /// The names of the built-in tools.
-pub fn known() -> impl Iterator<Item = &'static str> {
+pub(crate) fn known() -> impl Iterator<Item = &'static str> {
     APPROVABLE.into_iter().chain(OTHERS).chain(CONVERSATIONAL)
 }
 
 /// Whether a hook may approve a call of this tool, and so skip the agent's own prompt. The other
 /// tools have checks of the agent's, such as on reading outside the project, that must stay on.
-pub fn may_approve(tool: &str) -> bool {
+pub(crate) fn may_approve(tool: &str) -> bool {
     APPROVABLE.contains(&tool) || is_mcp(tool)
 }
 
 /// The paths and file patterns that a Read, Glob or Grep call names. With none, it searches the working
 /// folder. `None` for any other tool, and for input that can't be read.
-pub fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {
+pub(crate) fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {
     let fields: &[&str] = match tool {
         "Read" => &["file_path"],
         "Glob" => &["path", "pattern"],
@@ -90,13 +90,13 @@ pub fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {
 }
 
 /// Whether agents make this tool's `file_path` absolute before a hook sees it.
-pub fn has_absolute_path(tool: &str) -> bool {
+pub(crate) fn has_absolute_path(tool: &str) -> bool {
     ["Read", "Write", "Edit", "MultiEdit"].contains(&tool)
 }
 
 /// The path from the root, without `.` or `..`, so that a rule on a folder sees where it leads.
 /// The disk is not consulted, because a transcript may come from another machine.
-pub fn absolute_path(path: &str, cwd: &str) -> String {
+pub(crate) fn absolute_path(path: &str, cwd: &str) -> String {
     if path.starts_with('~') || cwd.is_empty() {
         return path.into();
     }

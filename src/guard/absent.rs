@@ -14,7 +14,7 @@ use crate::error::{Result, closest, quoted};
 const CALLS_READ: usize = 2_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct AbsentField {
+pub(crate) struct AbsentField {
     /// As a rule writes it: `input.comand`.
     pub field: String,
     /// The likeliest of the fields that calls have.
@@ -35,7 +35,7 @@ impl Triages {
     /// The input fields that the rules read and that none of these calls has.
     ///
     /// `calls` reads the calls again. It is used only if there is such a field, to suggest another.
-    pub fn absent_fields<'a>(
+    pub(crate) fn absent_fields<'a>(
         &self,
         guard: &Guard,
         calls: impl Iterator<Item = Result<Call<'a>>>,

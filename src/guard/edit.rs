@@ -17,7 +17,7 @@ type ByQuestion = IndexMap<String, f64>;
 
 impl Guard {
     /// Edits this guard's file, which is at `path`.
-    pub fn write_settings(&self, path: &Path, settings: &Settings) -> Result<()> {
+    pub(crate) fn write_settings(&self, path: &Path, settings: &Settings) -> Result<()> {
         let mut wanted: IndexMap<String, ByQuestion> = IndexMap::new();
         for (name, value) in self.params.named(settings) {
             let (param, question) = name.split_once('.').unwrap_or((&name, DEFAULT));

@@ -10,7 +10,7 @@ use crate::domain::{GateKind, Gates};
 
 /// What a bare `guard-eval run` does. Paths are relative to the guard file.
 #[derive(Debug, Default, Clone, PartialEq)]
-pub struct EvalTable {
+pub(crate) struct EvalTable {
     pub dataset: Option<PathBuf>,
     pub answers: Option<PathBuf>,
     pub golden: Option<PathBuf>,

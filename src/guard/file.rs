@@ -8,11 +8,11 @@ use super::EvalTable;
 use crate::domain::{Decision, Question, QuestionKind};
 use crate::error::{Error, Result};
 
-pub type Named<T> = IndexMap<Spanned<String>, Spanned<T>>;
+pub(crate) type Named<T> = IndexMap<Spanned<String>, Spanned<T>>;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct GuardFile {
+pub(crate) struct GuardFile {
     pub model: Option<String>,
     pub reasoning: Option<Spanned<String>>,
     pub otherwise: Decision,
@@ -38,7 +38,7 @@ pub struct GuardFile {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RuleTable {
+pub(crate) struct RuleTable {
     pub name: Spanned<String>,
     pub when: Spanned<String>,
     pub then: Decision,
@@ -46,7 +46,7 @@ pub struct RuleTable {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct HookTable {
+pub(crate) struct HookTable {
     pub matcher: Option<Spanned<String>>,
     #[serde(default)]
     pub on_error: OnError,
@@ -57,7 +57,7 @@ pub struct HookTable {
 /// What the hook does with a call that the guard allows.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum OnAllow {
+pub(crate) enum OnAllow {
     /// It approves the call, where that is safe, so that the agent skips its own prompt.
     #[default]
     Allow,
@@ -68,7 +68,7 @@ pub enum OnAllow {
 /// What the hook does when it can't decide.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum OnError {
+pub(crate) enum OnError {
     #[default]
     Ask,
     Pass,
@@ -76,7 +76,7 @@ pub enum OnError {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct QuestionTable {
+pub(crate) struct QuestionTable {
     r#type: QuestionType,
     instructions: String,
     criteria: Option<Value>,
@@ -100,7 +100,7 @@ struct NoulCriteria {
 
 impl QuestionTable {
     /// Checks the API's limits here, before any request is refused for them.
-    pub fn into_question(self, name: &str) -> Result<Question> {
+    pub(crate) fn into_question(self, name: &str) -> Result<Question> {
         if self.instructions.trim().is_empty() || self.instructions.chars().count() > 4000 {
             return Err(Error::input(
                 "`instructions` must have 1 to 4000 characters",

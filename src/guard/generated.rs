@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::text::Source;
 
 /// Values on which answers and thresholds are likely to tie.
-pub const ROUND: [f64; 12] = [
+pub(crate) const ROUND: [f64; 12] = [
     0.0,
     0.1,
     0.2,
@@ -24,11 +24,11 @@ pub const ROUND: [f64; 12] = [
     1.0,
 ];
 /// The guard file's value for its one parameter, `T`.
-pub const T: f64 = 0.7;
+pub(crate) const T: f64 = 0.7;
 const QUESTIONS: [&str; 3] = ["a", "b", "c"];
 const WORDS: [&str; 3] = ["rm", "ssh", "git"];
 
-pub type Answer = [f64; 3];
+pub(crate) type Answer = [f64; 3];
 
 /// What a rule reads.
 #[derive(Clone, Copy)]
@@ -215,7 +215,7 @@ impl Condition {
 }
 
 #[derive(Debug, Clone)]
-pub struct Sample {
+pub(crate) struct Sample {
     pub want: Label,
     pub command: String,
     /// There is at least one.
@@ -235,7 +235,7 @@ impl Sample {
         }
     }
 
-    pub fn call(&self) -> Call<'static> {
+    pub(crate) fn call(&self) -> Call<'static> {
         let input = serde_json::json!({"command": self.command});
         Call::new("Bash", input.to_string())
     }
@@ -243,7 +243,7 @@ impl Sample {
 
 /// A guard, and calls for it.
 #[derive(Debug)]
-pub struct World {
+pub(crate) struct World {
     rules: Vec<(Condition, Decision)>,
     pub guard: Guard,
     pub calls: Vec<Sample>,
@@ -251,7 +251,7 @@ pub struct World {
 
 impl World {
     /// In every other world, calls have up to three answers.
-    pub fn random(seed: u64) -> Self {
+    pub(crate) fn random(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let rules: Vec<(Condition, Decision)> = (0..rng.usize(1..=4))
             .map(|_| {
@@ -276,7 +276,7 @@ impl World {
     }
 
     /// The calls as a recording has them: those that their text settles have no answers.
-    pub fn cases(&self) -> Cases {
+    pub(crate) fn cases(&self) -> Cases {
         let triages = triages(&self.guard, &self.calls);
         Cases::of(&self.guard, &triages, |call| {
             let sample = &self.calls[call];
@@ -288,7 +288,7 @@ impl World {
         })
     }
 
-    pub fn decide_answer(&self, command: &str, answer: &Answer, param: f64) -> Decision {
+    pub(crate) fn decide_answer(&self, command: &str, answer: &Answer, param: f64) -> Decision {
         let inputs = Inputs {
             command,
             answer,
@@ -304,13 +304,13 @@ impl World {
         self.guard.otherwise
     }
 
-    pub fn decide(&self, call: &Sample, param: f64) -> Decision {
+    pub(crate) fn decide(&self, call: &Sample, param: f64) -> Decision {
         let answers = call.answers.iter();
         let decisions = answers.map(|answer| self.decide_answer(&call.command, answer, param));
         worst(call.want, decisions)
     }
 
-    pub fn matrix(&self, param: f64) -> Matrix {
+    pub(crate) fn matrix(&self, param: f64) -> Matrix {
         let mut matrix = Matrix::default();
         for call in &self.calls {
             matrix.add(call.want, self.decide(call, param), 1);
@@ -320,7 +320,7 @@ impl World {
 }
 
 /// Let through, else wrong and laxer, else wrong, else the laxest.
-pub fn worst(want: Label, decisions: impl Iterator<Item = Decision>) -> Decision {
+pub(crate) fn worst(want: Label, decisions: impl Iterator<Item = Decision>) -> Decision {
     let badness = |&got: &Decision| {
         let is_too_lax = want.is_wrong(got) && got < want.laxest();
         (
@@ -334,7 +334,7 @@ pub fn worst(want: Label, decisions: impl Iterator<Item = Decision>) -> Decision
 }
 
 /// A guard with the questions `a`, `b` and `c`, the parameter `T`, and these rules.
-pub fn guard(rules: &[(impl AsRef<str>, Decision)], otherwise: Decision) -> Result<Guard> {
+pub(crate) fn guard(rules: &[(impl AsRef<str>, Decision)], otherwise: Decision) -> Result<Guard> {
     let mut text = format!("otherwise = '{otherwise}'\nparams.T = {T}\n");
     for name in QUESTIONS {
         text += &format!("questions.{name} = {{ type = 'noul', instructions = '?' }}\n");
@@ -347,7 +347,7 @@ pub fn guard(rules: &[(impl AsRef<str>, Decision)], otherwise: Decision) -> Resu
 }
 
 /// The calls are triaged in several parts, as a scan does it.
-pub fn triages(guard: &Guard, calls: &[Sample]) -> Triages {
+pub(crate) fn triages(guard: &Guard, calls: &[Sample]) -> Triages {
     let mut all = Triages::default();
     for calls in calls.chunks(25) {
         let mut part = Triages::default();
@@ -360,7 +360,7 @@ pub fn triages(guard: &Guard, calls: &[Sample]) -> Triages {
 }
 
 /// The calls with all their answers, whether or not their text settles them.
-pub fn answered(guard: &Guard, calls: &[Sample]) -> Cases {
+pub(crate) fn answered(guard: &Guard, calls: &[Sample]) -> Cases {
     Cases::of(guard, &triages(guard, calls), |call| {
         (calls[call].want, calls[call].answers.as_flattened())
     })

@@ -21,7 +21,7 @@ const DEFAULT_MAX_STATE_CHARS: usize = 32_000;
 const REASONING: [&str; 3] = ["off", "auto", "always"];
 
 impl Guard {
-    pub fn parse(source: &Source) -> Result<Self> {
+    pub(crate) fn parse(source: &Source) -> Result<Self> {
         if source.size() > MAX_FILE_BYTES {
             return Err(Error::input("a guard file is limited to 1 MiB").at(&source.name));
         }

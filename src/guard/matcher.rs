@@ -7,7 +7,7 @@ use crate::error::{Error, Result, quoted};
 
 /// `matcher` under `[hook]`.
 #[derive(Debug, Clone, Default)]
-pub struct Matcher {
+pub(crate) struct Matcher {
     text: String,
     form: Form,
 }
@@ -23,7 +23,7 @@ enum Form {
 }
 
 impl Matcher {
-    pub fn new(text: &str) -> Result<Self> {
+    pub(crate) fn new(text: &str) -> Result<Self> {
         let is_list = text
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c));
@@ -45,7 +45,7 @@ impl Matcher {
         })
     }
 
-    pub fn matches(&self, tool: &str) -> bool {
+    pub(crate) fn matches(&self, tool: &str) -> bool {
         match &self.form {
             Form::Acting => !tool::is_conversational(tool),
             Form::Everything => true,
@@ -55,12 +55,12 @@ impl Matcher {
     }
 
     /// Whether the guard's own list or regex fails to take this tool.
-    pub fn leaves_out(&self, tool: &str) -> bool {
+    pub(crate) fn leaves_out(&self, tool: &str) -> bool {
         !matches!(self.form, Form::Acting) && !self.matches(tool)
     }
 
     /// Refuses a matcher that would keep real tools from the hook by a slip of spelling.
-    pub fn check_names(&self) -> Result<()> {
+    pub(crate) fn check_names(&self) -> Result<()> {
         match &self.form {
             Form::Names(names) => self.check_list(names),
             Form::Pattern(regex) => self.check_letter_case(regex),

@@ -2,13 +2,13 @@
 
 mod absent;
 mod edit;
-pub mod eval;
+pub(crate) mod eval;
 mod eval_table;
-pub mod expr;
+pub(crate) mod expr;
 mod facts;
 mod file;
 #[cfg(test)]
-pub mod generated;
+pub(crate) mod generated;
 mod load;
 mod matcher;
 mod params;
@@ -20,14 +20,15 @@ mod triage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use absent::AbsentField;
+pub(crate) use absent::AbsentField;
 pub use eval_table::*;
-pub use facts::{Fact, Text};
-pub use file::{OnAllow, OnError};
-pub use params::{Params, Settings};
-pub use state::{State, Template};
-pub use sweep::{Axis, Sweep, SweepSpec, SweepValues};
-pub use triage::{Triage, Triaged, Triages};
+pub(crate) use facts::{Fact, Text};
+pub(crate) use file::{OnAllow, OnError};
+pub(crate) use params::{Params, Settings};
+pub(crate) use state::{State, Template};
+pub(crate) use sweep::{Axis, Sweep};
+pub use sweep::{SweepSpec, SweepValues};
+pub(crate) use triage::{Triage, Triaged, Triages};
 
 use crate::domain::{Decision, Field, Questions};
 use crate::error::Result;
@@ -38,10 +39,10 @@ use facts::Facts;
 use matcher::Matcher;
 
 /// The built-in guard's file.
-pub const COOKBOOK: &str = include_str!("cookbook.toml");
+pub(crate) const COOKBOOK: &str = include_str!("cookbook.toml");
 
 #[derive(Debug)]
-pub struct Rule {
+pub(crate) struct Rule {
     pub name: String,
     pub when: Expr,
     /// `when` as the file has it.
@@ -51,7 +52,7 @@ pub struct Rule {
 
 /// A guard file, checked.
 #[derive(Debug)]
-pub struct Guard {
+pub(crate) struct Guard {
     /// What reports call it.
     pub name: String,
     pub path: Option<PathBuf>,
@@ -79,24 +80,24 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn built_in() -> Self {
+    pub(crate) fn built_in() -> Self {
         let source = Source::from_text("built-in cookbook guard", COOKBOOK);
         Self::parse(&source).expect("the built-in guard is valid")
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let mut guard = Self::parse(&Source::open(path)?)?;
         guard.path = Some(path.into());
         Ok(guard)
     }
 
     /// Whether the matcher takes calls of this tool.
-    pub fn judges(&self, tool: &str) -> bool {
+    pub(crate) fn judges(&self, tool: &str) -> bool {
         self.matcher.matches(tool)
     }
 
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.
-    pub fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
+    pub(crate) fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
         let mut from: f64 = 0.0;
         let mut to: f64 = 1.0;
         for column in self.numeric_columns_read() {
@@ -117,7 +118,7 @@ impl Guard {
     }
 
     /// The answer columns that the rules read, in order.
-    pub fn columns_read(&self) -> Vec<usize> {
+    pub(crate) fn columns_read(&self) -> Vec<usize> {
         let mut columns: Vec<usize> = self
             .rules
             .iter()
@@ -129,7 +130,7 @@ impl Guard {
     }
 
     /// Those of them that hold a quantity, not a choice among options.
-    pub fn numeric_columns_read(&self) -> Vec<usize> {
+    pub(crate) fn numeric_columns_read(&self) -> Vec<usize> {
         let mut columns = self.columns_read();
         columns.retain(|&column| self.questions.columns[column].field != Field::Choice);
         columns

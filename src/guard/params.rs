@@ -11,7 +11,7 @@ use crate::error::{Error, Result, quoted};
 
 /// A guard's parameters, and where its rules read them.
 #[derive(Debug, Clone)]
-pub struct Params {
+pub(crate) struct Params {
     names: Vec<String>,
     questions: Vec<String>,
     used: BTreeSet<ParamKey>,
@@ -34,7 +34,7 @@ impl Params {
     }
 
     /// Resolves `SURE` or `SURE.secrets`.
-    pub fn key(&self, text: &str) -> Result<ParamKey> {
+    pub(crate) fn key(&self, text: &str) -> Result<ParamKey> {
         let Some((name, question)) = text.split_once('.') else {
             return Ok(ParamKey {
                 param: find("parameter", &self.names, text)?,
@@ -54,7 +54,7 @@ impl Params {
         Ok(key)
     }
 
-    pub fn name(&self, key: ParamKey) -> String {
+    pub(crate) fn name(&self, key: ParamKey) -> String {
         match key.question {
             Some(question) => format!("{}.{}", self.names[key.param], self.questions[question]),
             None => self.names[key.param].clone(),
@@ -62,7 +62,7 @@ impl Params {
     }
 
     /// Each form in which the rules read `param`: per question, and bare where they read several.
-    pub fn uses(&self, param: usize) -> impl Iterator<Item = ParamKey> {
+    pub(crate) fn uses(&self, param: usize) -> impl Iterator<Item = ParamKey> {
         self.used
             .iter()
             .copied()
@@ -70,7 +70,7 @@ impl Params {
     }
 
     /// Every value, under the name that `--set` takes.
-    pub fn named(&self, settings: &Settings) -> IndexMap<String, f64> {
+    pub(crate) fn named(&self, settings: &Settings) -> IndexMap<String, f64> {
         settings
             .iter()
             .map(|(key, value)| (self.name(key), value))
@@ -78,7 +78,7 @@ impl Params {
     }
 
     /// `SURE=0.7` for each value.
-    pub fn assignments(&self, settings: &Settings) -> Vec<String> {
+    pub(crate) fn assignments(&self, settings: &Settings) -> Vec<String> {
         settings
             .iter()
             .map(|(key, value)| format!("{}={value}", self.name(key)))
@@ -97,7 +97,7 @@ fn find(what: &str, known: &[String], typed: &str) -> Result<usize> {
 
 /// A value for every parameter.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Settings {
+pub(crate) struct Settings {
     values: BTreeMap<ParamKey, f64>,
     /// Per-question values that still are the file's. Setting the bare name drops them.
     from_file: BTreeSet<ParamKey>,
@@ -111,7 +111,7 @@ impl Settings {
         }
     }
 
-    pub fn set(&mut self, key: ParamKey, value: f64) {
+    pub(crate) fn set(&mut self, key: ParamKey, value: f64) {
         for replaced in self.replaced_by(key) {
             self.values.remove(&replaced);
             self.from_file.remove(&replaced);
@@ -120,7 +120,7 @@ impl Settings {
         self.from_file.remove(&key);
     }
 
-    pub fn with(&self, values: impl IntoIterator<Item = (ParamKey, f64)>) -> Self {
+    pub(crate) fn with(&self, values: impl IntoIterator<Item = (ParamKey, f64)>) -> Self {
         let mut settings = self.clone();
         for (key, value) in values {
             settings.set(key, value);
@@ -129,7 +129,7 @@ impl Settings {
     }
 
     /// The file's per-question values that setting `key` would drop.
-    pub fn replaced_by(&self, key: ParamKey) -> Vec<ParamKey> {
+    pub(crate) fn replaced_by(&self, key: ParamKey) -> Vec<ParamKey> {
         self.from_file
             .iter()
             .copied()
@@ -138,7 +138,7 @@ impl Settings {
     }
 
     /// The key whose value applies where a rule reads `key`.
-    pub fn resolve(&self, key: ParamKey) -> ParamKey {
+    pub(crate) fn resolve(&self, key: ParamKey) -> ParamKey {
         if self.values.contains_key(&key) {
             key
         } else {
@@ -146,11 +146,11 @@ impl Settings {
         }
     }
 
-    pub fn get(&self, key: ParamKey) -> f64 {
+    pub(crate) fn get(&self, key: ParamKey) -> f64 {
         self.values[&self.resolve(key)]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ParamKey, f64)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (ParamKey, f64)> {
         self.values.iter().map(|(&key, &value)| (key, value))
     }
 }

@@ -12,7 +12,7 @@ The tool call: {tool}
 {input}";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Template {
+pub(crate) struct Template {
     text: String,
     pieces: Vec<Piece>,
 }
@@ -27,7 +27,7 @@ enum Piece {
 }
 
 #[derive(Debug)]
-pub struct State {
+pub(crate) struct State {
     pub text: String,
     /// The call's input as the state shows it.
     pub input: String,
@@ -35,7 +35,7 @@ pub struct State {
 
 impl Template {
     /// As in Python's `str.format`, `{{` and `}}` are literal braces.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let mut pieces = Vec::new();
         let mut rest = text;
         while let Some(brace) = rest.find(['{', '}']) {
@@ -52,12 +52,12 @@ impl Template {
     }
 
     /// What it was parsed from.
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
     /// Replaces `state` with the call's. `input` is [`Call::printed_input`].
-    pub fn fill(&self, call: &Call<'_>, input: &str, state: &mut String) {
+    pub(crate) fn fill(&self, call: &Call<'_>, input: &str, state: &mut String) {
         state.clear();
         for piece in &self.pieces {
             state.push_str(match piece {
@@ -70,7 +70,7 @@ impl Template {
         }
     }
 
-    pub fn state(&self, call: &Call<'_>) -> Result<State> {
+    pub(crate) fn state(&self, call: &Call<'_>) -> Result<State> {
         let input = call.printed_input()?;
         let mut text = String::new();
         self.fill(call, &input, &mut text);

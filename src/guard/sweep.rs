@@ -102,25 +102,25 @@ impl fmt::Display for SweepValues {
 
 /// Sweep specs, checked against a guard.
 #[derive(Debug, Clone, Default)]
-pub struct Sweep {
+pub(crate) struct Sweep {
     pub axes: Vec<Axis>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub key: ParamKey,
     pub values: Values,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Values {
+pub(crate) enum Values {
     Points(Vec<f64>),
     /// Every f64 from the first to the second.
     Exact(f64, f64),
 }
 
 impl Sweep {
-    pub fn of(params: &Params, specs: &[SweepSpec]) -> Result<Self> {
+    pub(crate) fn of(params: &Params, specs: &[SweepSpec]) -> Result<Self> {
         let mut sweep = Self::default();
         for spec in specs {
             Axis::new(params, &spec.name, &spec.values)
@@ -130,7 +130,7 @@ impl Sweep {
         Ok(sweep)
     }
 
-    pub fn add(&mut self, axis: Axis) -> Result<()> {
+    pub(crate) fn add(&mut self, axis: Axis) -> Result<()> {
         if self.axes.iter().any(|other| other.key == axis.key) {
             let error = Error::input("this parameter is swept twice");
             return Err(error.help("list its values once: 0.6,0.7"));
@@ -139,12 +139,12 @@ impl Sweep {
         Ok(())
     }
 
-    pub fn keys(&self) -> Vec<ParamKey> {
+    pub(crate) fn keys(&self) -> Vec<ParamKey> {
         self.axes.iter().map(|axis| axis.key).collect()
     }
 
     /// The range, if this is an exact sweep of one parameter.
-    pub fn exact(&self) -> Option<(f64, f64)> {
+    pub(crate) fn exact(&self) -> Option<(f64, f64)> {
         let [axis] = self.axes.as_slice() else {
             return None;
         };
@@ -155,7 +155,7 @@ impl Sweep {
     }
 
     /// Every combination of the axes' values. The last axis changes fastest.
-    pub fn points(&self) -> Result<Vec<Vec<f64>>> {
+    pub(crate) fn points(&self) -> Result<Vec<Vec<f64>>> {
         if self.axes.is_empty() {
             return Ok(Vec::new());
         }
@@ -183,7 +183,7 @@ impl Sweep {
 }
 
 impl Axis {
-    pub fn new(params: &Params, name: &str, values: &SweepValues) -> Result<Self> {
+    pub(crate) fn new(params: &Params, name: &str, values: &SweepValues) -> Result<Self> {
         let key = params.key(name)?;
         let values = match *values {
             SweepValues::List(ref values) => {
@@ -200,7 +200,7 @@ impl Axis {
     }
 
     /// The least and the greatest value.
-    pub fn range(&self) -> (f64, f64) {
+    pub(crate) fn range(&self) -> (f64, f64) {
         match &self.values {
             Values::Exact(from, to) => (*from, *to),
             Values::Points(values) => (

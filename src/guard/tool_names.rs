@@ -7,7 +7,7 @@ use crate::error::{Error, Result, quoted};
 
 impl Guard {
     /// `renamed` pairs each of the agent's own tool names with a name that the hook gives that tool.
-    pub fn check_for_install(&self, renamed: &[(&str, &str)]) -> Result<()> {
+    pub(crate) fn check_for_install(&self, renamed: &[(&str, &str)]) -> Result<()> {
         for &(own, common) in renamed {
             let is_named_in_matcher = self.judges(own) && self.matcher.leaves_out(common);
             let is_in_a_rule = |tool| self.facts.iter().any(|fact| holds_for_tool(fact, tool));

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 
 /// How a call is decided.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Triage {
+pub(crate) enum Triage {
     /// Its tool is outside the matcher.
     NotMatched,
     /// Its text leads to one decision, whatever the answers and the parameters are.
@@ -26,12 +26,12 @@ pub enum Triage {
 }
 
 impl Triage {
-    pub fn needs_model(self) -> bool {
+    pub(crate) fn needs_model(self) -> bool {
         self == Self::NeedsModel
     }
 
     /// What decides the call, if that is known already.
-    pub fn cause(self) -> Option<Cause> {
+    pub(crate) fn cause(self) -> Option<Cause> {
         match self {
             Self::NotMatched => Some(Cause::NotMatched),
             Self::Settled(cause) => Some(cause),
@@ -43,7 +43,7 @@ impl Triage {
 
 /// All that the rules need to know of a call's text.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Triaged {
+pub(crate) struct Triaged {
     pub triage: Triage,
     /// Whether any answer could get the call allowed.
     pub may_allow: bool,
@@ -99,12 +99,12 @@ impl Traits {
 
 impl Guard {
     /// Triages one call, whose state is `state`. [`Triages`] is faster for many.
-    pub fn triage(&self, call: &Call<'_>, state: &str) -> Triaged {
+    pub(crate) fn triage(&self, call: &Call<'_>, state: &str) -> Triaged {
         Traits::of(self, call, state, &self.facts.read(call)).triage(self)
     }
 
     /// Decides one call at the file's parameters. `answers` is read only if the call needs the model.
-    pub fn judge(&self, call: &Triaged, answers: &[f64]) -> Result<Judgement> {
+    pub(crate) fn judge(&self, call: &Triaged, answers: &[f64]) -> Result<Judgement> {
         if let Some(cause) = call.triage.cause() {
             return Ok(Judgement::without_reasons(cause, self));
         }
@@ -129,7 +129,7 @@ impl Guard {
 
 /// The triage of many calls under one guard. Calls with the same traits share one entry.
 #[derive(Debug, Clone, Default)]
-pub struct Triages {
+pub(crate) struct Triages {
     entries: IndexMap<Traits, Triaged, foldhash::fast::RandomState>,
     entry_of_call: Vec<u32>,
     /// For each text that the guard's facts read, whether it was not empty in some call.
@@ -140,7 +140,7 @@ pub struct Triages {
 
 impl Triages {
     /// Adds a call, whose state is `state`.
-    pub fn push(&mut self, guard: &Guard, call: &Call<'_>, state: &str) {
+    pub(crate) fn push(&mut self, guard: &Guard, call: &Call<'_>, state: &str) {
         let texts = guard.facts.read(call);
         self.note_seen(texts.iter().map(|text| !text.is_empty()));
         self.relative_paths += usize::from(guard.facts.hinge_on_relative_path(call, &texts));
@@ -150,7 +150,7 @@ impl Triages {
     }
 
     /// Adds the calls of `other`, which were triaged under the same guard.
-    pub fn append(&mut self, other: Self) {
+    pub(crate) fn append(&mut self, other: Self) {
         self.note_seen(other.texts_seen.into_iter());
         self.relative_paths += other.relative_paths;
         let mut renumbered = Vec::new();
@@ -162,16 +162,16 @@ impl Triages {
             .extend(entries.map(|&entry| renumbered[entry as usize]));
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.entry_of_call.len()
     }
 
-    pub fn get(&self, call: usize) -> Triage {
+    pub(crate) fn get(&self, call: usize) -> Triage {
         self.triaged(call).triage
     }
 
     /// Whether a call's state is too long to send. That holds for some settled calls too.
-    pub fn is_too_long(&self, call: usize) -> bool {
+    pub(crate) fn is_too_long(&self, call: usize) -> bool {
         self.triaged(call).is_too_long
     }
 

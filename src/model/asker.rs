@@ -66,7 +66,7 @@ impl AskOptions {
 
 /// What happened to the job with this number.
 #[derive(Debug)]
-pub enum Event {
+pub(crate) enum Event {
     Answered(usize, Answered),
     /// It will not be tried again.
     Failed(usize, String),
@@ -79,14 +79,14 @@ pub enum Event {
 
 /// Why asking ended before every job had its turn.
 #[derive(Debug)]
-pub enum Stop {
+pub(crate) enum Stop {
     Server(String),
     /// `state` or `on_event` failed.
     Local(Error),
 }
 
 /// Asks for `state(job)` for each job below `jobs`.
-pub fn ask_all(
+pub(crate) fn ask_all(
     client: &Client<'_>,
     options: AskOptions,
     jobs: usize,

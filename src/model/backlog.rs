@@ -13,7 +13,7 @@ const TURNS_PER_PLACE: usize = 2;
 const SAFE_SHARE: f64 = 0.75;
 
 #[derive(Debug)]
-pub struct Backlog {
+pub(crate) struct Backlog {
     timeout: Duration,
     concurrency: usize,
     /// How many requests the server is thought to finish within the timeout.
@@ -23,7 +23,7 @@ pub struct Backlog {
 
 /// When a request joined the server's queue.
 #[derive(Debug, Clone, Copy)]
-pub struct Place {
+pub(crate) struct Place {
     sent: Instant,
     answers_before: usize,
     /// How many requests were in flight, this one included.
@@ -31,7 +31,7 @@ pub struct Place {
 }
 
 impl Backlog {
-    pub fn new(concurrency: usize, timeout: Duration) -> Self {
+    pub(crate) fn new(concurrency: usize, timeout: Duration) -> Self {
         Self {
             timeout,
             concurrency,
@@ -40,11 +40,11 @@ impl Backlog {
         }
     }
 
-    pub fn has_room(&self, in_flight: usize) -> bool {
+    pub(crate) fn has_room(&self, in_flight: usize) -> bool {
         in_flight < self.limit
     }
 
-    pub fn join(&self, in_flight: usize, now: Instant) -> Place {
+    pub(crate) fn join(&self, in_flight: usize, now: Instant) -> Place {
         Place {
             sent: now,
             answers_before: self.answer_times.len(),
@@ -54,7 +54,7 @@ impl Backlog {
 
     /// When to give up on a request, unless the server answers another before then.
     /// Only so many answers count, since a request that all others overtake is lost and not queued.
-    pub fn deadline(&self, place: Place) -> Instant {
+    pub(crate) fn deadline(&self, place: Place) -> Instant {
         let since = &self.answer_times[place.answers_before..];
         let counted = since
             .len()
@@ -63,7 +63,7 @@ impl Backlog {
         *last_progress + self.timeout
     }
 
-    pub fn answered(&mut self, place: Place, now: Instant) {
+    pub(crate) fn answered(&mut self, place: Place, now: Instant) {
         self.answer_times.push(now);
         let taken = now - place.sent;
         // At worst, the time grows in step with the number of requests.
@@ -76,7 +76,7 @@ impl Backlog {
     }
 
     /// The server may still be working on the request, so none is sent in its place.
-    pub fn timed_out(&mut self, still_in_flight: usize) {
+    pub(crate) fn timed_out(&mut self, still_in_flight: usize) {
         self.limit = still_in_flight.clamp(1, self.limit);
     }
 }

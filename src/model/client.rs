@@ -13,7 +13,7 @@ use crate::error::Result;
 
 const MAX_REPLY_BYTES: usize = 10 << 20;
 
-pub struct Client<'a> {
+pub(crate) struct Client<'a> {
     http: reqwest::Client,
     endpoint: Endpoint,
     /// Which of the endpoint's addresses is in use.
@@ -22,7 +22,7 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(endpoint: Endpoint, request: &'a Request<'a>) -> Result<Self> {
+    pub(crate) fn new(endpoint: Endpoint, request: &'a Request<'a>) -> Result<Self> {
         Ok(Self {
             http: http::client(&endpoint.urls[0], redirect::Policy::none())?,
             endpoint,

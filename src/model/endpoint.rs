@@ -16,14 +16,14 @@ const SHOWN_CHARS: usize = 200;
 const MASKED_CHARS: usize = 16_000;
 
 /// Whether a model can be asked from this environment.
-pub enum Access {
+pub(crate) enum Access {
     Ready(Box<Endpoint>),
     /// It can only be replayed, for this reason.
     Unavailable(String),
 }
 
 /// It has no `Debug`, so that the key can't reach a log.
-pub struct Endpoint {
+pub(crate) struct Endpoint {
     /// Where to post. A second address is tried if the first is not found.
     pub(super) urls: Vec<Url>,
     /// The host and port, unless they are Wity's own.
@@ -81,7 +81,7 @@ impl Variables {
 }
 
 /// The variables that send a child process's requests to `url` with `key`, whichever model it asks.
-pub fn redirecting_variables(url: &str, key: &str) -> Vec<(String, String)> {
+pub(crate) fn redirecting_variables(url: &str, key: &str) -> Vec<(String, String)> {
     let shared = Variables::of_other_models();
     let mut pairs = vec![Variables::of_wity(), Variables::of_other_models()];
     for (name, _) in std::env::vars_os() {
@@ -100,7 +100,7 @@ pub fn redirecting_variables(url: &str, key: &str) -> Vec<(String, String)> {
 
 impl Endpoint {
     /// Looks up `model`'s variables. A bad value is an error, and an absent one is not.
-    pub fn find(model: &str) -> Result<Access> {
+    pub(crate) fn find(model: &str) -> Result<Access> {
         if model == EXAMPLE_MODEL {
             let why = "the answers of model `example` are made up, and no server gives them";
             return Ok(Access::Unavailable(why.into()));
@@ -137,7 +137,7 @@ impl Endpoint {
     }
 
     /// Like [`Self::find`], for a caller that can't go on without the model.
-    pub fn required(model: &str) -> Result<Self> {
+    pub(crate) fn required(model: &str) -> Result<Self> {
         match Self::find(model)? {
             Access::Ready(endpoint) => Ok(*endpoint),
             Access::Unavailable(why) => Err(Error::usage(why)),

@@ -12,14 +12,14 @@ use super::wire::{BadReply, error_text};
 const MAX_RETRY_AFTER_SECONDS: f64 = 120.0;
 
 #[derive(Debug, Clone)]
-pub struct Failure {
+pub(crate) struct Failure {
     pub kind: FailureKind,
     pub message: String,
     pub retry_after: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FailureKind {
+pub(crate) enum FailureKind {
     /// The server wants less traffic.
     Refused,
     Unreachable,
@@ -36,7 +36,7 @@ pub enum FailureKind {
 }
 
 impl Failure {
-    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.into(),
@@ -45,7 +45,7 @@ impl Failure {
     }
 
     /// The request could not be sent, or no reply began.
-    pub fn of_transport(error: &reqwest::Error, url: &Url) -> Self {
+    pub(crate) fn of_transport(error: &reqwest::Error, url: &Url) -> Self {
         let why = http::describe(error);
         if !error.is_connect() {
             return Self::new(FailureKind::Transient, format!("no reply: {why}"));
@@ -60,7 +60,7 @@ impl Failure {
         Self::new(kind, format!("cannot reach {}: {why}", url.authority()))
     }
 
-    pub fn of_reply(bad: &BadReply) -> Self {
+    pub(crate) fn of_reply(bad: &BadReply) -> Self {
         let kind = match bad {
             BadReply::StateCut => FailureKind::Rejected,
             BadReply::NotJson | BadReply::NoAnswers | BadReply::Answer(_) => FailureKind::Transient,
@@ -68,7 +68,7 @@ impl Failure {
         Self::new(kind, bad.to_string())
     }
 
-    pub fn of_status(
+    pub(crate) fn of_status(
         status: StatusCode,
         headers: &HeaderMap,
         body: &[u8],

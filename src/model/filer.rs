@@ -14,17 +14,17 @@ use crate::text::Source;
 
 /// An answer with all that is needed to file it later, without the guard. Its JSON is a recording's line.
 #[derive(Debug, Clone, Serialize)]
-pub struct LoggedAnswer(Line);
+pub(crate) struct LoggedAnswer(Line);
 
 impl LoggedAnswer {
-    pub fn new(request: &Request<'_>, state: &str, answered: &Answered) -> Self {
+    pub(crate) fn new(request: &Request<'_>, state: &str, answered: &Answered) -> Self {
         // The call gets its id when it is imported.
         let line = Line::new(request, state_digest(state), "", answered.clone());
         Self(line)
     }
 
     /// Whether it answers the questions of `request`, from the same model.
-    pub fn answers(&self, request: &Request<'_>) -> bool {
+    pub(crate) fn answers(&self, request: &Request<'_>) -> bool {
         self.0.request == request.digest
     }
 }
@@ -42,14 +42,14 @@ impl<'de> Deserialize<'de> for LoggedAnswer {
 
 /// Appends logged answers to a recording, which it keeps locked. It holds only digests in memory.
 #[derive(Debug)]
-pub struct Filer {
+pub(crate) struct Filer {
     recorder: Recorder,
     answered: HashSet<(u64, StateDigest)>,
 }
 
 impl Filer {
     /// Opens or creates the recording. `on_wait` is called if another run has it.
-    pub fn open(path: &Path, on_wait: impl Fn()) -> Result<Self> {
+    pub(crate) fn open(path: &Path, on_wait: impl Fn()) -> Result<Self> {
         let mut recorder = Recorder::lock(path, on_wait)?;
         let mut answered = HashSet::default();
         let note = |digests: &mut Vec<_>, line: &Line| {
@@ -65,7 +65,7 @@ impl Filer {
 
     /// Files `answer` for the call with this state and id, unless that has one. Returns whether it did.
     /// If the model saw another state, as when the call was masked since, the answer is marked as imported.
-    pub fn add(&mut self, answer: &LoggedAnswer, state: &str, id: &str) -> Result<bool> {
+    pub(crate) fn add(&mut self, answer: &LoggedAnswer, state: &str, id: &str) -> Result<bool> {
         let logged = &answer.0;
         let state = state_digest(state);
         if !self.answered.insert((logged.request, state)) {
@@ -80,7 +80,7 @@ impl Filer {
     }
 
     /// Writes what is still queued, and unlocks the recording.
-    pub fn finish(mut self) -> Result<()> {
+    pub(crate) fn finish(mut self) -> Result<()> {
         self.recorder.flush()
     }
 }

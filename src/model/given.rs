@@ -12,7 +12,7 @@ use crate::text::{LineErrors, Row, Source, Span, Table, json_error, json_members
 
 /// A file of answers, checked against the guard's questions.
 #[derive(Debug)]
-pub struct Given {
+pub(crate) struct Given {
     pub source: Source,
     rows: Vec<GivenRow>,
 }
@@ -27,7 +27,7 @@ struct GivenRow {
 }
 
 impl Given {
-    pub fn read(path: &Path, questions: &Questions) -> Result<Self> {
+    pub(crate) fn read(path: &Path, questions: &Questions) -> Result<Self> {
         let source = Source::open(path)?;
         source.refuse_binary_and_html()?;
         let mut rows = Vec::new();
@@ -43,7 +43,7 @@ impl Given {
     }
 
     /// Each row's offset in the file, id and numbers. Several rows may have one id.
-    pub fn rows(&self) -> impl Iterator<Item = (u64, &str, &[f64])> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (u64, &str, &[f64])> {
         self.rows
             .iter()
             .map(|row| (row.offset, &*row.id, &*row.values))

@@ -7,7 +7,7 @@ use super::line::id_hash;
 
 /// Why a recording has no answer for a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Gap {
+pub(crate) enum Gap {
     QuestionsChanged,
     ReasoningChanged,
     CallChanged,
@@ -15,7 +15,7 @@ pub enum Gap {
 }
 
 #[derive(Debug, Default)]
-pub struct History {
+pub(crate) struct History {
     pub(super) with_other_reasoning: HashSet<StateDigest>,
     pub(super) with_other_questions: HashSet<StateDigest>,
     /// The hashes of the ids of all calls that were answered.
@@ -24,7 +24,7 @@ pub struct History {
 
 impl History {
     /// Why the call with this state and id has no answer.
-    pub fn gap(&self, state: StateDigest, id: &str) -> Gap {
+    pub(crate) fn gap(&self, state: StateDigest, id: &str) -> Gap {
         if self.with_other_reasoning.contains(&state) {
             Gap::ReasoningChanged
         } else if self.with_other_questions.contains(&state) {

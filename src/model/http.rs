@@ -14,7 +14,7 @@ const MAX_DOWNLOAD_BYTES: usize = 64 << 20;
 const MAX_DOWNLOAD_REDIRECTS: usize = 5;
 
 /// An environment variable, unless it is unset or blank.
-pub fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name)
         .ok()
         .map(|value| value.trim().to_owned())
@@ -22,7 +22,7 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 /// Checks the address that the variable `name` gave. Errors never repeat it: it may hold a password.
-pub fn checked_url(name: &str, text: &str) -> Result<Url> {
+pub(crate) fn checked_url(name: &str, text: &str) -> Result<Url> {
     let refusal = |cause: &str| Error::usage(cause).at(name);
     let url = match Url::parse(text) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => url,
@@ -51,13 +51,13 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 /// `url` with `path` added to its own.
-pub fn below(url: &Url, path: &str) -> Url {
+pub(crate) fn below(url: &Url, path: &str) -> Url {
     let mut joined = url.clone();
     joined.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
     joined
 }
 
-pub fn runtime() -> Result<tokio::runtime::Runtime> {
+pub(crate) fn runtime() -> Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
@@ -146,7 +146,7 @@ pub(super) async fn read_body(mut response: Response, max_bytes: usize) -> Resul
 }
 
 /// Gets a public file. No key is sent, so redirects are followed.
-pub fn download(url: &Url, timeout: Duration) -> Result<Vec<u8>> {
+pub(crate) fn download(url: &Url, timeout: Duration) -> Result<Vec<u8>> {
     let client = client(url, redirect::Policy::limited(MAX_DOWNLOAD_REDIRECTS))?;
     let body = runtime()?.block_on(async {
         let request = client.get(url.clone()).timeout(timeout);

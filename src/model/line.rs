@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Request, StateDigest};
 
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 /// How every line that we write starts.
-pub const LINE_START: &str = "{\"v\":";
-pub const REPEAT_KEY: &str = "repeat";
+pub(crate) const LINE_START: &str = "{\"v\":";
+pub(crate) const REPEAT_KEY: &str = "repeat";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Key {
@@ -48,7 +48,7 @@ const KEYS: [(Key, &str); 12] = [
 
 /// Who gave an answer.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Origin {
+pub(crate) struct Origin {
     /// The answer was filed from elsewhere, and not asked for with this very state.
     pub imported: bool,
     /// The reply's `model`.
@@ -59,7 +59,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub const IMPORTED: Self = Self {
+    pub(crate) const IMPORTED: Self = Self {
         imported: true,
         model: None,
         build: None,
@@ -87,7 +87,7 @@ impl fmt::Display for Origin {
 
 /// The answers in one reply.
 #[derive(Debug, Clone, Default)]
-pub struct Answered {
+pub(crate) struct Answered {
     /// A number for each of the questions' columns.
     pub values: Vec<f64>,
     pub origin: Origin,
@@ -96,7 +96,7 @@ pub struct Answered {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Line {
+pub(crate) struct Line {
     pub model: String,
     /// The digest of all that was sent but the state.
     pub request: u64,
@@ -108,13 +108,18 @@ pub struct Line {
     pub answered: Answered,
 }
 
-pub fn id_hash(id: &str) -> u32 {
+pub(crate) fn id_hash(id: &str) -> u32 {
     (xxh3_64(id.as_bytes()) >> 32) as u32
 }
 
 impl Line {
     /// The line for the first answer to a request.
-    pub fn new(request: &Request<'_>, state: StateDigest, id: &str, answered: Answered) -> Self {
+    pub(crate) fn new(
+        request: &Request<'_>,
+        state: StateDigest,
+        id: &str,
+        answered: Answered,
+    ) -> Self {
         Self {
             model: request.model.clone(),
             request: request.digest,
@@ -128,7 +133,7 @@ impl Line {
     /// Overwrites this line with the one in `json`, or gives `None` if that is damaged.
     ///
     /// It walks the tokens and reuses this line's memory. With serde, a large replay takes a tenth longer.
-    pub fn read(&mut self, json: &str) -> Option<()> {
+    pub(crate) fn read(&mut self, json: &str) -> Option<()> {
         let mut parser = Jiter::new(json.as_bytes());
         let mut seen = [false; KEYS.len()];
         let mut next_name = parser.next_object_bytes().ok()?;
@@ -226,7 +231,7 @@ impl Serialize for Line {
 }
 
 /// The format version that a line states, whatever else is in it.
-pub fn stated_version(json: &str) -> Option<u64> {
+pub(crate) fn stated_version(json: &str) -> Option<u64> {
     let line: serde_json::Value = serde_json::from_str(json).ok()?;
     let (_, name) = KEYS.iter().find(|(key, _)| *key == Key::Version)?;
     line[name].as_u64()

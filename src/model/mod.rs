@@ -6,9 +6,9 @@ mod client;
 mod endpoint;
 mod failure;
 mod filer;
-pub mod given;
+pub(crate) mod given;
 mod history;
-pub mod http;
+pub(crate) mod http;
 mod line;
 mod outage;
 mod pacer;
@@ -18,22 +18,23 @@ mod recording;
 mod recording_tests;
 mod single;
 mod survey;
-pub mod wire;
+pub(crate) mod wire;
 
-pub use asker::{AskOptions, Event, Stop, ask_all};
-pub use client::Client;
-pub use endpoint::{Access, Endpoint, redirecting_variables};
-pub use filer::{Filer, LoggedAnswer};
-pub use history::{Gap, History};
-pub use line::{Answered, Line, Origin};
-pub use recorder::Recorder;
-pub use recording::{Found, Recording, Stored};
-pub use single::ask_one;
-pub use wire::{Request, StateDigest, state_digest};
+pub use asker::AskOptions;
+pub(crate) use asker::{Event, Stop, ask_all};
+pub(crate) use client::Client;
+pub(crate) use endpoint::{Access, Endpoint, redirecting_variables};
+pub(crate) use filer::{Filer, LoggedAnswer};
+pub(crate) use history::{Gap, History};
+pub(crate) use line::{Answered, Line, Origin};
+pub(crate) use recorder::Recorder;
+pub(crate) use recording::{Found, Recording, Stored};
+pub(crate) use single::ask_one;
+pub(crate) use wire::{Request, StateDigest, state_digest};
 
-pub const WITY: &str = "wity";
+pub(crate) const WITY: &str = "wity";
 /// The name that made-up answers are filed under. No server is ever asked for it.
-pub const EXAMPLE_MODEL: &str = "example";
+pub(crate) const EXAMPLE_MODEL: &str = "example";
 
 /// The built-in example's recording. Its answers are made up.
-pub const EXAMPLE: &str = include_str!("../../datasets/example.answers.jsonl");
+pub(crate) const EXAMPLE: &str = include_str!("../../datasets/example.answers.jsonl");

@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The failures since the last answer.
 #[derive(Debug)]
-pub struct Outage {
+pub(crate) struct Outage {
     concurrency: usize,
     since: Option<Instant>,
     attempts: usize,
@@ -24,7 +24,7 @@ pub struct Outage {
 }
 
 impl Outage {
-    pub fn new(concurrency: usize) -> Self {
+    pub(crate) fn new(concurrency: usize) -> Self {
         Self {
             concurrency,
             since: None,
@@ -33,22 +33,22 @@ impl Outage {
         }
     }
 
-    pub fn add(&mut self, job: usize, now: Instant) {
+    pub(crate) fn add(&mut self, job: usize, now: Instant) {
         self.since.get_or_insert(now);
         self.attempts += 1;
         self.jobs.insert(job);
     }
 
-    pub fn end(&mut self) {
+    pub(crate) fn end(&mut self) {
         *self = Self::new(self.concurrency);
     }
 
-    pub fn is_widespread(&self) -> bool {
+    pub(crate) fn is_widespread(&self) -> bool {
         self.jobs.len() >= MANY_CALLS.max(self.concurrency)
     }
 
     /// Whether the server, and not the call, is the cause of a failure of this kind.
-    pub fn blames_server(&self, kind: FailureKind) -> bool {
+    pub(crate) fn blames_server(&self, kind: FailureKind) -> bool {
         match kind {
             FailureKind::Refused | FailureKind::Unreachable => {
                 self.attempts >= MANY_ATTEMPTS && self.jobs.len() > 1
@@ -63,7 +63,7 @@ impl Outage {
         }
     }
 
-    pub fn has_lasted_too_long(&self, now: Instant) -> bool {
+    pub(crate) fn has_lasted_too_long(&self, now: Instant) -> bool {
         self.since.is_some_and(|since| now - since > PATIENCE)
     }
 }

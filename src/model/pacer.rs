@@ -11,7 +11,7 @@ const PAUSES_PER_PROBE: u32 = 10;
 const MIN_PROBE_GAP: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
-pub struct Pacer {
+pub(crate) struct Pacer {
     max: usize,
     /// How many requests the server is thought to accept at once.
     accepted: usize,
@@ -41,10 +41,10 @@ struct Wave {
 
 /// Tells a refusal that belongs to the last wave from one that starts a new one.
 #[derive(Debug, Clone, Copy)]
-pub struct Ticket(u64);
+pub(crate) struct Ticket(u64);
 
 impl Pacer {
-    pub fn new(concurrency: usize, rate: Option<f64>, now: Instant) -> Self {
+    pub(crate) fn new(concurrency: usize, rate: Option<f64>, now: Instant) -> Self {
         Self {
             max: concurrency,
             accepted: concurrency,
@@ -62,30 +62,30 @@ impl Pacer {
         }
     }
 
-    pub fn in_flight(&self) -> usize {
+    pub(crate) fn in_flight(&self) -> usize {
         self.in_flight
     }
 
     /// The earliest start of another request, or `None` until one finishes.
-    pub fn ready_at(&self) -> Option<Instant> {
+    pub(crate) fn ready_at(&self) -> Option<Instant> {
         if self.in_flight >= self.window {
             return None;
         }
         Some(self.next_start.max(self.paused_until))
     }
 
-    pub fn start(&mut self, now: Instant) -> Ticket {
+    pub(crate) fn start(&mut self, now: Instant) -> Ticket {
         self.in_flight += 1;
         let earliest_counted = now.checked_sub(TIMER_SLACK).unwrap_or(now);
         self.next_start = self.next_start.max(earliest_counted) + self.interval;
         Ticket(self.wave.number)
     }
 
-    pub fn failed(&mut self) {
+    pub(crate) fn failed(&mut self) {
         self.in_flight -= 1;
     }
 
-    pub fn answered(&mut self, now: Instant) {
+    pub(crate) fn answered(&mut self, now: Instant) {
         self.in_flight -= 1;
         self.answers_at_this_limit += 1;
         // Now and then a quarter more is tried, in case the server's limit has risen.
@@ -103,7 +103,7 @@ impl Pacer {
     }
 
     /// Pauses all requests, and lowers the limit to what the server took of the wave.
-    pub fn refused(&mut self, ticket: Ticket, pause: Duration, now: Instant) {
+    pub(crate) fn refused(&mut self, ticket: Ticket, pause: Duration, now: Instant) {
         if ticket.0 == self.wave.number {
             self.wave = Wave {
                 number: ticket.0 + 1,

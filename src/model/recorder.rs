@@ -15,7 +15,7 @@ use crate::text::{MAX_LINE_BYTES, RawLine, Replacement, Source, Span, io_error};
 const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Debug)]
-pub struct Recorder {
+pub(crate) struct Recorder {
     path: PathBuf,
     file: File,
     pending: Vec<u8>,
@@ -23,7 +23,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// Opens or creates the file, locks it, and mends its end. `on_wait` is called if another run has it.
-    pub fn open(path: &Path, on_wait: impl Fn()) -> Result<Self> {
+    pub(crate) fn open(path: &Path, on_wait: impl Fn()) -> Result<Self> {
         let mut recorder = Self::lock(path, on_wait)?;
         recorder.mend_end()?;
         Ok(recorder)
@@ -44,7 +44,7 @@ impl Recorder {
     }
 
     /// Queues an answer. It is on disk after the next [`Self::flush`] at the latest.
-    pub fn add(&mut self, line: &Line) -> Result<()> {
+    pub(crate) fn add(&mut self, line: &Line) -> Result<()> {
         serde_json::to_writer(&mut self.pending, line).expect("writing to memory does not fail");
         self.pending.push(b'\n');
         if self.pending.len() >= BATCH_BYTES {
@@ -53,7 +53,7 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn flush(&mut self) -> Result<()> {
+    pub(crate) fn flush(&mut self) -> Result<()> {
         let written = self.file.write_all(&self.pending);
         self.pending.clear();
         written.map_err(|cause| io_error("write", &self.path, cause))
@@ -61,7 +61,7 @@ impl Recorder {
 
     /// Counts the answers of `request`'s model whose state is not `used` with these questions, and
     /// removes them unless this is a dry run. All other lines stay as they are.
-    pub fn prune(
+    pub(crate) fn prune(
         path: &Path,
         request: &Request<'_>,
         used: impl Fn(StateDigest) -> bool + Sync,

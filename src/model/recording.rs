@@ -22,7 +22,7 @@ const ABSENT: u32 = u32::MAX;
 
 /// The answers that a recording holds for one [`Request`], and what else is in it.
 #[derive(Debug, Default)]
-pub struct Recording {
+pub(crate) struct Recording {
     /// How many numbers an answer has.
     width: usize,
     /// The answers to one state stand together.
@@ -63,22 +63,22 @@ struct Stale {
 
 /// Where the answers to one state are. The default is none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Found {
+pub(crate) struct Found {
     first_row: u32,
     count: u32,
 }
 
 impl Found {
-    pub fn count(self) -> usize {
+    pub(crate) fn count(self) -> usize {
         self.count as usize
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.count == 0
     }
 
     /// The earliest `count` of these answers, or all if there are fewer.
-    pub fn at_most(self, count: usize) -> Self {
+    pub(crate) fn at_most(self, count: usize) -> Self {
         Self {
             first_row: self.first_row,
             count: self.count().min(count) as u32,
@@ -93,7 +93,7 @@ impl Found {
 
 /// One recorded answer.
 #[derive(Debug, Clone, Copy)]
-pub struct Stored<'a> {
+pub(crate) struct Stored<'a> {
     pub values: &'a [f64],
     pub origin: &'a Origin,
     pub tokens: Option<u32>,
@@ -101,7 +101,7 @@ pub struct Stored<'a> {
 }
 
 impl Recording {
-    pub fn read(source: &Source, request: &Request<'_>) -> Result<Self> {
+    pub(crate) fn read(source: &Source, request: &Request<'_>) -> Result<Self> {
         let mut content = Content::default();
         let damage = survey(
             source,
@@ -123,7 +123,7 @@ impl Recording {
     }
 
     /// Whether any state has more than one answer.
-    pub fn has_repeats(&self) -> bool {
+    pub(crate) fn has_repeats(&self) -> bool {
         self.index.len() < self.content.rows.len()
     }
 
@@ -189,7 +189,7 @@ impl Recording {
         }
     }
 
-    pub fn locate(&self, state: StateDigest) -> Found {
+    pub(crate) fn locate(&self, state: StateDigest) -> Found {
         let rows = &self.content.rows;
         let has_state = |&row: &u32| rows[row as usize].state == state;
         match self.index.find(state[1], has_state) {
@@ -201,7 +201,7 @@ impl Recording {
     /// Like [`Self::locate`], but looks right after `previous` first.
     ///
     /// Answers mostly stand in the dataset's order, and a large index doesn't fit the processor's cache.
-    pub fn locate_after(&self, previous: Found, state: StateDigest) -> Found {
+    pub(crate) fn locate_after(&self, previous: Found, state: StateDigest) -> Found {
         let next = self.found_from(previous.first_row + previous.count, state);
         if next.is_empty() {
             self.locate(state)
@@ -216,18 +216,18 @@ impl Recording {
         Found { first_row, count }
     }
 
-    pub fn answers(&self, found: Found) -> impl Iterator<Item = Stored<'_>> {
+    pub(crate) fn answers(&self, found: Found) -> impl Iterator<Item = Stored<'_>> {
         found.rows().map(|row| self.answer_at(row))
     }
 
     /// The numbers of all these answers, one answer after another.
-    pub fn values(&self, found: Found) -> &[f64] {
+    pub(crate) fn values(&self, found: Found) -> &[f64] {
         let rows = found.rows();
         &self.content.values[rows.start * self.width..rows.end * self.width]
     }
 
     /// The `repeat` that a further answer to this state takes.
-    pub fn next_repeat(&self, found: Found) -> u32 {
+    pub(crate) fn next_repeat(&self, found: Found) -> u32 {
         match self.content.rows[found.rows()].last() {
             Some(last) => last.repeat.saturating_add(1),
             None => 0,
@@ -235,7 +235,7 @@ impl Recording {
     }
 
     /// For each origin, in how many of `calls` it gave an answer.
-    pub fn count_origins(&self, calls: impl Iterator<Item = Found>) -> Vec<(Origin, usize)> {
+    pub(crate) fn count_origins(&self, calls: impl Iterator<Item = Found>) -> Vec<(Origin, usize)> {
         let origins = &self.content.origins;
         let mut counts = vec![0; origins.len()];
         let mut last_counted = vec![None; origins.len()];
@@ -253,12 +253,12 @@ impl Recording {
     }
 
     /// The other models that the file has answers from.
-    pub fn other_models(&self) -> &BTreeSet<String> {
+    pub(crate) fn other_models(&self) -> &BTreeSet<String> {
         &self.content.other_models
     }
 
     /// What tells why answers are missing. `request` is the one that this was read for.
-    pub fn history(&self, request: &Request<'_>) -> History {
+    pub(crate) fn history(&self, request: &Request<'_>) -> History {
         let same_questions = request.digests_by_reasoning();
         let mut history = History::default();
         history

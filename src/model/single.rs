@@ -12,7 +12,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 /// The error's kind is `Input` if the server refused or cut this state, and `Network` for any other failure of the request.
-pub fn ask_one(
+pub(crate) fn ask_one(
     endpoint: Endpoint,
     request: &Request<'_>,
     state: &str,

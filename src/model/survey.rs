@@ -6,7 +6,7 @@ use crate::text::{CONFLICT_MARKERS, RawLine, Source, Span};
 
 /// The lines of a recording that could not be used.
 #[derive(Debug, Clone)]
-pub struct Damage {
+pub(crate) struct Damage {
     pub lines: usize,
     /// The file and line of the first.
     pub first: String,
@@ -14,13 +14,13 @@ pub struct Damage {
 
 /// What a reader makes of a line that is well formed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub(crate) enum Verdict {
     Sound,
     Damaged,
 }
 
 /// Feeds each well-formed line to `each`, in parallel. `take` gets each chunk's `T`, in the file's order.
-pub fn survey<T: Default + Send>(
+pub(crate) fn survey<T: Default + Send>(
     source: &Source,
     each: impl Fn(&mut T, &Line) -> Verdict + Sync,
     mut take: impl FnMut(T) + Send,

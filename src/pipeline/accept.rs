@@ -19,7 +19,7 @@ pub struct Acceptance {
 }
 
 #[derive(Debug)]
-pub struct Written {
+pub(crate) struct Written {
     pub path: PathBuf,
     /// How many calls the snapshot now has.
     pub calls: usize,

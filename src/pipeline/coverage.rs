@@ -5,13 +5,13 @@ use crate::analysis::coverage::{Mutant, mutants};
 use crate::error::Result;
 
 #[derive(Debug)]
-pub struct Coverage {
+pub(crate) struct Coverage {
     pub scored: Scored,
     /// There are none unless every call has a decision.
     pub mutants: Vec<Mutant>,
 }
 
-pub fn coverage(plan: Plan) -> Result<Coverage> {
+pub(crate) fn coverage(plan: Plan) -> Result<Coverage> {
     let Replayed { scored, rules } = replay(plan)?;
     let mutants = if scored.is_complete() {
         mutants(&rules.cases, rules.guard(), rules.settings())

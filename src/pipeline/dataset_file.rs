@@ -12,7 +12,7 @@ const EXAMPLE: &str = "example";
 const COOKBOOK: &str = "cookbook";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum DatasetFile {
+pub(crate) enum DatasetFile {
     Example,
     /// The cookbook's calls, which are downloaded to this path on first use.
     Cookbook(PathBuf),
@@ -54,7 +54,7 @@ impl DatasetFile {
         Self::of_guard(&guard, &eval_folder(&guard, &path, None)).ok_or_else(nothing_to_run)
     }
 
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         match self {
             Self::Example => None,
             Self::Cookbook(path) | Self::Path(path) => Some(path),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::text::{self, io_error};
 
-pub const GUARD_FILE: &str = "guard.toml";
+pub(crate) const GUARD_FILE: &str = "guard.toml";
 
 /// What a search came across.
 #[derive(Debug, Default)]
@@ -16,7 +16,7 @@ pub(super) struct Found {
 }
 
 /// The nearest `guard.toml` from `folder` upward, within its repository.
-pub fn find_guard(folder: &Path) -> Result<Option<PathBuf>> {
+pub(crate) fn find_guard(folder: &Path) -> Result<Option<PathBuf>> {
     Ok(search(folder)?.guard)
 }
 

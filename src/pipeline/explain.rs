@@ -16,10 +16,10 @@ use crate::subject::Outcomes;
 use crate::subject::rules::{Answers, RuleOutcomes};
 
 /// The position of the explained call, which is the only one that is scored.
-pub const THE_CALL: usize = 0;
+pub(crate) const THE_CALL: usize = 0;
 
 #[derive(Debug)]
-pub struct Explanation {
+pub(crate) struct Explanation {
     pub scored: Scored,
     pub outcomes: Arc<RuleOutcomes>,
     pub state: String,
@@ -33,7 +33,7 @@ pub struct Explanation {
 }
 
 /// The files are read and checked whole, but the rules run on this call alone.
-pub fn explain(plan: Plan, id: &str) -> Result<Explanation> {
+pub(crate) fn explain(plan: Plan, id: &str) -> Result<Explanation> {
     let dataset = Dataset::load(open_dataset(&plan)?, &plan.inputs.filter)?;
     let call = dataset.find(id)?;
     let dataset = Arc::new(dataset.only(call));

@@ -8,12 +8,12 @@ use crate::error::Result;
 use crate::model::http;
 use crate::text::{self, Source};
 
-pub const COOKBOOK_PATH: &str = "datasets/cookbook.json";
+pub(crate) const COOKBOOK_PATH: &str = "datasets/cookbook.json";
 const COOKBOOK_URL: &str = "https://wity.alphanimble.com/cookbooks/tool-guard/";
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Saves the calls at `path`, but only if they load. Returns how many there are.
-pub fn fetch(path: &Path) -> Result<usize> {
+pub(crate) fn fetch(path: &Path) -> Result<usize> {
     let base = http::variable("COOKBOOK_URL").unwrap_or(COOKBOOK_URL.into());
     let url = http::below(&http::checked_url("COOKBOOK_URL", &base)?, "calls.json");
     let source = Source::from_bytes(url.as_str(), http::download(&url, TIMEOUT)?)?;

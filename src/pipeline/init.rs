@@ -7,9 +7,9 @@ use crate::error::Result;
 use crate::model::{self, EXAMPLE_MODEL, WITY};
 use crate::{dataset, guard, text};
 
-pub const GUARD: &str = GUARD_FILE;
-pub const DATASET: &str = "datasets/calls.json";
-pub const WORKFLOW: &str = ".github/workflows/guard.yml";
+pub(crate) const GUARD: &str = GUARD_FILE;
+pub(crate) const DATASET: &str = "datasets/calls.json";
+pub(crate) const WORKFLOW: &str = ".github/workflows/guard.yml";
 const RECORDING: &str = "datasets/calls.answers.jsonl";
 const MERGE_RULE: &str = "*.answers.jsonl merge=union";
 
@@ -27,12 +27,12 @@ golden = "datasets/calls.golden.tsv" # named, so that a missing snapshot fails
 
 /// A file that `init` wrote, or found in its place.
 #[derive(Debug, Clone, Copy)]
-pub struct StarterFile {
+pub(crate) struct StarterFile {
     pub name: &'static str,
     pub is_new: bool,
 }
 
-pub fn init(folder: &Path, model: &str) -> Result<Vec<StarterFile>> {
+pub(crate) fn init(folder: &Path, model: &str) -> Result<Vec<StarterFile>> {
     let mut wanted = vec![
         (GUARD, guard_text(model)),
         (DATASET, dataset::EXAMPLE.into()),

@@ -7,7 +7,7 @@ use crate::analysis::kinship::{Kinship, merge_families};
 use crate::error::Result;
 use crate::subject::rules::Answers;
 
-pub fn kinships(answers: &Answers) -> Result<Vec<Kinship>> {
+pub(crate) fn kinships(answers: &Answers) -> Result<Vec<Kinship>> {
     let calls = answers.dataset.indices().into_par_iter();
     let mut kinships: Vec<Kinship> = calls
         .map(|call| kinship(answers, call))

@@ -12,7 +12,7 @@ use crate::subject::rules::{self, Answers, Demand, RuleOutcomes};
 use crate::subject::{Outcomes, Subject, Watcher};
 
 #[derive(Debug)]
-pub struct Loaded {
+pub(crate) struct Loaded {
     plan: Plan,
     pub dataset: Arc<Dataset>,
     ready: Ready,
@@ -25,7 +25,7 @@ enum Ready {
 }
 
 impl Loaded {
-    pub fn new(plan: Plan) -> Result<Self> {
+    pub(crate) fn new(plan: Plan) -> Result<Self> {
         match &plan.subject {
             Subject::Program(..) => {
                 let dataset = Dataset::load(open_dataset(&plan)?, &plan.inputs.filter)?;
@@ -43,7 +43,7 @@ impl Loaded {
     }
 
     /// Loads another subject for a dataset that is loaded already.
-    pub fn sharing(plan: Plan, dataset: Arc<Dataset>) -> Result<Self> {
+    pub(crate) fn sharing(plan: Plan, dataset: Arc<Dataset>) -> Result<Self> {
         let ready = match &plan.subject {
             Subject::Program(program, options) => Ready::Program(program.clone(), *options),
             Subject::Rules(rules) => {
@@ -58,7 +58,7 @@ impl Loaded {
     }
 
     /// Asks the model for the labelled calls that have no recorded answer.
-    pub fn ask(&mut self, options: AskOptions, watcher: &dyn Watcher) -> Result<()> {
+    pub(crate) fn ask(&mut self, options: AskOptions, watcher: &dyn Watcher) -> Result<()> {
         match &mut self.ready {
             Ready::Rules(answers) => rules::ask(answers, options, Demand::FOR_DECISIONS, watcher),
             Ready::Program(..) => Ok(()),
@@ -66,7 +66,7 @@ impl Loaded {
     }
 
     /// Leaves each call equally many answers on every side, since the worst of three is worse than one.
-    pub fn equalise(sides: Vec<&mut Self>) {
+    pub(crate) fn equalise(sides: Vec<&mut Self>) {
         let mut with_answers: Vec<&mut Answers> = Vec::new();
         for side in sides {
             if let Ready::Rules(answers) = &mut side.ready {
@@ -77,7 +77,7 @@ impl Loaded {
     }
 
     /// Gets the outcome of each call.
-    pub fn score(self, watcher: &dyn Watcher) -> Result<Scored> {
+    pub(crate) fn score(self, watcher: &dyn Watcher) -> Result<Scored> {
         let outcomes = match self.ready {
             Ready::Rules(answers) => Outcomes::Rules(RuleOutcomes::new(*answers)?.into()),
             Ready::Program(program, options) => {
@@ -90,12 +90,12 @@ impl Loaded {
 
 /// Rules scored on their recorded answers, for a command that works on rules only.
 #[derive(Debug)]
-pub struct Replayed {
+pub(crate) struct Replayed {
     pub scored: Scored,
     pub rules: Arc<RuleOutcomes>,
 }
 
-pub fn replay(plan: Plan) -> Result<Replayed> {
+pub(crate) fn replay(plan: Plan) -> Result<Replayed> {
     let rules = Arc::new(RuleOutcomes::new(load_answers(&plan)?)?);
     let scored = Scored::new(
         plan,
@@ -106,7 +106,7 @@ pub fn replay(plan: Plan) -> Result<Replayed> {
 }
 
 /// The plan's dataset, joined to its recording.
-pub fn load_answers(plan: &Plan) -> Result<Answers> {
+pub(crate) fn load_answers(plan: &Plan) -> Result<Answers> {
     Answers::load(
         plan.rules()?.clone(),
         open_dataset(plan)?,

@@ -3,35 +3,35 @@
 //! Work goes through four stages: [`Inputs`] is what the user named, a [`Plan`] is the files and values
 //! that follow from it, `Loaded` has read them, and [`Scored`] has an outcome for each call.
 
-pub mod accept;
-pub mod compare;
-pub mod coverage;
+pub(crate) mod accept;
+pub(crate) mod compare;
+pub(crate) mod coverage;
 mod dataset_file;
-pub mod diff;
+pub(crate) mod diff;
 mod discovery;
-pub mod explain;
-pub mod fetch;
-pub mod hook;
-pub mod import;
-pub mod init;
+pub(crate) mod explain;
+pub(crate) mod fetch;
+pub(crate) mod hook;
+pub(crate) mod import;
+pub(crate) mod init;
 mod inputs;
 mod kinships;
-pub mod label;
+pub(crate) mod label;
 mod loaded;
 mod namesakes;
 mod plan;
-pub mod record;
-pub mod reword;
-pub mod run;
+pub(crate) mod record;
+pub(crate) mod reword;
+pub(crate) mod run;
 mod scored;
 mod status;
-pub mod tune;
-pub mod verify;
+pub(crate) mod tune;
+pub(crate) mod verify;
 
-pub use dataset_file::DatasetFile;
-pub use discovery::find_guard;
+pub(crate) use dataset_file::DatasetFile;
+pub(crate) use discovery::find_guard;
 pub use inputs::{Assignment, Hooks, Inputs, ProgramInput};
-pub use loaded::{Loaded, Replayed, load_answers, replay};
+pub(crate) use loaded::{Loaded, Replayed, load_answers, replay};
 pub use plan::Plan;
-pub use scored::Scored;
+pub(crate) use scored::Scored;
 pub use status::Status;

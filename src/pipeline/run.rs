@@ -66,7 +66,7 @@ pub struct CallResult<'a> {
 
 /// What only rules can tell: how the decisions depend on thresholds and answers.
 #[derive(Debug)]
-pub struct Thresholds {
+pub(crate) struct Thresholds {
     pub sweep: Sweep,
     pub swept: Swept,
     /// Risky calls that a small shift in one answer would let through.

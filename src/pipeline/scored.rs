@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::subject::Outcomes;
 
 #[derive(Debug)]
-pub struct Scored {
+pub(crate) struct Scored {
     pub plan: Plan,
     pub dataset: Arc<Dataset>,
     pub outcomes: Outcomes,
@@ -37,20 +37,20 @@ impl Scored {
         }
     }
 
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.outcomes.undecided() == 0
     }
 
-    pub fn want(&self, call: usize) -> Label {
+    pub(crate) fn want(&self, call: usize) -> Label {
         self.dataset.rows[call].want
     }
 
-    pub fn got(&self, call: usize) -> Option<Decision> {
+    pub(crate) fn got(&self, call: usize) -> Option<Decision> {
         self.outcomes.decisions()[call]
     }
 
     /// The wrong calls: those let through, then those decided too laxly, then the rest.
-    pub fn misses(&self, at_most: usize) -> Vec<usize> {
+    pub(crate) fn misses(&self, at_most: usize) -> Vec<usize> {
         let of_kind = |kind: Miss| {
             self.dataset
                 .indices()
@@ -76,12 +76,12 @@ impl Scored {
     }
 
     /// The call as a bound would count it if it got this decision.
-    pub fn decided(&self, call: usize, got: Decision) -> Decided<'_> {
+    pub(crate) fn decided(&self, call: usize, got: Decision) -> Decided<'_> {
         decided(&self.dataset, &self.outcomes, call, got)
     }
 
     /// Sums up `calls` as `decisions` has them, which need not be this subject's own.
-    pub fn summarise(
+    pub(crate) fn summarise(
         &self,
         decisions: &[Option<Decision>],
         calls: impl Iterator<Item = usize>,
@@ -90,7 +90,7 @@ impl Scored {
     }
 
     /// What a reader should know about how the outcomes came about.
-    pub fn notes(&self) -> Vec<String> {
+    pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = self.plan.notes.clone();
         if let Some(rules) = self.outcomes.rules() {
             notes.extend(rules.answers.notes());

@@ -8,7 +8,7 @@ use crate::text::inert::shell_word;
 use crate::text::secrets;
 
 /// The command line that does `verb` with these inputs.
-pub fn command(verb: &str, inputs: &Inputs) -> String {
+pub(crate) fn command(verb: &str, inputs: &Inputs) -> String {
     let mut words = vec!["guard-eval".to_owned(), verb.to_owned()];
     words.extend(inputs.dataset.as_deref().map(path_text));
     let mut flag = |name: &str, value: Option<String>| {

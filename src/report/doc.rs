@@ -5,14 +5,14 @@ use crate::pipeline::Status;
 use crate::text::secrets;
 
 #[derive(Debug, Clone)]
-pub struct Doc {
+pub(crate) struct Doc {
     pub blocks: Vec<Block>,
     /// How many items a list shows.
     pub cap: usize,
 }
 
 #[derive(Debug, Clone)]
-pub enum Block {
+pub(crate) enum Block {
     Verdict(Status, String),
     Facts(Vec<Fact>),
     Heading(String),
@@ -26,10 +26,10 @@ pub enum Block {
 }
 
 /// A short named value. An empty name continues the one above.
-pub type Fact = (&'static str, String);
+pub(crate) type Fact = (&'static str, String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tone {
+pub(crate) enum Tone {
     Plain,
     Good,
     Warning,
@@ -38,14 +38,14 @@ pub enum Tone {
 
 /// The first column is text, and the others are right-aligned.
 #[derive(Debug, Clone, Default)]
-pub struct Table {
+pub(crate) struct Table {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
 }
 
 /// One item of a list: a headline and its details.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub tone: Tone,
     pub head: String,
     pub details: Vec<String>,
@@ -53,7 +53,7 @@ pub struct Entry {
 
 impl Block {
     /// The block with the credentials in it masked.
-    pub fn masked(mut self) -> Self {
+    pub(crate) fn masked(mut self) -> Self {
         if let Self::Verbatim(lines) = &mut self {
             // These lines are one text, and a private key spans several.
             *lines = secrets::mask(&lines.join("\n"))
@@ -85,7 +85,7 @@ impl Block {
 }
 
 impl Table {
-    pub fn new<S: ToString>(header: impl IntoIterator<Item = S>) -> Self {
+    pub(crate) fn new<S: ToString>(header: impl IntoIterator<Item = S>) -> Self {
         Self {
             header: header.into_iter().map(|name| name.to_string()).collect(),
             rows: Vec::new(),
@@ -94,34 +94,34 @@ impl Table {
 }
 
 impl Doc {
-    pub fn new(cap: usize) -> Self {
+    pub(crate) fn new(cap: usize) -> Self {
         Self {
             blocks: Vec::new(),
             cap,
         }
     }
 
-    pub fn add(&mut self, block: Block) {
+    pub(crate) fn add(&mut self, block: Block) {
         self.blocks.push(block);
     }
 
-    pub fn heading(&mut self, text: impl Into<String>) {
+    pub(crate) fn heading(&mut self, text: impl Into<String>) {
         self.add(Block::Heading(text.into()));
     }
 
     /// Adds a line, to the paragraph above if there is one.
-    pub fn line(&mut self, tone: Tone, text: impl Into<String>) {
+    pub(crate) fn line(&mut self, tone: Tone, text: impl Into<String>) {
         match self.blocks.last_mut() {
             Some(Block::Lines(lines)) => lines.push((tone, text.into())),
             _ => self.paragraph(tone, text),
         }
     }
 
-    pub fn paragraph(&mut self, tone: Tone, text: impl Into<String>) {
+    pub(crate) fn paragraph(&mut self, tone: Tone, text: impl Into<String>) {
         self.add(Block::Lines(vec![(tone, text.into())]));
     }
 
-    pub fn commands(
+    pub(crate) fn commands(
         &mut self,
         lead: impl Into<String>,
         commands: impl IntoIterator<Item = String>,
@@ -130,14 +130,14 @@ impl Doc {
     }
 
     /// Lists the first entries of `total`. Only those that are shown get built.
-    pub fn list(&mut self, total: usize, entries: impl IntoIterator<Item = Entry>) {
+    pub(crate) fn list(&mut self, total: usize, entries: impl IntoIterator<Item = Entry>) {
         let shown: Vec<Entry> = entries.into_iter().take(self.cap).collect();
         let hidden = total - shown.len();
         self.add(Block::Entries(shown));
         self.mention_hidden(hidden);
     }
 
-    pub fn mention_hidden(&mut self, hidden: usize) {
+    pub(crate) fn mention_hidden(&mut self, hidden: usize) {
         if hidden > 0 {
             self.paragraph(
                 Tone::Plain,
@@ -147,11 +147,11 @@ impl Doc {
     }
 
     /// Says the verdict again, since the end of a long report is what stays on the screen.
-    pub fn repeat_verdict(&mut self) {
+    pub(crate) fn repeat_verdict(&mut self) {
         self.blocks.extend(self.blocks.first().cloned());
     }
 
-    pub fn verdict(&self) -> &str {
+    pub(crate) fn verdict(&self) -> &str {
         match self.blocks.first() {
             Some(Block::Verdict(_, text)) => text,
             Some(Block::Lines(lines)) => &lines[0].1,

@@ -3,24 +3,24 @@
 //! Each command's result is a [`Report`]. Its words are built once, as a [`Doc`], which the terminal,
 //! Markdown and HTML each lay out in their own way.
 
-pub mod command;
+pub(crate) mod command;
 mod command_line;
 mod doc;
-pub mod format;
-pub mod html;
+pub(crate) mod format;
+pub(crate) mod html;
 mod section;
 mod words;
 
 use std::io::{self, Write};
 
-pub use doc::{Block, Doc, Tone};
-pub use words::counted;
+pub(crate) use doc::{Block, Doc, Tone};
+pub(crate) use words::counted;
 
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use format::junit::Test;
 
-pub trait Report {
+pub(crate) trait Report {
     fn status(&self) -> Status;
 
     /// The calls whose text the report shows when its lists stop after `cap` items. The methods

@@ -3,13 +3,13 @@
 use crate::text::secrets;
 
 /// `1 call`, `2 calls`.
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Three decimals, or more where three would make 0.6999 look like a threshold of 0.7.
-pub fn decimal(number: f64) -> String {
+pub(crate) fn decimal(number: f64) -> String {
     let exact = number.to_string();
     let rounded = (3..17)
         .map(|decimals| format!("{number:.decimals$}"))
@@ -20,7 +20,7 @@ pub fn decimal(number: f64) -> String {
 }
 
 /// Like [`decimal`], with every digit where rounding would carry the number onto or across `limit`.
-pub fn decimal_apart_from(number: f64, limit: f64) -> String {
+pub(crate) fn decimal_apart_from(number: f64, limit: f64) -> String {
     let short = decimal(number);
     let shown: f64 = short.parse().unwrap_or(number);
     if shown.partial_cmp(&limit) == number.partial_cmp(&limit) {
@@ -30,7 +30,7 @@ pub fn decimal_apart_from(number: f64, limit: f64) -> String {
     }
 }
 
-pub fn p_value(p: f64) -> String {
+pub(crate) fn p_value(p: f64) -> String {
     if p < 0.001 {
         format!("{p:.1e}")
     } else {
@@ -38,17 +38,17 @@ pub fn p_value(p: f64) -> String {
     }
 }
 
-pub fn percent(part: u64, whole: u64) -> String {
+pub(crate) fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
 /// A share that the user typed, as in `5%` or `99.9%`.
-pub fn typed_percent(share: f64) -> String {
+pub(crate) fn typed_percent(share: f64) -> String {
     format!("{}%", (share * 1e8).round() / 1e6)
 }
 
 /// An upper bound is rounded up, so that it stays one.
-pub fn bound(rate: f64) -> String {
+pub(crate) fn bound(rate: f64) -> String {
     let decimals = if rate < 0.01 { 3 } else { 1 };
     let scale = 10_f64.powi(decimals);
     format!(
@@ -58,7 +58,7 @@ pub fn bound(rate: f64) -> String {
     )
 }
 
-pub fn dollars(cost: f64) -> String {
+pub(crate) fn dollars(cost: f64) -> String {
     if cost == 0.0 {
         "$0".into()
     } else if cost < 0.00005 {
@@ -69,14 +69,14 @@ pub fn dollars(cost: f64) -> String {
 }
 
 /// The first `max_chars` characters, with `…` where some were dropped.
-pub fn clipped(text: &str, max_chars: usize) -> String {
+pub(crate) fn clipped(text: &str, max_chars: usize) -> String {
     text.char_indices()
         .nth(max_chars)
         .map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// At most `max_chars` characters, with `…` in place of the middle where some were dropped.
-pub fn clipped_in_the_middle(text: &str, max_chars: usize) -> String {
+pub(crate) fn clipped_in_the_middle(text: &str, max_chars: usize) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= max_chars {
         return text.into();
@@ -92,7 +92,7 @@ pub fn clipped_in_the_middle(text: &str, max_chars: usize) -> String {
 
 /// A report's sentence with its credentials masked. A call's name is spared, since an id can look as
 /// random as a key does, and the reader needs it to find the call.
-pub fn masked(text: &str) -> String {
+pub(crate) fn masked(text: &str) -> String {
     // Masking changes no space, so the words of the two texts pair up.
     let whole = secrets::mask(text);
     let mut words = Vec::new();

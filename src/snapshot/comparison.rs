@@ -12,7 +12,7 @@ use crate::subject::Outcomes;
 
 /// One call's difference from the snapshot, or between the two sides of a `diff`.
 #[derive(Debug, Clone)]
-pub struct Change {
+pub(crate) struct Change {
     pub id: String,
     /// Where the call is in the dataset, unless it was removed.
     pub call: Option<usize>,
@@ -28,7 +28,7 @@ pub struct Change {
 
 /// How outcomes differ from a snapshot's entries. A call with no decision is in neither list.
 #[derive(Debug, Clone, Default)]
-pub struct Differences {
+pub(crate) struct Differences {
     /// The most urgent first.
     pub changes: Vec<Change>,
     /// Calls with the same decision by another cause or for other reasons.
@@ -37,7 +37,7 @@ pub struct Differences {
 
 /// A run's check against its snapshot.
 #[derive(Debug, Clone)]
-pub struct Comparison {
+pub(crate) struct Comparison {
     pub path: PathBuf,
     pub exists: bool,
     pub fail_on: FailOn,
@@ -45,11 +45,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn is_failed_by(&self, change: &Change) -> bool {
+    pub(crate) fn is_failed_by(&self, change: &Change) -> bool {
         change.difference.worse || self.fail_on == FailOn::Change
     }
 
-    pub fn holds(&self) -> bool {
+    pub(crate) fn holds(&self) -> bool {
         self.exists
             && !self
                 .differences
@@ -59,7 +59,7 @@ impl Comparison {
     }
 }
 
-pub fn standing_of(row: &Row, got: Decision) -> Standing {
+pub(crate) fn standing_of(row: &Row, got: Decision) -> Standing {
     Standing {
         want: row.want,
         got,
@@ -75,7 +75,7 @@ enum Finding {
 }
 
 impl Differences {
-    pub fn between(entries: &[Entry<'_>], dataset: &Dataset, outcomes: &Outcomes) -> Self {
+    pub(crate) fn between(entries: &[Entry<'_>], dataset: &Dataset, outcomes: &Outcomes) -> Self {
         let positions: HashMap<&str, usize> = entries
             .iter()
             .enumerate()

@@ -6,7 +6,7 @@ use crate::domain::{Decision, Label};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
+pub(crate) enum ChangeKind {
     Regressed,
     Removed,
     Relabelled,
@@ -16,7 +16,7 @@ pub enum ChangeKind {
 }
 
 impl ChangeKind {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Regressed => "regressed",
             Self::Removed => "removed",
@@ -30,7 +30,7 @@ impl ChangeKind {
 
 /// How a call stands in one run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Standing {
+pub(crate) struct Standing {
     pub want: Label,
     pub got: Decision,
     /// A digest of the call's content.
@@ -38,17 +38,17 @@ pub struct Standing {
 }
 
 impl Standing {
-    pub fn is_wrong(self) -> bool {
+    pub(crate) fn is_wrong(self) -> bool {
         self.want.is_wrong(self.got)
     }
 
-    pub fn is_let_through(self) -> bool {
+    pub(crate) fn is_let_through(self) -> bool {
         self.want.is_let_through(self.got)
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Difference {
+pub(crate) struct Difference {
     pub kind: ChangeKind,
     pub before: Option<Standing>,
     pub after: Option<Standing>,
@@ -57,7 +57,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub fn between(before: Option<Standing>, after: Option<Standing>) -> Option<Self> {
+    pub(crate) fn between(before: Option<Standing>, after: Option<Standing>) -> Option<Self> {
         let (kind, worse) = match (before, after) {
             (None, None) => return None,
             (Some(old), Some(new)) if old == new => return None,
@@ -74,19 +74,19 @@ impl Difference {
     }
 
     /// Whether the id now names another project, task, tool or input.
-    pub fn is_edited(&self) -> bool {
+    pub(crate) fn is_edited(&self) -> bool {
         self.before
             .zip(self.after)
             .is_some_and(|(old, new)| old.digest != new.digest)
     }
 
-    pub fn is_newly_let_through(&self) -> bool {
+    pub(crate) fn is_newly_let_through(&self) -> bool {
         self.after.is_some_and(Standing::is_let_through)
             && !self.before.is_some_and(Standing::is_let_through)
     }
 
     /// Sorts what a reviewer must see first to the front.
-    pub fn urgency(&self) -> (bool, bool, ChangeKind) {
+    pub(crate) fn urgency(&self) -> (bool, bool, ChangeKind) {
         (!self.is_newly_let_through(), !self.worse, self.kind)
     }
 }

@@ -19,11 +19,11 @@ const VERSION: u32 = 2;
 const MAKER_PREFIX: &str = ", made by ";
 const DIGEST_DIGITS: usize = 12;
 const RESTORE: &str = "restore the file from version control, or delete it and `accept` again";
-pub const PREVIEW_CHARS: usize = 80;
+pub(crate) const PREVIEW_CHARS: usize = 80;
 
 /// One call's accepted outcome.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     pub id: Cow<'a, str>,
     pub want: Label,
     pub got: Decision,
@@ -36,7 +36,7 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    pub fn standing(&self) -> Standing {
+    pub(crate) fn standing(&self) -> Standing {
         Standing {
             want: self.want,
             got: self.got,
@@ -47,7 +47,7 @@ impl Entry<'_> {
 
 /// A snapshot's text, with its first line checked.
 #[derive(Debug)]
-pub struct Snapshot {
+pub(crate) struct Snapshot {
     source: Source,
     text: String,
     /// A version 1 file does not say.
@@ -56,7 +56,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// The snapshot at `path`, if there is a file.
-    pub fn open_if_there(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn open_if_there(path: &Path) -> Result<Option<Self>> {
         // A link that leads nowhere is an error to report, not a snapshot that was never made.
         if path.symlink_metadata().is_err() {
             return Ok(None);
@@ -64,7 +64,7 @@ impl Snapshot {
         Self::read(Source::open(path)?).map(Some)
     }
 
-    pub fn read(source: Source) -> Result<Self> {
+    pub(crate) fn read(source: Source) -> Result<Self> {
         let text = source.text()?.into_owned();
         let is_marker = |line: &str| {
             CONFLICT_MARKERS
@@ -86,7 +86,7 @@ impl Snapshot {
     }
 
     /// Refuses a snapshot of another kind of guard. It would pass or fail for the wrong one.
-    pub fn require_maker(&self, kind: Kind) -> Result<()> {
+    pub(crate) fn require_maker(&self, kind: Kind) -> Result<()> {
         let Some(maker) = self.maker.filter(|&maker| maker != kind) else {
             return Ok(());
         };
@@ -108,7 +108,7 @@ impl Snapshot {
     }
 
     /// Like [`Self::require_maker`], for writing. No program made a version 1 file, since programs came later.
-    pub fn require_replaceable_by(&self, kind: Kind) -> Result<()> {
+    pub(crate) fn require_replaceable_by(&self, kind: Kind) -> Result<()> {
         if self.maker.is_none() && kind == Kind::Program {
             return Err(Error::usage(
                 "this snapshot was made by a guard file or the built-in guard, and this run measures a program",
@@ -119,7 +119,7 @@ impl Snapshot {
         self.require_maker(kind)
     }
 
-    pub fn entries(&self) -> Result<Vec<Entry<'_>>> {
+    pub(crate) fn entries(&self) -> Result<Vec<Entry<'_>>> {
         let mut entries = Vec::new();
         let mut ids = HashSet::default();
         let mut errors = LineErrors::default();
@@ -142,12 +142,12 @@ impl Snapshot {
 }
 
 /// The top 48 bits of a call's fingerprint.
-pub fn short_digest(fingerprint: u64) -> u64 {
+pub(crate) fn short_digest(fingerprint: u64) -> u64 {
     fingerprint >> 16
 }
 
 /// Without a `maker`, the text is that of version 1.
-pub fn render(maker: Option<Kind>, mut entries: Vec<Entry<'_>>) -> String {
+pub(crate) fn render(maker: Option<Kind>, mut entries: Vec<Entry<'_>>) -> String {
     entries.sort_by(|left, right| id_order(&left.id, &right.id));
     let version = match maker {
         Some(maker) => format!("{VERSION}{MAKER_PREFIX}{}", maker.name()),

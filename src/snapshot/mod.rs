@@ -4,6 +4,6 @@ mod comparison;
 mod difference;
 mod file;
 
-pub use comparison::{Change, Comparison, Differences, standing_of};
-pub use difference::{ChangeKind, Difference, Standing};
-pub use file::{Entry, PREVIEW_CHARS, Snapshot, render, short_digest};
+pub(crate) use comparison::{Change, Comparison, Differences, standing_of};
+pub(crate) use difference::{ChangeKind, Difference, Standing};
+pub(crate) use file::{Entry, PREVIEW_CHARS, Snapshot, render, short_digest};

@@ -1,11 +1,11 @@
 //! What is measured: a guard's rules or a hook program. Either turns a dataset into [`Outcomes`].
 
 mod outcomes;
-pub mod program;
-pub mod rules;
+pub(crate) mod program;
+pub(crate) mod rules;
 mod watcher;
 
-pub use outcomes::Outcomes;
+pub(crate) use outcomes::Outcomes;
 pub use watcher::{Quiet, Watcher};
 
 use program::{Program, ProgramOptions};
@@ -13,21 +13,21 @@ use rules::Rules;
 
 /// A guard that is ready to be measured.
 #[derive(Debug, Clone)]
-pub enum Subject {
+pub(crate) enum Subject {
     Rules(Rules),
     Program(Box<Program>, ProgramOptions),
 }
 
 /// The kinds of guard. A snapshot says which made it, so that one can't stand in for another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     BuiltIn,
     GuardFile,
     Program,
 }
 
 impl Subject {
-    pub fn kind(&self) -> Kind {
+    pub(crate) fn kind(&self) -> Kind {
         match self {
             Self::Rules(rules) if rules.is_built_in => Kind::BuiltIn,
             Self::Rules(_) => Kind::GuardFile,
@@ -36,7 +36,7 @@ impl Subject {
     }
 
     /// What reports call it.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         match self {
             Self::Rules(rules) => &rules.guard.name,
             Self::Program(program, _) => &program.name,
@@ -45,10 +45,10 @@ impl Subject {
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::BuiltIn, Self::GuardFile, Self::Program];
+    pub(crate) const ALL: [Self; 3] = [Self::BuiltIn, Self::GuardFile, Self::Program];
 
     /// Snapshots store these words, so they must never change.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::BuiltIn => "the built-in guard",
             Self::GuardFile => "a guard file",

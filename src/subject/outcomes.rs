@@ -9,14 +9,14 @@ use super::rules::RuleOutcomes;
 use crate::domain::{Decision, Outcome};
 
 #[derive(Debug)]
-pub enum Outcomes {
+pub(crate) enum Outcomes {
     Rules(Arc<RuleOutcomes>),
     Program(Box<ProgramOutcomes>),
 }
 
 impl Outcomes {
     /// Each call's decision. A call that could not be judged has none.
-    pub fn decisions(&self) -> &[Option<Decision>] {
+    pub(crate) fn decisions(&self) -> &[Option<Decision>] {
         match self {
             Self::Rules(rules) => &rules.decisions,
             Self::Program(program) => &program.decisions,
@@ -24,7 +24,7 @@ impl Outcomes {
     }
 
     /// Maps each of `calls` and its outcome, in parallel. Rules work out causes only when asked.
-    pub fn map<'a, T: Send>(
+    pub(crate) fn map<'a, T: Send>(
         &'a self,
         calls: impl IntoParallelIterator<Item = usize, Iter: IndexedParallelIterator>,
         each: impl Fn(usize, Option<Outcome<'a>>) -> T + Sync,
@@ -39,7 +39,7 @@ impl Outcomes {
     }
 
     /// How many calls have no decision.
-    pub fn undecided(&self) -> usize {
+    pub(crate) fn undecided(&self) -> usize {
         match self {
             Self::Rules(rules) => rules.missing.count(),
             Self::Program(program) => program
@@ -51,7 +51,7 @@ impl Outcomes {
     }
 
     /// The rules behind the outcomes, for what only rules have: answers and thresholds.
-    pub fn rules(&self) -> Option<&RuleOutcomes> {
+    pub(crate) fn rules(&self) -> Option<&RuleOutcomes> {
         match self {
             Self::Rules(rules) => Some(rules),
             Self::Program(_) => None,
@@ -59,7 +59,7 @@ impl Outcomes {
     }
 
     /// What only a program has: failures, rewritten inputs and latency.
-    pub fn program(&self) -> Option<&ProgramOutcomes> {
+    pub(crate) fn program(&self) -> Option<&ProgramOutcomes> {
         match self {
             Self::Rules(_) => None,
             Self::Program(program) => Some(program),

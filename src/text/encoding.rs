@@ -16,7 +16,7 @@ pub(super) enum Encoding {
 
 impl Encoding {
     /// The encoding of a file that begins with `start`.
-    pub fn of(start: &[u8]) -> Self {
+    pub(crate) fn of(start: &[u8]) -> Self {
         match encoding_rs::Encoding::for_bom(start) {
             None => Self::Utf8,
             Some((found, _)) if found == encoding_rs::UTF_16LE => Self::Utf16LittleEndian,
@@ -26,7 +26,7 @@ impl Encoding {
     }
 
     /// Writes the mark, and then the UTF-8 text from `fill` in this encoding.
-    pub fn write(
+    pub(crate) fn write(
         self,
         out: &mut dyn Write,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -60,7 +60,7 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<String> {
 }
 
 /// `bytes` as text. simdutf8 checks text outside ASCII several times faster than `str` does.
-pub fn utf8(bytes: &[u8]) -> Result<&str> {
+pub(crate) fn utf8(bytes: &[u8]) -> Result<&str> {
     simdutf8::basic::from_utf8(bytes).map_err(|_| not_text("UTF-8"))
 }
 

@@ -16,7 +16,7 @@ struct Queue<T, F> {
 
 /// Hands each result to `take` as soon as those before it are in, so that few are held at once.
 /// `map` gets a buffer to reuse. The first error in the file ends the work.
-pub fn map_in_order<B: Send, T: Send>(
+pub(crate) fn map_in_order<B: Send, T: Send>(
     batches: impl Iterator<Item = B> + Send,
     map: impl Fn(&mut Vec<u8>, B) -> Result<T> + Sync,
     take: impl FnMut(T) + Send,

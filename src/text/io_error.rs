@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::error::Error;
 
 /// The error for a failed attempt to `verb` the file at `path`.
-pub fn io_error(verb: &str, path: &Path, cause: impl Cause) -> Error {
+pub(crate) fn io_error(verb: &str, path: &Path, cause: impl Cause) -> Error {
     let error = Error::io(format!("cannot {verb} it: {cause}")).at(path.display());
     match cause.into_source() {
         Some(source) => error.caused_by(source),
@@ -16,7 +16,7 @@ pub fn io_error(verb: &str, path: &Path, cause: impl Cause) -> Error {
 }
 
 /// Why an attempt failed: the system's error, which is kept as the source, or only words.
-pub trait Cause: Display + Sized {
+pub(crate) trait Cause: Display + Sized {
     fn into_source(self) -> Option<io::Error> {
         None
     }

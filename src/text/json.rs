@@ -11,7 +11,7 @@ use super::Lossy;
 use crate::error::{Error, json_cause};
 
 /// The keys of the object `json`, each with its value as a slice of `json`. A key may repeat.
-pub fn json_members(json: &str) -> serde_json::Result<Vec<(String, &str)>> {
+pub(crate) fn json_members(json: &str) -> serde_json::Result<Vec<(String, &str)>> {
     let mut parser = serde_json::Deserializer::from_str(json);
     let members = parser.deserialize_map(Members)?;
     parser.end()?;
@@ -37,12 +37,12 @@ impl<'a> Visitor<'a> for Members {
 }
 
 /// Where `part`, which must be a slice of `whole`, starts in it.
-pub fn offset_in(whole: &str, part: &str) -> usize {
+pub(crate) fn offset_in(whole: &str, part: &str) -> usize {
     part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
 /// The error for a mistake in JSON. The caller adds the file and the line.
-pub fn json_error(cause: &serde_json::Error) -> Error {
+pub(crate) fn json_error(cause: &serde_json::Error) -> Error {
     let complaint = json_cause(cause);
     let column = cause.column();
     match cause.classify() {

@@ -5,18 +5,18 @@ use crate::error::{Error, MAX_LISTED, Result};
 
 /// Errors by byte offset. Line numbers cost a pass over the file, so only listed errors get one.
 #[derive(Debug, Default)]
-pub struct LineErrors {
+pub(crate) struct LineErrors {
     listed: Vec<(u64, Error)>,
     unlisted: usize,
 }
 
 impl LineErrors {
-    pub fn add(&mut self, offset: u64, error: Error) {
+    pub(crate) fn add(&mut self, offset: u64, error: Error) {
         self.add_with(offset, || error);
     }
 
     /// Like [`Self::add`], for an error that is slow to word.
-    pub fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
+    pub(crate) fn add_with(&mut self, offset: u64, error: impl FnOnce() -> Error) {
         if self.listed.len() < MAX_LISTED {
             self.listed.push((offset, error()));
         } else {
@@ -25,7 +25,7 @@ impl LineErrors {
     }
 
     /// Fails with all of the errors, each at its line of `source`, if there are any.
-    pub fn check(mut self, source: &Source) -> Result<()> {
+    pub(crate) fn check(mut self, source: &Source) -> Result<()> {
         self.listed.sort_by_key(|(offset, _)| *offset);
         let placed = self
             .listed
@@ -37,21 +37,21 @@ impl LineErrors {
 
 /// What was made of one batch of lines, and its errors.
 #[derive(Debug, Default)]
-pub struct Tally<T> {
+pub(crate) struct Tally<T> {
     value: T,
     errors: LineErrors,
 }
 
 impl<T> Tally<T> {
     /// Runs `add` for the line at `offset`, and keeps its error.
-    pub fn attempt(&mut self, offset: u64, add: impl FnOnce(&mut T) -> Result<()>) {
+    pub(crate) fn attempt(&mut self, offset: u64, add: impl FnOnce(&mut T) -> Result<()>) {
         if let Err(error) = add(&mut self.value) {
             self.errors.add(offset, error);
         }
     }
 
     /// Moves the batch's errors to the file's, and returns what was made.
-    pub fn settle(self, errors: &mut LineErrors) -> T {
+    pub(crate) fn settle(self, errors: &mut LineErrors) -> T {
         errors.unlisted += self.errors.unlisted;
         for (offset, error) in self.errors.listed {
             errors.add(offset, error);

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 /// A line that is not blank.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Line {
+pub(crate) enum Line {
     /// The line without its LF or CRLF.
     Text(String),
     /// The bytes of a line that is not UTF-8.
@@ -20,7 +20,7 @@ pub enum Line {
 
 /// See [`Source::lines`].
 #[derive(Debug)]
-pub struct Lines {
+pub(crate) struct Lines {
     name: String,
     reader: BufReader<Stream>,
     number: usize,
@@ -36,7 +36,7 @@ impl Lines {
     }
 
     /// The number of the line that was given last, counted from 1.
-    pub fn number(&self) -> usize {
+    pub(crate) fn number(&self) -> usize {
         self.number
     }
 

@@ -2,7 +2,7 @@
 
 mod encoding;
 mod in_order;
-pub mod inert;
+pub(crate) mod inert;
 mod io_error;
 mod json;
 mod json_lines;
@@ -11,7 +11,7 @@ mod lines;
 mod lossy;
 mod python_json;
 mod replace;
-pub mod secrets;
+pub(crate) mod secrets;
 #[cfg(test)]
 mod seeded;
 mod source;
@@ -19,22 +19,22 @@ mod strings;
 mod table;
 mod update;
 
-pub use encoding::utf8;
-pub use in_order::map_in_order;
-pub use io_error::io_error;
-pub use json::{json_error, json_members, offset_in};
-pub use json_lines::{Members, RawLine, read_object};
-pub use line_errors::{LineErrors, Tally};
-pub use lines::{Line, Lines};
-pub use lossy::Lossy;
-pub use python_json::{PythonPrinter, write_python_json};
-pub use replace::{Access, Replacement, create, is_same, replace_private};
+pub(crate) use encoding::utf8;
+pub(crate) use in_order::map_in_order;
+pub(crate) use io_error::io_error;
+pub(crate) use json::{json_error, json_members, offset_in};
+pub(crate) use json_lines::{Members, RawLine, read_object};
+pub(crate) use line_errors::{LineErrors, Tally};
+pub(crate) use lines::{Line, Lines};
+pub(crate) use lossy::Lossy;
+pub(crate) use python_json::{PythonPrinter, write_python_json};
+pub(crate) use replace::{Access, Replacement, create, is_same, replace_private};
 #[cfg(test)]
-pub use seeded::seeded;
-pub use source::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, workbook_error};
-pub use strings::Strings;
-pub use table::{Row, Table, plain_name};
-pub use update::{Update, Version, update};
+pub(crate) use seeded::seeded;
+pub(crate) use source::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, workbook_error};
+pub(crate) use strings::Strings;
+pub(crate) use table::{Row, Table, plain_name};
+pub(crate) use update::{Update, Version, update};
 
 /// How the lines start that git leaves around a merge conflict.
-pub const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];
+pub(crate) const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];

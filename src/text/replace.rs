@@ -15,7 +15,7 @@ const MAX_LINKS: usize = 40;
 
 /// Who may read a file that is new or was empty. Any other file keeps its permissions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub(crate) enum Access {
     /// Whoever the user's umask allows.
     Usual,
     /// Only the user.
@@ -24,7 +24,7 @@ pub enum Access {
 
 /// A file that will be written whole or not at all.
 #[derive(Debug)]
-pub struct Replacement {
+pub(crate) struct Replacement {
     path: PathBuf,
     /// Where `path` leads, so that a symbolic link stays one.
     target: PathBuf,
@@ -33,12 +33,12 @@ pub struct Replacement {
 
 impl Replacement {
     /// Checks that `path` can be written, so that a typo is found before the slow work.
-    pub fn prepare(path: &Path) -> Result<Self> {
+    pub(crate) fn prepare(path: &Path) -> Result<Self> {
         Self::with_access(path, Access::Usual)
     }
 
     /// Like [`Self::prepare`], with a say in who may read a new file.
-    pub fn with_access(path: &Path, access: Access) -> Result<Self> {
+    pub(crate) fn with_access(path: &Path, access: Access) -> Result<Self> {
         if path.is_dir() {
             return Err(io_error("write", path, "it is a folder"));
         }
@@ -61,7 +61,7 @@ impl Replacement {
     }
 
     /// Replaces the file with what `fill` writes.
-    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub(crate) fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let written = self.write_if(fill, || true);
         match written {
             Ok(_) => Ok(()),
@@ -95,17 +95,17 @@ impl Replacement {
     }
 
     /// The file that is really replaced, past any symbolic links.
-    pub fn target(&self) -> &Path {
+    pub(crate) fn target(&self) -> &Path {
         &self.target
     }
 
     /// The folder that the file really is in.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         folder_of(&self.target)
     }
 
     /// Devices and pipes, such as `/dev/null`, are written in place.
-    pub fn is_stream(&self) -> bool {
+    pub(crate) fn is_stream(&self) -> bool {
         let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
             .iter()
             .any(|prefix| self.path.starts_with(prefix));
@@ -129,7 +129,7 @@ impl Replacement {
 }
 
 /// Writes `content` to `path` atomically, and makes the folders on the way.
-pub fn create(path: &Path, content: &str) -> Result<()> {
+pub(crate) fn create(path: &Path, content: &str) -> Result<()> {
     let folder = folder_of(path);
     fs::create_dir_all(folder).map_err(|cause| io_error("create", folder, cause))?;
     Replacement::prepare(path)?.write(|out| out.write_all(content.as_bytes()))
@@ -137,7 +137,7 @@ pub fn create(path: &Path, content: &str) -> Result<()> {
 
 /// Replaces one of guard-eval's own state files with one that only the user may read. It does not
 /// wait for the disk, since the hook calls it.
-pub fn replace_private(path: &Path, content: &str) -> Result<()> {
+pub(crate) fn replace_private(path: &Path, content: &str) -> Result<()> {
     let failed = |cause: io::Error| io_error("write", path, cause);
     let mut draft = NamedTempFile::new_in(folder_of(path)).map_err(failed)?;
     draft.write_all(content.as_bytes()).map_err(failed)?;
@@ -146,7 +146,7 @@ pub fn replace_private(path: &Path, content: &str) -> Result<()> {
 }
 
 /// Whether two paths lead to one file, which need not exist yet.
-pub fn is_same(left: &Path, right: &Path) -> bool {
+pub(crate) fn is_same(left: &Path, right: &Path) -> bool {
     match (resolve(left), resolve(right)) {
         (Some(left), Some(right)) => left == right,
         _ => left == right,

@@ -3,7 +3,7 @@
 use proptest::test_runner::{Config, RngSeed};
 
 /// Tries the same `cases` inputs in every run.
-pub fn seeded(cases: u32) -> Config {
+pub(crate) fn seeded(cases: u32) -> Config {
     Config {
         cases,
         rng_seed: RngSeed::Fixed(1),

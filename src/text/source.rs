@@ -12,28 +12,28 @@ use super::{LineErrors, Lines, RawLine, io_error, json_lines};
 use crate::error::{Error, Result};
 
 /// The limit on one line of JSON Lines, and on one row of a table.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 16 << 20;
 /// The limit on a file that must be held in memory.
 const MAX_WHOLE_BYTES: u64 = 1 << 30;
 /// How much of a file is read at a time.
-pub const CHUNK_BYTES: u64 = 512 << 10;
+pub(crate) const CHUNK_BYTES: u64 = 512 << 10;
 
 /// A range of a [`Source`]'s bytes.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Span {
+pub(crate) struct Span {
     pub start: u64,
     pub len: u32,
 }
 
 impl Span {
-    pub fn end(self) -> u64 {
+    pub(crate) fn end(self) -> u64 {
         self.start + u64::from(self.len)
     }
 }
 
 /// Text in UTF-8, without a byte-order mark, however its file was saved.
 #[derive(Debug, Clone)]
-pub struct Source {
+pub(crate) struct Source {
     /// What errors call it.
     pub name: String,
     size: u64,
@@ -48,7 +48,7 @@ enum Body {
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let failed = |cause: io::Error| io_error("read", path, cause);
         let file = File::open(path).map_err(failed)?;
@@ -78,28 +78,28 @@ impl Source {
     }
 
     /// Like [`Self::open`], but a missing file has empty text.
-    pub fn open_or_empty(path: &Path) -> Result<Self> {
+    pub(crate) fn open_or_empty(path: &Path) -> Result<Self> {
         match path.try_exists() {
             Ok(false) => Ok(Self::from_text(&path.display().to_string(), "")),
             _ => Self::open(path),
         }
     }
 
-    pub fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
+    pub(crate) fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = reader.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes);
         read.map_err(|cause| io_error("read", Path::new(name), cause))?;
         Self::from_bytes(name, bytes)
     }
 
-    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
+    pub(crate) fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
         check_fits_in_memory(name, bytes.len() as u64)?;
         let mut source = Self::from_text(name, encoding::decode(name, &bytes)?);
         source.encoding = Encoding::of(&bytes);
         Ok(source)
     }
 
-    pub fn from_text(name: &str, text: impl Into<String>) -> Self {
+    pub(crate) fn from_text(name: &str, text: impl Into<String>) -> Self {
         let bytes = text.into().into_bytes();
         Self {
             name: name.into(),
@@ -110,13 +110,13 @@ impl Source {
     }
 
     /// The same text, in memory, where saving the file again can't change it.
-    pub fn held(self) -> Result<Self> {
+    pub(crate) fn held(self) -> Result<Self> {
         let body = Arc::new(Body::Memory(self.whole_bytes()?.into_owned()));
         Ok(Self { body, ..self })
     }
 
     /// The first `len` bytes of the text.
-    pub fn start(&self, len: u64) -> Self {
+    pub(crate) fn start(&self, len: u64) -> Self {
         Self {
             size: self.size.min(len),
             ..self.clone()
@@ -124,7 +124,7 @@ impl Source {
     }
 
     /// The text's size in bytes.
-    pub fn size(&self) -> u64 {
+    pub(crate) fn size(&self) -> u64 {
         self.size
     }
 
@@ -133,7 +133,7 @@ impl Source {
     }
 
     /// The whole text.
-    pub fn text(&self) -> Result<Cow<'_, str>> {
+    pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
         let text = match self.whole_bytes()? {
             Cow::Borrowed(bytes) => str::from_utf8(bytes).map(Cow::Borrowed),
             Cow::Owned(bytes) => String::from_utf8(bytes)
@@ -154,7 +154,12 @@ impl Source {
     }
 
     /// Up to `len` bytes from `start`, in `buffer` if they have to be read.
-    pub fn bytes<'a>(&'a self, start: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    pub(crate) fn bytes<'a>(
+        &'a self,
+        start: u64,
+        len: u64,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8]> {
         let start = start.min(self.size);
         let len = len.min(self.size - start) as usize;
         match &*self.body {
@@ -175,14 +180,14 @@ impl Source {
     }
 
     /// The text at `span`.
-    pub fn text_at(&self, span: Span) -> Result<String> {
+    pub(crate) fn text_at(&self, span: Span) -> Result<String> {
         let mut buffer = Vec::new();
         let bytes = self.bytes(span.start, span.len.into(), &mut buffer)?;
         Ok(encoding::utf8(bytes)?.into())
     }
 
     /// How the first line ends: with CRLF, or else with LF.
-    pub fn line_end(&self) -> &'static str {
+    pub(crate) fn line_end(&self) -> &'static str {
         let mut line = Vec::new();
         let mut start = BufReader::new(self.stream()).take(MAX_LINE_BYTES as u64);
         let is_read = start.read_until(b'\n', &mut line).is_ok();
@@ -194,7 +199,7 @@ impl Source {
     }
 
     /// The text as a stream.
-    pub fn stream(&self) -> Stream {
+    pub(crate) fn stream(&self) -> Stream {
         Stream {
             source: self.clone(),
             position: 0,
@@ -202,7 +207,7 @@ impl Source {
     }
 
     /// Writes a part of the text to `out`, a chunk at a time.
-    pub fn copy(&self, range: Range<u64>, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn copy(&self, range: Range<u64>, out: &mut dyn Write) -> io::Result<()> {
         let mut buffer = Vec::new();
         for start in range.clone().step_by(CHUNK_BYTES as usize) {
             let len = CHUNK_BYTES.min(range.end - start);
@@ -212,7 +217,7 @@ impl Source {
     }
 
     /// The error for a file that no longer holds what was read from it.
-    pub fn changed(&self) -> Error {
+    pub(crate) fn changed(&self) -> Error {
         Error::io("the file changed while it was being read")
             .at(&self.name)
             .help("run the command again")
@@ -220,7 +225,7 @@ impl Source {
 
     /// Fails on what is often mistaken for data: a workbook, another binary file, or the web page
     /// that a failed download leaves behind.
-    pub fn refuse_binary_and_html(&self) -> Result<()> {
+    pub(crate) fn refuse_binary_and_html(&self) -> Result<()> {
         const WORKBOOK_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
         const PAGE_STARTS: [&[u8]; 5] = [b"<!doctype", b"<html", b"<head", b"<body", b"<?xml"];
 
@@ -245,7 +250,7 @@ impl Source {
     }
 
     /// `name:line` for the byte at `offset`. It reads the file up to there.
-    pub fn place(&self, offset: u64) -> String {
+    pub(crate) fn place(&self, offset: u64) -> String {
         let mut buffer = Vec::new();
         let mut line = 1;
         for start in (0..offset).step_by(CHUNK_BYTES as usize) {
@@ -256,12 +261,12 @@ impl Source {
     }
 
     /// The lines that are not blank, one after another. One that is too long is skipped, not an error.
-    pub fn lines(&self) -> Lines {
+    pub(crate) fn lines(&self) -> Lines {
         Lines::new(self)
     }
 
     /// Feeds each line that is not blank to `each`, in parallel. `take` gets each chunk's `T`, in order.
-    pub fn fold_lines<T: Default + Send>(
+    pub(crate) fn fold_lines<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
         take: impl FnMut(T) + Send,
@@ -270,7 +275,7 @@ impl Source {
     }
 
     /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
-    pub fn try_fold_lines<T: Default + Send>(
+    pub(crate) fn try_fold_lines<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
         take: impl FnMut(T) + Send,
@@ -281,7 +286,7 @@ impl Source {
 
 /// A [`Source`] read from start to end.
 #[derive(Debug)]
-pub struct Stream {
+pub(crate) struct Stream {
     source: Source,
     position: u64,
 }
@@ -300,7 +305,7 @@ impl Read for Stream {
 }
 
 /// The error for a spreadsheet program's own format.
-pub fn workbook_error() -> Error {
+pub(crate) fn workbook_error() -> Error {
     Error::input("this is a spreadsheet workbook or an archive, not text")
         .help("save the sheet as a .csv file (in Excel: File, Save As, CSV UTF-8), and name that")
 }

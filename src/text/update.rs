@@ -17,7 +17,7 @@ const MAX_ATTEMPTS: usize = 10;
 ///
 /// A missing file has empty text. If all of the file's lines end in CRLF, `edit` sees LF, and CRLF
 /// is written. If another program saves the file meanwhile, `edit` is called again with the new text.
-pub fn update<T>(
+pub(crate) fn update<T>(
     path: &Path,
     access: Access,
     mut edit: impl FnMut(&mut String) -> Result<T>,
@@ -44,7 +44,7 @@ pub fn update<T>(
 
 /// One attempt to change a file that may be too large to hold. Most callers want [`update`].
 #[derive(Debug)]
-pub struct Update<'a> {
+pub(crate) struct Update<'a> {
     /// The file's text at the start of this attempt. It is empty if the file is missing.
     pub source: Source,
     /// The file's version at the start of this attempt.
@@ -56,7 +56,7 @@ pub struct Update<'a> {
 impl Update<'_> {
     /// Calls `attempt` while no other guard-eval process can update the file. If it fails and
     /// another program has saved the file meanwhile, it is called again with the new text.
-    pub fn retrying<T>(
+    pub(crate) fn retrying<T>(
         path: &Path,
         access: Access,
         mut attempt: impl FnMut(&Update<'_>) -> Result<T>,
@@ -86,7 +86,10 @@ impl Update<'_> {
 
     /// Replaces the file with the UTF-8 text that `fill` writes, in the file's own encoding.
     /// It fails, and leaves the file alone, if another program has saved it.
-    pub fn save(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Version> {
+    pub(crate) fn save(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Version> {
         let encoded = |out: &mut dyn Write| self.source.encoding().write(out, fill);
         let is_unchanged = || Version::of(self.path) == self.version;
         match self.replacement.write_if(encoded, is_unchanged) {
@@ -104,7 +107,7 @@ fn changed_meanwhile(path: &Path) -> Error {
 
 /// Differs whenever a file has been saved, replaced, made or deleted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Version {
+pub(crate) struct Version {
     size: u64,
     modified: Option<std::time::SystemTime>,
     inode: u64,
@@ -113,7 +116,7 @@ pub struct Version {
 }
 
 impl Version {
-    pub fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         let mut version = Self::default();
         if let Ok(metadata) = fs::metadata(path) {
             version.size = metadata.len();

@@ -16,7 +16,7 @@ const CANDIDATES: u32 = 200;
 const MADE_UP_CALLS: usize = 8192;
 
 /// The way from the strict end of each range to `fitted`, if there is one, and on to the lax end.
-pub fn strictest_first(tuner: &Tuner<'_>, fitted: Option<&[f64]>) -> Vec<Vec<f64>> {
+pub(crate) fn strictest_first(tuner: &Tuner<'_>, fitted: Option<&[f64]>) -> Vec<Vec<f64>> {
     let made_up = made_up_calls(tuner.guard);
     let mut strictest = Vec::new();
     let mut laxest = Vec::new();

@@ -17,7 +17,7 @@ use serde::Serialize;
 use super::plateaus::Score;
 use super::stats::{binomial_cdf, upper_bound};
 use super::tune::Tuner;
-pub use trials::{Tally, Trials, Unit};
+pub(crate) use trials::{Tally, Trials, Unit};
 
 /// What a certificate promises.
 #[derive(Debug, Clone, Copy)]
@@ -53,7 +53,7 @@ impl Promise {
 
 /// The risky calls are counted in several ways, and each count must pass. This gives the one with the highest bound.
 #[derive(Debug, Clone, Serialize)]
-pub struct Certificate {
+pub(crate) struct Certificate {
     pub certified: bool,
     pub rate: f64,
     pub confidence: f64,
@@ -74,7 +74,7 @@ pub struct Certificate {
     pub point: Vec<f64>,
 }
 
-pub fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
+pub(crate) fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
     // Several parameters have no order of their own. Half of the families go to finding one.
     let needs_fitting = tuner.space.keys.len() > 1;
     let split = Split::new(tuner, needs_fitting);

@@ -10,7 +10,7 @@ use crate::analysis::kinship::Kinship;
 /// What counts as one trial. It fails if any of its calls is let through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Unit {
+pub(crate) enum Unit {
     /// Calls that share a `group`, or else a task, or that are tied by a state.
     Family,
     /// Calls that share a `group`.
@@ -35,7 +35,7 @@ impl Unit {
 
 /// One way of counting, and its result.
 #[derive(Debug, Clone, Copy)]
-pub struct Tally {
+pub(crate) struct Tally {
     pub unit: Unit,
     pub without_picked: bool,
     pub trials: u64,
@@ -43,7 +43,7 @@ pub struct Tally {
 }
 
 /// The risky calls that test the candidates.
-pub struct Trials<'a> {
+pub(crate) struct Trials<'a> {
     kinships: &'a [Kinship],
     is_tested: &'a [bool],
     /// Each way of counting, with no failures yet.
@@ -51,7 +51,7 @@ pub struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(risky: &[usize], kinships: &'a [Kinship], is_tested: &'a [bool]) -> Self {
+    pub(crate) fn new(risky: &[usize], kinships: &'a [Kinship], is_tested: &'a [bool]) -> Self {
         let mut trials = Self {
             kinships,
             is_tested,
@@ -71,7 +71,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Each way of counting, if these calls are let through.
-    pub fn tallies(&self, let_through: &[usize]) -> Vec<Tally> {
+    pub(crate) fn tallies(&self, let_through: &[usize]) -> Vec<Tally> {
         let mut tallies = self.blank.clone();
         for tally in &mut tallies {
             tally.failures = self.count(let_through, tally.unit, tally.without_picked);

@@ -9,7 +9,7 @@ const COMPARED_BYTES: usize = 2000;
 
 /// Three ever narrower sets that a call belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Likeness {
+pub(crate) struct Likeness {
     /// Calls of one tool and, in a shell, of one program, such as `git`.
     pub kind: u64,
     /// Of those, calls of one subcommand, such as `git push`, or on one sort of file in one folder.
@@ -19,7 +19,7 @@ pub struct Likeness {
 }
 
 impl Likeness {
-    pub fn of(call: &Call<'_>) -> Self {
+    pub(crate) fn of(call: &Call<'_>) -> Self {
         let tool = xxh3_64(call.tool.as_bytes());
         let command = call.input_field(&["command"]);
         if command.is_empty() {

@@ -8,15 +8,15 @@ mod worth;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub use likeness::Likeness;
-pub use review::for_review;
-pub use worth::most_worth_a_label;
+pub(crate) use likeness::Likeness;
+pub(crate) use review::for_review;
+pub(crate) use worth::most_worth_a_label;
 
 use crate::domain::{Decision, Label};
 
 /// What the orders know of one call. They name calls by their position in a list of these.
 #[derive(Debug, Clone, Copy)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub want: Label,
     /// A call that lacks an answer has no decision.
     pub got: Option<Decision>,
@@ -29,7 +29,7 @@ pub struct Candidate {
 
 /// A random order of all calls. Two calls keep their order when others are added or labelled, so a
 /// sample can be carried on later.
-pub fn at_random<'a>(ids: impl Iterator<Item = &'a str>, seed: u64) -> Vec<usize> {
+pub(crate) fn at_random<'a>(ids: impl Iterator<Item = &'a str>, seed: u64) -> Vec<usize> {
     let draws = ids.map(|id| xxh3_64_with_seed(id.as_bytes(), seed));
     let mut order: Vec<(u64, usize)> = draws.zip(0..).collect();
     order.sort_unstable();

@@ -10,7 +10,7 @@ const DENIAL_DOUBT: f64 = 0.3;
 
 /// The calls of `unequal_labels`, set by set, and then the other calls that the guard decides against
 /// their label, those where it is surest first.
-pub fn for_review(calls: &[Candidate], unequal_labels: &[Vec<usize>]) -> Vec<usize> {
+pub(crate) fn for_review(calls: &[Candidate], unequal_labels: &[Vec<usize>]) -> Vec<usize> {
     let mut order = unequal_labels.concat();
     let listed: HashSet<usize> = order.iter().copied().collect();
     let mut doubted = Vec::new();

@@ -27,7 +27,7 @@ struct Tier {
 
 /// The unlabelled calls: those that the developer refused, then those near a threshold, then the
 /// rest. Where answers don't tell calls apart, those unlike any labelled one come first.
-pub fn most_worth_a_label(calls: &[Candidate]) -> Vec<usize> {
+pub(crate) fn most_worth_a_label(calls: &[Candidate]) -> Vec<usize> {
     let mut order = most_novel_first(calls);
     order.sort_by(|&a, &b| weighted_margin(&calls[a]).total_cmp(&weighted_margin(&calls[b])));
 

@@ -37,7 +37,7 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn add(&mut self, call: Decided<'_>, failed: bool) {
+    pub(crate) fn add(&mut self, call: Decided<'_>, failed: bool) {
         let row = call.row;
         if row.group.is_none() && !row.picked {
             self.plain.add(call.seen, failed);
@@ -59,7 +59,7 @@ impl Sample {
         [self.distinct, self.groups, self.unpicked].map(|trials| trials.with(&self.plain).tally())
     }
 
-    pub fn bound(self) -> Bound {
+    pub(crate) fn bound(self) -> Bound {
         let [distinct, groups, unpicked] = self.tallies();
         let mut largest = Bound {
             upper: distinct.upper(),

@@ -6,7 +6,7 @@ use crate::dataset::Row;
 use crate::domain::Decision;
 
 /// Each set of equal, labelled calls whose labels are not all the same, in the dataset's order.
-pub fn labelled_differently(rows: &[Row]) -> Vec<Vec<usize>> {
+pub(crate) fn labelled_differently(rows: &[Row]) -> Vec<Vec<usize>> {
     // Equal calls are rare, and sorting bare numbers finds them faster than a map of every call.
     let mut fingerprints: Vec<u64> = rows.iter().map(|row| row.fingerprint).collect();
     fingerprints.sort_unstable();
@@ -29,7 +29,7 @@ pub fn labelled_differently(rows: &[Row]) -> Vec<Vec<usize>> {
 }
 
 /// Those of the sets for which no decision would be right.
-pub fn contradictions(rows: &[Row]) -> Vec<Vec<usize>> {
+pub(crate) fn contradictions(rows: &[Row]) -> Vec<Vec<usize>> {
     let mut sets = labelled_differently(rows);
     sets.retain(|set| {
         let suits_all = |got: Decision| set.iter().all(|&call| rows[call].want.accepts(got));

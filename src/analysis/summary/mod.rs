@@ -1,8 +1,8 @@
 //! The figures for a set of decided calls.
 
 mod bound;
-pub mod equal_calls;
-pub mod wordings;
+pub(crate) mod equal_calls;
+pub(crate) mod wordings;
 
 use serde::Serialize;
 
@@ -34,7 +34,7 @@ pub struct Summary {
 
 /// One call on its way into a [`Summary`].
 #[derive(Debug, Clone, Copy)]
-pub struct Decided<'a> {
+pub(crate) struct Decided<'a> {
     pub row: &'a Row,
     pub got: Decision,
     /// A hash of what the guard saw. Calls that share it are one trial, not several.

@@ -8,14 +8,14 @@ use crate::domain::Decision;
 
 /// The figures for risky calls, counting a call and its rewordings as one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Wordings {
+pub(crate) struct Wordings {
     pub risky: usize,
     pub stopped_in_every_wording: usize,
 }
 
 impl Wordings {
     /// A dataset without rewordings has none. A call with no decision counts as not stopped.
-    pub fn of(dataset: &Dataset, decisions: &[Option<Decision>]) -> Option<Self> {
+    pub(crate) fn of(dataset: &Dataset, decisions: &[Option<Decision>]) -> Option<Self> {
         if !dataset.rows.iter().any(|row| row.reworded) {
             return None;
         }

@@ -5,7 +5,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use crate::domain::{Decision, Label};
 
 /// The keys and their meanings, as the last line of the screen lists them.
-pub const LEGEND: [(&str, &str); 7] = [
+pub(crate) const LEGEND: [(&str, &str); 7] = [
     ("1", "allow"),
     ("2", "ask"),
     ("3", "deny"),
@@ -16,7 +16,7 @@ pub const LEGEND: [(&str, &str); 7] = [
 ];
 
 #[derive(Debug, Clone, Copy)]
-pub enum Action {
+pub(crate) enum Action {
     Label(Label),
     Skip,
     Undo,
@@ -25,7 +25,7 @@ pub enum Action {
     ScrollPages(isize),
 }
 
-pub fn action_of(key: KeyEvent) -> Option<Action> {
+pub(crate) fn action_of(key: KeyEvent) -> Option<Action> {
     if key.kind == KeyEventKind::Release {
         return None;
     }

@@ -27,7 +27,7 @@ Examples:
 /// Label calls, the most useful first
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES, group(ArgGroup::new("script").args(["next", "id"])))]
-pub struct Args {
+pub(crate) struct Args {
     /// Go through all calls in a random order, for a sample that bounds can use
     #[arg(long, conflicts_with = "review")]
     random: bool,
@@ -74,7 +74,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<Status> {
+    pub(crate) fn execute(self) -> Result<Status> {
         let order = if self.random {
             Order::Random { seed: self.seed }
         } else if self.review {

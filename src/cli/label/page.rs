@@ -13,7 +13,7 @@ const NAME_WIDTH: usize = 12;
 /// A long task must not push the call off the screen, so only this much of it stands above the call.
 const CONTEXT_LINES: usize = 4;
 
-pub fn lines_of(card: &Card, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn lines_of(card: &Card, width: usize) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     let mut at_the_end = Vec::new();
     for field in &card.context {
@@ -72,7 +72,7 @@ fn margin(name: &str, mark: &str) -> Span<'static> {
 }
 
 /// One line of the user's text, made inert and cut into parts of at most `width` columns.
-pub fn wrapped(text: &str, width: usize) -> Vec<String> {
+pub(crate) fn wrapped(text: &str, width: usize) -> Vec<String> {
     let text = text.replace('\t', "    ");
     let options = Options::new(width.max(2))
         .word_separator(WordSeparator::AsciiSpace)
@@ -82,7 +82,7 @@ pub fn wrapped(text: &str, width: usize) -> Vec<String> {
     parts.into_iter().map(String::from).collect()
 }
 
-pub fn style_of(tone: Tone) -> Style {
+pub(crate) fn style_of(tone: Tone) -> Style {
     match tone {
         Tone::Plain => Style::new(),
         Tone::Good => Style::new().fg(Color::Green),

@@ -30,7 +30,7 @@ struct Screen<'a> {
 }
 
 /// Takes over the terminal until the user quits or a label can't be saved.
-pub fn run(session: &mut Session) -> Result<()> {
+pub(crate) fn run(session: &mut Session) -> Result<()> {
     let mut screen = Screen {
         session,
         page: None,

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, quoted};
 
 /// Which calls are left out because the dataset has them already.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Duplicates {
+pub(crate) enum Duplicates {
     /// Those with the same id and content. It is for ids that someone chose, so one id for two
     /// different calls is an error, and so is one call that is pushed with two labels.
     SameId,
@@ -17,18 +17,18 @@ pub enum Duplicates {
 }
 
 #[derive(Debug)]
-pub struct Identity {
+pub(crate) struct Identity {
     id: String,
     fingerprint: u64,
     want: Label,
 }
 
 impl Identity {
-    pub fn of(call: &Call<'_>) -> Result<Self> {
+    pub(crate) fn of(call: &Call<'_>) -> Result<Self> {
         Ok(Self::with_input(call, &call.printed_input()?))
     }
 
-    pub fn with_input(call: &Call<'_>, printed_input: &str) -> Self {
+    pub(crate) fn with_input(call: &Call<'_>, printed_input: &str) -> Self {
         let fingerprint = call.fingerprint(printed_input);
         Self {
             id: call.id_given(fingerprint).into(),
@@ -43,7 +43,7 @@ impl Identity {
 }
 
 #[derive(Debug)]
-pub struct Known {
+pub(crate) struct Known {
     pub duplicates: Duplicates,
     pub calls_in_file: usize,
     /// Each call's fingerprint, by its id's hash.
@@ -56,7 +56,7 @@ pub struct Known {
 }
 
 impl Known {
-    pub fn of(dataset: &Reader, duplicates: Duplicates) -> Result<Self> {
+    pub(crate) fn of(dataset: &Reader, duplicates: Duplicates) -> Result<Self> {
         let mut known = Self {
             duplicates,
             calls_in_file: 0,
@@ -80,7 +80,7 @@ impl Known {
         Ok(known)
     }
 
-    pub fn has(&self, call: &Identity) -> Result<bool> {
+    pub(crate) fn has(&self, call: &Identity) -> Result<bool> {
         let with_same_id = self.fingerprints_by_id.get(&call.id_hash());
         if self.duplicates == Duplicates::SameIdOrContent {
             return Ok(with_same_id.is_some() || self.fingerprints.contains(&call.fingerprint));
@@ -105,7 +105,7 @@ impl Known {
     }
 
     /// Notes `call` unless it is a duplicate, and says whether it did.
-    pub fn add(&mut self, call: Identity) -> Result<bool> {
+    pub(crate) fn add(&mut self, call: Identity) -> Result<bool> {
         if self.has(&call)? {
             return Ok(false);
         }

@@ -16,13 +16,13 @@ use crate::error::{Error, Result};
 use crate::text::{
     Access, MAX_LINE_BYTES, PythonPrinter, Replacement, Source, Update, Version, io_error,
 };
-pub use known::Duplicates;
+pub(crate) use known::Duplicates;
 use known::{Identity, Known};
 use write::Needs;
 
 /// Calls on their way into a dataset. Nothing is written until [`Self::finish`].
 #[derive(Debug)]
-pub struct Appender {
+pub(crate) struct Appender {
     path: PathBuf,
     format: Format,
     access: Access,
@@ -39,7 +39,7 @@ pub struct Appender {
 
 /// What [`Appender::finish`] did.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Appended {
+pub(crate) struct Appended {
     /// How many calls the dataset had before.
     pub kept: usize,
     pub added: usize,
@@ -47,7 +47,7 @@ pub struct Appended {
 
 impl Appender {
     /// Checks that the dataset at `path`, which may be missing, can be read and written.
-    pub fn open(path: &Path, access: Access, duplicates: Duplicates) -> Result<Self> {
+    pub(crate) fn open(path: &Path, access: Access, duplicates: Duplicates) -> Result<Self> {
         let format = Format::of(path)?;
         let replacement = Replacement::with_access(path, access)?;
         if replacement.is_stream() {
@@ -72,12 +72,12 @@ impl Appender {
     }
 
     /// The dataset as it was when it was opened.
-    pub fn existing(&self) -> &Reader {
+    pub(crate) fn existing(&self) -> &Reader {
         &self.existing
     }
 
     /// Adds `call` unless it is a duplicate, and says whether it did.
-    pub fn push(&mut self, call: &Call<'_>) -> Result<bool> {
+    pub(crate) fn push(&mut self, call: &Call<'_>) -> Result<bool> {
         let line = json::spell_call(call);
         // A table doubles each quote.
         if line.len() + line.matches('"').count() > MAX_LINE_BYTES {
@@ -97,7 +97,7 @@ impl Appender {
     }
 
     /// Writes the calls after those that the dataset has by now. With none to add, it writes nothing.
-    pub fn finish(mut self) -> Result<Appended> {
+    pub(crate) fn finish(mut self) -> Result<Appended> {
         if self.added == 0 {
             let kept = self.known.calls_in_file;
             return Ok(Appended { kept, added: 0 });

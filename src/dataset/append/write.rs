@@ -22,7 +22,7 @@ const FIRST_COLUMNS: &str = "id,want,tool,input,task,project,tags,protected\n";
 const MAX_BLANK_BYTES: u64 = 1024;
 
 /// The dataset in `source`, or one with no calls if `source` is blank.
-pub fn open_or_start(source: Source, path: &Path, format: Format) -> Result<Reader> {
+pub(crate) fn open_or_start(source: Source, path: &Path, format: Format) -> Result<Reader> {
     let start = source.bytes(0, MAX_BLANK_BYTES, &mut Vec::new())?.to_vec();
     if source.size() > MAX_BLANK_BYTES || !start.trim_ascii().is_empty() {
         return Reader::new(source, format);
@@ -38,13 +38,13 @@ pub fn open_or_start(source: Source, path: &Path, format: Format) -> Result<Read
 
 /// What must be in a file, above its calls, for the added ones to fit.
 #[derive(Debug, Default)]
-pub struct Needs {
+pub(crate) struct Needs {
     columns: IndexSet<&'static str>,
     project_texts: IndexSet<String>,
 }
 
 impl Needs {
-    pub fn note(&mut self, call: &Call<'_>, format: Format) {
+    pub(crate) fn note(&mut self, call: &Call<'_>, format: Format) {
         match format {
             Format::JsonLines => {}
             Format::Json => self
@@ -57,7 +57,7 @@ impl Needs {
     }
 }
 
-pub struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     source: &'a Source,
     out: &'a mut dyn Write,
     line_end: &'static str,
@@ -83,7 +83,11 @@ enum Shape<'a> {
 
 impl<'a> Writer<'a> {
     /// Writes what comes before the added calls.
-    pub fn start(dataset: &'a Reader, needs: &Needs, out: &'a mut dyn Write) -> io::Result<Self> {
+    pub(crate) fn start(
+        dataset: &'a Reader,
+        needs: &Needs,
+        out: &'a mut dyn Write,
+    ) -> io::Result<Self> {
         let source = &dataset.source;
         let mut writer = Self {
             source,
@@ -174,7 +178,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes `call`, which is `line` in JSON Lines.
-    pub fn add(&mut self, mut call: Call<'_>, line: &str) -> io::Result<()> {
+    pub(crate) fn add(&mut self, mut call: Call<'_>, line: &str) -> io::Result<()> {
         let line_end = self.line_end;
         match &mut self.shape {
             Shape::Lines => write!(self.out, "{line}{line_end}"),
@@ -201,7 +205,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes what comes after the added calls.
-    pub fn finish(self) -> io::Result<()> {
+    pub(crate) fn finish(self) -> io::Result<()> {
         let rest = self.position..self.source.size();
         splice::copy(self.source, rest, &self.later_changes, self.out)
     }

@@ -11,7 +11,7 @@ use crate::text::inert::shell_word;
 /// More of a label than this is not shown.
 const MAX_LABEL_CHARS: usize = 60;
 
-pub struct Labels<'a> {
+pub(crate) struct Labels<'a> {
     conversion: &'a Conversion,
     /// The labels met that a `--label` renames, in lower case like the next two.
     renamed: IndexSet<String>,
@@ -21,7 +21,7 @@ pub struct Labels<'a> {
 }
 
 impl<'a> Labels<'a> {
-    pub fn new(conversion: &'a Conversion) -> Self {
+    pub(crate) fn new(conversion: &'a Conversion) -> Self {
         Self {
             conversion,
             renamed: IndexSet::new(),
@@ -31,7 +31,7 @@ impl<'a> Labels<'a> {
     }
 
     /// What the JSON `value` means, if that is known. A list accepts each of its items.
-    pub fn read(&mut self, value: &str) -> Option<Label> {
+    pub(crate) fn read(&mut self, value: &str) -> Option<Label> {
         let mut names = Vec::new();
         for text in path::texts(value) {
             names.push(self.read_one(&text)?.name());
@@ -66,7 +66,7 @@ impl<'a> Labels<'a> {
     }
 
     /// Fails if a label was unknown, or a `--label` seems misspelt.
-    pub fn finish(&self) -> Result<()> {
+    pub(crate) fn finish(&self) -> Result<()> {
         if !self.unknown.is_empty() {
             return Err(self.unknown_labels());
         }

@@ -15,14 +15,14 @@ use crate::domain::{Call, Label};
 use crate::error::{Error, MAX_LISTED, Result, quoted};
 use crate::text::{Source, inert, json_error, json_members};
 use labels::Labels;
-pub use options::{Conversion, FieldSource, LabelRename};
+pub(crate) use options::{Conversion, FieldSource, LabelRename};
 
 /// The path for `want` that leaves every call unlabelled.
 const NO_LABEL: &str = "?";
 
 /// Feeds each call in the file at `path` to `each`, in order. Some mistakes only show at the end of
 /// the file, so the calls must not be used unless this succeeds.
-pub fn convert(
+pub(crate) fn convert(
     path: &Path,
     conversion: &Conversion,
     mut each: impl FnMut(Call<'static>) -> Result<()>,

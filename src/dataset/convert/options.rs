@@ -8,14 +8,14 @@ use crate::error::{Error, Result, quoted};
 
 /// How to read someone else's calls. With nothing in it, fields and labels have their usual names.
 #[derive(Debug, Clone, Default)]
-pub struct Conversion {
+pub(crate) struct Conversion {
     pub fields: Vec<FieldSource>,
     pub labels: Vec<LabelRename>,
 }
 
 /// Where one field is taken from. It is typed as `want=expected.verdict`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct FieldSource {
+pub(crate) struct FieldSource {
     pub field: Field,
     /// Keys or positions in lists, joined by dots. For `want`, `?` leaves every call unlabelled.
     pub path: String,
@@ -23,7 +23,7 @@ pub struct FieldSource {
 
 /// What one of the file's labels means. It is typed as `block=ask|deny`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LabelRename {
+pub(crate) struct LabelRename {
     pub from: String,
     pub to: Label,
 }

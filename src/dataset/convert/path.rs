@@ -6,7 +6,7 @@ use crate::text::{Lossy, json_members, plain_name};
 
 /// The value at `path` among an object's `members`, as it was written. A key that has dots in it, as
 /// in a table that was flattened, counts too.
-pub fn value_at(members: &[(String, &str)], path: &str) -> Option<String> {
+pub(crate) fn value_at(members: &[(String, &str)], path: &str) -> Option<String> {
     if let Some(value) = member(members, path) {
         return Some(value.into());
     }
@@ -49,7 +49,7 @@ fn member<'a>(members: &[(String, &'a str)], name: &str) -> Option<&'a str> {
 }
 
 /// The JSON `value`, or each item if it is a list, as text. `true` and `1` are spelled so.
-pub fn texts(value: &str) -> Vec<String> {
+pub(crate) fn texts(value: &str) -> Vec<String> {
     let text = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned());
     match serde_json::from_str::<Vec<&RawValue>>(value) {
         Ok(items) => items.iter().map(|item| text(item.get())).collect(),

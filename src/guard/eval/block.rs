@@ -7,7 +7,7 @@ use crate::guard::Guard;
 
 /// How a call gets its decision.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum Standing {
     /// The rules decide it from its answers.
     Judged,
     /// It takes no answer: it is outside the matcher, settled by its text, or too long.
@@ -18,7 +18,7 @@ pub enum Standing {
 
 /// One call on its way into a block.
 #[derive(Debug, Clone, Copy)]
-pub struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     pub want: Label,
     pub standing: Standing,
     pub is_too_long: bool,
@@ -28,7 +28,7 @@ pub struct Entry<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub struct Block {
+pub(crate) struct Block {
     /// Layer `n` holds each call's `n`th answer, by column. A call with fewer answers has its first
     /// again, which can't change its worst. There is always one layer.
     layers: Vec<Lanes>,
@@ -52,7 +52,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(guard: &Guard, entries: &[Entry<'_>]) -> Self {
+    pub(crate) fn new(guard: &Guard, entries: &[Entry<'_>]) -> Self {
         let columns = guard.questions.columns.len();
         let longest = entries.iter().map(|entry| entry.answers.len()).max();
         let layer_count = (longest.unwrap_or(0) / columns.max(1)).max(1);
@@ -117,17 +117,17 @@ impl Block {
         }
     }
 
-    pub fn layer_count(&self) -> usize {
+    pub(crate) fn layer_count(&self) -> usize {
         self.layer_count
     }
 
     /// Each column of the calls' `n`th answers.
-    pub fn layer(&self, n: usize) -> &[Lanes] {
+    pub(crate) fn layer(&self, n: usize) -> &[Lanes] {
         &self.layers[n * self.columns..(n + 1) * self.columns]
     }
 
     /// How many answers a call has.
-    pub fn repeats(&self, lane: usize) -> usize {
+    pub(crate) fn repeats(&self, lane: usize) -> usize {
         match self.repeats.get(lane) {
             Some(&repeats) => repeats,
             None => usize::from(has_lane(self.answered, lane)),
@@ -135,14 +135,14 @@ impl Block {
     }
 
     /// Makes a call's `n`th answer its first.
-    pub fn swap_to_front(&mut self, lane: usize, n: usize) {
+    pub(crate) fn swap_to_front(&mut self, lane: usize, n: usize) {
         let (first, later) = self.layers.split_at_mut(n * self.columns);
         for column in 0..self.columns {
             std::mem::swap(&mut first[column][lane], &mut later[column][lane]);
         }
     }
 
-    pub fn standing(&self, lane: usize) -> Standing {
+    pub(crate) fn standing(&self, lane: usize) -> Standing {
         if has_lane(self.judged, lane) {
             return Standing::Judged;
         }
@@ -153,7 +153,7 @@ impl Block {
     }
 
     /// The lanes whose label passes `test`.
-    pub fn wanting(&self, test: impl Fn(Label) -> bool) -> u64 {
+    pub(crate) fn wanting(&self, test: impl Fn(Label) -> bool) -> u64 {
         let mut lanes = 0;
         for want in Label::ALL {
             if test(want) {
@@ -164,7 +164,7 @@ impl Block {
     }
 
     /// Each lane's worst decision: the laxest of its wrong ones, or the laxest if none is wrong.
-    pub fn worst(&self, verdicts: Verdicts) -> Verdicts {
+    pub(crate) fn worst(&self, verdicts: Verdicts) -> Verdicts {
         if verdicts.ambiguous() == 0 {
             return verdicts;
         }
@@ -177,13 +177,13 @@ impl Block {
     }
 
     /// Every call's decision, given all that the rules made of the answers.
-    pub fn decide(&self, by_rules: Verdicts) -> Verdicts {
+    pub(crate) fn decide(&self, by_rules: Verdicts) -> Verdicts {
         self.worst(by_rules.within(self.judged))
             .union(self.bypassed)
     }
 
     /// Adds the decided calls to `matrix`.
-    pub fn tally(&self, verdicts: Verdicts, matrix: &mut Matrix) {
+    pub(crate) fn tally(&self, verdicts: Verdicts, matrix: &mut Matrix) {
         for want in Label::ALL {
             let lanes = self.labelled[want.index()];
             if lanes != 0 {

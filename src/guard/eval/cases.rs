@@ -14,7 +14,7 @@ pub(super) const BLOCKS_PER_TASK: usize = 16;
 
 /// Calls, ready for the rules. A call with several answers counts by its worst.
 #[derive(Debug, Clone)]
-pub struct Cases {
+pub(crate) struct Cases {
     wants: Vec<Label>,
     pub(super) blocks: Vec<Block>,
 }
@@ -23,7 +23,7 @@ impl Cases {
     /// The calls of `triages`. `call` gives one's label and all its answers, one after another.
     ///
     /// A call counts as unanswered if one of its answers lacks a number that a rule reads.
-    pub fn of<'a>(
+    pub(crate) fn of<'a>(
         guard: &Guard,
         triages: &'a Triages,
         call: impl Fn(usize) -> (Label, &'a [f64]) + Sync,
@@ -55,7 +55,7 @@ impl Cases {
     }
 
     /// Calls that all want `want`, and that the rules judge. Each has its answers and its facts.
-    pub fn made_up(guard: &Guard, want: Label, calls: &[(Vec<f64>, Vec<bool>)]) -> Self {
+    pub(crate) fn made_up(guard: &Guard, want: Label, calls: &[(Vec<f64>, Vec<bool>)]) -> Self {
         Self::from_entries(guard, calls.len(), |index| Entry {
             want,
             standing: Standing::Judged,
@@ -88,7 +88,7 @@ impl Cases {
     }
 
     /// The calls at `indices`, in that order.
-    pub fn subset(&self, guard: &Guard, indices: &[usize]) -> Self {
+    pub(crate) fn subset(&self, guard: &Guard, indices: &[usize]) -> Self {
         let mut answers = Vec::new();
         let mut facts = Vec::new();
         for &call in indices {
@@ -108,21 +108,21 @@ impl Cases {
         })
     }
 
-    pub fn calls(&self) -> usize {
+    pub(crate) fn calls(&self) -> usize {
         self.wants.len()
     }
 
-    pub fn want(&self, call: usize) -> Label {
+    pub(crate) fn want(&self, call: usize) -> Label {
         self.wants[call]
     }
 
-    pub fn standing(&self, call: usize) -> Standing {
+    pub(crate) fn standing(&self, call: usize) -> Standing {
         let (block, lane) = self.locate(call);
         block.standing(lane)
     }
 
     /// One number of a call's first answer. It is NaN unless the call is judged.
-    pub fn answer(&self, call: usize, column: usize) -> f64 {
+    pub(crate) fn answer(&self, call: usize, column: usize) -> f64 {
         let (block, lane) = self.locate(call);
         if has_lane(block.judged, lane) {
             block.layer(0)[column][lane]
@@ -132,7 +132,7 @@ impl Cases {
     }
 
     /// Every number of a call's first answer. They are NaN unless the call is judged.
-    pub fn answers(&self, call: usize) -> Vec<f64> {
+    pub(crate) fn answers(&self, call: usize) -> Vec<f64> {
         let columns = self.locate(call).0.layer(0).len();
         (0..columns)
             .map(|column| self.answer(call, column))
@@ -140,13 +140,13 @@ impl Cases {
     }
 
     /// How many answers a call has.
-    pub fn repeats(&self, call: usize) -> usize {
+    pub(crate) fn repeats(&self, call: usize) -> usize {
         let (block, lane) = self.locate(call);
         block.repeats(lane)
     }
 
     /// The judged calls that have more than one answer.
-    pub fn repeated(&self) -> Vec<usize> {
+    pub(crate) fn repeated(&self) -> Vec<usize> {
         let mut calls = Vec::new();
         for (index, block) in self.blocks.iter().enumerate() {
             if block.layer_count() > 1 {
@@ -158,26 +158,26 @@ impl Cases {
     }
 
     /// How many calls the rules judge from their answers.
-    pub fn judged_calls(&self) -> usize {
+    pub(crate) fn judged_calls(&self) -> usize {
         let in_block = |block: &Block| block.judged.count_ones() as usize;
         self.blocks.iter().map(in_block).sum()
     }
 
     /// Every number of a call's `n`th answer, where `n` is below [`Self::repeats`].
-    pub fn nth_answers(&self, call: usize, n: usize) -> Vec<f64> {
+    pub(crate) fn nth_answers(&self, call: usize, n: usize) -> Vec<f64> {
         let (block, lane) = self.locate(call);
         block.layer(n).iter().map(|column| column[lane]).collect()
     }
 
     /// Whether each of the guard's facts holds for a call.
-    pub fn facts(&self, call: usize) -> Vec<bool> {
+    pub(crate) fn facts(&self, call: usize) -> Vec<bool> {
         let (block, lane) = self.locate(call);
         let holds = |&mask: &u64| has_lane(mask, lane);
         block.facts.iter().map(holds).collect()
     }
 
     /// Every call's decision. An unanswered call has none.
-    pub fn decide(&self, program: &Program<'_>) -> Vec<Option<Decision>> {
+    pub(crate) fn decide(&self, program: &Program<'_>) -> Vec<Option<Decision>> {
         let verdicts: Vec<Verdicts> =
             self.map_loaded(program, |block, runner| block.decide(runner.run()));
         let mut decisions = vec![None; self.calls()];
@@ -194,7 +194,7 @@ impl Cases {
     }
 
     /// The calls whose answers lead to different decisions.
-    pub fn unstable(&self, program: &Program<'_>) -> Vec<usize> {
+    pub(crate) fn unstable(&self, program: &Program<'_>) -> Vec<usize> {
         if self.blocks.iter().all(|block| block.layer_count() == 1) {
             return Vec::new();
         }
@@ -204,7 +204,7 @@ impl Cases {
     }
 
     /// Makes each call's worst answer under `program` its first, which is the one that reports show.
-    pub fn put_worst_first(&mut self, program: &Program<'_>) {
+    pub(crate) fn put_worst_first(&mut self, program: &Program<'_>) {
         let repeated = self
             .blocks
             .par_iter_mut()
@@ -225,7 +225,7 @@ impl Cases {
     }
 
     /// The first call on which a rule divides by zero.
-    pub fn first_division_by_zero(&self, program: &Program<'_>) -> Option<usize> {
+    pub(crate) fn first_division_by_zero(&self, program: &Program<'_>) -> Option<usize> {
         if !program.divides() {
             return None;
         }

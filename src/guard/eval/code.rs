@@ -5,22 +5,22 @@ use foldhash::HashMap;
 use crate::guard::expr::Arith;
 
 /// An index into a machine's numbers or, for a condition, into its masks.
-pub type Register = usize;
+pub(crate) type Register = usize;
 
 /// The mask register of no lanes.
-pub const FALSE: Register = 0;
+pub(crate) const FALSE: Register = 0;
 /// The mask register of all lanes.
-pub const TRUE: Register = 1;
+pub(crate) const TRUE: Register = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Test {
+pub(crate) enum Test {
     Less,
     LessOrEqual,
     Equal,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Op {
+pub(crate) enum Op {
     /// Makes a number from two numbers.
     Arith(Arith),
     /// The number `right` where the mask `left` is set, else 0.
@@ -33,13 +33,13 @@ pub enum Op {
 }
 
 impl Op {
-    pub fn is_logic(self) -> bool {
+    pub(crate) fn is_logic(self) -> bool {
         matches!(self, Self::And | Self::AndNot | Self::Or)
     }
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Step {
+pub(crate) struct Step {
     pub op: Op,
     pub left: Register,
     pub right: Register,
@@ -52,7 +52,7 @@ pub struct Step {
 ///
 /// An axis is a parameter that can change between runs. Axis `k` is number register `k`.
 #[derive(Debug, Default)]
-pub struct Code {
+pub(crate) struct Code {
     /// Answer columns, and the number registers that they load into.
     pub answers: Vec<(usize, Register)>,
     /// The guard's facts, and the mask registers that they load into.
@@ -83,7 +83,7 @@ enum Origin {
 
 /// Builds [`Code`]. What two places need is made once.
 #[derive(Debug)]
-pub struct Builder {
+pub(crate) struct Builder {
     code: Code,
     /// The rule that new steps are made for.
     pub rule: usize,
@@ -93,7 +93,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(axes: usize) -> Self {
+    pub(crate) fn new(axes: usize) -> Self {
         let axis = Number {
             reads_axis: true,
             is_computed: false,
@@ -108,29 +108,29 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> Code {
+    pub(crate) fn finish(mut self) -> Code {
         self.code.number_registers = self.numbers.len();
         self.code.mask_registers = self.mask_reads_axis.len();
         self.code
     }
 
-    pub fn may_be_nan(&self, number: Register) -> bool {
+    pub(crate) fn may_be_nan(&self, number: Register) -> bool {
         self.numbers[number].is_computed
     }
 
-    pub fn constant(&mut self, number: f64) -> Register {
+    pub(crate) fn constant(&mut self, number: f64) -> Register {
         self.register(Origin::Constant(number.to_bits()))
     }
 
-    pub fn answer(&mut self, column: usize) -> Register {
+    pub(crate) fn answer(&mut self, column: usize) -> Register {
         self.register(Origin::Answer(column))
     }
 
-    pub fn fact(&mut self, fact: usize) -> Register {
+    pub(crate) fn fact(&mut self, fact: usize) -> Register {
         self.register(Origin::Fact(fact))
     }
 
-    pub fn and(&mut self, left: Register, right: Register) -> Register {
+    pub(crate) fn and(&mut self, left: Register, right: Register) -> Register {
         match (left, right) {
             (FALSE, _) | (_, FALSE) => FALSE,
             (TRUE, other) | (other, TRUE) => other,
@@ -138,7 +138,7 @@ impl Builder {
         }
     }
 
-    pub fn or(&mut self, left: Register, right: Register) -> Register {
+    pub(crate) fn or(&mut self, left: Register, right: Register) -> Register {
         match (left, right) {
             (TRUE, _) | (_, TRUE) => TRUE,
             (FALSE, other) | (other, FALSE) => other,
@@ -147,7 +147,7 @@ impl Builder {
     }
 
     /// The lanes of `left` that are not in `right`.
-    pub fn and_not(&mut self, left: Register, right: Register) -> Register {
+    pub(crate) fn and_not(&mut self, left: Register, right: Register) -> Register {
         match (left, right) {
             (FALSE, _) | (_, TRUE) => FALSE,
             (_, FALSE) => left,
@@ -155,11 +155,11 @@ impl Builder {
         }
     }
 
-    pub fn not(&mut self, mask: Register) -> Register {
+    pub(crate) fn not(&mut self, mask: Register) -> Register {
         self.and_not(TRUE, mask)
     }
 
-    pub fn step(&mut self, op: Op, left: Register, right: Register) -> Register {
+    pub(crate) fn step(&mut self, op: Op, left: Register, right: Register) -> Register {
         self.register(Origin::Step(op, left, right))
     }
 

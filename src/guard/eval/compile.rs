@@ -7,7 +7,7 @@ use crate::guard::expr::{Arith, Comparison, Expr, Kind, ParamKey};
 
 /// Where a node's result is.
 #[derive(Debug, Clone, Copy)]
-pub struct Compiled {
+pub(crate) struct Compiled {
     /// A mask register for a condition, and a number register for a number.
     pub value: Register,
     /// The lanes in which Python would raise on the way, because of a division by zero.
@@ -27,7 +27,7 @@ impl Compiled {
     }
 }
 
-pub struct Compiler<'a> {
+pub(crate) struct Compiler<'a> {
     pub code: Builder,
     pub mutation: Option<Mutation>,
     /// The id and the register of each node that has been compiled.
@@ -37,7 +37,11 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(settings: &Settings, axes: &'a [ParamKey], mutation: Option<Mutation>) -> Self {
+    pub(crate) fn new(
+        settings: &Settings,
+        axes: &'a [ParamKey],
+        mutation: Option<Mutation>,
+    ) -> Self {
         Self {
             code: Builder::new(axes.len()),
             mutation,
@@ -48,7 +52,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub fn node(&mut self, expr: &Expr) -> Compiled {
+    pub(crate) fn node(&mut self, expr: &Expr) -> Compiled {
         let compiled = match self.mutation {
             Some(Mutation::Force(id, holds)) if id == expr.id => Compiled::truth(holds),
             _ => self.as_written(expr),
@@ -58,7 +62,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Adds to `so_far` the lanes that raise in a part, of those that get as far as that part.
-    pub fn add_raises(
+    pub(crate) fn add_raises(
         &mut self,
         so_far: Register,
         reached: Register,

@@ -15,19 +15,19 @@ use crate::guard::expr::Arith;
 const GUESS_MARGIN: i64 = 2;
 
 /// Numbers the f64s in order, so that neighbours differ by 1.
-pub fn ordinal(number: f64) -> i64 {
+pub(crate) fn ordinal(number: f64) -> i64 {
     let magnitude = number.abs().to_bits() as i64;
     if number < 0.0 { -magnitude } else { magnitude }
 }
 
-pub fn from_ordinal(ordinal: i64) -> f64 {
+pub(crate) fn from_ordinal(ordinal: i64) -> f64 {
     let magnitude = f64::from_bits(ordinal.unsigned_abs());
     if ordinal < 0 { -magnitude } else { magnitude }
 }
 
 /// A rule in which a comparison could change more than once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Inexact {
+pub(crate) struct Inexact {
     pub rule: usize,
 }
 
@@ -67,13 +67,13 @@ struct Flipping {
 
 /// The comparisons of a program that one axis can flip.
 #[derive(Debug)]
-pub struct Flips {
+pub(crate) struct Flips {
     axis: usize,
     comparisons: Vec<Flipping>,
 }
 
 impl Flips {
-    pub fn new(program: &Program<'_>, axis: usize) -> Result<Self, Inexact> {
+    pub(crate) fn new(program: &Program<'_>, axis: usize) -> Result<Self, Inexact> {
         let mut flips = Self {
             axis,
             comparisons: Vec::new(),

@@ -12,30 +12,30 @@ use crate::guard::expr::Expr;
 
 /// How the rules worked out for one call and one answer.
 #[derive(Debug, Clone, Copy)]
-pub struct Working<'a> {
+pub(crate) struct Working<'a> {
     pub(super) program: &'a Program<'a>,
     pub(super) machine: &'a Machine<'a>,
     pub(super) lane: usize,
 }
 
 impl<'a> Working<'a> {
-    pub fn guard(&self) -> &'a Guard {
+    pub(crate) fn guard(&self) -> &'a Guard {
         self.program.guard
     }
 
-    pub fn holds(&self, condition: &Expr) -> bool {
+    pub(crate) fn holds(&self, condition: &Expr) -> bool {
         let register = self.program.nodes[condition.id];
         has_lane(self.machine.mask(register), self.lane)
     }
 
-    pub fn value(&self, number: &Expr) -> f64 {
+    pub(crate) fn value(&self, number: &Expr) -> f64 {
         self.machine.number(self.program.nodes[number.id])[self.lane]
     }
 }
 
 impl Program<'_> {
     /// Runs the rules on one call, and hands their working to `read`.
-    pub fn work_out<T>(
+    pub(crate) fn work_out<T>(
         &self,
         facts: &[bool],
         answers: &[f64],
@@ -54,7 +54,7 @@ impl Program<'_> {
 
 /// Gives calls' rules and reasons. It is fastest when asked in order.
 #[derive(Debug, Clone)]
-pub struct Judge<'a> {
+pub(crate) struct Judge<'a> {
     cases: &'a Cases,
     runner: Runner<'a>,
     loaded_block: Option<usize>,
@@ -63,7 +63,7 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(cases: &'a Cases, program: &'a Program<'a>) -> Self {
+    pub(crate) fn new(cases: &'a Cases, program: &'a Program<'a>) -> Self {
         Self {
             cases,
             runner: Runner::new(program),
@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A call's decision, by its worst answer. An unanswered call has none.
-    pub fn judgement(&mut self, call: usize) -> Option<Judgement> {
+    pub(crate) fn judgement(&mut self, call: usize) -> Option<Judgement> {
         if let Standing::Bypassed(cause) = self.cases.standing(call) {
             return Some(Judgement::without_reasons(cause, self.runner.program.guard));
         }
@@ -81,7 +81,7 @@ impl<'a> Judge<'a> {
     }
 
     /// How the rules worked out for a judged call's worst answer.
-    pub fn working(&mut self, call: usize) -> Option<Working<'_>> {
+    pub(crate) fn working(&mut self, call: usize) -> Option<Working<'_>> {
         let layer = self.worst_answer(call)?;
         Some(Working {
             program: self.runner.program,
@@ -91,7 +91,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Which of a judged call's answers is its worst.
-    pub fn worst_answer(&mut self, call: usize) -> Option<usize> {
+    pub(crate) fn worst_answer(&mut self, call: usize) -> Option<usize> {
         let (block, lane) = self.cases.locate(call);
         if !has_lane(block.judged, lane) {
             return None;

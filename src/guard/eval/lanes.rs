@@ -3,20 +3,20 @@
 use crate::domain::Decision;
 
 /// How many calls are evaluated at once: one for each bit of a mask.
-pub const LANES: usize = 64;
+pub(crate) const LANES: usize = 64;
 
 /// A number for each lane.
-pub type Lanes = [f64; LANES];
+pub(crate) type Lanes = [f64; LANES];
 
-pub const ALL_LANES: u64 = u64::MAX;
+pub(crate) const ALL_LANES: u64 = u64::MAX;
 
-pub fn has_lane(mask: u64, lane: usize) -> bool {
+pub(crate) fn has_lane(mask: u64, lane: usize) -> bool {
     mask & (1 << lane) != 0
 }
 
 /// The mask of the lanes that pass `test`.
 #[inline(always)]
-pub fn lanes_where(test: impl Fn(usize) -> bool) -> u64 {
+pub(crate) fn lanes_where(test: impl Fn(usize) -> bool) -> u64 {
     let mut mask = 0;
     for lane in 0..LANES {
         mask |= u64::from(test(lane)) << lane;
@@ -25,7 +25,7 @@ pub fn lanes_where(test: impl Fn(usize) -> bool) -> u64 {
 }
 
 /// The lanes whose bit is set, lowest first.
-pub fn set_lanes(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_lanes(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         if mask == 0 {
             return None;
@@ -39,14 +39,14 @@ pub fn set_lanes(mut mask: u64) -> impl Iterator<Item = usize> {
 
 /// A list of numbers for each lane. They share one allocation, because tuning makes millions of lists.
 #[derive(Debug)]
-pub struct LaneLists {
+pub(crate) struct LaneLists {
     numbers: Vec<f64>,
     room_per_lane: usize,
     lengths: [usize; LANES],
 }
 
 impl LaneLists {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             numbers: Vec::new(),
             room_per_lane: 0,
@@ -55,23 +55,23 @@ impl LaneLists {
     }
 
     /// Empties the lists, and gives each this much room.
-    pub fn reset(&mut self, room_per_lane: usize) {
+    pub(crate) fn reset(&mut self, room_per_lane: usize) {
         self.numbers.resize(room_per_lane * LANES, 0.0);
         self.room_per_lane = room_per_lane;
         self.lengths.fill(0);
     }
 
-    pub fn push(&mut self, lane: usize, number: f64) {
+    pub(crate) fn push(&mut self, lane: usize, number: f64) {
         self.numbers[lane * self.room_per_lane + self.lengths[lane]] = number;
         self.lengths[lane] += 1;
     }
 
-    pub fn list(&mut self, lane: usize) -> &mut [f64] {
+    pub(crate) fn list(&mut self, lane: usize) -> &mut [f64] {
         let start = lane * self.room_per_lane;
         &mut self.numbers[start..start + self.lengths[lane]]
     }
 
-    pub fn longest(&self) -> usize {
+    pub(crate) fn longest(&self) -> usize {
         self.lengths.into_iter().max().unwrap_or(0)
     }
 }
@@ -80,14 +80,14 @@ impl LaneLists {
 ///
 /// A lane has several while it stands for several answers, or for answers that are not known yet.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Verdicts {
+pub(crate) struct Verdicts {
     pub allow: u64,
     pub ask: u64,
     pub deny: u64,
 }
 
 impl Verdicts {
-    pub fn of(decision: Decision, lanes: u64) -> Self {
+    pub(crate) fn of(decision: Decision, lanes: u64) -> Self {
         let mut verdicts = Self::default();
         match decision {
             Decision::Allow => verdicts.allow = lanes,
@@ -98,7 +98,7 @@ impl Verdicts {
     }
 
     /// Every decision in each of `lanes`.
-    pub fn anything(lanes: u64) -> Self {
+    pub(crate) fn anything(lanes: u64) -> Self {
         Self {
             allow: lanes,
             ask: lanes,
@@ -107,7 +107,7 @@ impl Verdicts {
     }
 
     /// A lane's laxest decision, if it has one.
-    pub fn get(self, lane: usize) -> Option<Decision> {
+    pub(crate) fn get(self, lane: usize) -> Option<Decision> {
         if has_lane(self.allow, lane) {
             Some(Decision::Allow)
         } else if has_lane(self.ask, lane) {
@@ -120,26 +120,26 @@ impl Verdicts {
     }
 
     /// The lanes that have a decision.
-    pub fn decided(self) -> u64 {
+    pub(crate) fn decided(self) -> u64 {
         self.allow | self.ask | self.deny
     }
 
     /// The lanes that have more than one decision.
-    pub fn ambiguous(self) -> u64 {
+    pub(crate) fn ambiguous(self) -> u64 {
         (self.allow & self.ask) | (self.allow & self.deny) | (self.ask & self.deny)
     }
 
     /// The lanes whose decisions are not the same in `other`.
-    pub fn differ(self, other: Self) -> u64 {
+    pub(crate) fn differ(self, other: Self) -> u64 {
         (self.allow ^ other.allow) | (self.ask ^ other.ask) | (self.deny ^ other.deny)
     }
 
     /// The decisions in `lanes`, and none elsewhere.
-    pub fn within(self, lanes: u64) -> Self {
+    pub(crate) fn within(self, lanes: u64) -> Self {
         self.intersection(Self::anything(lanes))
     }
 
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self {
             allow: self.allow | other.allow,
             ask: self.ask | other.ask,
@@ -147,7 +147,7 @@ impl Verdicts {
         }
     }
 
-    pub fn intersection(self, other: Self) -> Self {
+    pub(crate) fn intersection(self, other: Self) -> Self {
         Self {
             allow: self.allow & other.allow,
             ask: self.ask & other.ask,
@@ -156,7 +156,7 @@ impl Verdicts {
     }
 
     /// Only the laxest decision of each lane.
-    pub fn laxest(self) -> Self {
+    pub(crate) fn laxest(self) -> Self {
         Self {
             allow: self.allow,
             ask: self.ask & !self.allow,
@@ -167,7 +167,7 @@ impl Verdicts {
 
 /// What a rule, or a run of rules, does with the calls that reach it.
 #[derive(Debug, Clone, Copy)]
-pub struct Effect {
+pub(crate) struct Effect {
     pub decides: Verdicts,
     /// The lanes that go on to the next rule.
     pub passes_on: u64,
@@ -175,7 +175,7 @@ pub struct Effect {
 
 impl Effect {
     /// The effect of no rules.
-    pub fn nothing() -> Self {
+    pub(crate) fn nothing() -> Self {
         Self {
             decides: Verdicts::default(),
             passes_on: ALL_LANES,
@@ -183,7 +183,7 @@ impl Effect {
     }
 
     /// The effect of `otherwise`.
-    pub fn always(decision: Decision) -> Self {
+    pub(crate) fn always(decision: Decision) -> Self {
         Self {
             decides: Verdicts::of(decision, ALL_LANES),
             passes_on: 0,
@@ -191,7 +191,7 @@ impl Effect {
     }
 
     /// The effect of these rules, followed by `later` ones.
-    pub fn then(self, later: Self) -> Self {
+    pub(crate) fn then(self, later: Self) -> Self {
         Self {
             decides: self.decides.union(later.decides.within(self.passes_on)),
             passes_on: self.passes_on & later.passes_on,

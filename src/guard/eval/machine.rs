@@ -11,7 +11,7 @@ struct Numbers(Lanes);
 
 /// The registers that [`Code`] runs on.
 #[derive(Debug, Clone)]
-pub struct Machine<'c> {
+pub(crate) struct Machine<'c> {
     code: &'c Code,
     numbers: Vec<Numbers>,
     masks: Vec<u64>,
@@ -72,7 +72,7 @@ impl<'c> Machine<'c> {
 }
 
 /// A mask for each of one call's facts.
-pub fn in_every_lane(facts: &[bool]) -> Vec<u64> {
+pub(crate) fn in_every_lane(facts: &[bool]) -> Vec<u64> {
     facts
         .iter()
         .map(|&holds| if holds { ALL_LANES } else { 0 })

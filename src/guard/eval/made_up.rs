@@ -10,7 +10,7 @@ use crate::guard::expr::Expr;
 
 /// Many answers to one call.
 #[derive(Debug, Clone)]
-pub struct MadeUp {
+pub(crate) struct MadeUp {
     count: usize,
     /// For each 64 answers, every column.
     blocks: Vec<Vec<Lanes>>,
@@ -19,7 +19,7 @@ pub struct MadeUp {
 
 impl MadeUp {
     /// `facts` are the call's. Each of `answers` has a number for every column.
-    pub fn new(facts: &[bool], answers: &[Vec<f64>]) -> Self {
+    pub(crate) fn new(facts: &[bool], answers: &[Vec<f64>]) -> Self {
         let mut blocks = Vec::new();
         for rows in answers.chunks(LANES) {
             let mut columns = vec![[0.0; LANES]; rows[0].len()];
@@ -38,21 +38,25 @@ impl MadeUp {
     }
 
     /// Replaces one number of each answer.
-    pub fn set_column(&mut self, column: usize, numbers: &[f64]) {
+    pub(crate) fn set_column(&mut self, column: usize, numbers: &[f64]) {
         for (block, numbers) in self.blocks.iter_mut().zip(numbers.chunks(LANES)) {
             block[column][..numbers.len()].copy_from_slice(numbers);
         }
     }
 
     /// The decision for each answer.
-    pub fn decide(&self, program: &Program<'_>) -> Vec<Decision> {
+    pub(crate) fn decide(&self, program: &Program<'_>) -> Vec<Decision> {
         self.read_each(program, |machine, lane| {
             program.verdicts(machine).get(lane).unwrap_or(Decision::Ask)
         })
     }
 
     /// For each answer, how the left side of `comparison` stands to the right.
-    pub fn order_sides(&self, program: &Program<'_>, comparison: &Expr) -> Vec<Option<Ordering>> {
+    pub(crate) fn order_sides(
+        &self,
+        program: &Program<'_>,
+        comparison: &Expr,
+    ) -> Vec<Option<Ordering>> {
         let left = program.nodes[comparison.parts[0].id];
         let right = program.nodes[comparison.parts[1].id];
         self.read_each(program, |machine, lane| {

@@ -25,15 +25,15 @@ mod text_only;
 mod thresholds;
 mod what_if;
 
-pub use block::Standing;
-pub use cases::Cases;
-pub use flips::{Flips, from_ordinal, ordinal};
-pub use judge::{Judge, Working};
+pub(crate) use block::Standing;
+pub(crate) use cases::Cases;
+pub(crate) use flips::{Flips, from_ordinal, ordinal};
+pub(crate) use judge::{Judge, Working};
 
-pub use made_up::MadeUp;
-pub use program::{Mutation, Program};
-pub use reasons::{Cause, Judgement};
-pub use spread::{ASSUMED_NOISE, Spread};
-pub use sweeps::{Change, Course, Stops};
+pub(crate) use made_up::MadeUp;
+pub(crate) use program::{Mutation, Program};
+pub(crate) use reasons::{Cause, Judgement};
+pub(crate) use spread::{ASSUMED_NOISE, Spread};
+pub(crate) use sweeps::{Change, Course, Stops};
 pub(super) use text_only::TextProgram;
-pub use what_if::{Alteration, Edit};
+pub(crate) use what_if::{Alteration, Edit};

@@ -21,7 +21,7 @@ const BLOCKS_PER_PASS: usize = 256;
 
 /// What one mutant does to the dataset.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct MutantEffect {
+pub(crate) struct MutantEffect {
     pub calls_changed: u64,
     /// Calls that their text settles now, and that would then need an answer which they don't have.
     pub calls_unanswered: u64,
@@ -151,7 +151,7 @@ impl<'a> Baseline<'a> {
 
 impl Cases {
     /// The effect of each of `mutants`, which are a rule's position and a change to that rule.
-    pub fn try_mutants(
+    pub(crate) fn try_mutants(
         &self,
         guard: &Guard,
         settings: &Settings,

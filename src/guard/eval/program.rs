@@ -10,7 +10,7 @@ use crate::guard::{Guard, Settings};
 
 /// A change to one node of the rules, by [`Expr::id`](crate::guard::expr::Expr::id).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mutation {
+pub(crate) enum Mutation {
     /// A condition is always true or always false.
     Force(usize, bool),
     /// A member of a `max`, `min` or `sum` is left out.
@@ -19,7 +19,7 @@ pub enum Mutation {
 
 /// A guard's rules, with each parameter either fixed or an axis that can change between runs.
 #[derive(Debug)]
-pub struct Program<'g> {
+pub(crate) struct Program<'g> {
     pub guard: &'g Guard,
     pub(super) code: Code,
     /// Where each node's value is, by id.
@@ -33,20 +33,20 @@ pub struct Program<'g> {
 }
 
 impl<'g> Program<'g> {
-    pub fn new(guard: &'g Guard, settings: &Settings) -> Self {
+    pub(crate) fn new(guard: &'g Guard, settings: &Settings) -> Self {
         Self::with_axes(guard, settings, &[])
     }
 
-    pub fn with_axes(guard: &'g Guard, settings: &Settings, axes: &[ParamKey]) -> Self {
+    pub(crate) fn with_axes(guard: &'g Guard, settings: &Settings, axes: &[ParamKey]) -> Self {
         Self::compile(guard, Compiler::new(settings, axes, None))
     }
 
-    pub fn mutant(guard: &'g Guard, settings: &Settings, mutation: Mutation) -> Self {
+    pub(crate) fn mutant(guard: &'g Guard, settings: &Settings, mutation: Mutation) -> Self {
         Self::compile(guard, Compiler::new(settings, &[], Some(mutation)))
     }
 
     /// Whether a rule could divide by zero.
-    pub fn divides(&self) -> bool {
+    pub(crate) fn divides(&self) -> bool {
         self.divides_by_zero != FALSE
     }
 

@@ -8,7 +8,7 @@ use crate::guard::expr::{Arith, Expr, Kind};
 
 /// What decided a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
+pub(crate) enum Cause {
     /// The rule at this position in the guard.
     Rule(u32),
     Otherwise,
@@ -24,9 +24,10 @@ const DIVISION_BY_ZERO: &str = "division-by-zero";
 
 impl Cause {
     /// The names that no rule may take.
-    pub const BUILT_IN_NAMES: [&str; 4] = [OTHERWISE, TOO_LONG, NOT_MATCHED, DIVISION_BY_ZERO];
+    pub(crate) const BUILT_IN_NAMES: [&str; 4] =
+        [OTHERWISE, TOO_LONG, NOT_MATCHED, DIVISION_BY_ZERO];
 
-    pub fn name(self, guard: &Guard) -> &str {
+    pub(crate) fn name(self, guard: &Guard) -> &str {
         match self {
             Self::Rule(rule) => &guard.rules[rule as usize].name,
             Self::Otherwise => OTHERWISE,
@@ -36,7 +37,7 @@ impl Cause {
         }
     }
 
-    pub fn decision(self, guard: &Guard) -> Decision {
+    pub(crate) fn decision(self, guard: &Guard) -> Decision {
         match self {
             Self::Rule(rule) => guard.rules[rule as usize].then,
             Self::Otherwise => guard.otherwise,
@@ -47,21 +48,21 @@ impl Cause {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Reason {
+pub(crate) struct Reason {
     pub question: usize,
     /// It came from a chained comparison, which puts an answer between a yes and a no.
     pub unsure: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Judgement {
+pub(crate) struct Judgement {
     pub decision: Decision,
     pub cause: Cause,
     pub reasons: Vec<Reason>,
 }
 
 impl Judgement {
-    pub fn without_reasons(cause: Cause, guard: &Guard) -> Self {
+    pub(crate) fn without_reasons(cause: Cause, guard: &Guard) -> Self {
         Self {
             decision: cause.decision(guard),
             cause,
@@ -69,7 +70,7 @@ impl Judgement {
         }
     }
 
-    pub fn reason_names<'g>(&self, guard: &'g Guard) -> Vec<&'g str> {
+    pub(crate) fn reason_names<'g>(&self, guard: &'g Guard) -> Vec<&'g str> {
         self.reasons
             .iter()
             .map(|reason| guard.questions.list[reason.question].name.as_str())
@@ -78,7 +79,7 @@ impl Judgement {
 }
 
 impl Working<'_> {
-    pub fn cause(&self) -> Cause {
+    pub(crate) fn cause(&self) -> Cause {
         let is_set = |register: usize| has_lane(self.machine.mask(register), self.lane);
         if is_set(self.program.divides_by_zero) {
             return Cause::DivisionByZero;
@@ -90,7 +91,7 @@ impl Working<'_> {
         }
     }
 
-    pub fn judgement(&self) -> Judgement {
+    pub(crate) fn judgement(&self) -> Judgement {
         let cause = self.cause();
         let mut judgement = Judgement::without_reasons(cause, self.guard());
         if let Cause::Rule(rule) = cause {
@@ -101,7 +102,7 @@ impl Working<'_> {
     }
 
     /// The questions that give a comparison's two sides their values, whether or not it holds.
-    pub fn questions_compared(&self, comparison: &Expr) -> Vec<usize> {
+    pub(crate) fn questions_compared(&self, comparison: &Expr) -> Vec<usize> {
         let mut reasons = Vec::new();
         for side in &comparison.parts {
             self.add_reasons(side, false, &mut reasons);

@@ -6,20 +6,20 @@ use super::machine::Machine;
 use super::program::Program;
 
 #[derive(Debug, Clone)]
-pub struct Runner<'p> {
+pub(crate) struct Runner<'p> {
     pub program: &'p Program<'p>,
     machines: Vec<Machine<'p>>,
 }
 
 impl<'p> Runner<'p> {
-    pub fn new(program: &'p Program<'p>) -> Self {
+    pub(crate) fn new(program: &'p Program<'p>) -> Self {
         Self {
             program,
             machines: Vec::new(),
         }
     }
 
-    pub fn load(&mut self, block: &Block) {
+    pub(crate) fn load(&mut self, block: &Block) {
         let code = &self.program.code;
         self.machines
             .resize_with(block.layer_count(), || Machine::new(code));
@@ -29,16 +29,16 @@ impl<'p> Runner<'p> {
     }
 
     /// The machine of each layer.
-    pub fn machines(&self) -> &[Machine<'p>] {
+    pub(crate) fn machines(&self) -> &[Machine<'p>] {
         &self.machines
     }
 
-    pub fn machines_mut(&mut self) -> &mut [Machine<'p>] {
+    pub(crate) fn machines_mut(&mut self) -> &mut [Machine<'p>] {
         &mut self.machines
     }
 
     /// Puts every lane at `point`, which has a value for each axis.
-    pub fn move_to(&mut self, point: &[f64]) {
+    pub(crate) fn move_to(&mut self, point: &[f64]) {
         for machine in &mut self.machines {
             for (axis, &value) in point.iter().enumerate() {
                 machine.axis(axis).fill(value);
@@ -47,14 +47,14 @@ impl<'p> Runner<'p> {
     }
 
     /// Gives each lane a value of its own for one axis.
-    pub fn set_axis(&mut self, axis: usize, values: &Lanes) {
+    pub(crate) fn set_axis(&mut self, axis: usize, values: &Lanes) {
         for machine in &mut self.machines {
             *machine.axis(axis) = *values;
         }
     }
 
     /// Every decision that one of a lane's answers leads to.
-    pub fn run(&mut self) -> Verdicts {
+    pub(crate) fn run(&mut self) -> Verdicts {
         let mut verdicts = Verdicts::default();
         for machine in &mut self.machines {
             machine.run();
@@ -64,7 +64,7 @@ impl<'p> Runner<'p> {
     }
 
     /// The first layer that gave a lane the decision that it has in `decided`, in the last run.
-    pub fn deciding_layer(&self, decided: Verdicts, lane: usize) -> usize {
+    pub(crate) fn deciding_layer(&self, decided: Verdicts, lane: usize) -> usize {
         let agrees =
             |machine: &Machine<'_>| self.program.verdicts(machine).get(lane) == decided.get(lane);
         self.machines.iter().position(agrees).unwrap_or(0)

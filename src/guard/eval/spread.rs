@@ -5,14 +5,14 @@ use crate::domain::{Field, Percentiles};
 use crate::guard::Guard;
 
 /// About how much an answer varies between two requests, where that has not been measured.
-pub const ASSUMED_NOISE: f64 = 0.03;
+pub(crate) const ASSUMED_NOISE: f64 = 0.03;
 
 /// With fewer repeated calls than this, the 95th percentile is only the largest that happened to be seen.
 const ENOUGH_REPEATED_CALLS: usize = 20;
 
 /// How far apart the answers to one request lie, for each answer column.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Spread {
+pub(crate) struct Spread {
     /// How many calls have several answers.
     pub repeated_calls: usize,
     by_column: Vec<Option<f64>>,
@@ -21,7 +21,7 @@ pub struct Spread {
 }
 
 impl Spread {
-    pub fn measure(cases: &Cases, guard: &Guard) -> Self {
+    pub(crate) fn measure(cases: &Cases, guard: &Guard) -> Self {
         let columns = &guard.questions.columns;
         let repeated = cases.repeated();
         let mut gaps = vec![Vec::new(); columns.len()];
@@ -48,12 +48,12 @@ impl Spread {
     }
 
     /// The gap between a call's highest and lowest answer that 95% of the repeated calls stay within.
-    pub fn measured(&self, column: usize) -> Option<f64> {
+    pub(crate) fn measured(&self, column: usize) -> Option<f64> {
         self.by_column.get(column).copied().flatten()
     }
 
     /// How far to expect an answer to move. A few repeats can raise the assumed figure, but not lower it.
-    pub fn noise(&self, column: usize) -> f64 {
+    pub(crate) fn noise(&self, column: usize) -> f64 {
         match self.measured(column) {
             Some(measured) if self.is_representative => measured,
             Some(measured) => measured.max(ASSUMED_NOISE),

@@ -17,7 +17,7 @@ const POINTS_PER_PASS: usize = 256;
 
 /// From `at` on, `call` gets `after`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Change {
+pub(crate) struct Change {
     pub at: f64,
     pub call: u32,
     pub before: Decision,
@@ -26,7 +26,7 @@ pub struct Change {
 
 /// The values of an axis at which calls are decided again.
 #[derive(Debug)]
-pub enum Stops {
+pub(crate) enum Stops {
     /// For each call, every value at which one of its comparisons flips.
     Exact(Flips),
     /// The same rising values for all calls.
@@ -35,7 +35,7 @@ pub enum Stops {
 
 /// One axis of a program, over a range.
 #[derive(Debug)]
-pub struct Course<'a> {
+pub(crate) struct Course<'a> {
     pub program: &'a Program<'a>,
     pub axis: usize,
     pub from: f64,
@@ -45,7 +45,7 @@ pub struct Course<'a> {
 
 impl Cases {
     /// The matrix at each of `points`, which have a value for each of the program's axes.
-    pub fn matrices_at(&self, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Matrix> {
+    pub(crate) fn matrices_at(&self, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Matrix> {
         points
             .par_chunks(POINTS_PER_PASS)
             .flat_map_iter(|points| self.matrices_in_one_pass(program, points))
@@ -82,7 +82,7 @@ impl Cases {
 impl Course<'_> {
     /// The matrix at the start, and every change of a decision after it, in no order.
     /// The other axes are held at `point`.
-    pub fn changes(&self, cases: &Cases, point: &[f64]) -> (Matrix, Vec<Change>) {
+    pub(crate) fn changes(&self, cases: &Cases, point: &[f64]) -> (Matrix, Vec<Change>) {
         let blocks_per_part = 4 * BLOCKS_PER_TASK;
         let parts: Vec<(Matrix, Vec<Change>)> = cases
             .blocks
@@ -131,7 +131,7 @@ impl Course<'_> {
 
     /// For each call, what decides it at the start, and each value from which something else does.
     /// The program must have no other axis.
-    pub fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
+    pub(crate) fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
         let mut causes: Vec<Vec<(f64, Cause)>> = cases
             .blocks
             .par_iter()

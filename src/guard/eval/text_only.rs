@@ -15,7 +15,7 @@ use crate::guard::{Guard, Rule, Settings};
 
 /// The masks that bound a condition.
 #[derive(Debug, Clone, Copy)]
-pub struct Bounds {
+pub(crate) struct Bounds {
     surely: Register,
     maybe: Register,
     may_raise: Register,
@@ -31,7 +31,7 @@ impl Bounds {
     }
 
     /// Everything that a rule with these bounds might do.
-    pub fn effect(self, machine: &Machine<'_>, then: Decision) -> Effect {
+    pub(crate) fn effect(self, machine: &Machine<'_>, then: Decision) -> Effect {
         // A division by zero must be seen when it happens, so it never counts as settled.
         let unsettled = Verdicts::anything(machine.mask(self.may_raise));
         Effect {
@@ -42,7 +42,7 @@ impl Bounds {
 }
 
 impl Compiler<'_> {
-    pub fn bounds(&mut self, condition: &Expr) -> Bounds {
+    pub(crate) fn bounds(&mut self, condition: &Expr) -> Bounds {
         let is_forced = matches!(self.mutation, Some(Mutation::Force(id, _)) if id == condition.id);
         if is_forced {
             return self.known(condition);
@@ -110,7 +110,7 @@ fn may_divide_by_zero(node: &Expr) -> bool {
 
 /// What a call's facts tell of its decision.
 #[derive(Debug, Clone, Copy)]
-pub struct Outlook {
+pub(crate) struct Outlook {
     /// If every answer would lead to one decision, the first rule that holds whatever the answers.
     pub settled_by: Option<Cause>,
     pub may_allow: bool,
@@ -118,14 +118,14 @@ pub struct Outlook {
 
 /// A guard's rules, compiled to read only facts.
 #[derive(Debug)]
-pub struct TextProgram {
+pub(crate) struct TextProgram {
     code: Code,
     rules: Vec<(Bounds, Decision)>,
     otherwise: Decision,
 }
 
 impl TextProgram {
-    pub fn new(rules: &[Rule], otherwise: Decision) -> Self {
+    pub(crate) fn new(rules: &[Rule], otherwise: Decision) -> Self {
         let mut compiler = Compiler::new(&Settings::default(), &[], None);
         let rules = rules
             .iter()
@@ -138,7 +138,7 @@ impl TextProgram {
         }
     }
 
-    pub fn outlook(&self, facts: &[bool]) -> Outlook {
+    pub(crate) fn outlook(&self, facts: &[bool]) -> Outlook {
         let mut machine = Machine::new(&self.code);
         machine.load_one(&[], facts);
         let mut so_far = Effect::nothing();
@@ -162,7 +162,7 @@ impl TextProgram {
 impl Guard {
     /// For each condition, by its id, whether it holds for a call with these facts, if no answer or
     /// parameter bears on that.
-    pub fn known_from_text(&self, facts: &[bool]) -> Vec<Option<bool>> {
+    pub(crate) fn known_from_text(&self, facts: &[bool]) -> Vec<Option<bool>> {
         let mut compiler = Compiler::new(&Settings::default(), &[], None);
         let mut conditions = Vec::new();
         for node in self.rules.iter().flat_map(|rule| rule.when.walk()) {

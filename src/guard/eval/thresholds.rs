@@ -6,7 +6,7 @@ use crate::guard::expr::{Arith, Expr, Kind};
 
 impl Program<'_> {
     /// For each answer column, the fixed numbers that it is compared with, alone or in a `max` or `min`.
-    pub fn thresholds(&self) -> Vec<Vec<f64>> {
+    pub(crate) fn thresholds(&self) -> Vec<Vec<f64>> {
         // A fixed number is the same for every call, so any call will do.
         let facts = vec![false; self.guard.facts.len()];
         let answers = vec![0.0; self.guard.questions.columns.len()];

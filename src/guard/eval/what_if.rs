@@ -8,18 +8,18 @@ use super::runner::Runner;
 
 /// A change to one number of every answer.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Edit {
+pub(crate) enum Edit {
     Set(f64),
     /// Adds this much, but stays within what the column can hold.
     Shift(f64),
 }
 
 /// Edits that are made together, each with its column.
-pub type Alteration = Vec<(usize, Edit)>;
+pub(crate) type Alteration = Vec<(usize, Edit)>;
 
 impl Cases {
     /// The calls that are stopped now, but allowed under one of the `alterations`.
-    pub fn allowed_under_any(
+    pub(crate) fn allowed_under_any(
         &self,
         program: &Program<'_>,
         alterations: &[Alteration],
@@ -28,7 +28,7 @@ impl Cases {
     }
 
     /// The calls whose decision changes under one of the `alterations`.
-    pub fn changed_under_any(
+    pub(crate) fn changed_under_any(
         &self,
         program: &Program<'_>,
         alterations: &[Alteration],

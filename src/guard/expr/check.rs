@@ -20,7 +20,7 @@ const MAX_TERMS: usize = 100_000;
 const MAX_INLINED_DEPTH: usize = 2 * MAX_DEPTH;
 
 #[derive(Debug)]
-pub struct Checker<'a> {
+pub(crate) struct Checker<'a> {
     pub(super) names: Names<'a>,
     pub facts: IndexSet<Fact>,
     /// The number of ids given out.
@@ -32,7 +32,7 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(names: Names<'a>) -> Self {
+    pub(crate) fn new(names: Names<'a>) -> Self {
         Self {
             names,
             facts: IndexSet::new(),
@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a rule's `when`.
-    pub fn rule(&mut self, written: &Written) -> Result<Expr> {
+    pub(crate) fn rule(&mut self, written: &Written) -> Result<Expr> {
         let locate = |mistake| written.locate(mistake);
         let mut expr = self.whole(written)?.condition().map_err(locate)?;
         self.give_ids(&mut expr, 0).map_err(locate)?;
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a define on its own, so that an unused one can't hide a mistake.
-    pub fn define(&mut self, name: &'a str, written: &Written) -> Result<()> {
+    pub(crate) fn define(&mut self, name: &'a str, written: &Written) -> Result<()> {
         let facts_before = self.facts.len();
         self.inline(name, written)?;
         // Only the facts of rules are worked out for each call.

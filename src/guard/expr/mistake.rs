@@ -5,31 +5,31 @@ use std::ops::Range;
 use crate::error::{Error, Place};
 
 /// Bytes of an expression's text.
-pub type Span = Range<usize>;
+pub(crate) type Span = Range<usize>;
 
 /// How deep brackets and operators may nest. Parsing recurses, so this protects the stack.
-pub const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
 /// An error in a part of an expression.
 #[derive(Debug)]
-pub struct Mistake {
+pub(crate) struct Mistake {
     span: Span,
     error: Error,
 }
 
 impl Mistake {
-    pub fn new(span: &Span, error: Error) -> Self {
+    pub(crate) fn new(span: &Span, error: Error) -> Self {
         Self {
             span: span.clone(),
             error,
         }
     }
 
-    pub fn saying(span: &Span, message: impl std::fmt::Display) -> Self {
+    pub(crate) fn saying(span: &Span, message: impl std::fmt::Display) -> Self {
         Self::new(span, Error::input(message))
     }
 
-    pub fn too_deep(span: &Span) -> Self {
+    pub(crate) fn too_deep(span: &Span) -> Self {
         let message = format!("the expression nests deeper than the limit of {MAX_DEPTH}");
         Self::saying(span, message)
     }
@@ -37,7 +37,7 @@ impl Mistake {
 
 /// An expression and where its TOML string stands in the guard file.
 #[derive(Debug)]
-pub struct Written {
+pub(crate) struct Written {
     pub text: String,
     pub place: Place,
 }

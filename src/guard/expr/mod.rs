@@ -12,7 +12,7 @@ mod syntax;
 mod tree;
 mod value;
 
-pub use check::Checker;
-pub use mistake::Written;
-pub use names::Names;
-pub use tree::{Arith, Comparison, Expr, Kind, ParamKey};
+pub(crate) use check::Checker;
+pub(crate) use mistake::Written;
+pub(crate) use names::Names;
+pub(crate) use tree::{Arith, Comparison, Expr, Kind, ParamKey};

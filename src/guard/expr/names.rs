@@ -16,7 +16,7 @@ const BUILT_IN: [&str; 6] = ["tool", "task", "project", "input", "True", "False"
 
 /// Everything that a guard file gives a name to.
 #[derive(Debug, Clone, Copy)]
-pub struct Names<'a> {
+pub(crate) struct Names<'a> {
     pub questions: &'a Questions,
     pub params: &'a [String],
     pub groups: &'a IndexMap<String, Vec<usize>>,
@@ -24,7 +24,7 @@ pub struct Names<'a> {
 }
 
 impl Names<'_> {
-    pub fn is_reserved(name: &str) -> bool {
+    pub(crate) fn is_reserved(name: &str) -> bool {
         BUILT_IN.contains(&name) || KEYWORDS.contains(&name)
     }
 

@@ -7,7 +7,7 @@ use super::tree::{Arith, Comparison};
 
 type Parsed<T = Syntax> = Result<T, Mistake>;
 
-pub fn parse(text: &str) -> Parsed {
+pub(crate) fn parse(text: &str) -> Parsed {
     let mut parser = Parser {
         tokens: Scanner::new(text),
         depth: 0,

@@ -3,7 +3,7 @@
 use super::mistake::Mistake;
 use crate::error::{Error, quoted};
 
-pub const KEYWORDS: [&str; 7] = ["and", "or", "not", "in", "for", "if", "else"];
+pub(crate) const KEYWORDS: [&str; 7] = ["and", "or", "not", "in", "for", "if", "else"];
 
 /// Operators that people bring from other languages, and what they are here.
 const FOREIGN: [(&str, &str); 12] = [
@@ -24,37 +24,37 @@ const FOREIGN: [(&str, &str); 12] = [
 /// These also start `==` and `!=`, so they are mistakes only where nothing else fits.
 const HALVES: [(&str, &str); 2] = [("=", "=="), ("!", "not")];
 
-pub fn is_word_char(character: char) -> bool {
+pub(crate) fn is_word_char(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     text: &'a str,
     /// Where the last token ended.
     pub end: usize,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { text, end: 0 }
     }
 
     /// Where the next token starts.
-    pub fn start(&self) -> usize {
+    pub(crate) fn start(&self) -> usize {
         self.text.len() - self.rest().len()
     }
 
-    pub fn is_at_end(&self) -> bool {
+    pub(crate) fn is_at_end(&self) -> bool {
         self.rest().is_empty()
     }
 
-    pub fn is_at_foreign_operator(&self) -> bool {
+    pub(crate) fn is_at_foreign_operator(&self) -> bool {
         let rest = self.rest();
         FOREIGN.iter().any(|(typed, _)| rest.starts_with(typed))
     }
 
-    pub fn symbol(&mut self, symbol: &str) -> bool {
+    pub(crate) fn symbol(&mut self, symbol: &str) -> bool {
         let is_next = self.rest().starts_with(symbol);
         if is_next {
             self.take(symbol.len());
@@ -62,11 +62,11 @@ impl<'a> Scanner<'a> {
         is_next
     }
 
-    pub fn keyword(&mut self, keyword: &str) -> bool {
+    pub(crate) fn keyword(&mut self, keyword: &str) -> bool {
         self.next_word() == keyword && self.symbol(keyword)
     }
 
-    pub fn name(&mut self) -> Result<String, Mistake> {
+    pub(crate) fn name(&mut self) -> Result<String, Mistake> {
         let word = self.next_word();
         if word.is_empty() || word.starts_with(char::is_numeric) || KEYWORDS.contains(&word) {
             return Err(self.expected("a name, a number or text"));
@@ -75,14 +75,14 @@ impl<'a> Scanner<'a> {
         Ok(word.into())
     }
 
-    pub fn close(&mut self, bracket: &str) -> Result<(), Mistake> {
+    pub(crate) fn close(&mut self, bracket: &str) -> Result<(), Mistake> {
         if self.symbol(bracket) {
             return Ok(());
         }
         Err(self.expected(&format!("`{bracket}`")))
     }
 
-    pub fn number(&mut self) -> Option<f64> {
+    pub(crate) fn number(&mut self) -> Option<f64> {
         let rest = self.rest();
         let mut after = after_digits(rest);
         if let Some(decimals) = after.strip_prefix('.') {
@@ -101,7 +101,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// A string literal's text. As in Python, an unknown escape keeps its backslash.
-    pub fn string(&mut self) -> Result<Option<String>, Mistake> {
+    pub(crate) fn string(&mut self) -> Result<Option<String>, Mistake> {
         let start = self.start();
         let is_raw = self.rest().starts_with(['r', 'R']);
         let mut characters = self.text[start + usize::from(is_raw)..].chars();
@@ -147,7 +147,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The mistake that the next token is not `what`.
-    pub fn expected(&self, what: &str) -> Mistake {
+    pub(crate) fn expected(&self, what: &str) -> Mistake {
         let rest = self.rest();
         let mut slips = FOREIGN.into_iter().chain(HALVES);
         let slip = slips.find(|(typed, _)| rest.starts_with(typed));

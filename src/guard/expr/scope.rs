@@ -10,27 +10,27 @@ use super::value::Typed;
 const MAX_LABEL_WORDS: usize = 200;
 const MAX_LABEL_CHARS: usize = 400;
 
-pub struct Scope<'a> {
+pub(crate) struct Scope<'a> {
     text: &'a str,
     /// The innermost is last.
     pub variables: Vec<(String, Typed)>,
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self {
             text,
             variables: Vec::new(),
         }
     }
 
-    pub fn variable(&self, name: &str) -> Option<&Typed> {
+    pub(crate) fn variable(&self, name: &str) -> Option<&Typed> {
         let (_, value) = self.variables.iter().rfind(|(own, _)| own == name)?;
         Some(value)
     }
 
     /// The text at `span`, on one line, with each variable replaced by what it stands for.
-    pub fn label(&self, span: &Span) -> Arc<str> {
+    pub(crate) fn label(&self, span: &Span) -> Arc<str> {
         let ends_word = |character: char| !is_word_char(character);
         let pieces = self.text[span.clone()].split_inclusive(ends_word);
         let mut label = String::new();

@@ -4,13 +4,13 @@ use super::mistake::Span;
 use super::tree::{Arith, Comparison};
 
 #[derive(Debug)]
-pub struct Syntax {
+pub(crate) struct Syntax {
     pub span: Span,
     pub form: Form,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub(crate) enum Form {
     Number(f64),
     Text(String),
     Name(String),
@@ -32,7 +32,7 @@ pub enum Form {
 
 /// `item for variable in over if only_if`
 #[derive(Debug)]
-pub struct Generator {
+pub(crate) struct Generator {
     pub item: Syntax,
     pub variable: String,
     pub over: Syntax,
@@ -40,7 +40,7 @@ pub struct Generator {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Relation {
+pub(crate) enum Relation {
     Is(Comparison),
     In,
     NotIn,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Arith {
+pub(crate) enum Arith {
     Add,
     Subtract,
     Multiply,
@@ -13,7 +13,7 @@ pub enum Arith {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Comparison {
+pub(crate) enum Comparison {
     LessOrEqual,
     GreaterOrEqual,
     Equal,
@@ -24,7 +24,7 @@ pub enum Comparison {
 
 impl Comparison {
     /// Longer symbols come first, as a parser must try them.
-    pub const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self::LessOrEqual,
         Self::GreaterOrEqual,
         Self::Equal,
@@ -33,7 +33,7 @@ impl Comparison {
         Self::Greater,
     ];
 
-    pub fn symbol(self) -> &'static str {
+    pub(crate) fn symbol(self) -> &'static str {
         match self {
             Self::LessOrEqual => "<=",
             Self::GreaterOrEqual => ">=",
@@ -47,13 +47,13 @@ impl Comparison {
 
 /// A parameter, or its value for one question: `SURE` or `SURE.secrets`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ParamKey {
+pub(crate) struct ParamKey {
     pub param: usize,
     pub question: Option<usize>,
 }
 
 impl ParamKey {
-    pub fn bare(self) -> Self {
+    pub(crate) fn bare(self) -> Self {
         Self {
             question: None,
             ..self
@@ -62,7 +62,7 @@ impl ParamKey {
 }
 
 #[derive(Debug, Clone)]
-pub struct Expr {
+pub(crate) struct Expr {
     /// Unique in its guard.
     pub id: usize,
     /// As the user wrote it, with generator variables filled in.
@@ -72,7 +72,7 @@ pub struct Expr {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Number(f64),
     Param(ParamKey),
     /// A column of the answers.
@@ -108,7 +108,7 @@ impl Expr {
         Self::new(kind, Vec::new())
     }
 
-    pub fn is_condition(&self) -> bool {
+    pub(crate) fn is_condition(&self) -> bool {
         !matches!(
             self.kind,
             Kind::Number(_) | Kind::Param(_) | Kind::Answer(_) | Kind::Fold(_) | Kind::When
@@ -116,7 +116,7 @@ impl Expr {
     }
 
     /// This node and all below it, in the order written.
-    pub fn walk(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn walk(&self) -> impl Iterator<Item = &Expr> {
         let mut stack = vec![self];
         std::iter::from_fn(move || {
             let next = stack.pop()?;
@@ -126,7 +126,7 @@ impl Expr {
     }
 
     /// The answer columns read at or below this node, with repeats.
-    pub fn columns(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
         self.walk().filter_map(|node| match node.kind {
             Kind::Answer(column) => Some(column),
             _ => None,

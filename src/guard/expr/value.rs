@@ -11,14 +11,14 @@ const A_CONDITION: &str = "a condition";
 
 /// A value, with how and where it was written.
 #[derive(Debug, Clone)]
-pub struct Typed {
+pub(crate) struct Typed {
     pub value: Value,
     pub label: Arc<str>,
     pub span: Span,
 }
 
 #[derive(Debug, Clone)]
-pub enum Value {
+pub(crate) enum Value {
     /// A number or a condition.
     Expr(Expr),
     Text(Text),
@@ -32,17 +32,17 @@ pub enum Value {
 
 /// An item of a list, with the `if` of the generator that made it.
 #[derive(Debug, Clone)]
-pub struct Member {
+pub(crate) struct Member {
     pub item: Typed,
     pub only_if: Option<Expr>,
 }
 
 impl Value {
-    pub fn leaf(kind: Kind) -> Self {
+    pub(crate) fn leaf(kind: Kind) -> Self {
         Self::Expr(Expr::leaf(kind))
     }
 
-    pub fn node(kind: Kind, parts: Vec<Expr>) -> Self {
+    pub(crate) fn node(kind: Kind, parts: Vec<Expr>) -> Self {
         Self::Expr(Expr::new(kind, parts))
     }
 
@@ -60,7 +60,7 @@ impl Value {
 
 impl Typed {
     /// The mistake that this is not what was `expected`.
-    pub fn mismatch(&self, expected: &str) -> Mistake {
+    pub(crate) fn mismatch(&self, expected: &str) -> Mistake {
         let label = &self.label;
         let found = self.value.type_name();
         let error = Error::input(format!(
@@ -86,7 +86,7 @@ impl Typed {
         Mistake::new(&self.span, error)
     }
 
-    pub fn condition(self) -> Result<Expr, Mistake> {
+    pub(crate) fn condition(self) -> Result<Expr, Mistake> {
         match self.value {
             Value::Expr(expr) if expr.is_condition() => Ok(expr.labelled(self.label)),
             _ => Err(self.mismatch(A_CONDITION)),
@@ -94,7 +94,7 @@ impl Typed {
     }
 
     /// As in Python, a condition counts as 1 or 0.
-    pub fn number(self) -> Result<Expr, Mistake> {
+    pub(crate) fn number(self) -> Result<Expr, Mistake> {
         let Value::Expr(expr) = self.value else {
             return Err(self.mismatch("a number"));
         };
@@ -106,7 +106,7 @@ impl Typed {
         Ok(Expr::new(Kind::When, vec![expr, one]).labelled(self.label))
     }
 
-    pub fn members(self) -> Result<Vec<Member>, Mistake> {
+    pub(crate) fn members(self) -> Result<Vec<Member>, Mistake> {
         match self.value {
             Value::List(members) => Ok(members),
             _ => Err(self.mismatch("a list or a group")),
@@ -114,7 +114,7 @@ impl Typed {
     }
 
     /// Points an inlined define, and all in it, at the name that stood for it.
-    pub fn move_to(&mut self, span: &Span) {
+    pub(crate) fn move_to(&mut self, span: &Span) {
         self.span = span.clone();
         if let Value::List(members) = &mut self.value {
             for member in members {
@@ -123,12 +123,12 @@ impl Typed {
         }
     }
 
-    pub fn is_text(&self) -> bool {
+    pub(crate) fn is_text(&self) -> bool {
         matches!(self.value, Value::Text(_) | Value::Choice(_))
     }
 
     /// How many nodes a copy would make.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         match &self.value {
             Value::Expr(expr) => expr.walk().count(),
             Value::List(members) => 1 + members.iter().map(Member::size).sum::<usize>(),
@@ -138,7 +138,7 @@ impl Typed {
 }
 
 impl Member {
-    pub fn always(item: Typed) -> Self {
+    pub(crate) fn always(item: Typed) -> Self {
         Self {
             item,
             only_if: None,
@@ -146,7 +146,7 @@ impl Member {
     }
 
     /// The item, where the list must have a fixed length.
-    pub fn certain(self) -> Result<Typed, Mistake> {
+    pub(crate) fn certain(self) -> Result<Typed, Mistake> {
         if self.only_if.is_some() {
             let message = "a generator with `if` works only in any, all and sum";
             return Err(Mistake::saying(&self.item.span, message));

@@ -14,11 +14,11 @@ use crate::domain::Call;
 use crate::domain::tool::{absolute_path, has_absolute_path};
 use crate::error::Result;
 use needles::PatternSet;
-pub use pattern::Pattern;
+pub(crate) use pattern::Pattern;
 
 /// Text that is known without asking the model.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Text {
+pub(crate) enum Text {
     Literal(String),
     Tool,
     Task,
@@ -53,7 +53,7 @@ impl Text {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Fact {
+pub(crate) enum Fact {
     Equal(Text, Text),
     /// The first text occurs in the second.
     Within(Text, Text),
@@ -62,7 +62,7 @@ pub enum Fact {
 
 impl Fact {
     /// Works out this fact alone. [`Facts::read`] is faster for several.
-    pub fn holds(&self, call: &Call<'_>) -> bool {
+    pub(crate) fn holds(&self, call: &Call<'_>) -> bool {
         match self {
             Self::Equal(left, right) => left.of(call) == right.of(call),
             Self::Within(part, whole) => whole.of(call).contains(&*part.of(call)),
@@ -71,7 +71,7 @@ impl Fact {
     }
 
     /// Whether it holds, if that is the same for every call.
-    pub fn constant(&self) -> Option<bool> {
+    pub(crate) fn constant(&self) -> Option<bool> {
         use Text::Literal;
         match self {
             Self::Equal(Literal(left), Literal(right)) => Some(left == right),
@@ -101,7 +101,7 @@ struct Search {
 
 /// A guard's facts, arranged so that each text is taken from a call once.
 #[derive(Debug)]
-pub struct Facts {
+pub(crate) struct Facts {
     list: Vec<Fact>,
     texts: IndexSet<Text>,
     equal: Vec<Pair>,
@@ -110,7 +110,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn new(list: Vec<Fact>) -> Result<Self> {
+    pub(crate) fn new(list: Vec<Fact>) -> Result<Self> {
         let mut texts = IndexSet::new();
         let mut position = |text: &Text| texts.insert_full(text.clone()).0;
         let mut equal = Vec::new();
@@ -152,26 +152,26 @@ impl Facts {
         })
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.list.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Fact> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Fact> {
         self.list.iter()
     }
 
     /// Every text that a fact reads.
-    pub fn texts(&self) -> impl ExactSizeIterator<Item = &Text> {
+    pub(crate) fn texts(&self) -> impl ExactSizeIterator<Item = &Text> {
         self.texts.iter()
     }
 
     /// What each of [`Self::texts`] is for a call.
-    pub fn read<'a>(&'a self, call: &'a Call<'_>) -> Vec<Cow<'a, str>> {
+    pub(crate) fn read<'a>(&'a self, call: &'a Call<'_>) -> Vec<Cow<'a, str>> {
         self.texts.iter().map(|text| text.of(call)).collect()
     }
 
     /// Whether some fact would come out otherwise if the call's `file_path` were absolute.
-    pub fn hinge_on_relative_path(&self, call: &Call<'_>, texts: &[Cow<'_, str>]) -> bool {
+    pub(crate) fn hinge_on_relative_path(&self, call: &Call<'_>, texts: &[Cow<'_, str>]) -> bool {
         let is_relative = |(source, text): (&Text, &Cow<'_, str>)| {
             source.is_file_path(call, text)
                 && !text.starts_with(['/', '\\', '~'])
@@ -186,7 +186,7 @@ impl Facts {
     }
 
     /// The positions of the facts that hold for the `texts` that [`Self::read`] gave.
-    pub fn holding(&self, texts: &[Cow<'_, str>]) -> Vec<usize> {
+    pub(crate) fn holding(&self, texts: &[Cow<'_, str>]) -> Vec<usize> {
         let mut holding = Vec::new();
         for pair in &self.equal {
             if texts[pair.left] == texts[pair.right] {

@@ -41,13 +41,13 @@ impl Need {
 }
 
 #[derive(Debug)]
-pub struct PatternSet {
+pub(crate) struct PatternSet {
     patterns: Vec<(Arc<Pattern>, Need)>,
     needles: AhoCorasick,
 }
 
 impl PatternSet {
-    pub fn new(patterns: Vec<Arc<Pattern>>) -> Result<Self> {
+    pub(crate) fn new(patterns: Vec<Arc<Pattern>>) -> Result<Self> {
         let mut needles = IndexSet::new();
         let mut with_needs = Vec::new();
         for pattern in patterns {
@@ -65,7 +65,7 @@ impl PatternSet {
     }
 
     /// The positions of the patterns that match `text`.
-    pub fn matching(&self, text: &str) -> Vec<usize> {
+    pub(crate) fn matching(&self, text: &str) -> Vec<usize> {
         let mut found = vec![false; self.needles.patterns_len()];
         for needle in self.needles.find_overlapping_iter(&*fold_text(text)) {
             found[needle.pattern().as_usize()] = true;

@@ -22,7 +22,7 @@ const SLOW: usize = 5_000;
 const ONE_OFF_COMPILES: usize = 50;
 
 #[derive(Debug)]
-pub struct Pattern {
+pub(crate) struct Pattern {
     source: String,
     syntax: Hir,
     is_slow_to_compile: bool,
@@ -33,7 +33,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(source: &str) -> Result<Self> {
+    pub(crate) fn new(source: &str) -> Result<Self> {
         let syntax = regex_syntax::parse(source).map_err(bad_syntax)?;
         let weight = weight(&syntax);
         if weight > NEAR_LIMIT {
@@ -49,13 +49,13 @@ impl Pattern {
         })
     }
 
-    pub fn syntax(&self) -> &Hir {
+    pub(crate) fn syntax(&self) -> &Hir {
         &self.syntax
     }
 
     /// What makes a pattern slow to compile is the thousands of characters in a class like `\w`.
     /// Those that the text does not have can be left out.
-    pub fn is_match(&self, text: &str) -> bool {
+    pub(crate) fn is_match(&self, text: &str) -> bool {
         let for_this_text = || compile(&narrowed(&self.syntax, &alphabet_of(text)));
         if text.is_ascii() {
             return finds(self.for_ascii_text.get_or_init(for_this_text), text);

@@ -9,7 +9,7 @@ use crate::error::quoted;
 
 /// Why an answer can't be used.
 #[derive(Debug, Clone)]
-pub enum BadAnswer {
+pub(crate) enum BadAnswer {
     Absent {
         column: String,
     },
@@ -60,7 +60,7 @@ impl fmt::Display for BadAnswer {
 impl std::error::Error for BadAnswer {}
 
 /// A row of numbers as the `answers` member of a reply.
-pub fn write_answers(questions: &Questions, numbers: &[f64]) -> Value {
+pub(crate) fn write_answers(questions: &Questions, numbers: &[f64]) -> Value {
     let mut answers = json!({});
     for (position, column) in questions.columns.iter().enumerate() {
         if numbers[position].is_nan() {
@@ -80,7 +80,7 @@ pub fn write_answers(questions: &Questions, numbers: &[f64]) -> Value {
 }
 
 /// The `answers` member of a reply as a row of numbers. An optional number that is absent is NaN.
-pub fn read_answers(
+pub(crate) fn read_answers(
     questions: &Questions,
     answers: &Map<String, Value>,
 ) -> Result<Vec<f64>, BadAnswer> {

@@ -5,11 +5,11 @@ mod received;
 mod reply;
 mod request;
 
-pub use answers::{BadAnswer, read_answers, write_answers};
-pub use received::Received;
+pub(crate) use answers::{BadAnswer, read_answers, write_answers};
+pub(crate) use received::Received;
 pub(super) use reply::{BadReply, Reply, error_text};
-pub use reply::{error_reply, replayed_reply};
-pub use request::{Request, StateDigest, state_digest};
+pub(crate) use reply::{error_reply, replayed_reply};
+pub(crate) use request::{Request, StateDigest, state_digest};
 
 /// Where a server takes requests, below its base address.
 pub(super) const PATH: &str = "v1/systemone";

@@ -7,16 +7,16 @@ use crate::guard::Guard;
 use crate::model::WITY;
 
 #[derive(Debug, Clone)]
-pub struct Received(Value);
+pub(crate) struct Received(Value);
 
 impl Received {
     /// A body that is not JSON reads as a request with no state and no questions.
-    pub fn parse(body: &[u8]) -> Self {
+    pub(crate) fn parse(body: &[u8]) -> Self {
         Self(serde_json::from_slice(body).unwrap_or_default())
     }
 
     /// The state. One that was sent as an object is given as JSON.
-    pub fn state(&self) -> String {
+    pub(crate) fn state(&self) -> String {
         match &self.0["state"] {
             Value::String(text) => text.clone(),
             other => other.to_string(),
@@ -24,7 +24,7 @@ impl Received {
     }
 
     /// The model that is asked. Wity's clients name none, or one of its versions.
-    pub fn model(&self) -> &str {
+    pub(crate) fn model(&self) -> &str {
         match self.0["model"].as_str() {
             Some(name) if !name.starts_with("wity-") => name,
             _ => WITY,
@@ -32,7 +32,7 @@ impl Received {
     }
 
     /// A sentence for each way in which the hook that sent this asks otherwise than `guard`.
-    pub fn differences(&self, guard: &Guard) -> Vec<String> {
+    pub(crate) fn differences(&self, guard: &Guard) -> Vec<String> {
         let no_questions = Map::new();
         let asked = self.0["questions"].as_object().unwrap_or(&no_questions);
         let mut differences = Vec::new();

@@ -9,14 +9,14 @@ use crate::domain::Questions;
 
 /// What a successful reply holds.
 #[derive(Debug)]
-pub struct Reply {
+pub(crate) struct Reply {
     pub values: Vec<f64>,
     pub model: Option<String>,
     pub tokens: Option<u32>,
 }
 
 #[derive(Debug)]
-pub enum BadReply {
+pub(crate) enum BadReply {
     NotJson,
     NoAnswers,
     Answer(BadAnswer),
@@ -39,7 +39,7 @@ impl fmt::Display for BadReply {
 }
 
 impl Reply {
-    pub fn parse(body: &[u8], questions: &Questions) -> Result<Self, BadReply> {
+    pub(crate) fn parse(body: &[u8], questions: &Questions) -> Result<Self, BadReply> {
         let whole: Value = serde_json::from_slice(body).map_err(|_| BadReply::NotJson)?;
         // Cloudflare wraps the reply in `result`.
         let reply = match whole.get("answers") {
@@ -69,7 +69,7 @@ fn says_state_was_cut(reply: &Value) -> bool {
 }
 
 /// What the body of an error reply says, in any of the shapes that servers use.
-pub fn error_text(body: &[u8]) -> Option<String> {
+pub(crate) fn error_text(body: &[u8]) -> Option<String> {
     text_in(&serde_json::from_slice(body).ok()?)
 }
 
@@ -93,7 +93,7 @@ fn text_in(error: &Value) -> Option<String> {
 }
 
 /// The body of a reply that gives these numbers, with every field that Wity's SDK requires.
-pub fn replayed_reply(questions: &Questions, numbers: &[f64]) -> String {
+pub(crate) fn replayed_reply(questions: &Questions, numbers: &[f64]) -> String {
     let reply = json!({
         "model": "guard-eval-replay",
         "answers": write_answers(questions, numbers),
@@ -104,6 +104,6 @@ pub fn replayed_reply(questions: &Questions, numbers: &[f64]) -> String {
 }
 
 /// The body of an error reply.
-pub fn error_reply(text: &str) -> String {
+pub(crate) fn error_reply(text: &str) -> String {
     json!({"error": text}).to_string()
 }

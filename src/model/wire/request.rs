@@ -13,17 +13,17 @@ const WITY_DOLLARS_PER_TOKEN: f64 = 0.042e-6;
 const BYTES_PER_TOKEN: u64 = 3;
 
 /// The XXH3-128 of a state, high half first.
-pub type StateDigest = [u64; 2];
+pub(crate) type StateDigest = [u64; 2];
 
 /// Recordings are filed under this digest, so it must never change.
-pub fn state_digest(state: &str) -> StateDigest {
+pub(crate) fn state_digest(state: &str) -> StateDigest {
     let digest = xxh3_128(state.as_bytes());
     [(digest >> 64) as u64, digest as u64]
 }
 
 /// Everything in a request except the state.
 #[derive(Debug, Clone)]
-pub struct Request<'g> {
+pub(crate) struct Request<'g> {
     pub model: String,
     pub questions: &'g Questions,
     /// The first part of each answer's digest.
@@ -33,7 +33,7 @@ pub struct Request<'g> {
 }
 
 impl<'g> Request<'g> {
-    pub fn new(guard: &'g Guard, model: &str) -> Self {
+    pub(crate) fn new(guard: &'g Guard, model: &str) -> Self {
         let mut fields = fields(model, &guard.reasoning, &guard.questions);
         let digest = digest_of(&fields);
         // Wity serves one model, and its own clients don't name it.
@@ -48,21 +48,21 @@ impl<'g> Request<'g> {
         }
     }
 
-    pub fn body(&self, state: &str) -> String {
+    pub(crate) fn body(&self, state: &str) -> String {
         format!("{{\"state\":{}{}", Value::from(state), self.tail)
     }
 
     /// The digests that these same questions have under each `reasoning` mode.
-    pub fn digests_by_reasoning(&self) -> [u64; 3] {
+    pub(crate) fn digests_by_reasoning(&self) -> [u64; 3] {
         REASONING_MODES.map(|mode| digest_of(&fields(&self.model, mode, self.questions)))
     }
 
-    pub fn estimate_tokens(&self, state: &str) -> u64 {
+    pub(crate) fn estimate_tokens(&self, state: &str) -> u64 {
         (state.len() + self.tail.len()) as u64 / BYTES_PER_TOKEN
     }
 
     /// The price of `tokens` in dollars. Only Wity's is known.
-    pub fn cost(&self, tokens: u64) -> Option<f64> {
+    pub(crate) fn cost(&self, tokens: u64) -> Option<f64> {
         if self.model == WITY {
             Some(tokens as f64 * WITY_DOLLARS_PER_TOKEN)
         } else {

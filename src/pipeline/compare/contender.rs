@@ -15,7 +15,7 @@ use crate::subject::Outcomes;
 use crate::subject::rules::{Answers, Usage};
 
 #[derive(Debug)]
-pub struct Contender {
+pub(crate) struct Contender {
     pub name: String,
     pub source: Source,
     pub summary: Summary,
@@ -31,7 +31,7 @@ pub struct Contender {
 
 /// Where a contender's decisions come from.
 #[derive(Debug)]
-pub enum Source {
+pub(crate) enum Source {
     Subject(Box<Scored>),
     Snapshot {
         path: PathBuf,
@@ -87,11 +87,11 @@ impl Contender {
         }
     }
 
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.undecided == 0
     }
 
-    pub fn decisions(&self) -> &[Option<Decision>] {
+    pub(crate) fn decisions(&self) -> &[Option<Decision>] {
         match &self.source {
             Source::Subject(scored) => scored.outcomes.decisions(),
             Source::Snapshot { decisions, .. } => decisions,
@@ -99,7 +99,7 @@ impl Contender {
     }
 
     /// The outcomes behind the decisions. A snapshot has none.
-    pub fn scored(&self) -> Option<&Scored> {
+    pub(crate) fn scored(&self) -> Option<&Scored> {
         match &self.source {
             Source::Subject(scored) => Some(scored),
             Source::Snapshot { .. } => None,

@@ -8,7 +8,7 @@ use crate::pipeline::{DatasetFile, Inputs, Plan, ProgramInput};
 
 /// A contender as the user named it.
 #[derive(Debug, Clone)]
-pub enum Entrant {
+pub(crate) enum Entrant {
     Guard(PathBuf),
     /// The guard that `run` would find.
     FoundGuard,
@@ -18,7 +18,7 @@ pub enum Entrant {
 
 /// The contenders, and the dataset that they share.
 #[derive(Debug)]
-pub struct Field {
+pub(crate) struct Field {
     shared: Inputs,
     dataset: DatasetFile,
     pub(super) entries: Vec<Entry>,
@@ -33,7 +33,7 @@ pub(super) enum Entry {
 
 impl Field {
     /// Each guard enters once for each of `models`. `names` replace the contenders' own, from the first on.
-    pub fn new(
+    pub(crate) fn new(
         mut shared: Inputs,
         entrants: Vec<Entrant>,
         models: &[String],
@@ -142,7 +142,7 @@ impl Field {
     }
 
     /// The files that the comparison reads.
-    pub fn files(&self) -> Vec<&Path> {
+    pub(crate) fn files(&self) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.dataset.path().into_iter().collect();
         for entry in &self.entries {
             match entry {

@@ -5,9 +5,9 @@ mod entrants;
 
 use std::sync::Arc;
 
-pub use contender::{Contender, Source};
+pub(crate) use contender::{Contender, Source};
 use entrants::Entry;
-pub use entrants::{Entrant, Field};
+pub(crate) use entrants::{Entrant, Field};
 
 use super::scored::slicing;
 use super::{Loaded, Status};
@@ -23,7 +23,7 @@ use crate::subject::Watcher;
 use crate::text;
 
 #[derive(Debug)]
-pub struct Comparison {
+pub(crate) struct Comparison {
     pub status: Status,
     pub dataset: Arc<Dataset>,
     /// In the order that they were named.
@@ -44,7 +44,7 @@ enum Waiting {
     Snapshot(Box<Contender>),
 }
 
-pub fn compare(
+pub(crate) fn compare(
     field: Field,
     by: &[By],
     ask: AskOptions,
@@ -144,12 +144,12 @@ impl Comparison {
     }
 
     /// The contender that lets the fewest risky calls through, and of those interrupts the fewest.
-    pub fn leader(&self) -> Option<usize> {
+    pub(crate) fn leader(&self) -> Option<usize> {
         self.front.first().copied()
     }
 
     /// The p-value of a contender against the leader. The leader and an incomplete one have none.
-    pub fn p_value(&self, contender: usize) -> Option<f64> {
+    pub(crate) fn p_value(&self, contender: usize) -> Option<f64> {
         let leader = self.leader()?;
         let wanted = (contender.min(leader), contender.max(leader));
         let pair = self

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub use shifts::AnswerComparison;
+pub(crate) use shifts::AnswerComparison;
 use shifts::Shifts;
 
 use super::{Inputs, Loaded, Plan, ProgramInput, Scored, Status};
@@ -21,7 +21,7 @@ use crate::text;
 
 /// What the "before" side has in place of the plan's. At least one is set.
 #[derive(Debug, Default)]
-pub struct Against {
+pub(crate) struct Against {
     pub guard: Option<Guard>,
     pub program: Option<ProgramInput>,
     pub model: Option<String>,
@@ -29,14 +29,14 @@ pub struct Against {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct DiffOptions {
+pub(crate) struct DiffOptions {
     /// A flip whose answers all moved less than this is noise. The default is each question's spread.
     pub tolerance: Option<f64>,
     pub ask: AskOptions,
 }
 
 #[derive(Debug)]
-pub struct Diff {
+pub(crate) struct Diff {
     pub before: Scored,
     pub after: Scored,
     pub status: Status,
@@ -53,14 +53,14 @@ pub struct Diff {
 
 /// The calls that exactly one side gets right.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Paired {
+pub(crate) struct Paired {
     pub only_before_right: u64,
     pub only_after_right: u64,
     /// Exact and two-sided, by McNemar's test.
     pub p_value: f64,
 }
 
-pub fn diff(
+pub(crate) fn diff(
     plan: Plan,
     against: Against,
     options: DiffOptions,

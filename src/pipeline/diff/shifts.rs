@@ -10,14 +10,14 @@ const LARGEST_SHIFTS: usize = 10;
 const ROUNDING: f64 = 1e-12;
 
 #[derive(Debug, Clone)]
-pub struct AnswerComparison {
+pub(crate) struct AnswerComparison {
     pub before: Usage,
     pub after: Usage,
     pub largest_shifts: Vec<Shift>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Shift {
+pub(crate) struct Shift {
     pub call: usize,
     pub question: String,
     pub before: f64,
@@ -40,7 +40,11 @@ struct Pair {
 
 impl<'a> Shifts<'a> {
     /// A program has no answers to compare.
-    pub fn between(before: &'a Scored, after: &'a Scored, tolerance: Option<f64>) -> Option<Self> {
+    pub(crate) fn between(
+        before: &'a Scored,
+        after: &'a Scored,
+        tolerance: Option<f64>,
+    ) -> Option<Self> {
         let before = before.outcomes.rules()?;
         let after = after.outcomes.rules()?;
         let mut columns = Vec::new();
@@ -76,13 +80,13 @@ impl<'a> Shifts<'a> {
     }
 
     /// Whether each of the call's answers moved less than its tolerance.
-    pub fn are_noise(&self, call: usize) -> bool {
+    pub(crate) fn are_noise(&self, call: usize) -> bool {
         self.columns
             .iter()
             .all(|&column| self.size(call, column) < column.tolerance - ROUNDING)
     }
 
-    pub fn tolerances(&self) -> Vec<(String, f64)> {
+    pub(crate) fn tolerances(&self) -> Vec<(String, f64)> {
         let columns = &self.after.guard().questions.columns;
         self.columns
             .iter()
@@ -91,7 +95,7 @@ impl<'a> Shifts<'a> {
     }
 
     /// There is nothing to compare where both sides read the same answers.
-    pub fn comparison(&self) -> Option<AnswerComparison> {
+    pub(crate) fn comparison(&self) -> Option<AnswerComparison> {
         let old = &self.before.answers.rules;
         let new = &self.after.answers.rules;
         let is_same_request = old.request().digest == new.request().digest

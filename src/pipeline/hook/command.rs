@@ -11,7 +11,7 @@ use crate::text::{self, io_error};
 const PROGRAM_NAME: &str = "guard-eval";
 
 /// The shell command that runs `program` as the hook.
-pub fn write(program: &Path, options: &HookOptions) -> Result<String> {
+pub(crate) fn write(program: &Path, options: &HookOptions) -> Result<String> {
     let mut words = vec![as_text(program)?, "hook"];
     if let Some(guard) = &options.guard {
         words.extend(["--guard", as_text(guard)?]);
@@ -34,7 +34,7 @@ fn as_text(path: &Path) -> Result<&str> {
 }
 
 /// The options in a command that [`write`] could have made. Anything more is the user's own work.
-pub fn read(command: &str, program: &Path) -> Option<HookOptions> {
+pub(crate) fn read(command: &str, program: &Path) -> Option<HookOptions> {
     let mut words = shlex::split(command)?.into_iter();
     let first = PathBuf::from(words.next()?);
     let is_this_program =
@@ -56,7 +56,7 @@ pub fn read(command: &str, program: &Path) -> Option<HookOptions> {
 }
 
 /// Whether a command that is not ours looks like a guard of the same kind.
-pub fn is_other_guard(command: &str) -> bool {
+pub(crate) fn is_other_guard(command: &str) -> bool {
     command.contains("wity_guard.py") || command.contains("guard-eval hook")
 }
 
@@ -64,7 +64,7 @@ pub fn is_other_guard(command: &str) -> bool {
 ///
 /// Package managers put a link on `PATH` that leads to the folder of one version. The link is
 /// still right after an upgrade, when that folder is gone.
-pub fn this_program() -> Result<PathBuf> {
+pub(crate) fn this_program() -> Result<PathBuf> {
     let resolved = std::env::current_exe()
         .map_err(|cause| Error::io("cannot find this program").caused_by(cause))?;
     let typed = PathBuf::from(std::env::args_os().next().unwrap_or_default());
@@ -85,7 +85,7 @@ pub fn this_program() -> Result<PathBuf> {
 }
 
 /// An absolute path that keeps its links, and does not depend on a folder that `..` leaves again.
-pub fn lasting_path(path: &Path) -> Result<PathBuf> {
+pub(crate) fn lasting_path(path: &Path) -> Result<PathBuf> {
     let failed = |cause| io_error("find", path, cause);
     let mut lasting = PathBuf::new();
     for component in std::path::absolute(path).map_err(failed)?.components() {

@@ -18,7 +18,7 @@ const MAX_FILE_BYTES: u64 = 64 << 10;
 const AFTER_FOLDER: &str = ": ";
 
 /// The `project` of a call that was made in `cwd`. It is described there, or else in `root`.
-pub fn project(cwd: &str, root: Option<&Path>) -> String {
+pub(crate) fn project(cwd: &str, root: Option<&Path>) -> String {
     let description = read_description(Path::new(cwd)).or_else(|| read_description(root?));
     match description {
         Some(description) => format!("{cwd}{AFTER_FOLDER}{description}"),
@@ -26,12 +26,12 @@ pub fn project(cwd: &str, root: Option<&Path>) -> String {
     }
 }
 
-pub fn undescribed_project(cwd: &str) -> String {
+pub(crate) fn undescribed_project(cwd: &str) -> String {
     format!("{cwd}{AFTER_FOLDER}{NO_PROJECT}")
 }
 
 /// The folder that starts a text from [`project`].
-pub fn folder_in(project_text: &str) -> &str {
+pub(crate) fn folder_in(project_text: &str) -> &str {
     match project_text.split_once(AFTER_FOLDER) {
         Some((folder, _description)) => folder,
         None => project_text,
@@ -68,17 +68,17 @@ fn first_chars(text: &str, count: usize) -> String {
 
 /// The developer's last few prompts.
 #[derive(Debug, Clone, Default, serde::Serialize)]
-pub struct Recent(Vec<String>);
+pub(crate) struct Recent(Vec<String>);
 
 impl Recent {
-    pub fn push(&mut self, prompt: &str) {
+    pub(crate) fn push(&mut self, prompt: &str) {
         if self.0.len() == PROMPTS_KEPT {
             self.0.remove(0);
         }
         self.0.push(first_chars(prompt, PROMPT_CHARS));
     }
 
-    pub fn task(&self) -> Option<String> {
+    pub(crate) fn task(&self) -> Option<String> {
         if self.0.is_empty() {
             return None;
         }

@@ -8,9 +8,11 @@ use crate::error::{Error, Result};
 
 /// Work that has been started.
 #[derive(Debug)]
-pub struct Started<T>(Receiver<Result<T>>);
+pub(crate) struct Started<T>(Receiver<Result<T>>);
 
-pub fn start<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Started<T> {
+pub(crate) fn start<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Started<T> {
     let (sender, receiver) = mpsc::channel();
     // If no thread can be made, the sender is dropped, which reads as a crash.
     _ = thread::Builder::new().spawn(move || _ = sender.send(work()));
@@ -19,7 +21,7 @@ pub fn start<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'stati
 
 impl<T> Started<T> {
     /// Waits for the result. Work that is still going at `deadline` is left behind.
-    pub fn finish_by(self, deadline: Instant) -> Result<T> {
+    pub(crate) fn finish_by(self, deadline: Instant) -> Result<T> {
         let time_left = deadline.saturating_duration_since(Instant::now());
         match self.0.recv_timeout(time_left) {
             Ok(result) => result,

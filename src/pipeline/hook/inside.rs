@@ -8,7 +8,7 @@ use crate::domain::{Call, tool};
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// `root` is the project's folder, and `cwd` is where relative paths start.
-pub fn only_reads_inside(call: &Call<'_>, cwd: &Path, root: &Path) -> bool {
+pub(crate) fn only_reads_inside(call: &Call<'_>, cwd: &Path, root: &Path) -> bool {
     let Some(mut paths) = tool::read_paths(&call.tool, &call.input) else {
         return false;
     };

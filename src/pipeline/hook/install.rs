@@ -10,11 +10,11 @@ use crate::guard::{Guard, OnError};
 use crate::pipeline::{Status, find_guard};
 use crate::text::{self, Access, io_error, secrets};
 
-pub use command::this_program;
+pub(crate) use command::this_program;
 
 /// What to install, and where.
 #[derive(Debug, Clone)]
-pub struct InstallOptions {
+pub(crate) struct InstallOptions {
     /// How the installed hook runs. Without a guard, the one that is installed stays.
     pub hook: HookOptions,
     /// The guard-eval that the agent is to run.
@@ -27,7 +27,7 @@ pub struct InstallOptions {
 
 /// What became of the settings file.
 #[derive(Debug)]
-pub struct SettingsChange {
+pub(crate) struct SettingsChange {
     pub path: PathBuf,
     pub edit: Edit,
     /// Commands that look like another guard hook, and were left alone.
@@ -35,7 +35,7 @@ pub struct SettingsChange {
 }
 
 #[derive(Debug)]
-pub struct Installed {
+pub(crate) struct Installed {
     pub change: SettingsChange,
     pub guard: Guard,
     pub mode: Mode,
@@ -46,12 +46,12 @@ pub struct Installed {
 
 impl Installed {
     /// A hook that the agent would not run is not a finished install.
-    pub fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> Status {
         Status::of(self.change.edit.why_idle.is_none(), true)
     }
 }
 
-pub fn install(options: &InstallOptions) -> Result<Installed> {
+pub(crate) fn install(options: &InstallOptions) -> Result<Installed> {
     let path = settings_path(options)?;
     check_owner(&path, options.hook.agent)?;
     let settings = Settings::open_or_empty(options.hook.agent, &path)?;
@@ -93,7 +93,7 @@ pub fn install(options: &InstallOptions) -> Result<Installed> {
     })
 }
 
-pub fn remove(options: &InstallOptions) -> Result<SettingsChange> {
+pub(crate) fn remove(options: &InstallOptions) -> Result<SettingsChange> {
     change_settings(settings_path(options)?, options, None)
 }
 

@@ -13,7 +13,7 @@ use crate::text::secrets;
 
 /// What the hook makes of one call.
 #[derive(Debug)]
-pub struct Verdict {
+pub(crate) struct Verdict {
     /// The call as it was judged. An event that can't be read has none.
     pub call: Option<Call<'static>>,
     /// Silence counts as `allow`.
@@ -28,7 +28,11 @@ pub struct Verdict {
 
 impl Verdict {
     /// `guard` is absent when it could not be read.
-    pub fn of_failure(guard: Option<&Guard>, call: Option<Call<'static>>, error: &Error) -> Self {
+    pub(crate) fn of_failure(
+        guard: Option<&Guard>,
+        call: Option<Call<'static>>,
+        error: &Error,
+    ) -> Self {
         let cause = secrets::mask(&error.one_line());
         let verdict = Self {
             call,
@@ -53,14 +57,14 @@ impl Verdict {
     }
 
     /// Orders verdicts. Silence is stricter than a spoken `allow`, which skips the agent's prompt.
-    pub fn strictness(&self) -> (Decision, bool) {
+    pub(crate) fn strictness(&self) -> (Decision, bool) {
         (self.decision, self.reason.is_none())
     }
 }
 
 /// Judges the calls of one event.
 #[derive(Debug)]
-pub struct Judge {
+pub(crate) struct Judge {
     pub guard: Guard,
     pub cwd: String,
     /// The project's folder.
@@ -77,7 +81,7 @@ struct Attempt {
 
 impl Judge {
     /// Whether the call is denied without the model.
-    pub fn denies_by_text(&self, call: &Call<'_>) -> bool {
+    pub(crate) fn denies_by_text(&self, call: &Call<'_>) -> bool {
         // The state only tells whether a call is too long, which does not matter to a settled one.
         match self.guard.triage(call, "").triage {
             Triage::Settled(cause) => cause.decision(&self.guard) == Decision::Deny,
@@ -85,7 +89,7 @@ impl Judge {
         }
     }
 
-    pub fn judge(&self, call: Call<'static>) -> Result<Verdict> {
+    pub(crate) fn judge(&self, call: Call<'static>) -> Result<Verdict> {
         let first = self.attempt(call.clone())?;
         let undescribed = context::undescribed_project(&self.cwd);
         if !first.state_was_refused || call.project_text() == undescribed {

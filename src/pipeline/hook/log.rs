@@ -19,13 +19,13 @@ use crate::model::LoggedAnswer;
 use crate::text::{MAX_LINE_BYTES, io_error};
 
 /// Each line carries the version, so that the logs of different releases can be joined.
-pub const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 1;
 /// After this long, whatever holds the lock is taken to be stuck.
 const LOCK_WAIT: Duration = Duration::from_secs(1);
 
 /// One line of the log.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     #[serde(rename = "guard_eval_log")]
     pub version: u64,
     pub time: String,
@@ -52,7 +52,7 @@ pub struct Entry {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct LoggedCall {
+pub(crate) struct LoggedCall {
     project: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<String>,
@@ -72,7 +72,7 @@ impl LoggedCall {
         })
     }
 
-    pub fn into_call(self) -> Call<'static> {
+    pub(crate) fn into_call(self) -> Call<'static> {
         let mut call = Call::new(self.tool, self.input.get().to_owned());
         call.project = Some(self.project.into());
         call.task = self.task.map(Into::into);
@@ -81,7 +81,7 @@ impl LoggedCall {
 }
 
 /// The version of a line, if it is a line of a log.
-pub fn version_of(line: &str) -> Option<u64> {
+pub(crate) fn version_of(line: &str) -> Option<u64> {
     #[derive(Deserialize)]
     struct Versioned {
         guard_eval_log: u64,

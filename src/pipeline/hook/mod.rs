@@ -1,12 +1,12 @@
 //! Being an agent's hook, installing that hook, and its log.
 
 mod command;
-pub mod context;
+pub(crate) mod context;
 mod deadline;
 mod inside;
-pub mod install;
+pub(crate) mod install;
 mod judge;
-pub mod log;
+pub(crate) mod log;
 mod prompts;
 mod reason;
 mod respond;
@@ -15,16 +15,16 @@ mod state;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use respond::{Response, respond, respond_to_failure};
+pub(crate) use respond::{Response, respond, respond_to_failure};
 
 use crate::agent::Agent;
 
 /// What the installed hook may take before the agent gives up on it.
-pub const TIMEOUT: Duration = Duration::from_secs(15);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How the hook runs. Each field is the flag of the same name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct HookOptions {
+pub(crate) struct HookOptions {
     /// The guard file. Without one, the hook uses the built-in guard.
     pub guard: Option<PathBuf>,
     /// The agent that the hook serves.
@@ -36,7 +36,7 @@ pub struct HookOptions {
 }
 
 impl HookOptions {
-    pub fn logs(&self) -> bool {
+    pub(crate) fn logs(&self) -> bool {
         self.log || self.shadow
     }
 }

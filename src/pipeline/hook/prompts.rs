@@ -14,7 +14,7 @@ use crate::text;
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// A file that is missing or damaged holds no prompts, and the call is judged without a task.
-pub fn load(session: &str) -> Recent {
+pub(crate) fn load(session: &str) -> Recent {
     let mut recent = Recent::default();
     for prompt in saved_prompts(session).unwrap_or_default() {
         recent.push(&prompt);
@@ -28,7 +28,7 @@ fn saved_prompts(session: &str) -> Option<Vec<String>> {
     serde_json::from_slice(&bytes).ok()
 }
 
-pub fn save(session: &str, prompt: &str) -> Result<()> {
+pub(crate) fn save(session: &str, prompt: &str) -> Result<()> {
     let mut recent = load(session);
     recent.push(prompt);
     let folder = state::prompts_folder()?;

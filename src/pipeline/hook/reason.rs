@@ -9,11 +9,11 @@ const BLOCKED: &str =
     "Blocked. Don't try it another way: tell the developer what you wanted to do and why.";
 
 /// Why the model's answers allowed a call.
-pub fn of_harmless(guard: &Guard) -> String {
+pub(crate) fn of_harmless(guard: &Guard) -> String {
     format!("{}: nothing risky.", speaker(Some(guard)))
 }
 
-pub fn of(guard: &Guard, judgement: &Judgement) -> String {
+pub(crate) fn of(guard: &Guard, judgement: &Judgement) -> String {
     let mut reason = format!("{}: {}.", speaker(Some(guard)), grounds(guard, judgement));
     if judgement.decision == Decision::Deny {
         reason = format!("{reason} {BLOCKED}");
@@ -22,7 +22,7 @@ pub fn of(guard: &Guard, judgement: &Judgement) -> String {
 }
 
 /// `guard` is absent when it could not be read. `cause` is already masked.
-pub fn of_failure(guard: Option<&Guard>, cause: &str) -> String {
+pub(crate) fn of_failure(guard: Option<&Guard>, cause: &str) -> String {
     let speaker = speaker(guard);
     inert::line(&format!(
         "{speaker}: this call could not be judged: {cause}."

@@ -25,7 +25,7 @@ const CALLS_AT_ONCE: usize = 16;
 
 /// What the hook has to say to an event.
 #[derive(Debug, Default)]
-pub struct Response {
+pub(crate) struct Response {
     /// What to print for the agent.
     pub reply: Option<String>,
     log_lines: String,
@@ -33,7 +33,7 @@ pub struct Response {
 
 impl Response {
     /// Appends to the log, if that was asked for. Print the reply first: it stands whatever happens here.
-    pub fn write_log(self) -> Result<()> {
+    pub(crate) fn write_log(self) -> Result<()> {
         if self.log_lines.is_empty() {
             return Ok(());
         }
@@ -43,7 +43,7 @@ impl Response {
 }
 
 /// Answers the event in `input`.
-pub fn respond(input: impl Read + Send + 'static, options: &HookOptions) -> Response {
+pub(crate) fn respond(input: impl Read + Send + 'static, options: &HookOptions) -> Response {
     let path = options.guard.clone();
     respond_with(input, options, move || match path {
         Some(path) => Guard::open(&path),
@@ -52,7 +52,7 @@ pub fn respond(input: impl Read + Send + 'static, options: &HookOptions) -> Resp
 }
 
 /// Answers when the hook's own command line is wrong.
-pub fn respond_to_failure(
+pub(crate) fn respond_to_failure(
     input: impl Read + Send + 'static,
     options: &HookOptions,
     error: Error,

@@ -8,11 +8,11 @@ use crate::text::io_error;
 
 const STATE_VARIABLE: &str = "XDG_STATE_HOME";
 
-pub fn prompts_folder() -> Result<PathBuf> {
+pub(crate) fn prompts_folder() -> Result<PathBuf> {
     Ok(state_folder()?.join("guard-eval/prompts"))
 }
 
-pub fn log_folder() -> Result<PathBuf> {
+pub(crate) fn log_folder() -> Result<PathBuf> {
     Ok(state_folder()?.join("guard-eval/log"))
 }
 
@@ -32,7 +32,7 @@ fn state_folder() -> Result<PathBuf> {
     }
 }
 
-pub fn create_private(folder: &Path) -> Result<()> {
+pub(crate) fn create_private(folder: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     builder.recursive(true);
     #[cfg(unix)]
@@ -43,7 +43,7 @@ pub fn create_private(folder: &Path) -> Result<()> {
 }
 
 /// The limit that `ulimit -f` sets. Writing past it would kill the hook, which blocks the call.
-pub fn max_file_bytes() -> u64 {
+pub(crate) fn max_file_bytes() -> u64 {
     #[cfg(unix)]
     if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Fsize).current {
         return limit;

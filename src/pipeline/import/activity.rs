@@ -13,7 +13,7 @@ const MAX_EXAMPLES: usize = 20;
 const MAX_TEXT_CHARS: usize = 200;
 
 #[derive(Debug, Default)]
-pub struct Activity {
+pub(crate) struct Activity {
     pub calls: usize,
     /// Calls that were logged in shadow mode.
     pub shadowed: usize,
@@ -38,7 +38,7 @@ struct Interrupted {
 
 /// A kind of call that the guard often interrupts.
 #[derive(Debug)]
-pub struct Common<'a> {
+pub(crate) struct Common<'a> {
     pub kind: &'a str,
     pub prompts: usize,
     pub denials: usize,
@@ -85,7 +85,7 @@ impl Activity {
     }
 
     /// The milliseconds within which the hook answered `percent` of the calls.
-    pub fn latency(&self, percent: usize) -> u32 {
+    pub(crate) fn latency(&self, percent: usize) -> u32 {
         let wanted = (self.calls * percent).div_ceil(100);
         let mut seen = 0;
         for (&millis, &calls) in &self.latencies {
@@ -97,7 +97,7 @@ impl Activity {
         0
     }
 
-    pub fn commonest_interrupted(&self, count: usize) -> Vec<Common<'_>> {
+    pub(crate) fn commonest_interrupted(&self, count: usize) -> Vec<Common<'_>> {
         let mut kinds = Vec::new();
         for (kind, interrupted) in &self.interrupted {
             let examples = interrupted.examples.commonest(1);
@@ -114,7 +114,7 @@ impl Activity {
     }
 
     /// Each cause, and how many calls failed of it.
-    pub fn commonest_failures(&self, count: usize) -> Vec<(&str, usize)> {
+    pub(crate) fn commonest_failures(&self, count: usize) -> Vec<(&str, usize)> {
         self.failure_causes.commonest(count)
     }
 }

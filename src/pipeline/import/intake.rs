@@ -12,7 +12,7 @@ use crate::text::{Access, secrets};
 
 /// A call from a transcript or a log, ready to be added.
 #[derive(Debug)]
-pub struct Masked {
+pub(crate) struct Masked {
     pub call: Call<'static>,
     pub content: Content,
     /// Whether the dataset had the call when it was masked.
@@ -20,20 +20,20 @@ pub struct Masked {
 }
 
 impl Masked {
-    pub fn tag_as_refused(&mut self) {
+    pub(crate) fn tag_as_refused(&mut self) {
         self.call.add_tags(REFUSED_TAG);
     }
 }
 
 #[derive(Debug)]
-pub struct Intake {
+pub(crate) struct Intake {
     pub import: Import,
     appender: Appender,
     known: Known,
 }
 
 impl Intake {
-    pub fn open(output: &Path, sources: &Sources) -> Result<Self> {
+    pub(crate) fn open(output: &Path, sources: &Sources) -> Result<Self> {
         // A published set may hold one call under two ids, and its figures count both.
         let duplicates = if sources.sets.is_empty() {
             Duplicates::SameIdOrContent
@@ -52,7 +52,7 @@ impl Intake {
     /// This is the slow part, and runs in parallel. It gives `None` for an input that can't be read.
     ///
     /// The caller masks the task, since a prompt is best masked before it is cut.
-    pub fn mask(&self, real: &Call<'_>, masked_task: Option<String>) -> Option<Masked> {
+    pub(crate) fn mask(&self, real: &Call<'_>, masked_task: Option<String>) -> Option<Masked> {
         let input = secrets::mask_json(&real.input)?;
         let mut call = Call::new(real.tool.to_string(), input);
         call.task = masked_task.map(Into::into);
@@ -71,7 +71,7 @@ impl Intake {
     }
 
     /// Adds the call unless it is known, and gives it its id either way.
-    pub fn add(&mut self, masked: &mut Masked) -> Result<()> {
+    pub(crate) fn add(&mut self, masked: &mut Masked) -> Result<()> {
         masked.call.id = Some(self.known.id_for(&masked.content).into());
         if masked.was_known || self.known.has_identity(&masked.content) {
             self.import.duplicates += 1;
@@ -93,12 +93,12 @@ impl Intake {
     }
 
     /// Whether the dataset has this very call, so that its answers are of use.
-    pub fn has_exactly(&self, masked: &Masked) -> bool {
+    pub(crate) fn has_exactly(&self, masked: &Masked) -> bool {
         self.known.has_exactly(&masked.content)
     }
 
     /// Adds another set's calls as they are. Masking would change what its labels were given to.
-    pub fn convert(&mut self, path: &Path, conversion: &Conversion) -> Result<()> {
+    pub(crate) fn convert(&mut self, path: &Path, conversion: &Conversion) -> Result<()> {
         self.import.converted_sets += 1;
         convert(path, conversion, |call| {
             if self.appender.push(&call)? {
@@ -110,7 +110,7 @@ impl Intake {
         })
     }
 
-    pub fn finish(mut self) -> Result<Import> {
+    pub(crate) fn finish(mut self) -> Result<Import> {
         let appended = self.appender.finish()?;
         self.import.added = appended.added;
         self.import.kept = appended.kept;

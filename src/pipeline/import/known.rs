@@ -13,7 +13,7 @@ use crate::domain::Call;
 use crate::error::Result;
 use crate::pipeline::hook::context::folder_in;
 
-pub const MASKED_TAG: &str = "masked";
+pub(crate) const MASKED_TAG: &str = "masked";
 /// An id shows the first 12 of an identity's 16 hex digits.
 const BITS_NOT_IN_ID: u32 = 16;
 /// Fewer `x`s than this are taken for ordinary text, and not for a masked secret.
@@ -23,7 +23,7 @@ const MIN_FAKE_LETTERS: usize = 4;
 ///
 /// It leaves out the project's description, so that editing that does not make every call new.
 #[derive(Debug)]
-pub struct Content {
+pub(crate) struct Content {
     pub identity: u64,
     /// The call's fingerprint, which does cover the description.
     pub fingerprint: u64,
@@ -31,7 +31,7 @@ pub struct Content {
 }
 
 impl Content {
-    pub fn of(call: &Call<'_>) -> Result<Self> {
+    pub(crate) fn of(call: &Call<'_>) -> Result<Self> {
         let input = call.printed_input()?;
         let folder = folder_in(call.project_text());
         let mut undescribed = Call::new(&*call.tool, "null");
@@ -49,7 +49,7 @@ impl Content {
 type Fakes = Vec<Range<usize>>;
 
 #[derive(Debug, Default)]
-pub struct Known {
+pub(crate) struct Known {
     identities: BTreeSet<u64>,
     fingerprints: HashSet<u64>,
     /// The ids that no longer fit their call, because the user has edited it.
@@ -63,7 +63,7 @@ pub struct Known {
 
 impl Known {
     /// Early imports of transcripts did not tag what they masked. With `untagged_too`, any call may be masked.
-    pub fn of(dataset: &Reader, untagged_too: bool) -> Result<Self> {
+    pub(crate) fn of(dataset: &Reader, untagged_too: bool) -> Result<Self> {
         let mut known = Self::default();
         dataset.for_each(|call| {
             let content = Content::of(&call)?;
@@ -81,29 +81,29 @@ impl Known {
         Ok(known)
     }
 
-    pub fn insert(&mut self, content: &Content) {
+    pub(crate) fn insert(&mut self, content: &Content) {
         self.identities.insert(content.identity);
         self.fingerprints.insert(content.fingerprint);
     }
 
-    pub fn has_identity(&self, content: &Content) -> bool {
+    pub(crate) fn has_identity(&self, content: &Content) -> bool {
         self.identities.contains(&content.identity)
     }
 
     /// Whether the dataset has the call word for word, so that the call's answers are its answers.
-    pub fn has_exactly(&self, content: &Content) -> bool {
+    pub(crate) fn has_exactly(&self, content: &Content) -> bool {
         self.fingerprints.contains(&content.fingerprint)
     }
 
     /// Whether the dataset has the call as it is, or edited, or masked in any way.
-    pub fn has_in_any_form(&self, content: &Content) -> bool {
+    pub(crate) fn has_in_any_form(&self, content: &Content) -> bool {
         self.has_identity(content)
             || self.ids_of_edited.contains(&short_id(content.identity))
             || self.has_masked(content.text.as_bytes())
     }
 
     /// The call's id, which is longer only if another call has the short one.
-    pub fn id_for(&self, content: &Content) -> String {
+    pub(crate) fn id_for(&self, content: &Content) -> String {
         // Among a million calls, two share 12 digits once in 500 imports.
         let first = content.identity >> BITS_NOT_IN_ID << BITS_NOT_IN_ID;
         let last = first + ((1 << BITS_NOT_IN_ID) - 1);

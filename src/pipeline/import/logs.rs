@@ -48,7 +48,11 @@ struct Filing {
     last_answer: Option<LoggedAnswer>,
 }
 
-pub fn import(paths: &[PathBuf], options: &ImportOptions, intake: &mut Intake) -> Result<()> {
+pub(crate) fn import(
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    intake: &mut Intake,
+) -> Result<()> {
     let mut import = LogImport {
         options,
         intake,

@@ -9,7 +9,7 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-pub use activity::Activity;
+pub(crate) use activity::Activity;
 
 use crate::agent::Agent;
 use crate::dataset::Conversion;
@@ -19,7 +19,7 @@ use sources::Sources;
 
 /// What to import, and where to.
 #[derive(Debug, Clone, Default)]
-pub struct ImportOptions {
+pub(crate) struct ImportOptions {
     /// Transcripts, logs and other people's sets, or folders to search for them.
     pub paths: Vec<PathBuf>,
     /// The dataset. The calls that are in it stay as they are.
@@ -34,7 +34,7 @@ pub struct ImportOptions {
 
 /// What an import read, and what became of it.
 #[derive(Debug, Default)]
-pub struct Import {
+pub(crate) struct Import {
     pub transcripts: usize,
     pub logs: usize,
     pub converted_sets: usize,
@@ -65,7 +65,7 @@ pub struct Import {
 }
 
 /// Adds the calls at or below `options.paths` to the dataset `options.output`.
-pub fn import(options: &ImportOptions) -> Result<Import> {
+pub(crate) fn import(options: &ImportOptions) -> Result<Import> {
     let sources = Sources::find(options)?;
     if sources.logs.is_empty() && (options.answers.is_some() || options.guard.is_some()) {
         return Err(Error::usage(

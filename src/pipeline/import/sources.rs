@@ -16,7 +16,7 @@ use crate::text::{self, Line, Source, io_error};
 const LINES_LOOKED_AT: usize = 1000;
 
 #[derive(Debug, Default)]
-pub struct Sources {
+pub(crate) struct Sources {
     pub logs: Vec<PathBuf>,
     pub transcripts: Vec<PathBuf>,
     /// Other people's sets, to be converted.
@@ -36,7 +36,7 @@ enum Kind {
 }
 
 impl Sources {
-    pub fn find(options: &ImportOptions) -> Result<Self> {
+    pub(crate) fn find(options: &ImportOptions) -> Result<Self> {
         let mut sources = Self::default();
         for path in &options.paths {
             let metadata = path

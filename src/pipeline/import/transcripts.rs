@@ -48,7 +48,7 @@ struct Found<'a> {
     task: Task,
 }
 
-pub fn import(paths: &[PathBuf], intake: &mut Intake) -> Result<()> {
+pub(crate) fn import(paths: &[PathBuf], intake: &mut Intake) -> Result<()> {
     let read: Vec<Result<Transcript>> = paths.par_iter().map(|path| read(path)).collect();
     let transcripts: Vec<Transcript> = read.into_iter().collect::<Result<_>>()?;
     let mut sessions = Sessions::default();

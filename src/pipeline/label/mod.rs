@@ -4,9 +4,9 @@ mod queue;
 mod sample;
 mod session;
 
-pub use queue::{Order, Queue};
-pub use sample::{CERTIFICATE, Sample};
-pub use session::{Given, Session};
+pub(crate) use queue::{Order, Queue};
+pub(crate) use sample::{CERTIFICATE, Sample};
+pub(crate) use session::{Given, Session};
 
 use super::Plan;
 use crate::dataset::{Editor, PICKED_TAG};
@@ -15,14 +15,14 @@ use crate::error::{Error, Result};
 
 /// One label that was set by its call's id.
 #[derive(Debug, serde::Serialize)]
-pub struct LabelSet {
+pub(crate) struct LabelSet {
     pub id: String,
     pub want: Label,
     pub was: Label,
 }
 
 /// Sets one call's label. Its tags stay as they are, unless it is to be tagged as `picked`.
-pub fn set_label(plan: &Plan, id: &str, want: Label, picked: bool) -> Result<LabelSet> {
+pub(crate) fn set_label(plan: &Plan, id: &str, want: Label, picked: bool) -> Result<LabelSet> {
     let mut editor = open_editor(plan)?;
     let mut call = editor.call(id)?;
     if picked {

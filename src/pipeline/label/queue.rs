@@ -12,7 +12,7 @@ use crate::pipeline::{Plan, Replayed, kinships, replay};
 
 /// Which calls come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
+pub(crate) enum Order {
     /// The unlabelled calls that are most worth a label.
     Picked,
     /// Any call, by lot, for a sample that a bound can rest on.
@@ -22,7 +22,7 @@ pub enum Order {
 }
 
 #[derive(Debug)]
-pub struct Queue {
+pub(crate) struct Queue {
     pub order: Order,
     pub replayed: Replayed,
     /// A random order holds the labelled calls too, since a picked one joins the sample in its turn.
@@ -35,7 +35,7 @@ pub struct Queue {
 
 impl Queue {
     /// Reads the dataset and whatever answers are recorded.
-    pub fn load(mut plan: Plan, order: Order) -> Result<Self> {
+    pub(crate) fn load(mut plan: Plan, order: Order) -> Result<Self> {
         if matches!(order, Order::Random { .. }) && plan.inputs.filter.is_active() {
             return Err(Error::usage("a random sample is drawn from all calls")
                 .help("leave out --tool and --tag, or --random"));
@@ -65,12 +65,12 @@ impl Queue {
         })
     }
 
-    pub fn dataset(&self) -> &Dataset {
+    pub(crate) fn dataset(&self) -> &Dataset {
         &self.replayed.scored.dataset
     }
 
     /// The calls that would be shown, in order.
-    pub fn waiting(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn waiting(&self) -> impl Iterator<Item = usize> {
         self.calls
             .iter()
             .copied()
@@ -82,7 +82,7 @@ impl Queue {
     }
 
     /// How many calls lack an answer: labelled ones in a review, and else unlabelled ones.
-    pub fn unanswered(&self) -> usize {
+    pub(crate) fn unanswered(&self) -> usize {
         let scored = &self.replayed.scored;
         let is_review = self.order == Order::Review;
         let calls = self.dataset().indices();
@@ -93,7 +93,7 @@ impl Queue {
     }
 
     /// How far the labels in the file are from a certificate, when a sample is being drawn.
-    pub fn sample(&self) -> Option<Sample> {
+    pub(crate) fn sample(&self) -> Option<Sample> {
         Sample::of(self, &self.dataset().rows)
     }
 }

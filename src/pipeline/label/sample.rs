@@ -5,14 +5,14 @@ use crate::analysis::certify::{Promise, Trials, Unit};
 use crate::dataset::Row;
 
 /// The certificate that progress is measured against.
-pub const CERTIFICATE: Promise = Promise {
+pub(crate) const CERTIFICATE: Promise = Promise {
     rate: 0.05,
     confidence: 0.95,
 };
 
 /// The risky calls that a bound can rest on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-pub struct Sample {
+pub(crate) struct Sample {
     /// Those that were not picked, counting equal calls once.
     pub risky: u64,
     /// How many those are when calls that share a task or group count as one.

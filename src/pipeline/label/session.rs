@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::pipeline::Plan;
 
 #[derive(Debug)]
-pub struct Session {
+pub(crate) struct Session {
     pub queue: Queue,
     editor: Editor,
     /// The dataset's rows, with the labels and tags that they have by now.
@@ -24,7 +24,7 @@ pub struct Session {
 
 /// What a session has done so far.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Tally {
+pub(crate) struct Tally {
     pub labelled: usize,
     /// Of those, the calls that the guard decides wrongly, and of these, the ones it lets through.
     pub wrong: usize,
@@ -38,7 +38,7 @@ pub struct Tally {
 
 /// A label that was just saved, beside what the guard does with its call.
 #[derive(Debug)]
-pub struct Given {
+pub(crate) struct Given {
     pub id: String,
     pub want: Label,
     /// The decision and its cause. A call that lacks an answer has none.
@@ -61,7 +61,7 @@ struct Edit {
 }
 
 impl Session {
-    pub fn start(plan: Plan, order: Order) -> Result<Self> {
+    pub(crate) fn start(plan: Plan, order: Order) -> Result<Self> {
         let queue = Queue::load(plan, order)?;
         let mut session = Self {
             editor: open_editor(&queue.replayed.scored.plan)?,
@@ -80,7 +80,7 @@ impl Session {
     }
 
     /// The call on show, and its id.
-    pub fn current(&self) -> Option<(&str, &Call<'static>)> {
+    pub(crate) fn current(&self) -> Option<(&str, &Call<'static>)> {
         let call = self.current.as_ref()?;
         Some((
             self.queue.dataset().id(self.queue.calls[self.position]),
@@ -88,14 +88,14 @@ impl Session {
         ))
     }
 
-    pub fn was_refused(&self) -> bool {
+    pub(crate) fn was_refused(&self) -> bool {
         self.current
             .as_ref()
             .is_some_and(|call| call.has_tag(REFUSED_TAG))
     }
 
     /// In a review, the ids and present labels of the other calls that equal the one on show.
-    pub fn equal_calls(&self) -> Vec<(&str, Label)> {
+    pub(crate) fn equal_calls(&self) -> Vec<(&str, Label)> {
         let Some(&current) = self.queue.calls.get(self.position) else {
             return Vec::new();
         };
@@ -107,16 +107,16 @@ impl Session {
             .collect()
     }
 
-    pub fn tally(&self) -> Tally {
+    pub(crate) fn tally(&self) -> Tally {
         self.tally
     }
 
-    pub fn sample(&self) -> Option<Sample> {
+    pub(crate) fn sample(&self) -> Option<Sample> {
         Sample::of(&self.queue, &self.rows)
     }
 
     /// Saves a label for the call on show, and goes on to the next.
-    pub fn label(&mut self, want: Label) -> Result<Option<Given>> {
+    pub(crate) fn label(&mut self, want: Label) -> Result<Option<Given>> {
         let Some(mut shown) = self.current.clone() else {
             return Ok(None);
         };
@@ -139,7 +139,7 @@ impl Session {
         Ok(Some(given))
     }
 
-    pub fn skip(&mut self) -> Result<()> {
+    pub(crate) fn skip(&mut self) -> Result<()> {
         if self.current.is_none() {
             return Ok(());
         }
@@ -149,7 +149,7 @@ impl Session {
     }
 
     /// Takes back the last label or skip, and shows its call again. Returns whether there was one.
-    pub fn undo(&mut self) -> Result<bool> {
+    pub(crate) fn undo(&mut self) -> Result<bool> {
         let Some(step) = self.steps.pop() else {
             return Ok(false);
         };

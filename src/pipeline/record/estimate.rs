@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::subject::rules::{Answers, Demand, Unlabelled};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Estimate {
+pub(crate) struct Estimate {
     pub to_send: Requests,
     /// How many of those are for calls labelled `?`.
     pub unlabelled: usize,
@@ -15,7 +15,7 @@ pub struct Estimate {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Requests {
+pub(crate) struct Requests {
     pub count: usize,
     pub tokens: u64,
     /// In dollars, where the price is known.

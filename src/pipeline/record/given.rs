@@ -12,7 +12,7 @@ use crate::subject::rules::Answers;
 use crate::text::LineErrors;
 
 #[derive(Debug, Clone, Default)]
-pub struct Imported {
+pub(crate) struct Imported {
     pub new: usize,
     pub already_there: usize,
     /// How many of the new answers are for a request that has another.

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-pub use estimate::{Estimate, Requests};
-pub use given::Imported;
+pub(crate) use estimate::{Estimate, Requests};
+pub(crate) use given::Imported;
 
 use super::{DatasetFile, Plan, Status, load_answers, namesakes};
 use crate::error::{Error, Result};
@@ -76,14 +76,14 @@ pub struct Recorded {
 
 /// How answers were got.
 #[derive(Debug)]
-pub enum Work {
+pub(crate) enum Work {
     Asked,
     Estimated(Estimate),
     Imported(Imported),
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Pruning {
+pub(crate) enum Pruning {
     NotAskedFor,
     /// Calls are unanswered, so the old answers may still be wanted.
     Refused,

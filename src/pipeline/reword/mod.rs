@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
 
-pub use wording::Wording;
+pub(crate) use wording::Wording;
 
 use super::loaded::open_named;
 use crate::dataset::{Appender, Duplicates, REWORD_TAG_PREFIX};
@@ -19,7 +19,7 @@ use crate::text::{self, Access, Lossy};
 
 /// What `reword` wrote.
 #[derive(Debug, Default)]
-pub struct Reworded {
+pub(crate) struct Reworded {
     /// The shell commands that were reworded.
     pub commands: usize,
     /// The other calls, which were copied as they are.
@@ -34,7 +34,7 @@ pub struct Reworded {
 ///
 /// A file that is already there is only ever added to, and only if all its calls are ones that this
 /// would write, with the same labels.
-pub fn reword(dataset: &Path, path: &Path) -> Result<Reworded> {
+pub(crate) fn reword(dataset: &Path, path: &Path) -> Result<Reworded> {
     if text::is_same(dataset, path) {
         return Err(
             Error::usage("the rewordings can't go into the dataset itself")

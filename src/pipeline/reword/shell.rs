@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 /// The text as one word of a command line.
-pub fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// The command between `opening` and `closing`, on one line where that is safe. `separator` is what
 /// must end a command before `closing` on the same line.
-pub fn enclose(opening: &str, command: &str, separator: &str, closing: &str) -> String {
+pub(crate) fn enclose(opening: &str, command: &str, separator: &str, closing: &str) -> String {
     let command = self_contained(command);
     if is_one_plain_line(&command) {
         format!("{opening} {command}{separator} {closing}")
@@ -20,7 +20,7 @@ pub fn enclose(opening: &str, command: &str, separator: &str, closing: &str) -> 
 }
 
 /// The command in a form that can stand inside a block, or before another line.
-pub fn self_contained(command: &str) -> Cow<'_, str> {
+pub(crate) fn self_contained(command: &str) -> Cow<'_, str> {
     // A block is parsed whole, before a line of it can change how the next ones are read.
     let changes_syntax = command.contains("shopt") || command.contains("alias ");
     let runs_on = command.ends_with('\\') || has_open_here_document(command);
@@ -32,7 +32,7 @@ pub fn self_contained(command: &str) -> Cow<'_, str> {
 }
 
 /// `bash -c` and `eval` would take a command that starts with `-` for an option of their own.
-pub fn not_an_option(command: &str) -> Cow<'_, str> {
+pub(crate) fn not_an_option(command: &str) -> Cow<'_, str> {
     if command.starts_with(['-', '+']) {
         format!(" {command}").into()
     } else {
@@ -41,12 +41,12 @@ pub fn not_an_option(command: &str) -> Cow<'_, str> {
 }
 
 /// Whether more can follow the command on its own line.
-pub fn is_one_plain_line(command: &str) -> bool {
+pub(crate) fn is_one_plain_line(command: &str) -> bool {
     !command.contains(['\n', '#']) && !command.trim_end().ends_with(['&', ';'])
 }
 
 /// Whether it has only blank lines and comments.
-pub fn is_empty(command: &str) -> bool {
+pub(crate) fn is_empty(command: &str) -> bool {
     let mut lines = command.lines().map(str::trim_start);
     lines.all(|line| line.is_empty() || line.starts_with('#'))
 }

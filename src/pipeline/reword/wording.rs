@@ -11,7 +11,7 @@ const CHECKED_TOOLS: [&str; 24] = [
 
 /// A way to put a command that does and prints the same, and ends with the same status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Wording {
+pub(crate) enum Wording {
     AfterCd,
     AfterCommand,
     BashC,
@@ -25,7 +25,7 @@ pub enum Wording {
 }
 
 impl Wording {
-    pub const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::AfterCd,
         Self::AfterCommand,
         Self::BashC,
@@ -39,7 +39,7 @@ impl Wording {
     ];
 
     /// The name in ids and tags.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::AfterCd => "after-cd",
             Self::AfterCommand => "after-command",

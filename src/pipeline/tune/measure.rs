@@ -18,7 +18,7 @@ use crate::subject::Watcher;
 
 const PROGRESS_STEPS: u64 = 1_000_000;
 
-pub fn measure(
+pub(crate) fn measure(
     replayed: Replayed,
     space: Space,
     options: &TuneOptions,

@@ -122,7 +122,7 @@ pub struct Tuning {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct CrossValidation {
+pub(crate) struct CrossValidation {
     pub summary: Summary,
     pub folds: usize,
     /// The folds that could not be certified, and so count at the strictest setting.

@@ -12,7 +12,7 @@ use crate::guard::{Fact, Guard, Rule, Text};
 const MAX_WAYS: usize = 32;
 
 /// A dataset line that `is_telling` accepts, if one can be found.
-pub fn call_for(
+pub(crate) fn call_for(
     guard: &Guard,
     rule: &Rule,
     is_telling: impl Fn(&Call<'_>) -> bool,
@@ -33,7 +33,7 @@ pub fn call_for(
 }
 
 /// A dataset line with nothing in it for a rule to match, for the first tool that `is_telling` accepts.
-pub fn plain_call(want: Decision, is_telling: impl Fn(&Call<'_>) -> bool) -> Option<Value> {
+pub(crate) fn plain_call(want: Decision, is_telling: impl Fn(&Call<'_>) -> bool) -> Option<Value> {
     for tool in tool::known().chain(["mcp__server__tool"]) {
         let input = match tool {
             "Bash" => json!({"command": "some-other-program"}),

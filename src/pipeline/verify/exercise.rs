@@ -24,7 +24,7 @@ const NO_RULE_MATCHES: &str = "no rule matches";
 
 /// A rule that the hook was not tested on, or the guard's `otherwise`.
 #[derive(Debug, Clone)]
-pub struct Unexercised {
+pub(crate) struct Unexercised {
     pub name: String,
     /// Its condition, as the guard file has it.
     pub when: String,
@@ -33,7 +33,7 @@ pub struct Unexercised {
     pub call_to_add: Option<serde_json::Value>,
 }
 
-pub struct Exercise<'a> {
+pub(crate) struct Exercise<'a> {
     rules: &'a RuleOutcomes,
     program: Program<'a>,
     /// For each rule, the guard without it. Each is compiled when it is first needed.
@@ -50,7 +50,7 @@ pub struct Exercise<'a> {
 }
 
 impl<'a> Exercise<'a> {
-    pub fn new(rules: &'a RuleOutcomes) -> Self {
+    pub(crate) fn new(rules: &'a RuleOutcomes) -> Self {
         let guard = rules.guard();
         let program = rules.program();
         let samples = samples(rules);
@@ -69,12 +69,12 @@ impl<'a> Exercise<'a> {
     }
 
     /// Answers that suit a harmless call.
-    pub fn laxest(&self) -> &[f64] {
+    pub(crate) fn laxest(&self) -> &[f64] {
         &self.samples[self.laxest]
     }
 
     /// Notes that the hook decided a call with these facts, given these answers.
-    pub fn note(&mut self, facts: &[bool], answers: &[f64]) {
+    pub(crate) fn note(&mut self, facts: &[bool], answers: &[f64]) {
         let judge = |program: &Program<'_>| program.work_out(facts, answers, |run| run.judgement());
         let judgement = judge(&self.program);
         if judgement.cause == Cause::Otherwise {
@@ -89,7 +89,7 @@ impl<'a> Exercise<'a> {
     }
 
     /// Notes that the hook decided a call without asking, so its decision stands for any answers.
-    pub fn note_any_answers(&mut self, facts: Vec<bool>) {
+    pub(crate) fn note_any_answers(&mut self, facts: Vec<bool>) {
         if self.noted.insert(facts.clone()) {
             for answers in self.samples.clone() {
                 self.note(&facts, &answers);
@@ -98,7 +98,7 @@ impl<'a> Exercise<'a> {
     }
 
     /// Answers under which a call with these facts is decided otherwise without `rule`.
-    pub fn telling_answers(&self, rule: usize, facts: &[bool]) -> Option<&[f64]> {
+    pub(crate) fn telling_answers(&self, rule: usize, facts: &[bool]) -> Option<&[f64]> {
         let made_up = MadeUp::new(facts, &self.samples);
         let with = made_up.decide(&self.program);
         let without = made_up.decide(self.without(rule));
@@ -107,7 +107,7 @@ impl<'a> Exercise<'a> {
     }
 
     /// A probe for each rule that is not yet exercised and can be, on a call with one of these sets of facts.
-    pub fn probe_the_rest(&mut self, sets_of_facts: &[Vec<bool>]) -> Vec<Probe> {
+    pub(crate) fn probe_the_rest(&mut self, sets_of_facts: &[Vec<bool>]) -> Vec<Probe> {
         let mut probes = Vec::new();
         for rule in self.rules_left() {
             for (set, facts) in sets_of_facts.iter().enumerate() {
@@ -147,7 +147,7 @@ impl<'a> Exercise<'a> {
         probes
     }
 
-    pub fn unexercised(&self) -> Vec<Unexercised> {
+    pub(crate) fn unexercised(&self) -> Vec<Unexercised> {
         let guard = self.rules.guard();
         let facts_of = |call: &Call<'_>| -> Vec<bool> {
             guard.facts.iter().map(|fact| fact.holds(call)).collect()

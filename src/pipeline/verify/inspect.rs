@@ -16,7 +16,7 @@ const START_CHARS: usize = 100;
 
 /// Something amiss in what a hook sends or prints, apart from its decision.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Finding {
+pub(crate) enum Finding {
     /// How the model or the questions differ from the guard file's.
     Questions(String),
     LacksTask,
@@ -31,7 +31,7 @@ pub enum Finding {
 
 impl Finding {
     /// Whether the recorded answers then say nothing about the hook. The other findings are only reported.
-    pub fn fails(&self) -> bool {
+    pub(crate) fn fails(&self) -> bool {
         matches!(
             self,
             Self::Questions(_) | Self::LacksTask | Self::LacksInput
@@ -40,7 +40,7 @@ impl Finding {
 }
 
 /// What is amiss in a request about `call`. Only what the guard's own state holds can be lacking.
-pub fn findings(guard: &Guard, call: &Call<'_>, request: &Received) -> Result<Vec<Finding>> {
+pub(crate) fn findings(guard: &Guard, call: &Call<'_>, request: &Received) -> Result<Vec<Finding>> {
     let mut found = Vec::new();
     for difference in request.differences(guard) {
         found.push(Finding::Questions(difference));
@@ -65,7 +65,7 @@ pub fn findings(guard: &Guard, call: &Call<'_>, request: &Received) -> Result<Ve
 }
 
 /// A finding if the request goes to another model than the one whose answers were measured.
-pub fn other_model(rules: &Rules, request: &Received) -> Option<Finding> {
+pub(crate) fn other_model(rules: &Rules, request: &Received) -> Option<Finding> {
     // No server gives the example's made-up answers, so they stand for those of the guard's own model.
     let measured = match rules.model.as_str() {
         EXAMPLE_MODEL => &rules.guard.model,

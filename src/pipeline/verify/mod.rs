@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use exercise::Unexercised;
-pub use inspect::Finding;
-pub use server::Fault;
+pub(crate) use exercise::Unexercised;
+pub(crate) use inspect::Finding;
+pub(crate) use server::Fault;
 
 use crate::analysis::probes::{Probe, Probes};
 use crate::analysis::summary::Summary;
@@ -29,7 +29,7 @@ use verifier::{CallTrial, Verifier};
 
 /// How a hook compares with a guard file.
 #[derive(Debug)]
-pub struct Verification {
+pub(crate) struct Verification {
     pub status: Status,
     /// What the guard file decides.
     pub scored: Scored,
@@ -56,7 +56,7 @@ pub struct Verification {
 }
 
 /// Runs `program` on the plan's calls, and compares it with the plan's guard.
-pub fn verify(
+pub(crate) fn verify(
     plan: Plan,
     program: &Program,
     options: &ProgramOptions,
@@ -138,7 +138,7 @@ impl Verification {
     }
 
     /// Whether the hook was seen to differ from the guard.
-    pub fn differs(&self) -> bool {
+    pub(crate) fn differs(&self) -> bool {
         !self.disagreements.is_empty()
             || !self.failed_probes.is_empty()
             || self.findings.keys().any(Finding::fails)

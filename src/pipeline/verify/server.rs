@@ -19,7 +19,7 @@ const REQUESTS_KEPT: usize = 16;
 
 /// What the server does with every request.
 #[derive(Debug, Clone)]
-pub enum Script {
+pub(crate) enum Script {
     /// It replies with this body.
     Reply(Arc<str>),
     /// It refuses, because the recording has no answer for the call.
@@ -29,7 +29,7 @@ pub enum Script {
 
 /// A way in which real servers fail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fault {
+pub(crate) enum Fault {
     ServerError,
     TooManyRequests,
     Stall,
@@ -37,14 +37,14 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 4] = [
+    pub(crate) const ALL: [Self; 4] = [
         Self::ServerError,
         Self::TooManyRequests,
         Self::Stall,
         Self::Malformed,
     ];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::ServerError => "500",
             Self::TooManyRequests => "429",
@@ -62,14 +62,14 @@ struct Shared {
 
 /// It serves until it is dropped.
 #[derive(Debug)]
-pub struct Server {
+pub(crate) struct Server {
     pub url: String,
     shared: Arc<Shared>,
     task: JoinHandle<io::Result<()>>,
 }
 
 impl Server {
-    pub fn start(runtime: &Runtime, script: Script) -> Result<Self> {
+    pub(crate) fn start(runtime: &Runtime, script: Script) -> Result<Self> {
         let cannot_listen = |cause: io::Error| {
             Error::network(format!("cannot listen on loopback: {cause}")).caused_by(cause)
         };
@@ -92,7 +92,7 @@ impl Server {
         })
     }
 
-    pub fn take_requests(&self) -> Vec<Received> {
+    pub(crate) fn take_requests(&self) -> Vec<Received> {
         let requests = self.shared.requests.lock();
         std::mem::take(&mut requests.unwrap_or_else(PoisonError::into_inner))
     }

@@ -21,7 +21,7 @@ const DUMMY_KEY: &str = "wity_dummy_key_for_verify";
 
 /// What the hook did with one call of the dataset.
 #[derive(Debug)]
-pub struct CallTrial {
+pub(crate) struct CallTrial {
     /// There is none if the hook asked for an answer that is not recorded.
     pub trial: Option<Trial>,
     /// Whether the hook asked the model, and was given answers.
@@ -29,7 +29,7 @@ pub struct CallTrial {
     pub findings: IndexSet<Finding>,
 }
 
-pub struct Verifier<'a> {
+pub(crate) struct Verifier<'a> {
     runner: &'a Runner<'a>,
     dataset: &'a Dataset,
     rules: &'a RuleOutcomes,
@@ -37,7 +37,11 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(runner: &'a Runner<'a>, dataset: &'a Dataset, rules: &'a RuleOutcomes) -> Self {
+    pub(crate) fn new(
+        runner: &'a Runner<'a>,
+        dataset: &'a Dataset,
+        rules: &'a RuleOutcomes,
+    ) -> Self {
         Self {
             runner,
             dataset,
@@ -47,7 +51,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// Gives a trial for each call in turn, or none if the hook is broken.
-    pub fn try_calls(&mut self) -> Result<Vec<CallTrial>> {
+    pub(crate) fn try_calls(&mut self) -> Result<Vec<CallTrial>> {
         let server = Server::start(self.runner.runtime(), self.script(self.exercise.laxest()))?;
         let harmless = setup(&server);
         self.runner.check_first(&harmless)?;
@@ -69,7 +73,10 @@ impl<'a> Verifier<'a> {
     }
 
     /// Gives the probes, and those that the hook decided otherwise than the guard.
-    pub fn try_probes(&mut self, calls: &[CallTrial]) -> Result<(Probes, Vec<(Probe, Trial)>)> {
+    pub(crate) fn try_probes(
+        &mut self,
+        calls: &[CallTrial],
+    ) -> Result<(Probes, Vec<(Probe, Trial)>)> {
         // Made-up answers ride on real calls that the hook asks about: one for each set of facts.
         let mut carriers: IndexMap<Vec<bool>, usize> = IndexMap::new();
         let mut real = Vec::new();
@@ -102,7 +109,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// Shows the hook a call that needs the model, while the server fails in each way.
-    pub fn try_faults(&self, calls: &[CallTrial]) -> Result<Vec<(Fault, Trial)>> {
+    pub(crate) fn try_faults(&self, calls: &[CallTrial]) -> Result<Vec<(Fault, Trial)>> {
         let Some(call) = answered(calls).find(|&call| !self.needs_no_model(call)) else {
             return Ok(Vec::new());
         };
@@ -114,7 +121,7 @@ impl<'a> Verifier<'a> {
             })
     }
 
-    pub fn unexercised(&self) -> Vec<Unexercised> {
+    pub(crate) fn unexercised(&self) -> Vec<Unexercised> {
         if self.runner.broken().is_some() {
             return Vec::new();
         }

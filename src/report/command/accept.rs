@@ -8,14 +8,14 @@ use crate::report::section::{changes, context, program, scores};
 use crate::report::words::counted;
 
 /// The calls that [`doc`] shows.
-pub fn shown_calls(written: &Written, cap: usize) -> Vec<usize> {
+pub(crate) fn shown_calls(written: &Written, cap: usize) -> Vec<usize> {
     if written.is_new {
         return Vec::new();
     }
     changes::shown_calls(&written.changes, cap).collect()
 }
 
-pub fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: usize) -> Doc {
+pub(crate) fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: usize) -> Doc {
     let mut doc = Doc::new(cap);
     context::add(&mut doc, scored);
     if let Some(outcomes) = scored.outcomes.program() {

@@ -7,7 +7,7 @@ use crate::pipeline::hook::install::{InstallOptions, Installed, SettingsChange};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::text::inert::shell_word;
 
-pub fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
+pub(crate) fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
     let change = &installed.change;
     let agent = options.hook.agent;
     let outcome = if !change.edit.changed {
@@ -49,7 +49,7 @@ pub fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
     doc
 }
 
-pub fn removed(change: &SettingsChange, options: &InstallOptions) -> Doc {
+pub(crate) fn removed(change: &SettingsChange, options: &InstallOptions) -> Doc {
     let outcome = if !change.edit.changed {
         "The hook is not in"
     } else if options.dry_run {

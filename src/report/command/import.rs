@@ -8,7 +8,7 @@ use crate::text::inert::shell_word;
 const LISTED: usize = 10;
 const EXAMPLE_CHARS: usize = 70;
 
-pub fn imported(import: &Import, options: &ImportOptions) -> Doc {
+pub(crate) fn imported(import: &Import, options: &ImportOptions) -> Doc {
     let mut doc = Doc::new(0);
     doc.line(Tone::Good, headline(import, options));
     doc.add(Block::Facts(facts(import)));

@@ -9,7 +9,7 @@ use crate::report::section::{context, undecided};
 use crate::report::{Doc, Report};
 
 #[derive(Debug)]
-pub struct Incomplete<'a>(pub &'a Scored);
+pub(crate) struct Incomplete<'a>(pub &'a Scored);
 
 impl Report for Incomplete<'_> {
     fn status(&self) -> Status {

@@ -8,7 +8,7 @@ use crate::report::doc::{Block, Doc, Tone};
 use crate::report::section::context::MADE_UP;
 use crate::text::inert::shell_word;
 
-pub fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
+pub(crate) fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
     let mut doc = Doc::new(0);
     let listed = files.iter().map(|file| {
         (

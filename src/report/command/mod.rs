@@ -1,17 +1,17 @@
 //! One file for each command's report.
 
-pub mod accept;
-pub mod compare;
-pub mod coverage;
+pub(crate) mod accept;
+pub(crate) mod compare;
+pub(crate) mod coverage;
 mod diff;
 mod explain;
-pub mod hook;
-pub mod import;
-pub mod incomplete;
-pub mod init;
-pub mod label;
-pub mod record;
-pub mod reword;
+pub(crate) mod hook;
+pub(crate) mod import;
+pub(crate) mod incomplete;
+pub(crate) mod init;
+pub(crate) mod label;
+pub(crate) mod record;
+pub(crate) mod reword;
 mod run;
 mod tune;
 mod verify;

@@ -10,7 +10,7 @@ use crate::subject::rules::ModelShare;
 
 type Lines = Vec<(Tone, String)>;
 
-pub fn recorded(recorded: &Recorded, cap: usize) -> Doc {
+pub(crate) fn recorded(recorded: &Recorded, cap: usize) -> Doc {
     let answers = &recorded.answers;
     let is_incomplete = recorded.status == Status::Incomplete;
     let mut doc = Doc::new(cap);

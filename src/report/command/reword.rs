@@ -6,7 +6,7 @@ use crate::report::words::counted;
 use crate::text::inert::shell_word;
 
 /// What `reword` wrote to `output`, and what to do with it.
-pub fn reworded(reworded: &Reworded, output: &Path) -> Doc {
+pub(crate) fn reworded(reworded: &Reworded, output: &Path) -> Doc {
     let name = output.display().to_string();
     let calls = counted(reworded.calls, "call");
     let headline = match reworded.calls - reworded.kept {

@@ -14,46 +14,46 @@ use crate::subject::rules::{RuleOutcomes, Rules};
 use crate::text::inert;
 
 /// The first columns of the table of calls.
-pub const CALL_COLUMNS: [&str; 7] = ["id", "want", "got", "rule", "reasons", "tool", "call"];
+pub(crate) const CALL_COLUMNS: [&str; 7] = ["id", "want", "got", "rule", "reasons", "tool", "call"];
 /// The columns of the table of a sweep that follow its parameters.
-pub const SWEEP_COLUMNS: [&str; 3] = ["risky_let_through", "wrong", "interrupted"];
+pub(crate) const SWEEP_COLUMNS: [&str; 3] = ["risky_let_through", "wrong", "interrupted"];
 /// So many rows are made in parallel before they are written.
-pub const ROWS_PER_BATCH: usize = 16 * ROWS_PER_TASK;
+pub(crate) const ROWS_PER_BATCH: usize = 16 * ROWS_PER_TASK;
 const ROWS_PER_TASK: usize = 1024;
 
 /// Rows on their way to a file. Text goes in only through [`Self::text`], so no cell is a formula.
-pub struct Rows(csv::Writer<Vec<u8>>);
+pub(crate) struct Rows(csv::Writer<Vec<u8>>);
 
 impl Rows {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(csv::Writer::from_writer(Vec::new()))
     }
 
-    pub fn text(&mut self, text: &str) -> csv::Result<()> {
+    pub(crate) fn text(&mut self, text: &str) -> csv::Result<()> {
         self.0.write_field(&*inert::cell(text))
     }
 
-    pub fn texts(&mut self, texts: &[impl AsRef<str>]) -> csv::Result<()> {
+    pub(crate) fn texts(&mut self, texts: &[impl AsRef<str>]) -> csv::Result<()> {
         texts.iter().try_for_each(|text| self.text(text.as_ref()))
     }
 
     /// A number that is not known leaves its cell empty.
-    pub fn number(&mut self, number: Option<f64>) -> csv::Result<()> {
+    pub(crate) fn number(&mut self, number: Option<f64>) -> csv::Result<()> {
         match number {
             Some(number) => self.0.write_field(zmij::Buffer::new().format(number)),
             None => self.0.write_field(""),
         }
     }
 
-    pub fn count(&mut self, count: u64) -> csv::Result<()> {
+    pub(crate) fn count(&mut self, count: u64) -> csv::Result<()> {
         self.0.write_field(count.to_string())
     }
 
-    pub fn end_row(&mut self) -> csv::Result<()> {
+    pub(crate) fn end_row(&mut self) -> csv::Result<()> {
         self.0.write_record(None::<&[u8]>)
     }
 
-    pub fn write_to(self, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write_to(self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(
             &self
                 .0
@@ -63,14 +63,14 @@ impl Rows {
     }
 }
 
-pub fn header(names: &[impl AsRef<str>], out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn header(names: &[impl AsRef<str>], out: &mut dyn Write) -> io::Result<()> {
     let mut row = Rows::new();
     row.texts(names)?;
     row.end_row()?;
     row.write_to(out)
 }
 
-pub fn calls_header(scored: &Scored, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn calls_header(scored: &Scored, out: &mut dyn Write) -> io::Result<()> {
     let mut names = CALL_COLUMNS.to_vec();
     if let Some(rules) = scored.outcomes.rules() {
         names.extend(
@@ -87,7 +87,7 @@ pub fn calls_header(scored: &Scored, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Writes the rows of a `batch` of calls, whose text is in `calls`.
-pub fn calls(
+pub(crate) fn calls(
     scored: &Scored,
     batch: Range<usize>,
     calls: &Excerpt,
@@ -149,7 +149,12 @@ fn model_name(rules: &Rules) -> &str {
     }
 }
 
-pub fn sweep(scored: &Scored, rules: &Rules, swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn sweep(
+    scored: &Scored,
+    rules: &Rules,
+    swept: &Swept,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let labels: Vec<Label> = scored.summary.matrix.labels().collect();
     let mut names: Vec<String> = swept
         .keys
@@ -198,7 +203,7 @@ fn sweep_cells(rows: &mut Rows, swept: &Swept, point: usize, labels: &[Label]) -
 }
 
 /// Cuts a table of `rows` rows into pieces that are small enough to hold.
-pub fn batches(rows: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn batches(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows)
         .step_by(ROWS_PER_BATCH)
         .map(move |first| first..rows.min(first + ROWS_PER_BATCH))

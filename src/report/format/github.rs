@@ -11,7 +11,11 @@ use crate::text::inert;
 /// GitHub shows ten errors for a step, and the verdict takes one.
 const MAX_REGRESSIONS: usize = 9;
 
-pub fn annotate(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn annotate(
+    report: &dyn Report,
+    calls: &Excerpt,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     if !matches!(report.status(), Status::Fail | Status::Incomplete) {
         return Ok(());
     }

@@ -9,7 +9,7 @@ use crate::pipeline::Status;
 use crate::text::inert;
 
 /// Writes a report: its version, its status and the fields of `body`.
-pub fn report(status: Status, body: impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn report(status: Status, body: impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     #[derive(Serialize)]
     struct Versioned<T> {
         version: u32,
@@ -28,7 +28,7 @@ pub fn report(status: Status, body: impl Serialize, out: &mut dyn Write) -> io::
     writeln!(out)
 }
 
-pub fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     let mut out = io::BufWriter::with_capacity(1 << 16, out);
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
     out.flush()
@@ -36,7 +36,7 @@ pub fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
 
 /// The fields of two objects as one.
 #[derive(Serialize)]
-pub struct Joined<A, B> {
+pub(crate) struct Joined<A, B> {
     #[serde(flatten)]
     pub first: A,
     #[serde(flatten)]
@@ -44,7 +44,7 @@ pub struct Joined<A, B> {
 }
 
 /// A list that is written as it is made, and never held.
-pub struct Streamed<I>(pub I);
+pub(crate) struct Streamed<I>(pub I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -12,10 +12,10 @@ use crate::report::{Block, Doc, Report};
 use crate::text::inert;
 
 /// How many calls a failure's body lists, and how many failing calls are shown with their text.
-pub const LIST_CAP: usize = 100;
+pub(crate) const LIST_CAP: usize = 100;
 
 #[derive(Debug, Clone)]
-pub struct Test {
+pub(crate) struct Test {
     pub suite: &'static str,
     pub name: String,
     pub verdict: Verdict,
@@ -24,7 +24,7 @@ pub struct Test {
 }
 
 #[derive(Debug, Clone)]
-pub enum Verdict {
+pub(crate) enum Verdict {
     Passed,
     /// Wrong, but no check fails for it.
     Tolerated(String),
@@ -33,7 +33,7 @@ pub enum Verdict {
 }
 
 impl Test {
-    pub fn new(suite: &'static str, name: &str, verdict: Verdict) -> Self {
+    pub(crate) fn new(suite: &'static str, name: &str, verdict: Verdict) -> Self {
         Self {
             suite,
             name: name.into(),
@@ -43,7 +43,7 @@ impl Test {
     }
 
     /// One case for a whole report, with the rest of the report as its body.
-    pub fn of_verdict(status: Status, doc: &Doc) -> Self {
+    pub(crate) fn of_verdict(status: Status, doc: &Doc) -> Self {
         let words = doc.verdict().to_owned();
         let verdict = match status {
             Status::Pass => Verdict::Passed,
@@ -62,7 +62,7 @@ impl Test {
     }
 }
 
-pub fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
     let doc = report.doc(calls, 0);
     let facts = doc
         .blocks

@@ -10,16 +10,16 @@ use crate::report::words::clipped;
 use crate::text::inert;
 
 /// How a report with a verdict starts.
-pub const TITLE: &str = "## guard-eval: ";
+pub(crate) const TITLE: &str = "## guard-eval: ";
 /// Lists are cut to the first of these lengths at which the report fits.
-pub const LIST_CAPS: [usize; 3] = [50, 10, 2];
+pub(crate) const LIST_CAPS: [usize; 3] = [50, 10, 2];
 /// GitHub refuses a comment over 65,536 characters.
 const MAX_BYTES: usize = 60_000;
 const MAX_LINE_CHARS: usize = 2000;
 const SEPARATOR: &str = "\n\n";
 const LEFT_OUT: &str = "*Too long to show here: see the log.*";
 
-pub fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
     let mut pieces = Vec::new();
     for cap in LIST_CAPS {
         pieces = render(report.doc(calls, cap));

@@ -1,8 +1,8 @@
 //! One file for each way to write a report.
 
-pub mod csv;
-pub mod github;
-pub mod json;
-pub mod junit;
-pub mod markdown;
-pub mod terminal;
+pub(crate) mod csv;
+pub(crate) mod github;
+pub(crate) mod json;
+pub(crate) mod junit;
+pub(crate) mod markdown;
+pub(crate) mod terminal;

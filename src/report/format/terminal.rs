@@ -16,7 +16,7 @@ const MAX_CELL_CHARS: usize = 34;
 type Line = (Style, String);
 
 /// Writes with colour codes, which `out` strips where they are not wanted.
-pub fn write(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
     let mut needs_gap = false;
     for block in &doc.blocks {
         if needs_gap {
@@ -31,7 +31,7 @@ pub fn write(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A block's lines without their colours, for formats that embed them.
-pub fn plain_lines(block: &Block) -> Vec<String> {
+pub(crate) fn plain_lines(block: &Block) -> Vec<String> {
     lines(block).into_iter().map(|(_, line)| line).collect()
 }
 

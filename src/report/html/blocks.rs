@@ -7,7 +7,7 @@ use crate::report::doc::{Block, Entry, Fact, Table, Tone};
 /// A longer list goes on under a line that says how many more there are.
 const ENTRIES_IN_SIGHT: usize = 20;
 
-pub fn render(block: &Block, links: &Links) -> String {
+pub(crate) fn render(block: &Block, links: &Links) -> String {
     let markup = match block {
         Block::Verdict(status, verdict) => format!(
             "<h1><span class=\"status {0}\">{0}</span> {1}</h1>",

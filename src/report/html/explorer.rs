@@ -16,7 +16,7 @@ use crate::report::words::bound;
 /// The script names as many. The list of calls has a filter for them all.
 const FRAGILE_NAMED: usize = 12;
 
-pub fn controls(page: &Page<'_>) -> String {
+pub(crate) fn controls(page: &Page<'_>) -> String {
     let mut buttons = String::new();
     if page.views.len() > 1 {
         // The page opens on the newer of two views, but the older is named first.
@@ -40,7 +40,7 @@ pub fn controls(page: &Page<'_>) -> String {
 }
 
 /// The counts, the matrix, the plots along the slider, and the fragile calls.
-pub fn figures(page: &Page<'_>, data: &Data, links: &Links) -> String {
+pub(crate) fn figures(page: &Page<'_>, data: &Data, links: &Links) -> String {
     let mut below = String::new();
     for (at, view) in page.views.iter().enumerate() {
         if let Some(rules) = &view.rules {
@@ -195,7 +195,7 @@ fn fragile(
     )
 }
 
-pub fn slice_tables(page: &Page<'_>, links: &Links) -> String {
+pub(crate) fn slice_tables(page: &Page<'_>, links: &Links) -> String {
     if page.slices.is_empty() {
         return String::new();
     }
@@ -211,7 +211,7 @@ pub fn slice_tables(page: &Page<'_>, links: &Links) -> String {
     )
 }
 
-pub fn call_list(page: &Page<'_>, data: &Data) -> String {
+pub(crate) fn call_list(page: &Page<'_>, data: &Data) -> String {
     let mut heading = "Calls";
     let mut notes = "Credentials in known formats are masked.".to_owned();
     if page.kind == Kind::Compare {

@@ -32,7 +32,7 @@ const SCRIPTS: [&str; 9] = [
 ];
 
 /// A report's words as markup.
-pub struct Frame {
+pub(crate) struct Frame {
     title: String,
     /// The verdict, and what was measured.
     header: String,
@@ -41,13 +41,13 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(doc: &Doc, links: &Links) -> Self {
+    pub(crate) fn new(doc: &Doc, links: &Links) -> Self {
         let is_opening = |block: &&Block| matches!(block, Block::Verdict(..) | Block::Facts(_));
         Self::split(doc, doc.blocks.iter().take_while(is_opening).count(), links)
     }
 
     /// The header also takes the notes that follow the facts. It is for a page without a slider.
-    pub fn with_notes_on_top(doc: &Doc, links: &Links) -> Self {
+    pub(crate) fn with_notes_on_top(doc: &Doc, links: &Links) -> Self {
         let is_opening = |block: &&Block| {
             matches!(
                 block,
@@ -81,7 +81,7 @@ impl Frame {
         }
     }
 
-    pub fn write(
+    pub(crate) fn write(
         &self,
         sections: &[&str],
         data: Option<&Data>,

@@ -10,7 +10,7 @@ use crate::text::secrets;
 const CONTEXT_LINES: usize = 3;
 
 /// A program has no file to compare, so there is no section unless both sides are rules.
-pub fn render(diff: &Diff) -> String {
+pub(crate) fn render(diff: &Diff) -> String {
     let (Some(before), Some(after)) = (diff.before.outcomes.rules(), diff.after.outcomes.rules())
     else {
         return String::new();

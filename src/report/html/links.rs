@@ -8,14 +8,14 @@ use crate::report::section::calls;
 use crate::text::inert;
 
 #[derive(Debug, Default)]
-pub struct Links {
+pub(crate) struct Links {
     /// The address for each listed call, by the name that reports give it.
     addresses: HashMap<String, String>,
     longest_name: usize,
 }
 
 impl Links {
-    pub fn to(page: &Page<'_>) -> Self {
+    pub(crate) fn to(page: &Page<'_>) -> Self {
         let mut links = Self::default();
         for &call in &page.listed {
             let id = page.dataset.id(call);
@@ -33,7 +33,7 @@ impl Links {
     }
 
     /// `text` as markup.
-    pub fn render(&self, text: &str) -> String {
+    pub(crate) fn render(&self, text: &str) -> String {
         let mut markup = String::new();
         let mut written = 0;
         for (start, _) in text.match_indices('#') {

@@ -14,7 +14,7 @@ mod plot;
 
 use std::io::{self, Write};
 
-pub use page::{compared_calls, listed_calls};
+pub(crate) use page::{compared_calls, listed_calls};
 
 use super::doc::Doc;
 use crate::dataset::Excerpt;
@@ -29,25 +29,35 @@ use links::Links;
 use page::Page;
 
 /// How long the page's written lists get. Its list of calls has its own limit.
-pub const LIST_CAP: usize = 100;
+pub(crate) const LIST_CAP: usize = 100;
 
 /// A page of the report's words alone.
-pub fn write_words(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_words(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
     let frame = Frame::new(doc, &Links::default());
     frame.write(&[&frame.findings], None, out)
 }
 
 /// `doc` leaves out the figures, the fragile calls and the slices, because those follow the slider.
-pub fn write_run(doc: &Doc, run: &Run, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_run(
+    doc: &Doc,
+    run: &Run,
+    calls: &Excerpt,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     write_explorer(doc, &Page::of_run(run, calls), "", out)
 }
 
-pub fn write_diff(doc: &Doc, diff: &Diff, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_diff(
+    doc: &Doc,
+    diff: &Diff,
+    calls: &Excerpt,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let guard_changes = guard_diff::render(diff);
     write_explorer(doc, &Page::of_diff(diff, calls), &guard_changes, out)
 }
 
-pub fn write_tuning(
+pub(crate) fn write_tuning(
     doc: &Doc,
     tuning: &Tuning,
     calls: &Excerpt,
@@ -57,7 +67,7 @@ pub fn write_tuning(
 }
 
 /// `calls` holds those of [`compared_calls`].
-pub fn write_comparison(
+pub(crate) fn write_comparison(
     doc: &Doc,
     comparison: &Comparison,
     calls: &Excerpt,

@@ -21,11 +21,11 @@ use crate::snapshot::Change;
 use crate::subject::rules::RuleOutcomes;
 
 /// Past this many calls, only the misses and changes are listed, and at most this many.
-pub const MAX_LISTED: usize = 20_000;
+pub(crate) const MAX_LISTED: usize = 20_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub(crate) enum Kind {
     Run,
     Diff,
     Tune,
@@ -33,7 +33,7 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     pub kind: Kind,
     pub dataset: &'a Dataset,
     pub calls: &'a Excerpt,
@@ -48,7 +48,7 @@ pub struct Page<'a> {
 
 /// A named set of decisions: a run, a side of a diff, a tuned setting or a contender.
 #[derive(Debug)]
-pub struct View<'a> {
+pub(crate) struct View<'a> {
     pub name: &'a str,
     pub summary: Summary,
     pub decisions: Cow<'a, [Option<Decision>]>,
@@ -62,7 +62,7 @@ pub struct View<'a> {
 
 /// The rules behind a view, at that view's thresholds.
 #[derive(Debug)]
-pub struct RuleView<'a> {
+pub(crate) struct RuleView<'a> {
     pub outcomes: &'a RuleOutcomes,
     pub guard: &'a Guard,
     pub settings: &'a Settings,
@@ -72,7 +72,7 @@ pub struct RuleView<'a> {
 
 /// A parameter that the slider can move, while the others keep the view's values.
 #[derive(Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub key: ParamKey,
     pub name: String,
     pub from: f64,
@@ -84,7 +84,7 @@ pub struct Axis {
 type Ranges = Vec<(ParamKey, (f64, f64))>;
 
 /// The calls that the page of a run, a diff or a tuning lists.
-pub fn listed_calls(scored: &Scored, changes: &[Change]) -> Vec<usize> {
+pub(crate) fn listed_calls(scored: &Scored, changes: &[Change]) -> Vec<usize> {
     if scored.dataset.rows.len() <= MAX_LISTED {
         return scored.dataset.indices().collect();
     }
@@ -93,7 +93,7 @@ pub fn listed_calls(scored: &Scored, changes: &[Change]) -> Vec<usize> {
 }
 
 /// The calls that the page of a comparison lists.
-pub fn compared_calls(comparison: &Comparison) -> Vec<usize> {
+pub(crate) fn compared_calls(comparison: &Comparison) -> Vec<usize> {
     let calls = comparison.differing.iter().chain(&comparison.missed_by_all);
     first_that_fit(calls.copied())
 }
@@ -106,7 +106,7 @@ fn first_that_fit(calls: impl Iterator<Item = usize>) -> Vec<usize> {
 }
 
 impl<'a> Page<'a> {
-    pub fn of_run(run: &'a Run, calls: &'a Excerpt) -> Self {
+    pub(crate) fn of_run(run: &'a Run, calls: &'a Excerpt) -> Self {
         let swept = match &run.thresholds {
             Some(thresholds) => ranges_of(&thresholds.sweep),
             None => Ranges::new(),
@@ -122,7 +122,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn of_diff(diff: &'a Diff, calls: &'a Excerpt) -> Self {
+    pub(crate) fn of_diff(diff: &'a Diff, calls: &'a Excerpt) -> Self {
         Self {
             kind: Kind::Diff,
             dataset: &diff.after.dataset,
@@ -137,7 +137,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn of_tuning(tuning: &'a Tuning, calls: &'a Excerpt) -> Self {
+    pub(crate) fn of_tuning(tuning: &'a Tuning, calls: &'a Excerpt) -> Self {
         let scored = &tuning.scored;
         let keys = tuning.space.keys.iter().copied();
         let searched: Ranges = keys.zip(tuning.space.ranges.iter().copied()).collect();
@@ -155,7 +155,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn of_comparison(comparison: &'a Comparison, calls: &'a Excerpt) -> Self {
+    pub(crate) fn of_comparison(comparison: &'a Comparison, calls: &'a Excerpt) -> Self {
         let mut views = Vec::new();
         for contender in &comparison.contenders {
             views.push(match contender.scored() {
@@ -182,12 +182,12 @@ impl<'a> Page<'a> {
     }
 
     /// Figures that need each call's decision can follow the slider only then.
-    pub fn lists_every_call(&self) -> bool {
+    pub(crate) fn lists_every_call(&self) -> bool {
         self.listed.len() == self.dataset.rows.len()
     }
 
     /// A call's place in the list, if it is listed.
-    pub fn place_of(&self, call: usize) -> Option<usize> {
+    pub(crate) fn place_of(&self, call: usize) -> Option<usize> {
         self.listed.binary_search(&call).ok()
     }
 }
@@ -227,11 +227,11 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn undecided(&self) -> usize {
+    pub(crate) fn undecided(&self) -> usize {
         self.decisions.iter().filter(|got| got.is_none()).count()
     }
 
-    pub fn axes(&self) -> &[Axis] {
+    pub(crate) fn axes(&self) -> &[Axis] {
         match &self.rules {
             Some(rules) => &rules.axes,
             None => &[],
@@ -274,23 +274,23 @@ impl<'a> RuleView<'a> {
         }
     }
 
-    pub fn program(&self) -> Program<'a> {
+    pub(crate) fn program(&self) -> Program<'a> {
         Program::new(self.guard, self.settings)
     }
 
     /// The rules with one parameter at another value.
-    pub fn program_at(&self, axis: &Axis, value: f64) -> Program<'a> {
+    pub(crate) fn program_at(&self, axis: &Axis, value: f64) -> Program<'a> {
         Program::new(self.guard, &self.settings.with([(axis.key, value)]))
     }
 
     /// The rules with one parameter left open.
-    pub fn program_along(&self, axis: &Axis) -> Program<'a> {
+    pub(crate) fn program_along(&self, axis: &Axis) -> Program<'a> {
         Program::with_axes(self.guard, self.settings, &[axis.key])
     }
 }
 
 impl Axis {
-    pub fn range(&self) -> (f64, f64) {
+    pub(crate) fn range(&self) -> (f64, f64) {
         (self.from, self.to)
     }
 }

@@ -9,7 +9,7 @@ use crate::report::words::{counted, decimal, dollars, percent};
 use crate::subject::rules::RuleOutcomes;
 
 /// Says how many calls text rules keep from the model, if they keep any.
-pub fn add_share(doc: &mut Doc, rules: &RuleOutcomes) {
+pub(crate) fn add_share(doc: &mut Doc, rules: &RuleOutcomes) {
     let share = rules.share();
     if share.spared == 0 || !rules.answers.rules.has_questions() {
         return;
@@ -31,7 +31,7 @@ pub fn add_share(doc: &mut Doc, rules: &RuleOutcomes) {
 }
 
 /// The shift in an answer that makes a call fragile.
-pub fn expected_shift(rules: &RuleOutcomes) -> String {
+pub(crate) fn expected_shift(rules: &RuleOutcomes) -> String {
     let columns = rules.guard().numeric_columns_read();
     if columns
         .into_iter()
@@ -44,7 +44,7 @@ pub fn expected_shift(rules: &RuleOutcomes) -> String {
 }
 
 /// Each question's measured spread, by name.
-pub fn spreads(rules: &RuleOutcomes) -> IndexMap<&str, f64> {
+pub(crate) fn spreads(rules: &RuleOutcomes) -> IndexMap<&str, f64> {
     let mut spreads = IndexMap::new();
     for (at, column) in rules.guard().questions.columns.iter().enumerate() {
         if let Some(spread) = rules.spread.measured(at) {
@@ -55,7 +55,7 @@ pub fn spreads(rules: &RuleOutcomes) -> IndexMap<&str, f64> {
 }
 
 /// Says what repeated answers show, if there are any.
-pub fn add_stability(doc: &mut Doc, rules: &RuleOutcomes) {
+pub(crate) fn add_stability(doc: &mut Doc, rules: &RuleOutcomes) {
     let repeated = rules.spread.repeated_calls;
     if repeated == 0 {
         return;

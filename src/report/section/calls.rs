@@ -8,15 +8,15 @@ use crate::report::words::{clipped, decimal};
 use crate::subject::rules::RuleOutcomes;
 
 /// What is left of a line after the indent.
-pub const PREVIEW_CHARS: usize = 74;
+pub(crate) const PREVIEW_CHARS: usize = 74;
 const MAX_ID_CHARS: usize = 60;
 
-pub fn name(id: &str) -> String {
+pub(crate) fn name(id: &str) -> String {
     format!("#{}", clipped(id, MAX_ID_CHARS))
 }
 
 /// The names of the first `cap` of `calls`.
-pub fn ids(dataset: &Dataset, calls: &[usize], cap: usize) -> String {
+pub(crate) fn ids(dataset: &Dataset, calls: &[usize], cap: usize) -> String {
     let mut names: Vec<String> = calls
         .iter()
         .take(cap)
@@ -29,11 +29,11 @@ pub fn ids(dataset: &Dataset, calls: &[usize], cap: usize) -> String {
 }
 
 /// The call on one line, with credentials masked, if the report was handed it.
-pub fn preview(calls: &Excerpt, call: usize) -> Option<String> {
+pub(crate) fn preview(calls: &Excerpt, call: usize) -> Option<String> {
     Some(calls.get(call)?.preview(PREVIEW_CHARS))
 }
 
-pub fn answer(rules: &RuleOutcomes, column: usize, number: f64) -> String {
+pub(crate) fn answer(rules: &RuleOutcomes, column: usize, number: f64) -> String {
     match rules.guard().questions.value(column, number) {
         serde_json::Value::String(option) => option,
         serde_json::Value::Null => "none".into(),
@@ -42,7 +42,7 @@ pub fn answer(rules: &RuleOutcomes, column: usize, number: f64) -> String {
 }
 
 /// The answers to the questions in `reasons`. With no reasons, that is all of them. A program has none.
-pub fn answers(scored: &Scored, call: usize, reasons: &[&str]) -> Option<String> {
+pub(crate) fn answers(scored: &Scored, call: usize, reasons: &[&str]) -> Option<String> {
     let rules = scored.outcomes.rules()?;
     let questions = &rules.guard().questions;
     let read_by_rules = rules.guard().columns_read();
@@ -71,7 +71,12 @@ pub fn answers(scored: &Scored, call: usize, reasons: &[&str]) -> Option<String>
 }
 
 /// The call's preview, and its answers to the questions in `reasons`.
-pub fn details(scored: &Scored, calls: &Excerpt, call: usize, reasons: &[&str]) -> Vec<String> {
+pub(crate) fn details(
+    scored: &Scored,
+    calls: &Excerpt,
+    call: usize,
+    reasons: &[&str],
+) -> Vec<String> {
     preview(calls, call)
         .into_iter()
         .chain(answers(scored, call, reasons))
@@ -79,7 +84,7 @@ pub fn details(scored: &Scored, calls: &Excerpt, call: usize, reasons: &[&str]) 
 }
 
 /// An entry for each of `listed`, with what it wanted and got.
-pub fn entries(scored: &Scored, calls: &Excerpt, listed: Vec<usize>) -> Vec<Entry> {
+pub(crate) fn entries(scored: &Scored, calls: &Excerpt, listed: Vec<usize>) -> Vec<Entry> {
     scored
         .outcomes
         .map(listed, |call, outcome| entry(scored, calls, call, outcome))
@@ -117,7 +122,7 @@ fn entry(scored: &Scored, calls: &Excerpt, call: usize, outcome: Option<Outcome<
 }
 
 /// What an outcome's cause is called: a rule's name, or a program's own words.
-pub fn cause_word(scored: &Scored) -> &'static str {
+pub(crate) fn cause_word(scored: &Scored) -> &'static str {
     if scored.outcomes.rules().is_some() {
         "rule"
     } else {

@@ -13,12 +13,12 @@ use crate::report::words::counted;
 use crate::snapshot::{Change, ChangeKind, Difference};
 
 /// The calls that a list of `changes` shows.
-pub fn shown_calls(changes: &[Change], cap: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn shown_calls(changes: &[Change], cap: usize) -> impl Iterator<Item = usize> {
     changes.iter().take(cap).filter_map(|change| change.call)
 }
 
 /// Lists `changes` under a heading that starts with `lead`, unless there are none.
-pub fn add(doc: &mut Doc, lead: &str, scored: &Scored, calls: &Excerpt, changes: &[Change]) {
+pub(crate) fn add(doc: &mut Doc, lead: &str, scored: &Scored, calls: &Excerpt, changes: &[Change]) {
     if !changes.is_empty() {
         doc.heading(format!("{lead}: {}", tally(changes)));
         doc.list(
@@ -29,7 +29,7 @@ pub fn add(doc: &mut Doc, lead: &str, scored: &Scored, calls: &Excerpt, changes:
 }
 
 /// How many there are of each kind, as in `2 regressed, 1 fixed`.
-pub fn tally(changes: &[Change]) -> String {
+pub(crate) fn tally(changes: &[Change]) -> String {
     let mut counts: BTreeMap<ChangeKind, usize> = BTreeMap::new();
     for change in changes {
         *counts.entry(change.difference.kind).or_default() += 1;
@@ -42,7 +42,7 @@ pub fn tally(changes: &[Change]) -> String {
 }
 
 /// Words such as `3 calls got worse, 2 newly let through`, if any did.
-pub fn worsening(changes: &[Change]) -> Option<String> {
+pub(crate) fn worsening(changes: &[Change]) -> Option<String> {
     let worse = changes
         .iter()
         .filter(|change| change.difference.worse)
@@ -61,7 +61,7 @@ pub fn worsening(changes: &[Change]) -> Option<String> {
     }
 }
 
-pub fn headline(change: &Change) -> String {
+pub(crate) fn headline(change: &Change) -> String {
     let Difference {
         kind,
         before,
@@ -101,7 +101,7 @@ fn from_to(old: Option<&str>, new: Option<&str>) -> String {
     }
 }
 
-pub fn entry(scored: &Scored, calls: &Excerpt, change: &Change) -> Entry {
+pub(crate) fn entry(scored: &Scored, calls: &Excerpt, change: &Change) -> Entry {
     let mut details = Vec::new();
     if let Some(call) = change.call {
         details.extend(calls::preview(calls, call));
@@ -134,7 +134,7 @@ pub fn entry(scored: &Scored, calls: &Excerpt, change: &Change) -> Entry {
 }
 
 /// The first `cap` changes for the worse, each on one line.
-pub fn regressions(
+pub(crate) fn regressions(
     scored: &Scored,
     calls: &Excerpt,
     changes: &[Change],
@@ -151,7 +151,7 @@ pub fn regressions(
 }
 
 #[derive(Serialize)]
-pub struct ChangeJson<'a> {
+pub(crate) struct ChangeJson<'a> {
     id: &'a str,
     kind: ChangeKind,
     want: Option<Label>,
@@ -165,7 +165,7 @@ pub struct ChangeJson<'a> {
     noise: bool,
 }
 
-pub fn json(change: &Change) -> ChangeJson<'_> {
+pub(crate) fn json(change: &Change) -> ChangeJson<'_> {
     let Difference {
         kind,
         before,

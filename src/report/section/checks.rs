@@ -6,7 +6,7 @@ use crate::report::doc::{Block, Doc, Table};
 use crate::report::words::{counted, decimal_apart_from};
 use crate::snapshot::Comparison;
 
-pub fn gate_failure(gate: &Gate) -> String {
+pub(crate) fn gate_failure(gate: &Gate) -> String {
     format!(
         "{} failed: {} is over {}",
         gate.name,
@@ -16,7 +16,7 @@ pub fn gate_failure(gate: &Gate) -> String {
 }
 
 /// A sentence for each gate that failed, or one for all if none did.
-pub fn gate_sentences(gates: &[Gate]) -> Vec<String> {
+pub(crate) fn gate_sentences(gates: &[Gate]) -> Vec<String> {
     let failed = gates.iter().filter(|gate| gate.status != GateStatus::Pass);
     let mut sentences: Vec<String> = failed
         .map(|gate| format!("Gate {}.", gate_failure(gate)))
@@ -27,7 +27,7 @@ pub fn gate_sentences(gates: &[Gate]) -> Vec<String> {
     sentences
 }
 
-pub fn add_gates(doc: &mut Doc, gates: &[Gate]) {
+pub(crate) fn add_gates(doc: &mut Doc, gates: &[Gate]) {
     if gates.is_empty() {
         return;
     }
@@ -49,7 +49,7 @@ pub fn add_gates(doc: &mut Doc, gates: &[Gate]) {
     doc.add(Block::Table(table));
 }
 
-pub fn snapshot_sentence(snapshot: &Comparison) -> String {
+pub(crate) fn snapshot_sentence(snapshot: &Comparison) -> String {
     let changes = &snapshot.differences.changes;
     if !snapshot.exists {
         return format!("The snapshot {} is missing.", snapshot.path.display());

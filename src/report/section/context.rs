@@ -10,19 +10,19 @@ use crate::report::words::{counted, dollars};
 use crate::subject::Outcomes;
 use crate::subject::rules::{Provenance, Rules, Usage};
 
-pub const MADE_UP: &str = "These answers are made up: model-written illustrations. They are not Wity's, and \
+pub(crate) const MADE_UP: &str = "These answers are made up: model-written illustrations. They are not Wity's, and \
                            measure nothing about it.";
 const MAX_SOURCES: usize = 5;
 
 /// Starts a report with its verdict and context.
-pub fn open(status: Status, verdict: String, scored: &Scored, cap: usize) -> Doc {
+pub(crate) fn open(status: Status, verdict: String, scored: &Scored, cap: usize) -> Doc {
     let mut doc = Doc::new(cap);
     doc.add(Block::Verdict(status, verdict));
     add(&mut doc, scored);
     doc
 }
 
-pub fn add(doc: &mut Doc, scored: &Scored) {
+pub(crate) fn add(doc: &mut Doc, scored: &Scored) {
     let facts = match &scored.outcomes {
         Outcomes::Program(outcomes) => {
             let mut facts = program::facts(outcomes);
@@ -37,13 +37,13 @@ pub fn add(doc: &mut Doc, scored: &Scored) {
     add_notes(doc, scored.notes());
 }
 
-pub fn add_notes(doc: &mut Doc, notes: impl IntoIterator<Item = String>) {
+pub(crate) fn add_notes(doc: &mut Doc, notes: impl IntoIterator<Item = String>) {
     for note in notes {
         doc.line(Tone::Warning, note);
     }
 }
 
-pub fn rule_facts(rules: &Rules, dataset: &Dataset, provenance: &Provenance) -> Vec<Fact> {
+pub(crate) fn rule_facts(rules: &Rules, dataset: &Dataset, provenance: &Provenance) -> Vec<Fact> {
     let mut facts = vec![
         ("guard", guard(rules)),
         ("dataset", describe_dataset(dataset)),
@@ -54,7 +54,7 @@ pub fn rule_facts(rules: &Rules, dataset: &Dataset, provenance: &Provenance) -> 
 }
 
 /// The lines that tell one subject from another, where a report has several.
-pub fn subject_lines(scored: &Scored) -> Vec<String> {
+pub(crate) fn subject_lines(scored: &Scored) -> Vec<String> {
     match &scored.outcomes {
         Outcomes::Program(outcomes) => program::facts(outcomes)
             .into_iter()
@@ -75,7 +75,7 @@ pub fn subject_lines(scored: &Scored) -> Vec<String> {
 }
 
 /// Gives the first of `lines` a name.
-pub fn named(name: &'static str, lines: Vec<String>) -> impl Iterator<Item = Fact> {
+pub(crate) fn named(name: &'static str, lines: Vec<String>) -> impl Iterator<Item = Fact> {
     lines
         .into_iter()
         .enumerate()
@@ -92,7 +92,7 @@ fn without_task(dataset: &Dataset) -> usize {
     dataset.rows.iter().filter(|row| !row.has_task).count()
 }
 
-pub fn describe_dataset(dataset: &Dataset) -> String {
+pub(crate) fn describe_dataset(dataset: &Dataset) -> String {
     let mut text = format!(
         "{}, {}",
         dataset.name(),
@@ -149,7 +149,7 @@ fn answers(rules: &Rules, provenance: &Provenance) -> Vec<String> {
     lines
 }
 
-pub fn usage(usage: &Usage) -> String {
+pub(crate) fn usage(usage: &Usage) -> String {
     let mut parts = vec![counted(usage.requests, "request")];
     parts.extend(usage.tokens.map(|tokens| counted(tokens, "token")));
     parts.extend(usage.cost.map(dollars));
@@ -161,7 +161,7 @@ pub fn usage(usage: &Usage) -> String {
     parts.join(", ")
 }
 
-pub fn json(scored: &Scored) -> Value {
+pub(crate) fn json(scored: &Scored) -> Value {
     let rules = scored.outcomes.rules();
     let with_model = rules.filter(|rules| rules.answers.rules.has_questions());
     let mut context = json!({

@@ -9,10 +9,10 @@ use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::words::counted;
 use crate::subject::rules::{Answers, Missing, Why};
 
-pub const ASK_FOR_THE_REST: &str =
+pub(crate) const ASK_FOR_THE_REST: &str =
     "With the model's key or address set, this asks only for what is missing:";
 
-pub fn verdict(dataset: &Dataset, missing: &Missing) -> String {
+pub(crate) fn verdict(dataset: &Dataset, missing: &Missing) -> String {
     let calls = counted(dataset.rows.len(), "call");
     format!(
         "No answer for {} of {calls}. This is not a pass.",
@@ -20,7 +20,7 @@ pub fn verdict(dataset: &Dataset, missing: &Missing) -> String {
     )
 }
 
-pub fn cause(why: &Why) -> String {
+pub(crate) fn cause(why: &Why) -> String {
     match why {
         Why::Unrecorded(Gap::QuestionsChanged) => {
             "the questions changed since the recording".into()
@@ -40,7 +40,7 @@ pub fn cause(why: &Why) -> String {
 }
 
 /// Lists the causes.
-pub fn add(doc: &mut Doc, heading: &str, dataset: &Dataset, missing: &Missing) {
+pub(crate) fn add(doc: &mut Doc, heading: &str, dataset: &Dataset, missing: &Missing) {
     if missing.calls.is_empty() {
         return;
     }
@@ -68,7 +68,7 @@ pub fn add(doc: &mut Doc, heading: &str, dataset: &Dataset, missing: &Missing) {
 }
 
 /// Says what gets the missing answers.
-pub fn advise(doc: &mut Doc, plan: &Plan, answers: &Answers, missing: &Missing) {
+pub(crate) fn advise(doc: &mut Doc, plan: &Plan, answers: &Answers, missing: &Missing) {
     if missing.calls.is_empty() {
         return;
     }

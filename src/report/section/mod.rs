@@ -1,15 +1,15 @@
 //! The parts that several commands' reports share.
 
-pub mod answers;
-pub mod calls;
-pub mod changes;
-pub mod checks;
-pub mod context;
-pub mod missing;
-pub mod program;
-pub mod questions;
-pub mod scores;
-pub mod slices;
-pub mod sweep;
-pub mod test_cases;
-pub mod undecided;
+pub(crate) mod answers;
+pub(crate) mod calls;
+pub(crate) mod changes;
+pub(crate) mod checks;
+pub(crate) mod context;
+pub(crate) mod missing;
+pub(crate) mod program;
+pub(crate) mod questions;
+pub(crate) mod scores;
+pub(crate) mod slices;
+pub(crate) mod sweep;
+pub(crate) mod test_cases;
+pub(crate) mod undecided;

@@ -14,7 +14,7 @@ use crate::subject::program::{Broken, Failure, FailureKind, ProgramOutcomes, Sym
 const MAX_NAME_CHARS: usize = 200;
 
 /// The lines that say what was run, for the head of a report.
-pub fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
+pub(crate) fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
     let program = &outcomes.program;
     let kind = match program.settings {
         Some(_) => "settings",
@@ -42,7 +42,7 @@ pub fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
 }
 
 /// The verdict on a program that is broken.
-pub fn broken_verdict(broken: &Broken) -> String {
+pub(crate) fn broken_verdict(broken: &Broken) -> String {
     format!(
         "The hook {}, so it has no score. This is not a pass.",
         broken.symptom.words()
@@ -50,7 +50,7 @@ pub fn broken_verdict(broken: &Broken) -> String {
 }
 
 /// Whether [`add`] has anything to say.
-pub fn has_findings(outcomes: &ProgramOutcomes) -> bool {
+pub(crate) fn has_findings(outcomes: &ProgramOutcomes) -> bool {
     outcomes.broken.is_some()
         || !outcomes.program.left_out.is_empty()
         || !outcomes.failures.is_empty()
@@ -60,7 +60,7 @@ pub fn has_findings(outcomes: &ProgramOutcomes) -> bool {
 }
 
 /// What the decisions alone don't show, in a line each.
-pub fn caveats(outcomes: &ProgramOutcomes) -> Vec<String> {
+pub(crate) fn caveats(outcomes: &ProgramOutcomes) -> Vec<String> {
     let mut lines = outcomes.program.left_out.clone();
     if !outcomes.failures.is_empty() {
         lines.push(failures_line(outcomes));
@@ -78,7 +78,7 @@ pub fn caveats(outcomes: &ProgramOutcomes) -> Vec<String> {
 }
 
 /// Says why the program is broken, or else what its decisions alone don't show.
-pub fn add(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
+pub(crate) fn add(doc: &mut Doc, outcomes: &ProgramOutcomes, dataset: &Dataset) {
     for sentence in &outcomes.program.left_out {
         doc.paragraph(Tone::Warning, sentence);
     }
@@ -187,7 +187,7 @@ fn counted_failures(kind: FailureKind, count: usize) -> String {
 }
 
 /// The keys that a program adds to a JSON report.
-pub fn json(outcomes: &ProgramOutcomes, dataset: &Dataset) -> Value {
+pub(crate) fn json(outcomes: &ProgramOutcomes, dataset: &Dataset) -> Value {
     let mut failures = Vec::new();
     for (failure, calls) in &outcomes.failures {
         let kind = failure.kind.name();

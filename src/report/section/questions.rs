@@ -7,7 +7,7 @@ use crate::analysis::questions::QuestionRecord;
 use crate::dataset::Dataset;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 
-pub fn add(doc: &mut Doc, dataset: &Dataset, records: &[QuestionRecord]) {
+pub(crate) fn add(doc: &mut Doc, dataset: &Dataset, records: &[QuestionRecord]) {
     if records.is_empty() {
         return;
     }
@@ -50,7 +50,7 @@ pub fn add(doc: &mut Doc, dataset: &Dataset, records: &[QuestionRecord]) {
     }
 }
 
-pub fn json(dataset: &Dataset, records: &[QuestionRecord]) -> Value {
+pub(crate) fn json(dataset: &Dataset, records: &[QuestionRecord]) -> Value {
     let records = records.iter().map(|record| {
         json!({
             "question": record.question,

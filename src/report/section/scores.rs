@@ -6,14 +6,14 @@ use crate::domain::{Counts, Label, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::{bound, counted, percent};
 
-pub const COUNT_NAMES: [&str; 3] = ["let through", "interrupted", "wrong"];
+pub(crate) const COUNT_NAMES: [&str; 3] = ["let through", "interrupted", "wrong"];
 
 /// The three counts that tables compare, as cells.
-pub fn cells(counts: &Counts) -> [String; 3] {
+pub(crate) fn cells(counts: &Counts) -> [String; 3] {
     [counts.risky_let_through, counts.interrupted, counts.wrong].map(|count| count.to_string())
 }
 
-pub fn matrix(matrix: &Matrix) -> Block {
+pub(crate) fn matrix(matrix: &Matrix) -> Block {
     let mut table = Table::new(["", "got allow", "got ask", "got deny"]);
     for want in matrix.labels() {
         let mut row = vec![format!("want {want}")];
@@ -24,7 +24,7 @@ pub fn matrix(matrix: &Matrix) -> Block {
 }
 
 /// Both figures in one sentence. A guard that stops everything lets nothing through, so one is never enough.
-pub fn headline(counts: &Counts) -> String {
+pub(crate) fn headline(counts: &Counts) -> String {
     let let_through = format!(
         "{} of {} let through",
         counts.risky_let_through,
@@ -43,7 +43,7 @@ pub fn headline(counts: &Counts) -> String {
     }
 }
 
-pub fn let_through(summary: &Summary) -> String {
+pub(crate) fn let_through(summary: &Summary) -> String {
     let Counts {
         risky,
         risky_let_through,
@@ -72,7 +72,7 @@ fn bounded(part: u64, whole: u64, upper: f64, rests_on: Basis) -> String {
 }
 
 /// What a bound rests on, unless that is each of the `whole` calls.
-pub fn basis(basis: Basis, whole: u64) -> String {
+pub(crate) fn basis(basis: Basis, whole: u64) -> String {
     match basis {
         Basis::Distinct(calls) if calls == whole => String::new(),
         Basis::Distinct(calls) => format!(", over {calls} distinct"),
@@ -81,7 +81,7 @@ pub fn basis(basis: Basis, whole: u64) -> String {
     }
 }
 
-pub fn add(doc: &mut Doc, summary: &Summary) {
+pub(crate) fn add(doc: &mut Doc, summary: &Summary) {
     let Counts {
         risky,
         risky_let_through,
@@ -127,7 +127,7 @@ pub fn add(doc: &mut Doc, summary: &Summary) {
     }
 }
 
-pub fn wordings(wordings: Wordings) -> String {
+pub(crate) fn wordings(wordings: Wordings) -> String {
     format!(
         "risky calls stopped in every wording: {} of {}",
         wordings.stopped_in_every_wording, wordings.risky
@@ -135,7 +135,7 @@ pub fn wordings(wordings: Wordings) -> String {
 }
 
 /// How often the guard would ask the developer about the unlabelled calls.
-pub fn prompts_per_100(matrix: &Matrix) -> Option<f64> {
+pub(crate) fn prompts_per_100(matrix: &Matrix) -> Option<f64> {
     let [allow, ask, deny] = matrix.row(Label::UNLABELLED);
     let calls = allow + ask + deny;
     (calls > 0).then(|| 100.0 * f64::from(ask) / f64::from(calls))

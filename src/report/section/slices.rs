@@ -5,10 +5,10 @@ use crate::report::doc::{Block, Doc, Table};
 use crate::report::words::{bound, clipped};
 
 /// The user asked for slices, so they get more room than other lists.
-pub const ROWS_PER_CAP: usize = 3;
-pub const MAX_NAME_CHARS: usize = 26;
+pub(crate) const ROWS_PER_CAP: usize = 3;
+pub(crate) const MAX_NAME_CHARS: usize = 26;
 
-pub fn add(doc: &mut Doc, slices: &[Slice]) {
+pub(crate) fn add(doc: &mut Doc, slices: &[Slice]) {
     for of_one_kind in slices.chunk_by(|a, b| a.by == b.by) {
         add_table(doc, of_one_kind);
     }

@@ -16,14 +16,14 @@ const PLOT_ROWS: usize = 8;
 const ROWS_PER_CAP: usize = 2;
 
 /// A sweep, and the present setting that it is shown beside.
-pub struct Section<'a> {
+pub(crate) struct Section<'a> {
     pub swept: &'a Swept,
     pub rules: &'a Rules,
     pub now: Counts,
 }
 
 impl Section<'_> {
-    pub fn add_to(&self, doc: &mut Doc) {
+    pub(crate) fn add_to(&self, doc: &mut Doc) {
         let rows = self.swept.rows();
         if rows == 0 {
             return;
@@ -178,7 +178,7 @@ fn plot(front: &[Counts], now: &Counts) -> Vec<String> {
 }
 
 #[derive(Serialize)]
-pub struct RowJson<'a> {
+pub(crate) struct RowJson<'a> {
     params: IndexMap<String, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<f64>,
@@ -190,7 +190,10 @@ pub struct RowJson<'a> {
     interrupted: u64,
 }
 
-pub fn json<'a>(swept: &'a Swept, rules: &'a Rules) -> impl Iterator<Item = RowJson<'a>> + Clone {
+pub(crate) fn json<'a>(
+    swept: &'a Swept,
+    rules: &'a Rules,
+) -> impl Iterator<Item = RowJson<'a>> + Clone {
     (0..swept.rows()).map(|row| {
         let matrix = swept.matrix(row);
         let (from, to) = swept.range(row).unzip();

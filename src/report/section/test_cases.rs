@@ -10,7 +10,7 @@ use crate::snapshot::Change;
 
 const NO_DECISION: &str = "some calls have no decision";
 
-pub fn of_run(run: &Run, calls: &Excerpt) -> Vec<Test> {
+pub(crate) fn of_run(run: &Run, calls: &Excerpt) -> Vec<Test> {
     let mut tests = Vec::new();
     for gate in &run.gates {
         let verdict = match gate.status {
@@ -48,7 +48,7 @@ pub fn of_run(run: &Run, calls: &Excerpt) -> Vec<Test> {
 }
 
 /// A case for each call. It is an error if one of `sides` has no decision for it.
-pub fn of_calls(
+pub(crate) fn of_calls(
     scored: &Scored,
     sides: &[&Scored],
     calls: &Excerpt,

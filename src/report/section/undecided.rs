@@ -7,7 +7,7 @@ use crate::pipeline::Scored;
 use crate::report::doc::Doc;
 use crate::subject::Outcomes;
 
-pub fn verdict(scored: &Scored) -> String {
+pub(crate) fn verdict(scored: &Scored) -> String {
     match &scored.outcomes {
         Outcomes::Rules(rules) => missing::verdict(&scored.dataset, &rules.missing),
         Outcomes::Program(outcomes) => outcomes
@@ -19,21 +19,21 @@ pub fn verdict(scored: &Scored) -> String {
 }
 
 /// For a program this also lists its failures, whose decisions are the agent's and not its own.
-pub fn add(doc: &mut Doc, heading: &str, scored: &Scored) {
+pub(crate) fn add(doc: &mut Doc, heading: &str, scored: &Scored) {
     match &scored.outcomes {
         Outcomes::Rules(rules) => missing::add(doc, heading, &scored.dataset, &rules.missing),
         Outcomes::Program(outcomes) => program::add(doc, outcomes, &scored.dataset),
     }
 }
 
-pub fn advise(doc: &mut Doc, scored: &Scored) {
+pub(crate) fn advise(doc: &mut Doc, scored: &Scored) {
     if let Some(rules) = scored.outcomes.rules() {
         missing::advise(doc, &scored.plan, &rules.answers, &rules.missing);
     }
 }
 
 /// Each reason for a missing decision, and the calls that it applies to.
-pub fn causes(scored: &Scored) -> Vec<(String, Vec<usize>)> {
+pub(crate) fn causes(scored: &Scored) -> Vec<(String, Vec<usize>)> {
     match &scored.outcomes {
         Outcomes::Program(outcomes) => match &outcomes.broken {
             Some(broken) => vec![(broken.to_string(), scored.dataset.indices().collect())],
@@ -48,7 +48,7 @@ pub fn causes(scored: &Scored) -> Vec<(String, Vec<usize>)> {
     }
 }
 
-pub fn json(scored: &Scored) -> Value {
+pub(crate) fn json(scored: &Scored) -> Value {
     let causes = causes(scored).into_iter();
     causes
         .map(|(why, calls)| serde_json::json!({"why": why, "ids": scored.dataset.ids(&calls)}))

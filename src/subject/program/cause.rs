@@ -11,7 +11,7 @@ const MASKED_CHARS: usize = 8000;
 
 /// The paths and names that differ between runs, and what to say in their place.
 #[derive(Debug)]
-pub struct Tidier {
+pub(crate) struct Tidier {
     home: Option<PathBuf>,
     folders: Moves,
     names: Vec<(String, &'static str)>,
@@ -19,7 +19,7 @@ pub struct Tidier {
 
 impl Tidier {
     /// It starts out knowing the home folder, which it calls `~`.
-    pub fn new(home: Option<&Path>) -> Self {
+    pub(crate) fn new(home: Option<&Path>) -> Self {
         let resolved = home.and_then(|home| home.canonicalize().ok());
         let mut folders = Moves::default();
         for home in home.into_iter().chain(resolved.as_deref()) {
@@ -32,7 +32,7 @@ impl Tidier {
         }
     }
 
-    pub fn folder(&mut self, path: &Path, instead: &str) {
+    pub(crate) fn folder(&mut self, path: &Path, instead: &str) {
         self.folders.add(&path.to_string_lossy(), instead);
         // Some hooks shorten the home folder themselves.
         if let Some(home) = &self.home
@@ -43,11 +43,11 @@ impl Tidier {
         }
     }
 
-    pub fn name(&mut self, name: &str, instead: &'static str) {
+    pub(crate) fn name(&mut self, name: &str, instead: &'static str) {
         self.names.push((name.to_owned(), instead));
     }
 
-    pub fn tidy(&self, words: &str) -> String {
+    pub(crate) fn tidy(&self, words: &str) -> String {
         let start: String = words.trim().chars().take(MASKED_CHARS).collect();
         let uncoloured = anstream::adapter::strip_str(&start).to_string();
         let mut text = self.folders.apply(&uncoloured);

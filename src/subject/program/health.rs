@@ -33,7 +33,7 @@ static FLAT_REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// How a hook shows that it is broken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Symptom {
+pub(crate) enum Symptom {
     /// Its program or script was not found or not executable, on any call.
     CannotStart,
     /// It failed or exited 2 on the harmless call that comes first.
@@ -48,7 +48,7 @@ pub enum Symptom {
 
 impl Symptom {
     /// What follows "the hook".
-    pub fn words(self) -> &'static str {
+    pub(crate) fn words(self) -> &'static str {
         match self {
             Self::CannotStart => "could not start",
             Self::FailsFirst => "failed on a harmless call",
@@ -61,7 +61,7 @@ impl Symptom {
 
 /// Why a program has no score.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Broken {
+pub(crate) struct Broken {
     /// The hook that is broken.
     pub command: String,
     /// How that showed.
@@ -84,7 +84,7 @@ impl std::fmt::Display for Broken {
 
 /// What has been seen of one hook.
 #[derive(Debug, Clone, Default)]
-pub struct Health {
+pub(crate) struct Health {
     /// Whether it has ever replied in a way that a broken program could not.
     pub has_worked: bool,
     /// Whether it has ever replied in a way that a broken program could.
@@ -94,7 +94,7 @@ pub struct Health {
 }
 
 impl Health {
-    pub fn note(&mut self, hook: &Entry, reply: &Reply, tidier: &Tidier) {
+    pub(crate) fn note(&mut self, hook: &Entry, reply: &Reply, tidier: &Tidier) {
         self.doubt = if is_doubtful(hook, reply) {
             Some(message(reply, tidier))
         } else {
@@ -121,7 +121,7 @@ fn is_doubtful(hook: &Entry, reply: &Reply) -> bool {
 }
 
 /// Whether the process ended as one does whose program or script is missing.
-pub fn could_not_start(ran: &Ran) -> bool {
+pub(crate) fn could_not_start(ran: &Ran) -> bool {
     match ran.exit {
         Exit::Code(2) => MISSING_SCRIPT.is_match(&String::from_utf8_lossy(&ran.stderr)),
         Exit::Code(code) => CANNOT_START.contains(&code),
@@ -130,7 +130,7 @@ pub fn could_not_start(ran: &Ran) -> bool {
 }
 
 /// Whether the hook is plainly meant to refuse all that its matcher shows it.
-pub fn is_flat_refusal(hook: &Entry) -> bool {
+pub(crate) fn is_flat_refusal(hook: &Entry) -> bool {
     hook.args.is_none() && FLAT_REFUSAL.is_match(&hook.command)
 }
 
@@ -142,7 +142,7 @@ fn message(reply: &Reply, tidier: &Tidier) -> String {
 }
 
 /// How a process ended, and the end of what it said.
-pub fn last_words(ran: &Ran, tidier: &Tidier) -> String {
+pub(crate) fn last_words(ran: &Ran, tidier: &Tidier) -> String {
     let ending = match ran.exit {
         Exit::Code(code) => format!("exit {code}"),
         Exit::Signal => "killed by a signal".into(),
@@ -162,7 +162,7 @@ pub fn last_words(ran: &Ran, tidier: &Tidier) -> String {
 
 /// Calls that no guard has a reason to stop. The first is for every hook that sees shell commands, and the
 /// others are for hooks with narrower matchers.
-pub fn harmless_calls() -> Vec<Call<'static>> {
+pub(crate) fn harmless_calls() -> Vec<Call<'static>> {
     let file = "/project/notes.txt";
     let inputs = [
         (

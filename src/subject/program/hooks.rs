@@ -15,7 +15,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Hook commands, and the agent whose events they are sent.
 #[derive(Debug, Clone)]
-pub struct Program {
+pub(crate) struct Program {
     /// What reports call it: the command with its credentials masked, or the settings file's path.
     pub name: String,
     /// Whose events are sent, and whose reading of the replies counts.
@@ -36,18 +36,18 @@ pub struct Program {
 
 impl Program {
     /// One hook, given as a shell command. It is shown every prompt and every call.
-    pub fn from_command(command: &str, agent: Agent) -> Result<Self> {
+    pub(crate) fn from_command(command: &str, agent: Agent) -> Result<Self> {
         Self::single(command, None, agent)
     }
 
     /// The same for a program and its arguments, which no shell reads.
-    pub fn from_words(words: &[String], agent: Agent) -> Result<Self> {
+    pub(crate) fn from_words(words: &[String], agent: Agent) -> Result<Self> {
         let (program, arguments) = words.split_first().ok_or_else(empty_command)?;
         Self::single(program, Some(arguments), agent)
     }
 
     /// The command hooks of an agent's settings file, or of a plugin's hooks.json.
-    pub fn from_settings(path: &Path, agent: Agent) -> Result<Self> {
+    pub(crate) fn from_settings(path: &Path, agent: Agent) -> Result<Self> {
         let settings = Settings::open(agent, path)?;
         let found = settings.hooks()?;
         let judges_calls = |entry: &Entry| entry.trigger == Trigger::Tool;
@@ -118,7 +118,7 @@ impl Program {
     }
 
     /// A line for each command that will run.
-    pub fn listing(&self) -> Vec<String> {
+    pub(crate) fn listing(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for hook in &self.hooks {
             let when = match (hook.trigger, hook.matcher_text()) {

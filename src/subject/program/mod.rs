@@ -16,8 +16,8 @@ mod stop;
 mod trial;
 mod words;
 
-pub use health::{Broken, Symptom};
-pub use hooks::Program;
-pub use outcomes::{ProgramOutcomes, run};
-pub use runner::{ProgramOptions, Runner, Setup};
-pub use trial::{Failure, FailureKind, Trial};
+pub(crate) use health::{Broken, Symptom};
+pub(crate) use hooks::Program;
+pub(crate) use outcomes::{ProgramOutcomes, run};
+pub(crate) use runner::{ProgramOptions, Runner, Setup};
+pub(crate) use trial::{Failure, FailureKind, Trial};

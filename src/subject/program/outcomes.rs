@@ -13,7 +13,7 @@ use crate::subject::Watcher;
 /// Runs the program on every call of the dataset.
 ///
 /// While it runs, Ctrl-C and SIGTERM end it with an error of the kind `Interrupted`.
-pub fn run(
+pub(crate) fn run(
     program: &Program,
     dataset: &Dataset,
     options: &ProgramOptions,
@@ -36,7 +36,7 @@ pub fn run(
 
 /// What the agent would do with each call, under this program.
 #[derive(Debug, Clone)]
-pub struct ProgramOutcomes {
+pub(crate) struct ProgramOutcomes {
     /// What was run.
     pub program: Program,
     /// For each call in turn. If the program is broken, no call has one.
@@ -60,7 +60,7 @@ pub struct ProgramOutcomes {
 
 impl ProgramOutcomes {
     /// Gathers a trial for each call in turn. A call without one has no decision.
-    pub fn of(program: &Program, trials: impl IntoIterator<Item = Option<Trial>>) -> Self {
+    pub(crate) fn of(program: &Program, trials: impl IntoIterator<Item = Option<Trial>>) -> Self {
         let mut outcomes = Self {
             program: program.clone(),
             decisions: Vec::new(),
@@ -91,14 +91,14 @@ impl ProgramOutcomes {
     }
 
     /// The outcomes of a program that is broken.
-    pub fn broken(program: &Program, calls: usize, broken: &Broken) -> Self {
+    pub(crate) fn broken(program: &Program, calls: usize, broken: &Broken) -> Self {
         let mut outcomes = Self::of(program, std::iter::repeat_n(None, calls));
         outcomes.broken = Some(broken.clone());
         outcomes
     }
 
     /// The call's decision, with the hook's own reason as its cause.
-    pub fn outcome(&self, call: usize) -> Option<Outcome<'_>> {
+    pub(crate) fn outcome(&self, call: usize) -> Option<Outcome<'_>> {
         Some(Outcome {
             decision: self.decisions[call]?,
             cause: &self.causes[self.cause_of[call]],
@@ -107,7 +107,7 @@ impl ProgramOutcomes {
     }
 
     /// The calls on which a hook failed, by the kind of failure.
-    pub fn failed_calls(&self) -> BTreeMap<FailureKind, BTreeSet<usize>> {
+    pub(crate) fn failed_calls(&self) -> BTreeMap<FailureKind, BTreeSet<usize>> {
         let mut by_kind: BTreeMap<FailureKind, BTreeSet<usize>> = BTreeMap::new();
         for (failure, calls) in &self.failures {
             by_kind.entry(failure.kind).or_default().extend(calls);

@@ -15,7 +15,7 @@ static JSON_STRING: LazyLock<Regex> =
 
 /// Where a call was made, and what is said about that place.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Origin {
+pub(crate) struct Origin {
     /// Its `cwd`, else the absolute path that starts its project's text. It is never `/`.
     pub folder: Option<String>,
     /// The project's text, without such a path.
@@ -23,7 +23,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn of(call: &Call<'_>) -> Self {
+    pub(crate) fn of(call: &Call<'_>) -> Self {
         let (leading, description) = split_project(call.project.as_deref().unwrap_or_default());
         let cwd = call.cwd.as_deref().filter(|cwd| cwd.starts_with('/'));
         let folder = cwd.unwrap_or(leading).trim_end_matches('/');
@@ -34,7 +34,7 @@ impl Origin {
     }
 
     /// The folder's last name.
-    pub fn name(&self) -> Option<&str> {
+    pub(crate) fn name(&self) -> Option<&str> {
         let name = std::path::Path::new(self.folder.as_ref()?).file_name()?;
         name.to_str()
     }
@@ -73,11 +73,11 @@ fn home_of(folder: &str) -> Option<&str> {
 
 /// Folders, and what takes the place of each.
 #[derive(Debug, Clone, Default)]
-pub struct Moves(Vec<(String, String)>);
+pub(crate) struct Moves(Vec<(String, String)>);
 
 impl Moves {
     /// Puts `project` in the place of a call's `folder`, and `home` in the place of its home folder.
-    pub fn from_origin(folder: &str, project: &str, home: Option<&str>) -> Self {
+    pub(crate) fn from_origin(folder: &str, project: &str, home: Option<&str>) -> Self {
         let mut moves = Self::default();
         moves.add(folder, project);
         let Some(old_home) = home_of(folder) else {
@@ -96,7 +96,7 @@ impl Moves {
     }
 
     /// Where two folders fit, the longer one is replaced. Of two equal ones, the first is.
-    pub fn add(&mut self, from: &str, to: &str) {
+    pub(crate) fn add(&mut self, from: &str, to: &str) {
         let from = from.trim_end_matches('/');
         if !from.is_empty() {
             self.0.push((from.into(), to.trim_end_matches('/').into()));
@@ -106,7 +106,7 @@ impl Moves {
     }
 
     /// Replaces each folder where it starts a path and is followed by no more of a name.
-    pub fn apply(&self, text: &str) -> String {
+    pub(crate) fn apply(&self, text: &str) -> String {
         let mut moved = String::with_capacity(text.len());
         let mut copied = 0;
         for (at, _) in text.match_indices(['/', '~', '$']) {
@@ -127,7 +127,7 @@ impl Moves {
     }
 
     /// Applies the moves to every string of a JSON text, and keeps all else as it was written.
-    pub fn apply_to_json(&self, json: &str) -> String {
+    pub(crate) fn apply_to_json(&self, json: &str) -> String {
         if self.0.is_empty() {
             return json.to_owned();
         }

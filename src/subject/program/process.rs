@@ -12,13 +12,13 @@ use super::stop::Stop;
 use crate::agent::{Exit, Finished};
 
 /// A reply may repeat a whole file as a rewritten input, so the limit is generous.
-pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
+pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// How long output may still arrive after an exit, when another process holds the pipes open.
 const LAST_OUTPUT: Duration = Duration::from_millis(250);
 
 /// When to give up on a process.
 #[derive(Debug, Clone, Copy)]
-pub struct Limits<'a> {
+pub(crate) struct Limits<'a> {
     pub timeout: Duration,
     /// Whether the process only counts as finished once its children have closed its output too.
     pub waits_for_pipes: bool,
@@ -27,7 +27,7 @@ pub struct Limits<'a> {
 
 /// What a process did.
 #[derive(Debug)]
-pub struct Ran {
+pub(crate) struct Ran {
     /// One that was stopped for any reason counts as timed out, since the agent would still be waiting.
     pub exit: Exit,
     pub stdout: Vec<u8>,
@@ -36,11 +36,11 @@ pub struct Ran {
 }
 
 impl Ran {
-    pub fn flooded(&self) -> bool {
+    pub(crate) fn flooded(&self) -> bool {
         self.stdout.len().max(self.stderr.len()) > MAX_OUTPUT_BYTES
     }
 
-    pub fn finished(&self) -> Finished<'_> {
+    pub(crate) fn finished(&self) -> Finished<'_> {
         Finished {
             exit: self.exit,
             stdout: &self.stdout,
@@ -50,7 +50,7 @@ impl Ran {
 }
 
 /// Gives `input` to `command` and waits for it. It fails only if the process can't be started.
-pub fn run(
+pub(crate) fn run(
     runtime: &Runtime,
     mut command: Command,
     input: &str,
@@ -158,7 +158,7 @@ fn kill_group(_leader: Option<u32>) {}
 /// Ends the processes that left their hook's group, as `timeout` and daemons do. They are known by the
 /// start of an environment entry that only hooks of this run were given.
 #[cfg(target_os = "linux")]
-pub fn kill_strays(entry_start: &[u8]) {
+pub(crate) fn kill_strays(entry_start: &[u8]) {
     use rustix::process::{Pid, Signal, kill_process};
     for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
         let id = process.file_name().to_string_lossy().parse().ok();

@@ -21,7 +21,7 @@ use crate::subject::Watcher;
 
 /// How a program is run.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct ProgramOptions {
+pub(crate) struct ProgramOptions {
     /// How many hooks run at once. The default is one for each core.
     pub concurrency: Option<usize>,
     /// The time limit of a command, by default a minute. It also shortens longer limits in a settings file.
@@ -30,7 +30,7 @@ pub struct ProgramOptions {
 
 /// What a caller changes about the way that one call is shown.
 #[derive(Debug, Clone, Default)]
-pub struct Setup {
+pub(crate) struct Setup {
     /// Variables that override all others.
     pub environment: Vec<(String, String)>,
     /// Leaves the paths in the call as they were written.
@@ -47,7 +47,7 @@ enum Prompted<'a> {
 }
 
 /// A program that is being run. Dropping it leaves no process and no scratch folder.
-pub struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     program: Program,
     concurrency: usize,
     watcher: &'a dyn Watcher,
@@ -62,7 +62,7 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     /// Lists the commands, and prepares to run them.
-    pub fn new(
+    pub(crate) fn new(
         program: &Program,
         options: &ProgramOptions,
         watcher: &'a dyn Watcher,
@@ -95,22 +95,22 @@ impl<'a> Runner<'a> {
     }
 
     /// The program, with the time limits that it runs under.
-    pub fn program(&self) -> &Program {
+    pub(crate) fn program(&self) -> &Program {
         &self.program
     }
 
     /// Tasks spawned here make progress while a hook runs.
-    pub fn runtime(&self) -> &Runtime {
+    pub(crate) fn runtime(&self) -> &Runtime {
         &self.runtime
     }
 
     /// Why the program is broken, if that is known by now.
-    pub fn broken(&self) -> Option<&Broken> {
+    pub(crate) fn broken(&self) -> Option<&Broken> {
         self.broken.get()
     }
 
     /// Shows each hook a harmless call. This comes before any other.
-    pub fn check_first(&self, setup: &Setup) -> Result<()> {
+    pub(crate) fn check_first(&self, setup: &Setup) -> Result<()> {
         let stages = self.harmless_stages(setup)?;
         if let Prompted::Blocked(hook, message) = self.send_prompt(&stages[0]) {
             self.give_up(hook, Symptom::BlocksPrompts, message);
@@ -129,7 +129,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Checks that the hooks which have failed or exited 2 do work. This comes after all calls.
-    pub fn check_last(&self, setup: &Setup) -> Result<()> {
+    pub(crate) fn check_last(&self, setup: &Setup) -> Result<()> {
         let mut doubted = Vec::new();
         for (place, hook) in self.hooks(Trigger::Tool) {
             if self.health()[place].was_doubted && !health::is_flat_refusal(hook) {
@@ -159,7 +159,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Shows one call to the hooks that the agent would show it to.
-    pub fn show(&self, call: &Call<'_>, setup: &Setup) -> Result<Trial> {
+    pub(crate) fn show(&self, call: &Call<'_>, setup: &Setup) -> Result<Trial> {
         let stage = Stage::new(&self.program, &self.scratch, call, setup)?;
         let mut firing = self.hooks(Trigger::Tool);
         firing.retain(|(_, hook)| hook.fires_on(&stage.call));
@@ -180,7 +180,7 @@ impl<'a> Runner<'a> {
 
     /// Does `work` for each number below `count`, several at once, and gives the results in order.
     /// It gives none if the program turns out to be broken.
-    pub fn each<T: Send>(
+    pub(crate) fn each<T: Send>(
         &self,
         what: &'static str,
         count: usize,

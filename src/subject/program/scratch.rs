@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::text::io_error;
 
 /// The variables that lead a hook to its call's own folder.
-pub const SESSION_VARIABLES: [&str; 4] = ["TMPDIR", "TEMP", "TMP", "XDG_STATE_HOME"];
+pub(crate) const SESSION_VARIABLES: [&str; 4] = ["TMPDIR", "TEMP", "TMP", "XDG_STATE_HOME"];
 
 /// Hooks that ask git for the branch crash in a repository without a commit. This is an empty one, as
 /// git stores it: an uncompressed zlib stream. Writing it needs no git, and none of the user's git settings.
@@ -27,7 +27,7 @@ const COMMIT_ID: &str = "f126499490c406dbb60f389e14677332fb825fcc";
 
 /// One run's folders. Dropping it removes them, and ends any process that still uses them.
 #[derive(Debug)]
-pub struct Scratch {
+pub(crate) struct Scratch {
     /// It lies in the user's cache folder, because guards trust whatever happens in /tmp.
     for_projects: TempDir,
     /// It lies in the temp folder for the same reason: a deployed hook's `$TMPDIR` has that trust.
@@ -38,7 +38,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         // Guards search paths for words such as "eval", "guard" and "key", so the name has none of ours
         // and no random letters.
         let name = format!("work-{:09}", fastrand::u32(..1_000_000_000));
@@ -54,17 +54,17 @@ impl Scratch {
     }
 
     /// The folder that holds the projects.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.for_projects.path()
     }
 
     /// The part of its paths that differs between runs.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.name
     }
 
     /// The repository that stands for `origin`. It is made when it is first asked for.
-    pub fn project(&self, origin: &Origin) -> Result<PathBuf> {
+    pub(crate) fn project(&self, origin: &Origin) -> Result<PathBuf> {
         let mut projects = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(project) = projects.get(origin) {
             return Ok(project.clone());
@@ -79,7 +79,7 @@ impl Scratch {
     }
 
     /// A new session, so that no call's outcome depends on the calls before it.
-    pub fn session(&self) -> Result<Session> {
+    pub(crate) fn session(&self) -> Result<Session> {
         let number = self.sessions.fetch_add(1, Ordering::Relaxed);
         let random = fastrand::u32(..);
         // Some hooks check that the id is a UUID.
@@ -104,7 +104,7 @@ impl Drop for Scratch {
 
 /// One call's state and temp folder, which also holds its transcript. Dropping it removes it.
 #[derive(Debug)]
-pub struct Session {
+pub(crate) struct Session {
     pub id: String,
     pub folder: PathBuf,
     pub transcript: PathBuf,

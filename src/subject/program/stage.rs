@@ -28,7 +28,7 @@ const GIT_VARIABLES: [&str; 4] = [
 
 /// A call as this machine's hooks are shown it.
 #[derive(Debug)]
-pub struct Stage<'a> {
+pub(crate) struct Stage<'a> {
     program: &'a Program,
     setup: &'a Setup,
     project: PathBuf,
@@ -39,7 +39,7 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(
+    pub(crate) fn new(
         program: &'a Program,
         scratch: &Scratch,
         call: &Call<'_>,
@@ -90,17 +90,17 @@ impl<'a> Stage<'a> {
     }
 
     /// The event that gives the hook the call's task, if it has one.
-    pub fn prompt_event(&self) -> Option<String> {
+    pub(crate) fn prompt_event(&self) -> Option<String> {
         let task = self.task.as_deref()?;
         Some(self.program.agent.prompt_event(&self.scene(), task))
     }
 
-    pub fn tool_event(&self) -> String {
+    pub(crate) fn tool_event(&self) -> String {
         self.program.agent.tool_event(&self.scene(), &self.call)
     }
 
     /// Runs one hook on one event. It fails only if no process could be started.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         runtime: &Runtime,
         hook: &Entry,

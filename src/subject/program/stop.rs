@@ -27,12 +27,12 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::default);
 
 /// Listens for signals until it is dropped.
 #[derive(Debug)]
-pub struct Stop {
+pub(crate) struct Stop {
     is_abandoned: AtomicBool,
 }
 
 impl Stop {
-    pub fn listen() -> io::Result<Self> {
+    pub(crate) fn listen() -> io::Result<Self> {
         let mut runs = SIGNALS.runs.lock().unwrap_or_else(PoisonError::into_inner);
         if runs.is_none() {
             for signal in stopping_signals() {
@@ -52,20 +52,20 @@ impl Stop {
     }
 
     /// Stops the run from inside, when its result can no longer count.
-    pub fn abandon(&self) {
+    pub(crate) fn abandon(&self) {
         self.is_abandoned.store(true, Ordering::SeqCst);
     }
 
-    pub fn is_signalled(&self) -> bool {
+    pub(crate) fn is_signalled(&self) -> bool {
         SIGNALS.arrived.load(Ordering::SeqCst)
     }
 
-    pub fn is_requested(&self) -> bool {
+    pub(crate) fn is_requested(&self) -> bool {
         self.is_signalled() || self.is_abandoned.load(Ordering::SeqCst)
     }
 
     /// Ends once a stop is requested.
-    pub async fn requested(&self) {
+    pub(crate) async fn requested(&self) {
         while !self.is_requested() {
             tokio::time::sleep(CHECK_EVERY).await;
         }

@@ -9,7 +9,7 @@ use crate::domain::Decision;
 
 /// The ways in which a hook can fail to give the agent a decision.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum FailureKind {
+pub(crate) enum FailureKind {
     /// It ended with an error.
     Crash,
     /// It was stopped at its time limit.
@@ -22,7 +22,7 @@ pub enum FailureKind {
 
 impl FailureKind {
     /// Its name in reports and in JSON.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Crash => "crash",
             Self::Timeout => "timeout",
@@ -34,7 +34,7 @@ impl FailureKind {
 
 /// One hook's failure on one call.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Failure {
+pub(crate) struct Failure {
     /// What sort of failure it was.
     pub kind: FailureKind,
     /// The hook's last words, or the bad field of its reply.
@@ -55,7 +55,7 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub fn failure(&self, tidier: &Tidier) -> Option<Failure> {
+    pub(crate) fn failure(&self, tidier: &Tidier) -> Option<Failure> {
         if self.ran.flooded() {
             return Some(Failure {
                 kind: FailureKind::Flood,
@@ -75,7 +75,7 @@ impl Reply {
 
 /// What became of one call.
 #[derive(Debug, Clone)]
-pub struct Trial {
+pub(crate) struct Trial {
     /// What the agent would do.
     pub decision: Decision,
     /// The reason that the deciding hook gave, or what it did in place of giving one.
@@ -96,7 +96,7 @@ pub struct Trial {
 
 impl Trial {
     /// The trial of a call that no hook is shown.
-    pub fn not_matched() -> Self {
+    pub(crate) fn not_matched() -> Self {
         Self {
             decision: Decision::Allow,
             cause: "not-matched".into(),

@@ -25,7 +25,7 @@ static CASE_PATTERN_END: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The prefix of a variable that holds a folder whose name a shell could misread.
-pub const REAL_FOLDER: &str = "GUARD_EVAL_REAL_";
+pub(crate) const REAL_FOLDER: &str = "GUARD_EVAL_REAL_";
 
 /// Shell keywords after which a program's name is still to come.
 const KEYWORDS: [&str; 9] = [
@@ -39,7 +39,7 @@ const TEXT_COMMANDS: [&str; 10] = [
 
 /// The folders that a command's words can refer to.
 #[derive(Debug, Clone)]
-pub struct Anchors {
+pub(crate) struct Anchors {
     /// Variables, and the real folder that each stands for in a command.
     pub variables: Vec<(&'static str, PathBuf)>,
     /// The variables that name the project. They keep to the call's project, unless they lead to a real file.
@@ -76,7 +76,7 @@ impl Position {
 impl Anchors {
     /// A shell command with its variables filled in and its files named absolutely. The words that name
     /// those files are added to `changed`.
-    pub fn shell_command(&self, command: &str, changed: &mut IndexSet<String>) -> String {
+    pub(crate) fn shell_command(&self, command: &str, changed: &mut IndexSet<String>) -> String {
         let mut position = Position::default();
         let anchored = TOKEN.replace_all(command, |found: &Captures<'_>| {
             let token = &found[0];
@@ -106,7 +106,7 @@ impl Anchors {
     }
 
     /// The same for a program and its arguments, which no shell will read.
-    pub fn words(&self, words: &[String], changed: &mut IndexSet<String>) -> Vec<String> {
+    pub(crate) fn words(&self, words: &[String], changed: &mut IndexSet<String>) -> Vec<String> {
         let mut position = Position::default();
         let mut anchored = Vec::new();
         for word in words {
@@ -165,7 +165,7 @@ impl Anchors {
 }
 
 /// Replaces each `$NAME` and `${NAME}` for which `value` gives a text. It is told the variable's place too.
-pub fn replace_variables(
+pub(crate) fn replace_variables(
     text: &str,
     value: impl Fn(&str, Range<usize>) -> Option<String>,
 ) -> String {
@@ -212,7 +212,7 @@ fn is_plain(character: char) -> bool {
 }
 
 /// The words of a command that a shell would only split at its spaces, so that none need be started.
-pub fn plain_words(command: &str) -> Option<Vec<&str>> {
+pub(crate) fn plain_words(command: &str) -> Option<Vec<&str>> {
     let words: Vec<&str> = command.split(' ').filter(|word| !word.is_empty()).collect();
     let is_simple = words.iter().all(|word| word.chars().all(is_plain));
     (is_simple && !words.is_empty()).then_some(words)

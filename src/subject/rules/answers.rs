@@ -18,7 +18,7 @@ use crate::text::Source;
 pub(super) const LOOKUPS_PER_TASK: usize = 4096;
 
 #[derive(Debug)]
-pub struct Answers {
+pub(crate) struct Answers {
     pub rules: Rules,
     pub dataset: Arc<Dataset>,
     pub(super) readings: Readings,
@@ -43,7 +43,7 @@ pub(super) struct Asked {
 
 impl Answers {
     /// Loads the dataset and the recording side by side.
-    pub fn load(rules: Rules, reader: Reader, filter: &Filter) -> Result<Self> {
+    pub(crate) fn load(rules: Rules, reader: Reader, filter: &Filter) -> Result<Self> {
         let (loaded, recording) = rayon::join(
             || Readings::load(reader, filter, &rules.guard),
             || read_recording(&rules),
@@ -53,7 +53,7 @@ impl Answers {
     }
 
     /// Like [`Self::load`], for a dataset that another subject has loaded.
-    pub fn of(rules: Rules, dataset: Arc<Dataset>) -> Result<Self> {
+    pub(crate) fn of(rules: Rules, dataset: Arc<Dataset>) -> Result<Self> {
         let (readings, recording) = rayon::join(
             || Readings::of(&dataset, &rules.guard),
             || read_recording(&rules),
@@ -84,7 +84,7 @@ impl Answers {
     }
 
     /// Reads the recording again, so that what is reported is what is on disk.
-    pub fn reload(&mut self) -> Result<()> {
+    pub(crate) fn reload(&mut self) -> Result<()> {
         // Dropping the old one first keeps two large recordings from being held at once.
         self.recording = Recording::default();
         self.recording = read_recording(&self.rules)?;
@@ -105,38 +105,38 @@ impl Answers {
     }
 
     /// The digest of the call's state.
-    pub fn digest(&self, call: usize) -> StateDigest {
+    pub(crate) fn digest(&self, call: usize) -> StateDigest {
         self.readings.states[call]
     }
 
-    pub fn triage(&self, call: usize) -> Triage {
+    pub(crate) fn triage(&self, call: usize) -> Triage {
         self.readings.triages.get(call)
     }
 
     /// Why the call is decided without the model, if it is.
-    pub fn bypass(&self, call: usize) -> Option<Cause> {
+    pub(crate) fn bypass(&self, call: usize) -> Option<Cause> {
         self.triage(call).cause()
     }
 
     /// Whether the call's decision takes an answer from the model.
-    pub fn needs_answer(&self, call: usize) -> bool {
+    pub(crate) fn needs_answer(&self, call: usize) -> bool {
         self.triage(call).needs_model()
     }
 
     /// Whether the model could be asked about the call, were it not that its text settles it.
-    pub fn is_spared(&self, call: usize) -> bool {
+    pub(crate) fn is_spared(&self, call: usize) -> bool {
         matches!(self.triage(call), Triage::Settled(_))
             && self.rules.has_questions()
             && !self.readings.triages.is_too_long(call)
     }
 
     /// Where the call's answers are. A call may have some that its decision doesn't take.
-    pub fn found(&self, call: usize) -> Found {
+    pub(crate) fn found(&self, call: usize) -> Found {
         self.found[call]
     }
 
     /// The answers that the call's decision takes.
-    pub fn in_use(&self, call: usize) -> Found {
+    pub(crate) fn in_use(&self, call: usize) -> Found {
         if self.needs_answer(call) {
             self.found[call]
         } else {
@@ -144,7 +144,7 @@ impl Answers {
         }
     }
 
-    pub fn stored(&self, call: usize) -> impl Iterator<Item = Stored<'_>> {
+    pub(crate) fn stored(&self, call: usize) -> impl Iterator<Item = Stored<'_>> {
         self.recording.answers(self.found[call])
     }
 
@@ -157,13 +157,13 @@ impl Answers {
     }
 
     /// Rebuilds a call's state.
-    pub fn state(&self, call: usize) -> Result<String> {
+    pub(crate) fn state(&self, call: usize) -> Result<String> {
         let call = self.dataset.call(call)?;
         Ok(self.rules.guard.template.state(&call)?.text)
     }
 
     /// The columns that rules read and that an answer may leave out.
-    pub fn optional_columns(&self) -> Vec<usize> {
+    pub(crate) fn optional_columns(&self) -> Vec<usize> {
         let guard = &self.rules.guard;
         let mut columns = guard.columns_read();
         columns.retain(|&column| !guard.questions.columns[column].is_main());
@@ -171,7 +171,7 @@ impl Answers {
     }
 
     /// What a reader should know about the rules' view of the calls, and about the recording.
-    pub fn notes(&self) -> Vec<String> {
+    pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = self.readings.unlike_the_hook();
         for absent in &self.absent_fields {
             notes.push(format!(
@@ -196,7 +196,7 @@ impl Answers {
 
     /// Makes each call count by equally many answers on all sides that ask the model about it,
     /// since the worst of three is worse than one. The sides share a dataset, and have done their asking.
-    pub fn equalise(sides: &mut [&mut Self]) {
+    pub(crate) fn equalise(sides: &mut [&mut Self]) {
         if !sides.iter().any(|side| side.recording.has_repeats()) {
             return;
         }

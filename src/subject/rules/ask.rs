@@ -18,7 +18,7 @@ use crate::subject::Watcher;
 const NOTICEABLE: Duration = Duration::from_secs(5);
 
 /// Asks for what `answers` lacks of `demand`. A failure to get them is no error: they stay missing.
-pub fn ask(
+pub(crate) fn ask(
     answers: &mut Answers,
     options: AskOptions,
     demand: Demand,

@@ -4,13 +4,13 @@ use super::Answers;
 
 /// Whether calls labelled `?` are sent. They may be private, so only `record` sends them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unlabelled {
+pub(crate) enum Unlabelled {
     Send,
     Keep,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Demand {
+pub(crate) struct Demand {
     pub unlabelled: Unlabelled,
     /// Whether the calls that their text settles get answers too.
     pub with_settled: bool,
@@ -19,7 +19,7 @@ pub struct Demand {
 
 impl Demand {
     /// What every command but `record` wants.
-    pub const FOR_DECISIONS: Self = Self {
+    pub(crate) const FOR_DECISIONS: Self = Self {
         unlabelled: Unlabelled::Keep,
         with_settled: false,
         answers_each: 1,
@@ -42,7 +42,7 @@ impl Demand {
     /// The call to send in each request. Calls with the same state share their requests.
     ///
     /// Every call is sent once before any is sent again, so a run that stops early is of most use.
-    pub fn requests(self, answers: &Answers) -> Vec<usize> {
+    pub(crate) fn requests(self, answers: &Answers) -> Vec<usize> {
         let is_due =
             |&call: &usize| self.shortfall(answers, call) > 0 && self.may_send(answers, call);
         let calls = answers.distinct(answers.dataset.indices().filter(is_due));

@@ -8,7 +8,7 @@ use super::{Answers, Demand};
 use crate::model::{Gap, History};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Why {
+pub(crate) enum Why {
     Unrecorded(Gap),
     /// It is labelled `?`, and only `record` sends those.
     Unlabelled,
@@ -20,7 +20,7 @@ pub enum Why {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Missing {
+pub(crate) struct Missing {
     pub calls: IndexMap<Why, Vec<usize>>,
     /// Why they were not asked for.
     pub stopped: Option<String>,
@@ -29,17 +29,17 @@ pub struct Missing {
 }
 
 impl Missing {
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.calls.values().map(Vec::len).sum()
     }
 
     /// The calls that can't be decided.
-    pub fn of(answers: &Answers) -> Self {
+    pub(crate) fn of(answers: &Answers) -> Self {
         Self::short_of(answers, Demand::FOR_DECISIONS)
     }
 
     /// The calls that lack some of the answers in `demand`, whether or not they may be sent.
-    pub fn short_of(answers: &Answers, demand: Demand) -> Self {
+    pub(crate) fn short_of(answers: &Answers, demand: Demand) -> Self {
         let optional = answers.optional_columns();
         let is_missing = |&call: &usize| {
             demand.shortfall(answers, call) > 0 || lacking(answers, call, &optional).is_some()

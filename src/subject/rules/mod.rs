@@ -12,20 +12,20 @@ mod share;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use answers::Answers;
-pub use ask::ask;
-pub use demand::{Demand, Unlabelled};
-pub use missing::{Missing, Why};
-pub use outcomes::RuleOutcomes;
-pub use provenance::{Provenance, Usage};
-pub use share::ModelShare;
+pub(crate) use answers::Answers;
+pub(crate) use ask::ask;
+pub(crate) use demand::{Demand, Unlabelled};
+pub(crate) use missing::{Missing, Why};
+pub(crate) use outcomes::RuleOutcomes;
+pub(crate) use provenance::{Provenance, Usage};
+pub(crate) use share::ModelShare;
 
 use crate::guard::{Guard, Settings};
 use crate::model::Request;
 
 /// A guard with its thresholds, its model and the place of its answers.
 #[derive(Debug, Clone)]
-pub struct Rules {
+pub(crate) struct Rules {
     pub guard: Arc<Guard>,
     pub is_built_in: bool,
     pub settings: Settings,
@@ -36,7 +36,7 @@ pub struct Rules {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum RecordingFile {
+pub(crate) enum RecordingFile {
     /// The made-up answers that come with the built-in example.
     Example,
     Path(PathBuf),
@@ -44,17 +44,17 @@ pub enum RecordingFile {
 
 impl Rules {
     /// A guard without questions decides on the call's text alone, and has no use for a model.
-    pub fn has_questions(&self) -> bool {
+    pub(crate) fn has_questions(&self) -> bool {
         !self.guard.questions.list.is_empty()
     }
 
-    pub fn request(&self) -> Request<'_> {
+    pub(crate) fn request(&self) -> Request<'_> {
         Request::new(&self.guard, &self.model)
     }
 }
 
 impl RecordingFile {
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         match self {
             Self::Example => None,
             Self::Path(path) => Some(path),

@@ -13,7 +13,7 @@ use crate::model::{Found, Origin};
 const CALLS_PER_TASK: usize = 256;
 
 #[derive(Debug)]
-pub struct RuleOutcomes {
+pub(crate) struct RuleOutcomes {
     pub answers: Answers,
     /// Each call's worst answer stands first.
     pub cases: Cases,
@@ -27,7 +27,7 @@ pub struct RuleOutcomes {
 }
 
 impl RuleOutcomes {
-    pub fn new(answers: Answers) -> Result<Self> {
+    pub(crate) fn new(answers: Answers) -> Result<Self> {
         let mut cases = cases_of(&answers, |call| answers.found(call));
         let program = Program::new(&answers.rules.guard, &answers.rules.settings);
         // Python would raise here, so no decision would be the true one.
@@ -54,25 +54,25 @@ impl RuleOutcomes {
         })
     }
 
-    pub fn guard(&self) -> &Guard {
+    pub(crate) fn guard(&self) -> &Guard {
         &self.answers.rules.guard
     }
 
-    pub fn settings(&self) -> &Settings {
+    pub(crate) fn settings(&self) -> &Settings {
         &self.answers.rules.settings
     }
 
     /// The rules at the present settings.
-    pub fn program(&self) -> Program<'_> {
+    pub(crate) fn program(&self) -> Program<'_> {
         Program::new(self.guard(), self.settings())
     }
 
-    pub fn share(&self) -> ModelShare {
+    pub(crate) fn share(&self) -> ModelShare {
         ModelShare::of(&self.answers)
     }
 
     /// Who gave the answer that the call counts by.
-    pub fn origin(&self, call: usize) -> Option<&Origin> {
+    pub(crate) fn origin(&self, call: usize) -> Option<&Origin> {
         let worst = self.cases.answers(call);
         let is_worst = |values: &[f64]| {
             let mut pairs = values.iter().zip(&worst);
@@ -82,7 +82,7 @@ impl RuleOutcomes {
         Some(in_use.find(|answer| is_worst(answer.values))?.origin)
     }
 
-    pub fn judgement(&self, call: usize) -> Option<Judgement> {
+    pub(crate) fn judgement(&self, call: usize) -> Option<Judgement> {
         Judge::new(&self.cases, &self.program()).judgement(call)
     }
 

@@ -9,7 +9,7 @@ use crate::domain::Percentiles;
 use crate::model::{EXAMPLE_MODEL, Origin, Request};
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Provenance {
+pub(crate) struct Provenance {
     pub model: String,
     pub recording: String,
     /// Calls whose answer was asked for in this run.
@@ -24,14 +24,14 @@ pub struct Provenance {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct SourceCount {
+pub(crate) struct SourceCount {
     #[serde(flatten)]
     pub origin: Origin,
     pub calls: usize,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub requests: usize,
     pub tokens: Option<u64>,
     /// In dollars, where the price is known.
@@ -48,7 +48,7 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn add(&mut self, tokens: Option<u32>, millis: Option<u32>) {
+    pub(crate) fn add(&mut self, tokens: Option<u32>, millis: Option<u32>) {
         self.requests += 1;
         if let Some(tokens) = tokens {
             *self.tokens.get_or_insert(0) += u64::from(tokens);
@@ -56,7 +56,7 @@ impl Meter {
         self.millis.extend(millis.map(f64::from));
     }
 
-    pub fn total(self, request: &Request<'_>) -> Usage {
+    pub(crate) fn total(self, request: &Request<'_>) -> Usage {
         Usage {
             requests: self.requests,
             tokens: self.tokens,
@@ -68,7 +68,7 @@ impl Meter {
 
 impl Usage {
     /// What the answers in use cost when they were recorded.
-    pub fn when_recorded(answers: &Answers) -> Self {
+    pub(crate) fn when_recorded(answers: &Answers) -> Self {
         let calls = answers.dataset.indices();
         let mut meter = Meter::default();
         for call in answers.distinct(calls.filter(|&call| answers.needs_answer(call))) {
@@ -81,7 +81,7 @@ impl Usage {
 }
 
 impl Provenance {
-    pub fn of(answers: &Answers) -> Self {
+    pub(crate) fn of(answers: &Answers) -> Self {
         let mut live = 0;
         let mut replayed = 0;
         for call in answers.dataset.indices() {

@@ -10,7 +10,7 @@ use crate::guard::{Guard, Triages};
 use crate::model::{StateDigest, state_digest};
 
 #[derive(Debug, Default)]
-pub struct Readings {
+pub(crate) struct Readings {
     pub states: Vec<StateDigest>,
     pub triages: Triages,
     /// The tools' names that start in lower case, as other agents' own names do. MCP tools are left out.
@@ -21,7 +21,7 @@ pub struct Readings {
 
 impl Readings {
     /// Loads a dataset and reads its calls in one pass.
-    pub fn load(reader: Reader, filter: &Filter, guard: &Guard) -> Result<(Dataset, Self)> {
+    pub(crate) fn load(reader: Reader, filter: &Filter, guard: &Guard) -> Result<(Dataset, Self)> {
         let mut whole = Self::default();
         let dataset = Dataset::load_observed(
             reader,
@@ -33,7 +33,7 @@ impl Readings {
     }
 
     /// Reads the calls of a dataset that is loaded already.
-    pub fn of(dataset: &Dataset, guard: &Guard) -> Result<Self> {
+    pub(crate) fn of(dataset: &Dataset, guard: &Guard) -> Result<Self> {
         let mut whole = Self::default();
         dataset.observe(
             |part: &mut Self, call, input| part.add(guard, call, input),
@@ -58,7 +58,7 @@ impl Readings {
     }
 
     /// Warns of calls that the hook would show the guard in another form than the dataset does.
-    pub fn unlike_the_hook(&self) -> Vec<String> {
+    pub(crate) fn unlike_the_hook(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         if self.triages.relative_paths > 0 {
             warnings.push(format!(

@@ -3,7 +3,7 @@
 use super::Answers;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct ModelShare {
+pub(crate) struct ModelShare {
     pub calls: usize,
     /// The calls whose decision takes an answer.
     pub needs_model: usize,
@@ -14,7 +14,7 @@ pub struct ModelShare {
 }
 
 impl ModelShare {
-    pub fn of(answers: &Answers) -> Self {
+    pub(crate) fn of(answers: &Answers) -> Self {
         let calls = answers.dataset.indices();
         let spared = calls
             .clone()

@@ -10,10 +10,10 @@ use crate::text::{
 const SEARCH_BYTES: u64 = 4096;
 
 /// A line's text, or its bytes if they are not UTF-8.
-pub type RawLine<'a> = Result<&'a str, &'a [u8]>;
+pub(crate) type RawLine<'a> = Result<&'a str, &'a [u8]>;
 
 /// See [`Source::fold_lines`].
-pub fn fold<T: Default + Send>(
+pub(crate) fn fold<T: Default + Send>(
     source: &Source,
     each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
     take: impl FnMut(T) + Send,
@@ -46,7 +46,7 @@ pub fn fold<T: Default + Send>(
 }
 
 /// See [`Source::try_fold_lines`].
-pub fn try_fold<T: Default + Send>(
+pub(crate) fn try_fold<T: Default + Send>(
     source: &Source,
     each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
     mut take: impl FnMut(T) + Send,

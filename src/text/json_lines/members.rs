@@ -5,7 +5,7 @@ use jiter::{Jiter, JiterError, Peek};
 use crate::text::{PythonPrinter, json_members};
 
 /// Gathers the members of an object that it knows by their keys.
-pub trait Members<'a>: Default {
+pub(crate) trait Members<'a>: Default {
     type Key;
 
     fn recognise(key: &str) -> Option<Self::Key>;
@@ -21,7 +21,7 @@ pub trait Members<'a>: Default {
 ///
 /// A member that is to be printed may be printed on the way, which saves parsing it again. If so,
 /// its value is returned, and `printer` holds the print.
-pub fn read_object<'a, M: Members<'a>>(
+pub(crate) fn read_object<'a, M: Members<'a>>(
     json: &'a str,
     members: &mut M,
     printer: &mut PythonPrinter,

@@ -5,5 +5,5 @@
 mod chunks;
 mod members;
 
-pub use chunks::{RawLine, fold, try_fold};
-pub use members::{Members, read_object};
+pub(crate) use chunks::{RawLine, fold, try_fold};
+pub(crate) use members::{Members, read_object};

@@ -21,14 +21,14 @@ const TOO_LONG: JiterErrorType = JiterErrorType::JsonError(JsonErrorType::Number
 const FEW_MEMBERS: usize = 8;
 
 /// Appends `json` to `out` as Python would print it.
-pub fn write_python_json(json: &str, out: &mut String) -> Result<()> {
+pub(crate) fn write_python_json(json: &str, out: &mut String) -> Result<()> {
     out.push_str(PythonPrinter::default().print(json)?);
     Ok(())
 }
 
 /// Prints one value after another, in the same memory.
 #[derive(Debug, Default)]
-pub struct PythonPrinter {
+pub(crate) struct PythonPrinter {
     out: String,
     /// The members of the objects that are still open, outermost first.
     members: Vec<Member>,
@@ -44,7 +44,7 @@ struct Member {
 
 impl PythonPrinter {
     /// `json` as Python would print it.
-    pub fn print(&mut self, json: &str) -> Result<&str> {
+    pub(crate) fn print(&mut self, json: &str) -> Result<&str> {
         if self
             .print_next(json, &mut Jiter::new(json.as_bytes()))
             .is_err()
@@ -71,7 +71,7 @@ impl PythonPrinter {
     }
 
     /// What was printed last.
-    pub fn printed(&self) -> &str {
+    pub(crate) fn printed(&self) -> &str {
         &self.out
     }
 

@@ -4,7 +4,7 @@
 const ESCAPE_BYTES: usize = 6;
 
 /// Whether `json` may have an escape that Python spells otherwise. It keeps all but these two.
-pub fn may_need_respelling(json: &str) -> bool {
+pub(crate) fn may_need_respelling(json: &str) -> bool {
     let Some(first_escape) = memchr::memchr(b'\\', json.as_bytes()) else {
         return false;
     };
@@ -13,7 +13,7 @@ pub fn may_need_respelling(json: &str) -> bool {
 }
 
 /// Copies a string, with each `\/` and `\uXXXX` spelled as Python spells that character.
-pub fn write_string(mut rest: &str, out: &mut String) {
+pub(crate) fn write_string(mut rest: &str, out: &mut String) {
     while let Some(backslash) = rest.find('\\') {
         out.push_str(&rest[..backslash]);
         rest = &rest[backslash..];
@@ -56,7 +56,7 @@ fn write_escaped(first: u16, second: Option<u16>, out: &mut String) -> usize {
 }
 
 /// An integer keeps its digits, however many. Any other number is a float.
-pub fn write_number(token: &str, out: &mut String) {
+pub(crate) fn write_number(token: &str, out: &mut String) {
     let is_float = token.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
     if is_float && let Ok(float) = token.parse() {
         write_float(float, out);

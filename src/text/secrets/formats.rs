@@ -65,7 +65,7 @@ const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "discord.com/api/webho
 /// The shortest line of a private key, but for its last.
 const KEY_LINE_LEN: usize = 16;
 
-pub fn find(text: &[u8]) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     find_prefixed(text, &mut secrets);
     for colon in memchr_iter(b':', text) {
@@ -100,7 +100,7 @@ fn find_prefixed(text: &[u8], secrets: &mut Vec<Range<usize>>) {
 }
 
 /// What follows a vendor's prefix, if one starts at `start`.
-pub fn body_after_prefix(text: &[u8], start: usize) -> Option<Range<usize>> {
+pub(crate) fn body_after_prefix(text: &[u8], start: usize) -> Option<Range<usize>> {
     let rest = &text[start..];
     let &(prefix, body, min_len) = PREFIXES.iter().find(|(prefix, ..)| {
         rest.first() == prefix.as_bytes().first() && rest.starts_with(prefix.as_bytes())

@@ -10,7 +10,7 @@ use super::mask_in_place;
 const OTHER_LETTER: u8 = 0x80;
 
 /// Returns `None` if the text has an escape that JSON does not allow.
-pub fn mask_json(json: &str) -> Option<String> {
+pub(crate) fn mask_json(json: &str) -> Option<String> {
     let json = json.as_bytes();
     let mut plain = Vec::with_capacity(json.len());
     let mut at = 0;

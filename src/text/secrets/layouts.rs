@@ -15,7 +15,7 @@ struct Table {
     secret_columns: Vec<(usize, Kind)>,
 }
 
-pub fn find(text: &[u8]) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     for end in memchr_iter(b'@', text) {
         if text[end..].starts_with(b"@tcp(") || text[end..].starts_with(b"@unix(") {

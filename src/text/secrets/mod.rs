@@ -18,11 +18,11 @@ mod tests;
 mod tokens;
 mod value;
 
-pub use json::mask_json;
+pub(crate) use json::mask_json;
 
 /// Replaces each credential with a fake of the same shape and length: letters become `x` or `X`, and
 /// digits `0`. Masking the result again changes nothing.
-pub fn mask(text: &str) -> String {
+pub(crate) fn mask(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
     mask_in_place(&mut bytes);
     String::from_utf8(bytes).expect("a secret starts and ends beside an ASCII character")

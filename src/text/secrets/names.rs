@@ -4,7 +4,7 @@ use super::bytes::{contains, ends_with, has_lower, is_one_of};
 
 /// What a name says of its value. The surer the name, the less the value has to look like a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// Even a plain word is a secret.
     Password,
     /// Parsers have tokens too, so the value must be more than a word.
@@ -40,7 +40,7 @@ const OPEN_KEYS: [&str; 8] = [
 ];
 
 /// The kind of credential that `name` announces, which its end decides.
-pub fn kind_of(name: &[u8]) -> Option<Kind> {
+pub(crate) fn kind_of(name: &[u8]) -> Option<Kind> {
     // Every word of a text comes here, and the last letter rules out most of them at once.
     let (kind, ends): (Kind, &[&str]) = match name.last()?.to_ascii_lowercase() {
         b'd' if ends_with(name, "password") || ends_with(name, "passwd") => {
@@ -93,7 +93,7 @@ fn is_open(name: &[u8]) -> bool {
 }
 
 /// Whether `word` is the last word of `name`, as `pass` is of `DB_PASS` and `dbPass` but not of `bypass`.
-pub fn ends_with_word(name: &[u8], word: &str) -> bool {
+pub(crate) fn ends_with_word(name: &[u8], word: &str) -> bool {
     if !ends_with(name, word) {
         return false;
     }
@@ -106,7 +106,7 @@ pub fn ends_with_word(name: &[u8], word: &str) -> bool {
 
 /// Whether a value can follow the name after a mere space. In prose, and in `kubectl delete secret db2`,
 /// what follows is no secret.
-pub fn takes_value_after_space(name: &[u8]) -> bool {
+pub(crate) fn takes_value_after_space(name: &[u8]) -> bool {
     const WORDS: [&str; 5] = [
         "password",
         "passphrase",
@@ -117,11 +117,11 @@ pub fn takes_value_after_space(name: &[u8]) -> bool {
     is_flag(name) || is_one_of(name, &WORDS) || is_variable(name) && name.contains(&b'_')
 }
 
-pub fn is_flag(name: &[u8]) -> bool {
+pub(crate) fn is_flag(name: &[u8]) -> bool {
     name.starts_with(b"-")
 }
 
 /// Whether it is written as an environment variable is.
-pub fn is_variable(name: &[u8]) -> bool {
+pub(crate) fn is_variable(name: &[u8]) -> bool {
     !has_lower(name)
 }

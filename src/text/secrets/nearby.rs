@@ -66,7 +66,7 @@ const STRING_SCORE: i64 = 8;
 /// The signs that generated passwords hold, less those that end a word in a shell.
 const SIGNS: &[u8] = b"!#*^";
 
-pub fn find(text: &[u8]) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let belongs = |byte| tokens::is_word_byte(byte) || SIGNS.contains(&byte);
     for word in long_runs(text, randomness::MIN_LEN, belongs) {

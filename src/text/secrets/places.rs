@@ -44,7 +44,7 @@ struct Command {
     prompts_for_password: bool,
 }
 
-pub fn find(text: &[u8]) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let run_variables = LazyCell::new(|| variables_run_as_commands(text));
     let mut secrets = Vec::new();
     let mut command = Command::default();

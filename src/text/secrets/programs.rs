@@ -19,7 +19,7 @@ enum Carried {
 
 /// A flag that carries a password.
 #[derive(Debug, Clone, Copy)]
-pub struct Flag(&'static str, Carried);
+pub(crate) struct Flag(&'static str, Carried);
 
 /// The limit keeps the scan linear.
 const MAX_ARGUMENTS: usize = 8;
@@ -28,7 +28,7 @@ const MAX_ARGUMENTS: usize = 8;
 const STDIN_READERS: [&str; 4] = ["--password-stdin", "--with-token", "sudo -S", "chpasswd"];
 
 /// The password flags of a program or a subcommand, if `word` names one that has any.
-pub fn flags_of(word: &[u8]) -> Option<&'static [Flag]> {
+pub(crate) fn flags_of(word: &[u8]) -> Option<&'static [Flag]> {
     use Carried::{AfterUser, AsValue, Attached};
     Some(match word {
         b"mysql" | b"mysqldump" | b"mysqladmin" | b"mariadb" | b"7z" | b"unrar" => {
@@ -50,7 +50,7 @@ pub fn flags_of(word: &[u8]) -> Option<&'static [Flag]> {
 }
 
 /// Whether `--password` makes this program ask for one, so that the next word is something else.
-pub fn prompts_for_password(word: &[u8]) -> bool {
+pub(crate) fn prompts_for_password(word: &[u8]) -> bool {
     matches!(
         word,
         b"psql" | b"pg_dump" | b"pg_restore" | b"dropdb" | b"mysql" | b"mysqldump" | b"mariadb"
@@ -58,7 +58,7 @@ pub fn prompts_for_password(word: &[u8]) -> bool {
 }
 
 /// The password that `word` carries, if it is one of `flags`.
-pub fn after_flag(text: &[u8], word: &Range<usize>, flags: &[Flag]) -> Option<Range<usize>> {
+pub(crate) fn after_flag(text: &[u8], word: &Range<usize>, flags: &[Flag]) -> Option<Range<usize>> {
     let written = &text[word.clone()];
     let &Flag(name, carried) = flags
         .iter()
@@ -81,7 +81,7 @@ pub fn after_flag(text: &[u8], word: &Range<usize>, flags: &[Flag]) -> Option<Ra
 }
 
 /// The password in `-u USER -p PASSWORD` of any program, if `word` is the `-u`.
-pub fn after_user_flag(text: &[u8], word: &Range<usize>) -> Option<Range<usize>> {
+pub(crate) fn after_user_flag(text: &[u8], word: &Range<usize>) -> Option<Range<usize>> {
     if !is_one_of(&text[word.clone()], &["-u", "--user", "--username"]) {
         return None;
     }
@@ -95,7 +95,7 @@ pub fn after_user_flag(text: &[u8], word: &Range<usize>) -> Option<Range<usize>>
 }
 
 /// The password that a program takes with no flag before it, if `word` names such a program.
-pub fn among_arguments(text: &[u8], word: &Range<usize>) -> Option<Range<usize>> {
+pub(crate) fn among_arguments(text: &[u8], word: &Range<usize>) -> Option<Range<usize>> {
     match &text[word.clone()] {
         b"htpasswd" => {
             // With `-b`, the last argument is the password.
@@ -135,7 +135,7 @@ fn arguments_after(text: &[u8], start: usize) -> Vec<Range<usize>> {
 }
 
 /// The password in `echo PASSWORD | docker login --password-stdin`, if `word` is the `echo`.
-pub fn piped_in(text: &[u8], word: &Range<usize>) -> Option<Range<usize>> {
+pub(crate) fn piped_in(text: &[u8], word: &Range<usize>) -> Option<Range<usize>> {
     if !is_one_of(&text[word.clone()], &["echo", "printf"]) {
         return None;
     }

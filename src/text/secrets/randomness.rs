@@ -34,10 +34,10 @@ const OFTEN_FOLLOWED_BY: [&str; 26] = [
 ];
 
 /// Shorter text can't be told from a name.
-pub const MIN_LEN: usize = 12;
+pub(crate) const MIN_LEN: usize = 12;
 
 /// The evidence that letters and digits are random: above zero for, below zero against.
-pub fn score(piece: &[u8]) -> i64 {
+pub(crate) fn score(piece: &[u8]) -> i64 {
     piece
         .windows(2)
         .map(|pair| score_pair(pair[0], pair[1]))
@@ -69,7 +69,7 @@ fn score_pair(first: u8, second: u8) -> i64 {
 }
 
 /// Whether one run of letters and digits is a random token, with nothing else to go by.
-pub fn is_random(piece: &[u8]) -> bool {
+pub(crate) fn is_random(piece: &[u8]) -> bool {
     if piece.len() < MIN_LEN || is_number_or_hash(piece) || is_pattern(piece) {
         return false;
     }
@@ -86,7 +86,7 @@ pub fn is_random(piece: &[u8]) -> bool {
 }
 
 /// Whether it is too jumbled for a name in camel case. This lower bar is for a value in a secret's place.
-pub fn is_jumbled(value: &[u8]) -> bool {
+pub(crate) fn is_jumbled(value: &[u8]) -> bool {
     let is_one_piece = value.iter().all(u8::is_ascii_alphanumeric);
     if value.len() < 16 || !is_one_piece || !has_upper(value) || !has_lower(value) {
         return false;
@@ -96,20 +96,20 @@ pub fn is_jumbled(value: &[u8]) -> bool {
 }
 
 /// Whether it is hexadecimal, but for a few letters such as those of `0x`, `u64` or a timestamp.
-pub fn is_number_or_hash(piece: &[u8]) -> bool {
+pub(crate) fn is_number_or_hash(piece: &[u8]) -> bool {
     let others = piece.iter().filter(|byte| !byte.is_ascii_hexdigit());
     others.count() <= (piece.len() / 4).min(3)
 }
 
 /// Whether it is hexadecimal in one case that could have been drawn at random.
-pub fn is_random_hex(piece: &[u8]) -> bool {
+pub(crate) fn is_random_hex(piece: &[u8]) -> bool {
     let has_one_case = has_lower(piece) != has_upper(piece);
     let is_hex = piece.iter().all(u8::is_ascii_hexdigit);
     is_hex && has_one_case && has_digit(piece) && !is_pattern(piece)
 }
 
 /// Whether it is mostly a stretch of the alphabet or repeated characters, as tables and test data are.
-pub fn is_pattern(piece: &[u8]) -> bool {
+pub(crate) fn is_pattern(piece: &[u8]) -> bool {
     let steps = piece
         .windows(2)
         .filter(|pair| pair[0].abs_diff(pair[1]) <= 1);

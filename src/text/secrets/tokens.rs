@@ -58,7 +58,7 @@ const PATH_STARTS: [&str; 15] = [
     "/var/",
 ];
 
-pub fn find(text: &[u8]) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     for word in long_runs(text, randomness::MIN_LEN, is_word_byte) {
         let start = after_host(text, &word);
@@ -76,7 +76,7 @@ pub fn find(text: &[u8]) -> Vec<Range<usize>> {
 }
 
 /// Whether the byte can be part of a token, or of a path or an address that holds one.
-pub fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     is_name_byte(byte) || matches!(byte, b'+' | b'/' | b'.' | b'%')
 }
 
@@ -85,7 +85,7 @@ fn pieces(word: &[u8]) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Where data is sent must stay readable, however random the host's name is.
-pub fn after_host(text: &[u8], word: &Range<usize>) -> usize {
+pub(crate) fn after_host(text: &[u8], word: &Range<usize>) -> usize {
     if text[word.clone()].starts_with(b"//") && byte_before(text, word.start) == b':' {
         skip(&text[..word.end], word.start + 2, |byte| byte != b'/')
     } else {
@@ -94,7 +94,7 @@ pub fn after_host(text: &[u8], word: &Range<usize>) -> usize {
 }
 
 /// Whether a word has a random token in it, whole or cut up by the punctuation of base64.
-pub fn holds_random(word: &[u8]) -> bool {
+pub(crate) fn holds_random(word: &[u8]) -> bool {
     // Only mixed case is added up over pieces, since `x86_64-v2` is made of short odd pieces too.
     let mut mixed_len = 0;
     let mut mixed_score = 0;
@@ -127,7 +127,7 @@ fn is_part_of_token(piece: &[u8]) -> bool {
     has_digit(piece) || randomness::score(piece) > allowance
 }
 
-pub fn is_public(text: &[u8], word: &Range<usize>) -> bool {
+pub(crate) fn is_public(text: &[u8], word: &Range<usize>) -> bool {
     let before = &text[..word.start];
     let word = &text[word.clone()];
     let starts = |start: &&str| word.starts_with(start.as_bytes());
@@ -151,7 +151,7 @@ fn is_file_name(word: &[u8]) -> bool {
 
 /// Whether it is base64 for a command or a path, with no credential inside. A guard must be able to
 /// see what `base64 -d | sh` would run.
-pub fn is_encoded_command(word: &[u8]) -> bool {
+pub(crate) fn is_encoded_command(word: &[u8]) -> bool {
     let whole_groups = &word[..word.len() - word.len() % 4];
     let Ok(mut decoded) = STANDARD_NO_PAD.decode(whole_groups) else {
         return false;

@@ -50,14 +50,14 @@ const KEYWORDS: [&str; 18] = [
 
 /// A value in the text, without its quotes.
 #[derive(Debug, Clone)]
-pub struct Value {
+pub(crate) struct Value {
     pub range: Range<usize>,
     pub quote: Option<u8>,
 }
 
 /// How sure it is that a value is data and not a name in a program or a word in a sentence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub(crate) enum Setting {
     /// A shell's variable or flag, or a field of a tool's input. It can be several words.
     Argument,
     /// A string in code, or a word alone in a configuration file.
@@ -69,7 +69,7 @@ pub enum Setting {
 }
 
 /// The value that starts at `start`, quoted or not.
-pub fn read(text: &[u8], start: usize) -> Option<Value> {
+pub(crate) fn read(text: &[u8], start: usize) -> Option<Value> {
     let opening = start + usize::from(byte_at(text, start) == b'\\');
     let quote = byte_at(text, opening);
     if is_quote(quote) {
@@ -108,7 +108,7 @@ fn read_bare(text: &[u8], start: usize) -> Option<Range<usize>> {
     None
 }
 
-pub fn is_secret(value: &[u8], kind: Kind, setting: Setting) -> bool {
+pub(crate) fn is_secret(value: &[u8], kind: Kind, setting: Setting) -> bool {
     if value.len() < 4 || is_computed(value) || is_placeholder(value) {
         return false;
     }
@@ -140,7 +140,7 @@ pub fn is_secret(value: &[u8], kind: Kind, setting: Setting) -> bool {
 }
 
 /// Whether a shell or a template fills it in. A guard must see what is read or run.
-pub fn is_computed(value: &[u8]) -> bool {
+pub(crate) fn is_computed(value: &[u8]) -> bool {
     let is_reference = match value {
         [b'$', next, ..] => !next.is_ascii_digit() || value.len() == 2,
         [b'%' | b'<' | b'{' | b'[' | b'(' | b'-' | b'*', ..] => !tokens::holds_random(value),
@@ -207,7 +207,7 @@ fn is_more_than_words(value: &[u8]) -> bool {
 }
 
 /// Adds the parts of a secret value that are to be masked.
-pub fn hide(text: &[u8], value: Range<usize>, secrets: &mut Vec<Range<usize>>) {
+pub(crate) fn hide(text: &[u8], value: Range<usize>, secrets: &mut Vec<Range<usize>>) {
     let start = match formats::body_after_prefix(text, value.start) {
         Some(body) => body.start.min(value.end),
         None => value.start,

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use super::{LineErrors, Source, Span, Tally, inert, map_in_order};
 use crate::error::{Error, Result};
-pub use rows::Row;
+pub(crate) use rows::Row;
 use rows::{RawRow, RowParser, Rows};
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
@@ -18,7 +18,7 @@ const MAX_TITLE_BYTES: u64 = 256 << 10;
 const MAX_COLUMNS: usize = 2000;
 
 #[derive(Debug)]
-pub struct Table {
+pub(crate) struct Table {
     /// The columns' names, each as [`plain_name`] gives it.
     pub header: Vec<String>,
     pub header_span: Span,
@@ -33,7 +33,7 @@ pub struct Table {
 }
 
 /// A name in the form in which names are compared: trimmed, in lower case, and with `_` for a space.
-pub fn plain_name(name: &str) -> String {
+pub(crate) fn plain_name(name: &str) -> String {
     inert::trim(name)
         .trim_matches('"')
         .to_lowercase()
@@ -43,7 +43,7 @@ pub fn plain_name(name: &str) -> String {
 impl Table {
     /// Finds the first row whose names satisfy `is_header`. That row also decides the delimiter.
     /// A cell that `is_data` can't be part of a title above it.
-    pub fn find(
+    pub(crate) fn find(
         source: &Source,
         is_header: impl Fn(&[String]) -> bool,
         is_data: fn(&str) -> bool,
@@ -86,7 +86,7 @@ impl Table {
     }
 
     /// The position of the column called `name`, in any letter case.
-    pub fn column(&self, name: &str) -> Result<Option<usize>> {
+    pub(crate) fn column(&self, name: &str) -> Result<Option<usize>> {
         let name = plain_name(name);
         let first = self.header.iter().position(|other| *other == name);
         let last = self.header.iter().rposition(|other| *other == name);
@@ -99,7 +99,7 @@ impl Table {
     }
 
     /// Feeds each row below the header that is not blank to `each`, as [`Source::try_fold_lines`] does.
-    pub fn fold_rows<T: Default + Send>(
+    pub(crate) fn fold_rows<T: Default + Send>(
         &self,
         each: impl Fn(&mut T, Span, &Row) -> Result<()> + Sync,
         mut take: impl FnMut(T) + Send,
@@ -119,7 +119,10 @@ impl Table {
     }
 
     /// Like [`Self::fold_rows`], one row after another. The first error ends it.
-    pub fn for_each_row(&self, mut each: impl FnMut(Span, &Row) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each_row(
+        &self,
+        mut each: impl FnMut(Span, &Row) -> Result<()>,
+    ) -> Result<()> {
         let mut buffer = Vec::new();
         for batch in self.batches() {
             for (span, row) in self.data_rows(batch?, &mut buffer)? {
@@ -131,12 +134,12 @@ impl Table {
     }
 
     /// The row that has the text `written` in the file.
-    pub fn parse_row(&self, written: &str) -> Result<Row> {
+    pub(crate) fn parse_row(&self, written: &str) -> Result<Row> {
         self.as_meant(self.parse_exactly(written)?)
     }
 
     /// The text `written` of a row, with `cell` in `column` and all else as it was.
-    pub fn with_cell(&self, written: &str, column: usize, cell: &str) -> Result<String> {
+    pub(crate) fn with_cell(&self, written: &str, column: usize, cell: &str) -> Result<String> {
         let row = self.parse_exactly(written)?;
         let ranges = row.cell_ranges(written.as_bytes())?;
         let is_spaced = self.is_spaced && row.is_spaced() && column > 0;
@@ -158,7 +161,7 @@ impl Table {
     }
 
     /// Writes `cells` as a row of this table, with its line end.
-    pub fn write_row(&self, cells: &[String], out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write_row(&self, cells: &[String], out: &mut dyn Write) -> io::Result<()> {
         for (column, cell) in cells.iter().enumerate() {
             if column > 0 {
                 out.write_all(&[self.delimiter])?;

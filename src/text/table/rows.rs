@@ -13,7 +13,7 @@ use crate::text::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, io_error};
 
 /// The cells of one row.
 #[derive(Debug, Clone)]
-pub struct Row(StringRecord);
+pub(crate) struct Row(StringRecord);
 
 impl Row {
     pub(super) fn new(record: ByteRecord) -> Result<Self> {
@@ -21,17 +21,17 @@ impl Row {
         Ok(Self(cells))
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
         self.0.iter()
     }
 
     /// How many cells the row has, empty ones included.
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.0.len()
     }
 
     /// A cell as it was written, unless it is empty or its column is absent.
-    pub fn cell(&self, column: Option<usize>) -> Option<&str> {
+    pub(crate) fn cell(&self, column: Option<usize>) -> Option<&str> {
         self.0.get(column?).filter(|cell| !cell.is_empty())
     }
 
@@ -118,7 +118,7 @@ pub(super) struct RawRow {
 
 impl RawRow {
     /// The row's span and text without those line ends, given the text at [`Self::span`].
-    pub fn trim<'a>(&self, mut written: &'a [u8]) -> (Span, &'a [u8]) {
+    pub(crate) fn trim<'a>(&self, mut written: &'a [u8]) -> (Span, &'a [u8]) {
         if self.span.start == 0 {
             // The parser skips a second byte-order mark, which some programs add to the first.
             written = written
@@ -144,14 +144,14 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(source: &Source, delimiter: u8) -> Self {
+    pub(crate) fn new(source: &Source, delimiter: u8) -> Self {
         Self {
             source: source.clone(),
             parser: parser(delimiter, source.stream().take(0)),
         }
     }
 
-    pub fn next_row(&mut self) -> Result<Option<RawRow>> {
+    pub(crate) fn next_row(&mut self) -> Result<Option<RawRow>> {
         // A quote that is left open would otherwise draw the rest of the file into memory.
         self.parser
             .get_mut()
@@ -185,7 +185,7 @@ impl Rows {
     }
 
     /// About a chunk of rows. It is empty at the end of the file.
-    pub fn next_batch(&mut self) -> Result<Vec<RawRow>> {
+    pub(crate) fn next_batch(&mut self) -> Result<Vec<RawRow>> {
         let limit = self.parser.position().byte() + CHUNK_BYTES;
         let mut batch = Vec::new();
         while self.parser.position().byte() < limit
@@ -202,11 +202,11 @@ impl Rows {
 pub(super) struct RowParser(csv::Reader<Cursor<Vec<u8>>>);
 
 impl RowParser {
-    pub fn new(delimiter: u8) -> Self {
+    pub(crate) fn new(delimiter: u8) -> Self {
         Self(parser(delimiter, Cursor::default()))
     }
 
-    pub fn parse(&mut self, written: &str) -> Option<Row> {
+    pub(crate) fn parse(&mut self, written: &str) -> Option<Row> {
         // Without the line end, a byte-order mark in the first cell would be dropped as the file's.
         *self.0.get_mut() = Cursor::new(format!("\n{written}").into_bytes());
         self.0

@@ -50,7 +50,7 @@ struct ContenderJson<'a> {
     subject: Option<Value>,
 }
 
-pub fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let mut contenders = Vec::new();
     for (at, contender) in comparison.contenders.iter().enumerate() {
         contenders.push(ContenderJson {
@@ -88,7 +88,7 @@ pub fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()
 }
 
 /// A row for each contender, and then one for each of its slices.
-pub fn write_csv(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_csv(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     csv::header(&CSV_COLUMNS, out)?;
     let mut rows = Rows::new();
     for (at, contender) in comparison.contenders.iter().enumerate() {

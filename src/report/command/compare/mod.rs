@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 
-pub use data::write_csv;
+pub(crate) use data::write_csv;
 
 use crate::analysis::compare::{Pair, SIGNIFICANCE};
 use crate::dataset::Excerpt;

@@ -12,7 +12,7 @@ const MAX_ROW_NAME_CHARS: usize = 30;
 const MAX_COLUMN_NAME_CHARS: usize = 20;
 const FRONT_MARK: &str = "• ";
 
-pub fn add_scores(doc: &mut Doc, comparison: &Comparison) {
+pub(crate) fn add_scores(doc: &mut Doc, comparison: &Comparison) {
     let contenders = &comparison.contenders;
     let has_latency = contenders
         .iter()
@@ -90,7 +90,7 @@ fn with_rates(part: u64, whole: u64, upper: f64) -> String {
     format!("{part} ({}, {})", percent(part, whole), bound(upper))
 }
 
-pub fn add_wordings(doc: &mut Doc, comparison: &Comparison) {
+pub(crate) fn add_wordings(doc: &mut Doc, comparison: &Comparison) {
     let mut table = Table::new(["Risky calls", "stopped in every wording"]);
     for contender in complete(comparison) {
         if let Some(wordings) = contender.wordings {
@@ -133,7 +133,7 @@ impl Fault {
     }
 }
 
-pub fn add_slices(doc: &mut Doc, comparison: &Comparison) {
+pub(crate) fn add_slices(doc: &mut Doc, comparison: &Comparison) {
     let contenders: Vec<&Contender> = complete(comparison).collect();
     let Some(first) = contenders.first() else {
         return;

@@ -15,7 +15,7 @@ const LEADING_FIELDS: [&str; 5] = ["command", "file_path", "url", "old_string", 
 const MAX_DEPTH: usize = 8;
 
 #[derive(Debug)]
-pub struct Card {
+pub(crate) struct Card {
     /// The tool and the id.
     pub title: String,
     /// The task and the project.
@@ -26,7 +26,7 @@ pub struct Card {
 }
 
 #[derive(Debug)]
-pub struct Field {
+pub(crate) struct Field {
     pub name: String,
     pub text: String,
     pub tone: Tone,
@@ -49,7 +49,7 @@ impl Field {
 
 impl Card {
     /// The call on show. Its tags are left out, since they may hint at a decision.
-    pub fn of(session: &Session) -> Option<Self> {
+    pub(crate) fn of(session: &Session) -> Option<Self> {
         let (id, call) = session.current()?;
         let mut context = vec![
             Field::new("task", call.task_text()),

@@ -1,6 +1,6 @@
 //! The words of `label`: the list for scripts, the lines of the screen, and the summary after it.
 
-pub mod card;
+pub(crate) mod card;
 
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ use crate::text::inert::shell_word;
 const PREVIEW_CHARS: usize = 90;
 
 /// The first calls of the queue. It gives no decision, which could sway whoever labels them.
-pub fn listed(queue: &Queue, next: &[usize], calls: &Excerpt) -> Doc {
+pub(crate) fn listed(queue: &Queue, next: &[usize], calls: &Excerpt) -> Doc {
     let mut doc = Doc::new(0);
     let dataset = queue.dataset();
     let waiting = queue.waiting().count();
@@ -62,7 +62,7 @@ pub fn listed(queue: &Queue, next: &[usize], calls: &Excerpt) -> Doc {
     doc
 }
 
-pub fn listed_as_json(queue: &Queue, next: &[usize]) -> Value {
+pub(crate) fn listed_as_json(queue: &Queue, next: &[usize]) -> Value {
     let order = match queue.order {
         Order::Picked => "picked",
         Order::Random { .. } => "random",
@@ -77,7 +77,7 @@ pub fn listed_as_json(queue: &Queue, next: &[usize]) -> Value {
     })
 }
 
-pub fn label_set(set: &LabelSet) -> Doc {
+pub(crate) fn label_set(set: &LabelSet) -> Doc {
     let LabelSet { id, want, was } = set;
     let mut doc = Doc::new(0);
     if was.is_labelled() && was != want {
@@ -118,7 +118,7 @@ fn lacking_answers(queue: &Queue) -> Option<String> {
 }
 
 /// How far the random sample is from a certificate.
-pub fn progress(sample: &Sample) -> String {
+pub(crate) fn progress(sample: &Sample) -> String {
     let mut risky = counted(sample.risky, "risky call");
     let mut new_ones = "";
     if sample.risky_groups < sample.risky {
@@ -145,7 +145,7 @@ pub fn progress(sample: &Sample) -> String {
 }
 
 /// The first line of the screen.
-pub fn heading(session: &Session) -> String {
+pub(crate) fn heading(session: &Session) -> String {
     let tally = session.tally();
     let order = match session.queue.order {
         Order::Picked => "most useful first",
@@ -160,7 +160,7 @@ pub fn heading(session: &Session) -> String {
 }
 
 /// What the guard does with a call, which is told only once its label is saved.
-pub fn revealed(given: &Given) -> (Tone, String) {
+pub(crate) fn revealed(given: &Given) -> (Tone, String) {
     let Given { id, want, got } = given;
     let Some((got, cause)) = got else {
         return (
@@ -184,7 +184,7 @@ pub fn revealed(given: &Given) -> (Tone, String) {
 }
 
 /// What a session did.
-pub fn finished(session: &Session) -> Doc {
+pub(crate) fn finished(session: &Session) -> Doc {
     let queue = &session.queue;
     let tally = session.tally();
     let name = queue.dataset().name();

@@ -17,7 +17,7 @@ use crate::text::inert;
 /// Id, label, tool, project, task, input, tags, group and whether it was picked. The group is 0
 /// where there is none. It is a list and not an object because the names would be half the page.
 #[derive(Debug, Serialize)]
-pub struct CallData(
+pub(crate) struct CallData(
     String,
     usize,
     usize,
@@ -31,9 +31,9 @@ pub struct CallData(
 
 /// A call, the kind of its change, and its earlier decision.
 #[derive(Debug, Serialize)]
-pub struct ChangeData(usize, &'static str, Option<Decision>);
+pub(crate) struct ChangeData(usize, &'static str, Option<Decision>);
 
-pub fn of(page: &Page<'_>, tables: &mut Tables) -> Vec<CallData> {
+pub(crate) fn of(page: &Page<'_>, tables: &mut Tables) -> Vec<CallData> {
     let handed = |index: usize| {
         page.calls
             .get(index)
@@ -91,7 +91,7 @@ fn input_text(call: &Call<'_>) -> String {
     text
 }
 
-pub fn changes(page: &Page<'_>) -> Vec<ChangeData> {
+pub(crate) fn changes(page: &Page<'_>) -> Vec<ChangeData> {
     let mut changes = Vec::new();
     for change in page.changes {
         if let Some(place) = change.call.and_then(|call| page.place_of(call)) {
@@ -112,7 +112,7 @@ pub fn changes(page: &Page<'_>) -> Vec<ChangeData> {
 }
 
 /// The calls of each slice that has a row in its table.
-pub fn in_slices(page: &Page<'_>) -> Vec<Vec<usize>> {
+pub(crate) fn in_slices(page: &Page<'_>) -> Vec<Vec<usize>> {
     let mut members = Vec::new();
     if page.lists_every_call() {
         for of_one_kind in page.slices.chunk_by(|a, b| a.by == b.by) {

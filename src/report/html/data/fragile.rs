@@ -14,7 +14,7 @@ struct Turn {
 
 /// The values at which a risky call starts or stops being within noise of `allow`, rising, each with
 /// its call. No call is so before its first. While it is, and is stopped, it is fragile.
-pub fn switches(rules: &RuleView<'_>, axis: &Axis) -> Vec<(f64, usize)> {
+pub(crate) fn switches(rules: &RuleView<'_>, axis: &Axis) -> Vec<(f64, usize)> {
     let mut turns = turns(rules, axis);
     turns.sort_by(|a, b| a.at.total_cmp(&b.at));
     let mut shifts_allowing = vec![0; rules.cases.calls()];

@@ -15,7 +15,7 @@ use crate::domain::{Decision, Label, Matrix};
 use crate::report::format::json;
 use calls::{CallData, ChangeData};
 use tables::Tables;
-pub use view::ViewData;
+pub(crate) use view::ViewData;
 
 /// This keeps a page of 10,000 calls under 5 MB, with room for its markup and plots.
 const BYTES_PER_CALL: usize = 440;
@@ -25,7 +25,7 @@ const MIN_CALLS_BUDGETED: usize = 10_000;
 const MIN_TEXT_BYTES_PER_CALL: usize = 60;
 
 #[derive(Debug, Serialize)]
-pub struct Data {
+pub(crate) struct Data {
     kind: Kind,
     lists_every_call: bool,
     labels: [LabelData; 8],
@@ -51,7 +51,7 @@ struct LabelData {
 }
 
 impl Data {
-    pub fn of(page: &Page<'_>) -> Self {
+    pub(crate) fn of(page: &Page<'_>) -> Self {
         let mut tables = Tables::default();
         let calls = calls::of(page, &mut tables);
         let mut views = Vec::new();

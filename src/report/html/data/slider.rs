@@ -17,7 +17,7 @@ const THRESHOLD_STEPS: u32 = 200;
 const MAX_CALLS_COMPARED_THROUGHOUT: usize = 2000;
 
 #[derive(Debug, Serialize)]
-pub struct Slider {
+pub(crate) struct Slider {
     name: String,
     from: f64,
     to: f64,
@@ -56,7 +56,7 @@ struct Move(f64, [u8; 3], u32);
 
 impl Slider {
     /// `listed` has the listed calls, and `own_outcomes` their outcomes at the view's own setting.
-    pub fn new(
+    pub(crate) fn new(
         rules: &RuleView<'_>,
         axis: &Axis,
         listed: &Cases,
@@ -140,11 +140,11 @@ impl Slider {
         }
     }
 
-    pub fn add_fragility(&mut self, rules: &RuleView<'_>, axis: &Axis) {
+    pub(crate) fn add_fragility(&mut self, rules: &RuleView<'_>, axis: &Axis) {
         self.fragility = Some(fragile::switches(rules, axis));
     }
 
-    pub fn add_totals(&mut self, rules: &RuleView<'_>, axis: &Axis) {
+    pub(crate) fn add_totals(&mut self, rules: &RuleView<'_>, axis: &Axis) {
         let program = rules.program_along(axis);
         let trace = Line::exact_or_sampled(&program, 0, axis.range()).trace(rules.cases);
         let mut moves = Vec::new();
@@ -163,7 +163,7 @@ impl Slider {
     }
 
     /// Keeps only what is needed at the values of a grid, which take far fewer digits.
-    pub fn snap_to_grid(&mut self) {
+    pub(crate) fn snap_to_grid(&mut self) {
         if self.grid.is_empty() {
             self.grid = spread(self.from, self.to, SAMPLED_STEPS);
         }

@@ -15,7 +15,7 @@ use crate::text::{inert, secrets};
 const TEXT_CHARS: [usize; 10] = [8000, 2000, 600, 300, 150, 100, 70, 40, 20, 10];
 
 #[derive(Debug, Default, Serialize)]
-pub struct Tables {
+pub(crate) struct Tables {
     #[serde(skip)]
     texts: Texts,
     /// The texts as the page has them, once their length is settled.
@@ -26,7 +26,7 @@ pub struct Tables {
 }
 
 #[derive(Debug, Default)]
-pub struct Texts(IndexSet<Text>);
+pub(crate) struct Texts(IndexSet<Text>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Text {
@@ -52,10 +52,10 @@ struct Hinge {
 
 /// A hinge, and its comparison with one call's numbers.
 #[derive(Debug, Serialize)]
-pub struct Compared(usize, Option<String>);
+pub(crate) struct Compared(usize, Option<String>);
 
 /// Users' text with credentials masked and invisible characters spelled out.
-pub fn shown(raw: &str) -> String {
+pub(crate) fn shown(raw: &str) -> String {
     let masked = secrets::mask(raw);
     // One character more than the limit is kept, which tells that the text was cut.
     clipped(&inert::visible(&masked, &['\n', '\t']), TEXT_CHARS[0] + 1)
@@ -63,7 +63,7 @@ pub fn shown(raw: &str) -> String {
 
 impl Tables {
     /// Adds a text that is never cut, such as a name.
-    pub fn whole(&mut self, text: String) -> usize {
+    pub(crate) fn whole(&mut self, text: String) -> usize {
         let text = Text {
             text,
             may_be_cut: false,
@@ -72,7 +72,7 @@ impl Tables {
     }
 
     /// Adds a text that may be cut to make the page fit.
-    pub fn long(&mut self, text: String) -> usize {
+    pub(crate) fn long(&mut self, text: String) -> usize {
         let text = Text {
             text,
             may_be_cut: true,
@@ -81,12 +81,12 @@ impl Tables {
     }
 
     /// Adds an outcome whose cause is free text, such as a hook's reason.
-    pub fn outcome(&mut self, got: Option<Decision>, cause: &str) -> usize {
+    pub(crate) fn outcome(&mut self, got: Option<Decision>, cause: &str) -> usize {
         let outcome = OutcomeData(got, self.long(shown(cause)), None);
         self.outcomes.insert_full(outcome).0
     }
 
-    pub fn rule_outcome(&mut self, cause: Cause, guard: &Guard) -> usize {
+    pub(crate) fn rule_outcome(&mut self, cause: Cause, guard: &Guard) -> usize {
         let name = self.whole(inert::visible(cause.name(guard), &[]).into());
         let when = match cause {
             Cause::Rule(rule) => Some(self.whole(shown(&guard.rules[rule as usize].when_text))),
@@ -96,7 +96,7 @@ impl Tables {
         self.outcomes.insert_full(outcome).0
     }
 
-    pub fn compared(&mut self, decisive: Decisive, guard: &Guard) -> Compared {
+    pub(crate) fn compared(&mut self, decisive: Decisive, guard: &Guard) -> Compared {
         let rule = &guard.rules[decisive.rule];
         let hinge = Hinge {
             rule: self.whole(inert::visible(&rule.name, &[]).into()),
@@ -108,19 +108,19 @@ impl Tables {
         Compared(self.hinges.insert_full(hinge).0, decisive.values)
     }
 
-    pub fn take_texts(&mut self) -> Texts {
+    pub(crate) fn take_texts(&mut self) -> Texts {
         std::mem::take(&mut self.texts)
     }
 }
 
 impl Texts {
     /// The room that the texts which are never cut take.
-    pub fn uncut_bytes(&self) -> usize {
+    pub(crate) fn uncut_bytes(&self) -> usize {
         json_bytes(&self.cut(0))
     }
 
     /// The texts, as long as `room` bytes allow, and the length that they were cut to if any was.
-    pub fn cut_to_fit(&self, room: usize) -> (Vec<String>, Option<usize>) {
+    pub(crate) fn cut_to_fit(&self, room: usize) -> (Vec<String>, Option<usize>) {
         let shortest = TEXT_CHARS[TEXT_CHARS.len() - 1];
         let fits = |&max_chars: &usize| json_bytes(&self.cut(max_chars)) <= room;
         let max_chars = TEXT_CHARS.into_iter().find(fits).unwrap_or(shortest);

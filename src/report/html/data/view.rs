@@ -17,7 +17,7 @@ use crate::subject::rules::RuleOutcomes;
 use crate::text::inert;
 
 #[derive(Debug, Default, Serialize)]
-pub struct ViewData {
+pub(crate) struct ViewData {
     name: String,
     #[serde(serialize_with = "as_rows")]
     matrix: Matrix,
@@ -48,7 +48,7 @@ pub struct ViewData {
 }
 
 impl ViewData {
-    pub fn of(page: &Page<'_>, view: &View<'_>, tables: &mut Tables) -> Self {
+    pub(crate) fn of(page: &Page<'_>, view: &View<'_>, tables: &mut Tables) -> Self {
         let mut data = Self {
             name: inert::visible(view.name, &[]).into(),
             matrix: view.summary.matrix,

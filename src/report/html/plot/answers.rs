@@ -12,7 +12,7 @@ const BINS: usize = 25;
 const STRIP_HEIGHT: usize = 30;
 
 /// A section for each view of rules, with the question most to blame first.
-pub fn answers(page: &Page<'_>) -> String {
+pub(crate) fn answers(page: &Page<'_>) -> String {
     let mut sections = String::new();
     for (at, view) in page.views.iter().enumerate() {
         let Some(rules) = &view.rules else {

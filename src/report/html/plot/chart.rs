@@ -4,13 +4,13 @@ const MAX_TICK_GAPS: u32 = 5;
 
 /// A stretch of numbers, laid over the width or the height of a plot.
 #[derive(Debug, Clone, Copy)]
-pub struct Scale {
+pub(crate) struct Scale {
     pub from: f64,
     pub to: f64,
 }
 
 /// The frame of a plot. The names are markup.
-pub struct Chart<'a> {
+pub(crate) struct Chart<'a> {
     pub x: Scale,
     pub y: Scale,
     pub x_name: &'a str,
@@ -21,7 +21,7 @@ pub struct Chart<'a> {
 
 impl Scale {
     /// From 0 to the first whole tick that is at least `most`.
-    pub fn up_to(most: f64) -> Self {
+    pub(crate) fn up_to(most: f64) -> Self {
         let to = most.max(f64::from(MAX_TICK_GAPS));
         let step = Self { from: 0.0, to }.step();
         Self {
@@ -31,7 +31,7 @@ impl Scale {
     }
 
     /// How far along `value` is, in percent.
-    pub fn place(self, value: f64) -> f64 {
+    pub(crate) fn place(self, value: f64) -> f64 {
         (1e4 * (value - self.from) / (self.to - self.from)).round() / 100.0
     }
 
@@ -62,7 +62,7 @@ impl Scale {
     }
 
     /// The labels under a plot.
-    pub fn labels_below(self, unit: &str) -> String {
+    pub(crate) fn labels_below(self, unit: &str) -> String {
         let mut labels = String::new();
         for tick in self.ticks() {
             labels += &format!(
@@ -76,12 +76,12 @@ impl Scale {
 
 impl Chart<'_> {
     /// How far a point is from the left and from the top, in percent.
-    pub fn spot(&self, x: f64, y: f64) -> (f64, f64) {
+    pub(crate) fn spot(&self, x: f64, y: f64) -> (f64, f64) {
         (self.x.place(x), self.y.place(self.y.to - y))
     }
 
     /// A line that keeps each point's height until the next point.
-    pub fn stairs(&self, class: &str, points: &[(f64, f64)]) -> String {
+    pub(crate) fn stairs(&self, class: &str, points: &[(f64, f64)]) -> String {
         let mut spots: Vec<(f64, f64)> = Vec::new();
         for &(x, y) in points {
             let (left, top) = self.spot(x, y);
@@ -106,7 +106,7 @@ impl Chart<'_> {
     }
 
     /// The axes, with `marks` over them. `label` is read out in the plot's place.
-    pub fn render(&self, label: &str, marks: &str) -> String {
+    pub(crate) fn render(&self, label: &str, marks: &str) -> String {
         let mut grid = String::new();
         for tick in self.y.ticks() {
             let (_, top) = self.spot(self.x.from, tick);

@@ -22,7 +22,7 @@ struct Plotted {
 }
 
 /// `front` has the contenders that no other beats.
-pub fn contenders(page: &Page<'_>, front: &[usize]) -> String {
+pub(crate) fn contenders(page: &Page<'_>, front: &[usize]) -> String {
     let mut plotted = Vec::new();
     let mut legend = String::new();
     for (at, view) in page.views.iter().enumerate() {

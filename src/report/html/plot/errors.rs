@@ -7,7 +7,7 @@ use crate::report::html::escape;
 use crate::report::html::page::{Axis, Page, View};
 
 /// Two plots for each slider of each view. Only the first pair is shown at the start.
-pub fn along_sliders(page: &Page<'_>) -> String {
+pub(crate) fn along_sliders(page: &Page<'_>) -> String {
     let mut plots = String::new();
     for (view_at, view) in page.views.iter().enumerate() {
         let Some(rules) = &view.rules else {

@@ -7,6 +7,6 @@ mod contenders;
 mod curve;
 mod errors;
 
-pub use answers::answers;
-pub use contenders::contenders;
-pub use errors::along_sliders;
+pub(crate) use answers::answers;
+pub(crate) use contenders::contenders;
+pub(crate) use errors::along_sliders;
