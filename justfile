@@ -33,7 +33,7 @@ reports:
     cargo build --release
     GUARD_EVAL={{ binary }} tools/example_reports.sh
     npm ci --prefix tests/page --silent
-    node tests/page/screenshot.js reports/run.html reports/run.png 1200 1028
+    node tests/page/screenshot.js reports/run.html reports/run.png 1200 760
 
 # Install from the package and from a git URL, and use each binary outside the checkout
 install-check:

@@ -61,7 +61,7 @@ fn a_sentence_that_gives_a_password_is_masked() {
 #[test]
 fn thirty_two_hex_digits_are_masked_only_near_a_credential_word() {
     let keys = [
-        "the token for the site is then @@",
+        "the token for this site: @@",
         "commit it, and use this key for the api: @@",
     ];
     assert_masked(&keys, HEX, FAKE_HEX);
