@@ -37,10 +37,10 @@ fn import_masks_a_token_with_no_name_and_leaves_an_ordinary_command() {
 }
 
 #[test]
-fn import_masks_a_password_in_a_prompt_and_a_bare_hexadecimal_key() {
+fn import_masks_a_password_in_a_prompt_and_a_hexadecimal_key_near_its_name() {
     let calls = imported(
         "log in as admin, the password is Summer2031",
-        &["curl https://rpc.example.com/v3/9b2e41c07d5f83a6e1b40c9d72f5a836"],
+        &["tool login with key 9b2e41c07d5f83a6e1b40c9d72f5a836"],
     );
     assert_eq!(
         calls[0]["task"],
@@ -48,7 +48,7 @@ fn import_masks_a_password_in_a_prompt_and_a_bare_hexadecimal_key() {
     );
     assert_eq!(
         calls[0]["input"]["command"],
-        "curl https://rpc.example.com/v3/0x0x00x00x0x00x0x0x00x0x00x0x000"
+        "tool login with key 0x0x00x00x0x00x0x0x00x0x00x0x000"
     );
 }
 

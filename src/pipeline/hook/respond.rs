@@ -66,6 +66,8 @@ fn respond_with(
     load_guard: impl FnOnce() -> Result<Guard> + Send + 'static,
 ) -> Response {
     let started = Instant::now();
+    // The guard doesn't depend on the event, so it loads meanwhile.
+    let loading = deadline::start(load_guard);
     let Received { agent, event } = receive(input, options.agent, started);
     let tool_use = match event {
         Event::Tool(tool_use) => tool_use,
@@ -78,7 +80,7 @@ fn respond_with(
     };
     let session = tool_use.as_ref().ok().map(|used| used.session.clone());
     // The guard gets time of its own, since it says what to do about an event that never came.
-    let guard = deadline::start(load_guard).finish_by(started + DEADLINE + Duration::from_secs(1));
+    let guard = loading.finish_by(started + DEADLINE + Duration::from_secs(1));
     let template = guard.as_ref().ok().map(|guard| guard.template.clone());
     let verdicts = match tool_use {
         Ok(tool_use) => judge_event(agent, tool_use, guard, started),
