@@ -12,7 +12,9 @@ REFUSED = {"claude": "Interrupted", "gemini": "Request cancelled"}
 
 
 def refused_commands(agent: Agent):
-    calls = agent.imported(agent.transcripts)
+    # An import leaves known calls as they are, and an earlier one may have seen a call before its refusal.
+    (agent.home / "so-far.jsonl").unlink(missing_ok=True)
+    calls = agent.imported(agent.transcripts, "so-far.jsonl")
     return [call["input"]["command"] for call in calls if "refused" in call.get("tags", [])]
 
 

@@ -166,4 +166,8 @@ def assert_dropped_and_refused(agent: Agent, cause):
     done = agent.run(os.environ["GUARD_EVAL"], "run", "example", "--settings", agent.settings, "--agent", agent.name)
     assert done.returncode == 2
     assert cause in " ".join(done.stderr.split())
-    assert cause in " ".join(agent.install(BY_WORDS).split())
+
+    agent.guard.write_text(BY_WORDS)
+    done = agent.run(os.environ["GUARD_EVAL"], "hook", "install", "--agent", agent.name, "--guard", agent.guard)
+    assert done.returncode == 3
+    assert cause in " ".join(done.stdout.split())
