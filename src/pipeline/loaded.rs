@@ -86,6 +86,14 @@ impl Loaded {
         };
         Ok(Scored::new(self.plan, self.dataset, outcomes))
     }
+
+    /// See [`Answers::refuse_relative_paths`]. A program is shown absolute paths, as in the agent.
+    pub(super) fn refuse_relative_paths(&self) -> Result<()> {
+        match &self.ready {
+            Ready::Rules(answers) => answers.refuse_relative_paths(),
+            Ready::Program(..) => Ok(()),
+        }
+    }
 }
 
 /// Rules scored on their recorded answers, for a command that works on rules only.

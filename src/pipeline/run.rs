@@ -126,6 +126,9 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
     let mut loaded = Loaded::new(plan)?;
     let labels = loaded.dataset.label_counts();
     gates::validate(&limits, &labels)?;
+    if expects_snapshot || !limits.is_empty() {
+        loaded.refuse_relative_paths()?;
+    }
 
     loaded.ask(options.ask, watcher)?;
     let scored = loaded.score(watcher)?;

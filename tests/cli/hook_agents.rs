@@ -168,7 +168,20 @@ fn a_dataset_that_shows_a_call_otherwise_than_the_hook_does_is_corrected_or_poin
         call("Edit", "../.env", Some("/p/src")),
     )
     .exits(0);
-    run(whole, call("Write", ".env", None)).says("being relative");
+    run(whole, call("Write", ".env", None))
+        .exits(2)
+        .says("being relative");
+    sandbox
+        .run("run calls.jsonl")
+        .exits(0)
+        .says("UNCHECKED")
+        .says("being relative");
+    sandbox.run("accept calls.jsonl").exits(0);
+    sandbox
+        .run("run calls.jsonl")
+        .exits(2)
+        .says("being relative");
+    std::fs::remove_file(sandbox.path("calls.golden.tsv")).unwrap();
     run(end, call("write_file", "/p/.env", None)).says("`write_file`, which the hook");
     let unaffected = run(end, call("Write", ".env", None));
     assert!(!unaffected.stdout.contains("Warning"));

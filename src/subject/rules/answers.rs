@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::readings::Readings;
 use super::{RecordingFile, Rules, Usage};
 use crate::dataset::{Dataset, Filter, Reader};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::guard::eval::Cause;
 use crate::guard::{AbsentField, Triage};
 use crate::model::{self, Found, Recording, StateDigest, Stored};
@@ -168,6 +168,21 @@ impl Answers {
         let mut columns = guard.columns_read();
         columns.retain(|&column| !guard.questions.columns[column].is_main());
         columns
+    }
+
+    /// Fails if a rule's result rests on a relative path, because the hook may decide that call otherwise.
+    pub(crate) fn refuse_relative_paths(&self) -> Result<()> {
+        let calls = self.readings.triages.relative_paths;
+        if calls == 0 {
+            return Ok(());
+        }
+        let message = format!(
+            "in {calls} of the calls, a rule's result depends on `file_path` being relative, \
+             and agents show a hook absolute paths"
+        );
+        Err(Error::input(message)
+            .at(self.dataset.name())
+            .help("give those calls a `cwd` or an absolute path, or test only the end of the path"))
     }
 
     /// What a reader should know about the rules' view of the calls, and about the recording.
