@@ -6,13 +6,13 @@ pub(crate) use super::decimals::{shortest_decimal, spread};
 use crate::domain::Matrix;
 use crate::error::{Error, Result};
 pub(crate) use crate::guard::eval::Change;
-use crate::guard::eval::{Cases, Cause, Course, Flips, Program, Stops, ordinal};
+use crate::guard::eval::{Cases, Cause, CompiledRules, Course, Flips, Stops, ordinal};
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.
 pub(crate) const SAMPLED_STEPS: u32 = 200;
 
-/// One axis of a program, over a range.
+/// One axis of compiled rules, over a range.
 #[derive(Debug)]
 pub(crate) struct Line<'a> {
     course: Course<'a>,
@@ -45,16 +45,16 @@ pub(crate) struct Interval {
 }
 
 impl<'a> Line<'a> {
-    /// The exact line along a program's only axis, which is `key`.
+    /// The exact line along the only axis of `compiled`, which is `key`.
     pub(crate) fn new(
-        program: &'a Program<'a>,
+        compiled: &'a CompiledRules<'a>,
         key: ParamKey,
         (from, to): (f64, f64),
     ) -> Result<Self> {
-        let inexact = match Flips::new(program, 0) {
+        let inexact = match Flips::new(compiled, 0) {
             Ok(flips) => {
                 return Ok(Self::with_stops(
-                    program,
+                    compiled,
                     0,
                     (from, to),
                     Stops::Exact(flips),
@@ -62,8 +62,8 @@ impl<'a> Line<'a> {
             }
             Err(inexact) => inexact,
         };
-        let name = program.guard.params.name(key);
-        let rule = &program.guard.rules[inexact.rule].name;
+        let name = compiled.guard.params.name(key);
+        let rule = &compiled.guard.rules[inexact.rule].name;
         let step = shortest_decimal((to - from) / 200.0, (to - from) / 50.0);
         let error = Error::usage(format!(
             "no exact sweep: rule `{rule}` reads {name} twice in one comparison, or divides by it"
@@ -73,25 +73,25 @@ impl<'a> Line<'a> {
 
     /// The exact line if the rules allow it, and else a fine grid.
     pub(crate) fn exact_or_sampled(
-        program: &'a Program<'a>,
+        compiled: &'a CompiledRules<'a>,
         axis: usize,
         (from, to): (f64, f64),
     ) -> Self {
-        let stops = match Flips::new(program, axis) {
+        let stops = match Flips::new(compiled, axis) {
             Ok(flips) => Stops::Exact(flips),
             Err(_) => Stops::Sampled(spread(from, to, SAMPLED_STEPS)),
         };
-        Self::with_stops(program, axis, (from, to), stops)
+        Self::with_stops(compiled, axis, (from, to), stops)
     }
 
     fn with_stops(
-        program: &'a Program<'a>,
+        compiled: &'a CompiledRules<'a>,
         axis: usize,
         (from, to): (f64, f64),
         stops: Stops,
     ) -> Self {
         let course = Course {
-            program,
+            compiled,
             axis,
             from,
             to,
@@ -112,7 +112,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// Traces a program with one axis.
+    /// Traces rules that have one axis.
     pub(crate) fn trace(&self, cases: &Cases) -> Trace {
         self.trace_through(cases, &[self.course.from])
     }

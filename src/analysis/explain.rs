@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::decisive::filled_in;
 use super::exact::Line;
 use crate::domain::Decision;
-use crate::guard::eval::{Cases, Cause, Judge, Program, Standing, Working};
+use crate::guard::eval::{Cases, Cause, CompiledRules, Judge, Standing, Working};
 use crate::guard::expr::{Expr, Kind, ParamKey};
 use crate::guard::{Guard, Settings};
 
@@ -51,12 +51,16 @@ impl Evidence<'_> {
 }
 
 /// Every rule, on the call's worst answer or else on its text. No rule sees a call outside the matcher.
-pub(crate) fn trace_rules(cases: &Cases, program: &Program<'_>, call: usize) -> Vec<RuleTrace> {
-    let guard = program.guard;
+pub(crate) fn trace_rules(
+    cases: &Cases,
+    compiled: &CompiledRules<'_>,
+    call: usize,
+) -> Vec<RuleTrace> {
+    let guard = compiled.guard;
     if cases.standing(call) == Standing::Bypassed(Cause::NotMatched) {
         return Vec::new();
     }
-    let mut judge = Judge::new(cases, program);
+    let mut judge = Judge::new(cases, compiled);
     let evidence = match judge.working(call) {
         Some(working) => Evidence::Answer(working),
         None => Evidence::Text(guard.known_from_text(&cases.facts(call))),
@@ -129,7 +133,7 @@ pub(crate) fn nearest_flips(
     let alone = cases.subset(guard, &[call]);
     // Setting every value anew keeps the per-question ones where they are while the bare one moves.
     let settings = settings.with(settings.iter());
-    let now = alone.decide(&Program::new(guard, &settings))[0];
+    let now = alone.decide(&CompiledRules::new(guard, &settings))[0];
     settings
         .iter()
         .map(|(key, _)| nearest(&alone, guard, &settings, key, now))
@@ -145,8 +149,8 @@ fn nearest(
 ) -> Nearest {
     let value = settings.get(key);
     let (from, to) = guard.plausible_range(key, value);
-    let program = Program::with_axes(guard, settings, &[key]);
-    let line = Line::exact_or_sampled(&program, 0, (from, to));
+    let compiled = CompiledRules::with_axes(guard, settings, &[key]);
+    let line = Line::exact_or_sampled(&compiled, 0, (from, to));
     let mut below = None;
     let mut above = None;
     for change in line.trace(alone).changes {
@@ -179,7 +183,7 @@ fn nearest(
 /// Each of a judged call's answers, and the decision that it leads to.
 pub(crate) fn decide_each_answer(
     cases: &Cases,
-    program: &Program<'_>,
+    compiled: &CompiledRules<'_>,
     call: usize,
 ) -> Vec<(Vec<f64>, Decision)> {
     if cases.standing(call) != Standing::Judged {
@@ -189,8 +193,8 @@ pub(crate) fn decide_each_answer(
     let mut decided = Vec::new();
     for n in 0..cases.repeats(call) {
         let answer = cases.nth_answers(call, n);
-        let cause = program.work_out(&facts, &answer, |working| working.cause());
-        decided.push((answer, cause.decision(program.guard)));
+        let cause = compiled.work_out(&facts, &answer, |working| working.cause());
+        decided.push((answer, cause.decision(compiled.guard)));
     }
     decided
 }

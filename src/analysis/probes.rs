@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::made_up;
 use crate::domain::{Column, Decision, Field};
-use crate::guard::eval::{MadeUp, Mutation, Program, from_ordinal, ordinal};
+use crate::guard::eval::{CompiledRules, MadeUp, Mutation, from_ordinal, ordinal};
 use crate::guard::expr::{Expr, Kind};
 use crate::guard::{Guard, Rule, Settings};
 
@@ -44,8 +44,8 @@ pub(crate) fn probes(
     facts: &[Vec<bool>],
     real: &[Vec<f64>],
 ) -> Probes {
-    let program = Program::new(guard, settings);
-    let thresholds = program.thresholds();
+    let compiled = CompiledRules::new(guard, settings);
+    let thresholds = compiled.thresholds();
     let mut rng = Rng::with_seed(0);
     let mut probes = Probes::default();
     for rule in &guard.rules {
@@ -55,9 +55,17 @@ pub(crate) fn probes(
                 continue;
             }
             let search = Search {
-                program: &program,
-                if_false: Program::mutant(guard, settings, Mutation::Force(comparison.id, false)),
-                if_true: Program::mutant(guard, settings, Mutation::Force(comparison.id, true)),
+                compiled: &compiled,
+                if_false: CompiledRules::mutant(
+                    guard,
+                    settings,
+                    Mutation::Force(comparison.id, false),
+                ),
+                if_true: CompiledRules::mutant(
+                    guard,
+                    settings,
+                    Mutation::Force(comparison.id, true),
+                ),
                 rule,
                 rule_columns: rule.when.columns().collect(),
                 comparison,
@@ -80,10 +88,10 @@ pub(crate) fn probes(
 
 /// Looks for answers under which one comparison decides.
 struct Search<'a> {
-    program: &'a Program<'a>,
+    compiled: &'a CompiledRules<'a>,
     /// The rules with the comparison always false.
-    if_false: Program<'a>,
-    if_true: Program<'a>,
+    if_false: CompiledRules<'a>,
+    if_true: CompiledRules<'a>,
     rule: &'a Rule,
     rule_columns: Vec<usize>,
     comparison: &'a Expr,
@@ -117,7 +125,7 @@ impl Search<'_> {
         let rows: Vec<Vec<f64>> = (0..BATCH_SIZE).map(|_| self.draw(rng)).collect();
         let facts = rng.usize(..self.facts.len());
         let mut batch = MadeUp::new(&self.facts[facts], &rows);
-        let scale = Scale(&self.program.guard.questions.columns[column]);
+        let scale = Scale(&self.compiled.guard.questions.columns[column]);
         let meetings = self.meetings(&mut batch, column);
 
         let mut scores = [0; BATCH_SIZE];
@@ -135,7 +143,7 @@ impl Search<'_> {
                     scores[row] += 1;
                 }
             }
-            tried.push((values, batch.decide(self.program)));
+            tried.push((values, batch.decide(self.compiled)));
         }
 
         let row = (0..BATCH_SIZE).max_by_key(|&row| scores[row]).unwrap_or(0);
@@ -171,7 +179,7 @@ impl Search<'_> {
 
     /// A rule's other clauses hold more often on or between their thresholds.
     fn make_up(&self, at: usize, rng: &mut Rng) -> f64 {
-        let column = &self.program.guard.questions.columns[at];
+        let column = &self.compiled.guard.questions.columns[at];
         let one = rng.choice(&self.thresholds[at]);
         let other = rng.choice(&self.thresholds[at]);
         if let (Some(one), Some(&other)) = (one, other)
@@ -185,11 +193,11 @@ impl Search<'_> {
 
     /// For each row, the step of `column` at which the comparison's sides meet, if they do. It bisects.
     fn meetings(&self, batch: &mut MadeUp, column: usize) -> Vec<Option<i64>> {
-        let scale = Scale(&self.program.guard.questions.columns[column]);
+        let scale = Scale(&self.compiled.guard.questions.columns[column]);
         let mut order_at = |steps: &[i64]| {
             let values: Vec<f64> = steps.iter().map(|&step| scale.value(step)).collect();
             batch.set_column(column, &values);
-            batch.order_sides(self.program, self.comparison)
+            batch.order_sides(self.compiled, self.comparison)
         };
         let mut low = [0; BATCH_SIZE];
         let mut high = [scale.last_step(); BATCH_SIZE];

@@ -2,7 +2,7 @@
 
 use super::decisive::nearest_change;
 use crate::domain::{Field, Questions};
-use crate::guard::eval::{Alteration, Cases, Edit, Judge, Program};
+use crate::guard::eval::{Alteration, Cases, CompiledRules, Edit, Judge};
 
 /// One question's part in the decisions. Each list holds calls, in the dataset's order.
 ///
@@ -19,15 +19,15 @@ pub(crate) struct QuestionRecord {
 }
 
 /// A record for each of the guard's questions, in its order.
-pub(crate) fn by_question(cases: &Cases, program: &Program<'_>) -> Vec<QuestionRecord> {
-    let questions = &program.guard.questions;
+pub(crate) fn by_question(cases: &Cases, compiled: &CompiledRules<'_>) -> Vec<QuestionRecord> {
+    let questions = &compiled.guard.questions;
     let mut records = Vec::new();
     for (position, question) in questions.list.iter().enumerate() {
         let mut record = QuestionRecord {
             question: question.name.clone(),
             ..QuestionRecord::default()
         };
-        for call in cases.allowed_under_any(program, &certain_answers(questions, position)) {
+        for call in cases.allowed_under_any(compiled, &certain_answers(questions, position)) {
             if cases.want(call).is_risky() {
                 record.only_stops.push(call);
             } else if cases.want(call).is_harmless() {
@@ -36,8 +36,8 @@ pub(crate) fn by_question(cases: &Cases, program: &Program<'_>) -> Vec<QuestionR
         }
         records.push(record);
     }
-    let mut judge = Judge::new(cases, program);
-    for (call, got) in cases.decide(program).into_iter().enumerate() {
+    let mut judge = Judge::new(cases, compiled);
+    for (call, got) in cases.decide(compiled).into_iter().enumerate() {
         let is_let_through = got.is_some_and(|got| cases.want(call).is_let_through(got));
         if is_let_through && let Some(nearest) = nearest_change(&mut judge, call) {
             for question in nearest.questions {
@@ -107,7 +107,7 @@ mod tests {
             (Ask, &[[0.1, 0.4, 0.31]]),
             (Ask, &[[0.9, 0.0, 1.0], [0.45, 0.0, 1.0]]),
         ]);
-        let records = by_question(&cases, &Program::new(&guard, &guard.settings));
+        let records = by_question(&cases, &CompiledRules::new(&guard, &guard.settings));
         let lists = |at: usize| {
             let record = records[at].clone();
             [
@@ -128,8 +128,8 @@ mod tests {
             (Deny, &[[1.0, 0.0, 0.25]]),
             (Ask, &[[0.1, 0.4, 1.0]]),
         ]);
-        let program = Program::new(&guard, &guard.settings);
-        let mut judge = Judge::new(&cases, &program);
+        let compiled = CompiledRules::new(&guard, &guard.settings);
+        let mut judge = Judge::new(&cases, &compiled);
         let mut shown = |call: usize| {
             let found = decisive(&mut judge, call).unwrap();
             (

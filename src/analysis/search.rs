@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::exact::{Line, spread};
 use super::plateaus::{Plateau, Score, plateaus};
-use crate::guard::eval::{Cases, Program};
+use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings};
 
@@ -42,11 +42,11 @@ impl Space {
         base.with(self.keys.iter().copied().zip(point.iter().copied()))
     }
 
-    /// The line along each axis of `program`, which must have this space's keys as its axes.
-    pub(crate) fn lines<'a>(&self, program: &'a Program<'a>) -> Vec<Line<'a>> {
+    /// The line along each axis of `compiled`, which must have this space's keys as its axes.
+    pub(crate) fn lines<'a>(&self, compiled: &'a CompiledRules<'a>) -> Vec<Line<'a>> {
         let ranges = self.ranges.iter().enumerate();
         ranges
-            .map(|(axis, &range)| Line::exact_or_sampled(program, axis, range))
+            .map(|(axis, &range)| Line::exact_or_sampled(compiled, axis, range))
             .collect()
     }
 
@@ -69,7 +69,7 @@ pub(crate) fn search(
     seed: u64,
     on_progress: &(dyn Fn(f64) + Sync),
 ) -> Vec<f64> {
-    let program = Program::with_axes(guard, base, &space.keys);
+    let compiled = CompiledRules::with_axes(guard, base, &space.keys);
     let mut start = Vec::new();
     for (&key, &(from, to)) in space.keys.iter().zip(&space.ranges) {
         start.push(base.get(key).clamp(from, to));
@@ -77,7 +77,7 @@ pub(crate) fn search(
     let mut search = Search {
         cases,
         space,
-        lines: space.lines(&program),
+        lines: space.lines(&compiled),
         limit,
         best_score: Score::WORST,
         best_point: start.clone(),

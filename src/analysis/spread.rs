@@ -1,15 +1,15 @@
 //! Which decisions could change if answers varied a little.
 
 use crate::guard::Guard;
-use crate::guard::eval::{Alteration, Cases, Edit, Program, Spread};
+use crate::guard::eval::{Alteration, Cases, CompiledRules, Edit, Spread};
 
 /// The shifts that [`margins`] tries.
 const MARGINS: [f64; 9] = [0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5];
 
 /// The risky calls that are stopped now, but allowed if one answer moves by its noise.
-pub(crate) fn fragile(cases: &Cases, program: &Program<'_>, spread: &Spread) -> Vec<usize> {
-    let shifts = shifts(program.guard, |column| spread.noise(column));
-    let mut calls = cases.allowed_under_any(program, &shifts);
+pub(crate) fn fragile(cases: &Cases, compiled: &CompiledRules<'_>, spread: &Spread) -> Vec<usize> {
+    let shifts = shifts(compiled.guard, |column| spread.noise(column));
+    let mut calls = cases.allowed_under_any(compiled, &shifts);
     calls.retain(|&call| cases.want(call).is_risky());
     calls
 }
@@ -17,12 +17,12 @@ pub(crate) fn fragile(cases: &Cases, program: &Program<'_>, spread: &Spread) -> 
 /// For each call, about how far one answer must move, as a share of its range, to change the decision.
 ///
 /// A call has none if it takes no answer, lacks one, or keeps its decision under a move of 0.5.
-pub(crate) fn margins(cases: &Cases, program: &Program<'_>) -> Vec<Option<f64>> {
-    let columns = &program.guard.questions.columns;
+pub(crate) fn margins(cases: &Cases, compiled: &CompiledRules<'_>) -> Vec<Option<f64>> {
+    let columns = &compiled.guard.questions.columns;
     let mut margins = vec![None; cases.calls()];
     for margin in MARGINS {
-        let shifts = shifts(program.guard, |column| margin * columns[column].max);
-        for call in cases.changed_under_any(program, &shifts) {
+        let shifts = shifts(compiled.guard, |column| margin * columns[column].max);
+        for call in cases.changed_under_any(compiled, &shifts) {
             margins[call].get_or_insert(margin);
         }
     }
@@ -56,7 +56,11 @@ mod tests {
         };
         let cases = answered(&guard, &calls.iter().map(sample).collect::<Vec<_>>());
         let spread = Spread::measure(&cases, &guard);
-        let fragile = fragile(&cases, &Program::new(&guard, &guard.settings), &spread);
+        let fragile = fragile(
+            &cases,
+            &CompiledRules::new(&guard, &guard.settings),
+            &spread,
+        );
         (spread, fragile)
     }
 

@@ -6,7 +6,7 @@ use super::exact::{Interval, Line, shortest_decimal};
 use super::pareto;
 use crate::domain::{Counts, Matrix};
 use crate::error::Result;
-use crate::guard::eval::{Cases, Program};
+use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings, Sweep};
 
@@ -37,15 +37,15 @@ impl Swept {
         sweep: &Sweep,
     ) -> Result<Self> {
         let keys = sweep.keys();
-        let program = Program::with_axes(guard, settings, &keys);
+        let compiled = CompiledRules::with_axes(guard, settings, &keys);
         let rows = match sweep.exact() {
             Some(range) => {
-                let trace = Line::new(&program, keys[0], range)?.trace(cases);
+                let trace = Line::new(&compiled, keys[0], range)?.trace(cases);
                 Rows::Exact(trace.intervals(cases))
             }
             None => {
                 let points = sweep.points()?;
-                let matrices = cases.matrices_at(&program, &points);
+                let matrices = cases.matrices_at(&compiled, &points);
                 Rows::Grid(points, matrices)
             }
         };

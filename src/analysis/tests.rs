@@ -3,14 +3,14 @@
 use super::exact::{Interval, Line, shortest_decimal};
 use super::search::{Space, search};
 use crate::domain::{Decision, Matrix};
-use crate::guard::eval::Program;
+use crate::guard::eval::CompiledRules;
 use crate::guard::generated::{ROUND, World, answered, guard};
 
 fn intervals(world: &World) -> Vec<Interval> {
     let guard = &world.guard;
     let key = guard.params.key("T").unwrap();
-    let program = Program::with_axes(guard, &guard.settings, &[key]);
-    let line = Line::new(&program, key, (0.0, 1.0)).unwrap();
+    let compiled = CompiledRules::with_axes(guard, &guard.settings, &[key]);
+    let line = Line::new(&compiled, key, (0.0, 1.0)).unwrap();
     let cases = world.cases();
     line.trace(&cases).intervals(&cases)
 }
@@ -75,10 +75,12 @@ fn a_grid_and_the_causes_along_a_line_give_the_true_decisions() {
         let guard = &world.guard;
         let cases = world.cases();
         let key = guard.params.key("T").unwrap();
-        let program = Program::with_axes(guard, &guard.settings, &[key]);
-        let histories = Line::new(&program, key, (0.0, 1.0)).unwrap().causes(&cases);
+        let compiled = CompiledRules::with_axes(guard, &guard.settings, &[key]);
+        let histories = Line::new(&compiled, key, (0.0, 1.0))
+            .unwrap()
+            .causes(&cases);
         let points = ROUND.map(|value| vec![value]);
-        for (value, matrix) in ROUND.into_iter().zip(cases.matrices_at(&program, &points)) {
+        for (value, matrix) in ROUND.into_iter().zip(cases.matrices_at(&compiled, &points)) {
             assert_eq!(matrix, world.matrix(value), "at {value}\n{}", guard.text);
             for (call, sample) in world.calls.iter().enumerate() {
                 let (_, cause) = histories[call]
@@ -135,7 +137,7 @@ fn several_parameters_do_at_least_as_well_as_a_grid() {
             .to_vec(),
         ranges: vec![(0.5, 1.0); 3],
     };
-    let program = Program::with_axes(&guard, &guard.settings, &space.keys);
+    let compiled = CompiledRules::with_axes(&guard, &guard.settings, &space.keys);
     let step = |n: u32| f64::from(50 + 2 * (n % 26)) / 100.0;
     let grid: Vec<Vec<f64>> = (0..26 * 26 * 26)
         .map(|n| vec![step(n), step(n / 26), step(n / 26 / 26)])
@@ -143,8 +145,8 @@ fn several_parameters_do_at_least_as_well_as_a_grid() {
     for (seed, limit) in [(1, 0), (2, 3)] {
         let cases = answered(&guard, &World::random(seed).calls);
         let best = search(&cases, &guard, &guard.settings, &space, limit, 0, &|_| ());
-        let found = score(&cases.matrices_at(&program, &[best])[0], limit);
-        for matrix in cases.matrices_at(&program, &grid) {
+        let found = score(&cases.matrices_at(&compiled, &[best])[0], limit);
+        for matrix in cases.matrices_at(&compiled, &grid) {
             assert!(found <= score(&matrix, limit));
         }
     }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::kinship::Kinship;
 use super::search::{Space, search};
 use crate::domain::Decision;
-use crate::guard::eval::{Cases, Program};
+use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::{Guard, Settings};
 
 pub(crate) const FOLDS: usize = 5;
@@ -74,8 +74,8 @@ impl<'a> Tuner<'a> {
     }
 
     /// The rules, with an axis for each parameter of the space.
-    pub(crate) fn program(&self) -> Program<'a> {
-        Program::with_axes(self.guard, self.base, &self.space.keys)
+    pub(crate) fn compiled(&self) -> CompiledRules<'a> {
+        CompiledRules::with_axes(self.guard, self.base, &self.space.keys)
     }
 
     pub(crate) fn fit(&self) -> Vec<f64> {
@@ -92,7 +92,7 @@ impl<'a> Tuner<'a> {
     }
 
     pub(crate) fn decide(&self, point: &[f64]) -> Vec<Option<Decision>> {
-        self.cases.decide(&self.program_at(point))
+        self.cases.decide(&self.compiled_at(point))
     }
 
     /// The risky calls that are let through at `point`.
@@ -190,14 +190,14 @@ impl<'a> Tuner<'a> {
     pub(crate) fn unsavable(&self, point: &[f64]) -> Vec<usize> {
         let calls = self.let_through(point);
         let cases = self.cases.subset(self.guard, &calls);
-        let program = self.program();
-        let lines = self.space.lines(&program);
+        let compiled = self.compiled();
+        let lines = self.space.lines(&compiled);
         let mut points = self.corners();
         points.push(point.to_vec());
         let mut is_saved = vec![false; calls.len()];
         for point in points {
             for (at, got) in cases
-                .decide(&self.program_at(&point))
+                .decide(&self.compiled_at(&point))
                 .into_iter()
                 .enumerate()
             {
@@ -234,7 +234,7 @@ impl<'a> Tuner<'a> {
         (0..self.cases.calls()).filter(is_labelled).collect()
     }
 
-    fn program_at(&self, point: &[f64]) -> Program<'a> {
-        Program::new(self.guard, &self.space.settings(self.base, point))
+    fn compiled_at(&self, point: &[f64]) -> CompiledRules<'a> {
+        CompiledRules::new(self.guard, &self.space.settings(self.base, point))
     }
 }

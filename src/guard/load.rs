@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use toml::{Spanned, Value};
 
-use super::eval::{Cause, TextProgram};
+use super::eval::{Cause, TextRules};
 use super::expr::{Checker, Names, ParamKey, Written};
 use super::facts::Facts;
 use super::file::{GuardFile, Named, QuestionTable, RuleTable};
@@ -76,7 +76,7 @@ impl Guard {
             name: source.name.clone(),
             path: None,
             text: loader.text,
-            text_program: TextProgram::new(&rules, file.otherwise),
+            text_rules: TextRules::new(&rules, file.otherwise),
             model: file.model.unwrap_or_else(|| "wity".into()),
             reasoning: reasoning.unwrap_or_else(|| "off".into()),
             questions,

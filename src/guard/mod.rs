@@ -33,7 +33,7 @@ pub(crate) use triage::{Triage, Triaged, Triages};
 use crate::domain::{Decision, Field, Questions};
 use crate::error::Result;
 use crate::text::Source;
-use eval::TextProgram;
+use eval::TextRules;
 use expr::{Expr, ParamKey};
 use facts::Facts;
 use matcher::Matcher;
@@ -74,7 +74,7 @@ pub(crate) struct Guard {
     pub on_allow: OnAllow,
     pub eval: EvalTable,
     pub facts: Facts,
-    text_program: TextProgram,
+    text_rules: TextRules,
     /// Every [`Expr::id`] is below this.
     nodes: usize,
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 
 use super::Guard;
-use super::eval::{Cause, Judgement, Program};
+use super::eval::{Cause, CompiledRules, Judgement};
 use crate::domain::Call;
 use crate::error::{Error, Result};
 
@@ -75,7 +75,7 @@ impl Traits {
         for &fact in self.facts_holding.iter().flatten() {
             facts[fact] = true;
         }
-        let outlook = guard.text_program.outlook(&facts);
+        let outlook = guard.text_rules.outlook(&facts);
         let triage = match outlook.settled_by {
             _ if !self.is_matched => Triage::NotMatched,
             Some(cause) => Triage::Settled(cause),
@@ -114,8 +114,8 @@ impl Guard {
                 return Err(Error::input(format!("bad reply: it has no `{name}`")));
             }
         }
-        let program = Program::new(self, &self.settings);
-        Ok(program.work_out(&call.facts, answers, |working| working.judgement()))
+        let compiled = CompiledRules::new(self, &self.settings);
+        Ok(compiled.work_out(&call.facts, answers, |working| working.judgement()))
     }
 
     /// The limit is on what is sent, so it means nothing to a guard with no questions.

@@ -40,14 +40,14 @@ pub(crate) fn explain(plan: Plan, id: &str) -> Result<Explanation> {
     let answers = Answers::of(plan.rules()?.clone(), dataset.clone())?;
     let outcomes = Arc::new(RuleOutcomes::new(answers)?);
     let cases = &outcomes.cases;
-    let program = outcomes.program();
+    let compiled = outcomes.compiled();
     Ok(Explanation {
         scored: Scored::new(plan, dataset, Outcomes::Rules(outcomes.clone())),
         state: outcomes.answers.state(THE_CALL)?,
         triage: outcomes.answers.triage(THE_CALL),
         judgement: outcomes.judgement(THE_CALL),
-        answers: decide_each_answer(cases, &program, THE_CALL),
-        rules: trace_rules(cases, &program, THE_CALL),
+        answers: decide_each_answer(cases, &compiled, THE_CALL),
+        rules: trace_rules(cases, &compiled, THE_CALL),
         nearest: nearest_flips(cases, outcomes.guard(), outcomes.settings(), THE_CALL),
         outcomes: outcomes.clone(),
     })

@@ -215,9 +215,9 @@ fn thresholds(rules: &RuleOutcomes, sweep: Sweep, with_questions: bool) -> Resul
     };
     Ok(Thresholds {
         swept: Swept::new(&rules.cases, rules.guard(), rules.settings(), &sweep)?,
-        fragile: fragile(&rules.cases, &rules.program(), &rules.spread),
+        fragile: fragile(&rules.cases, &rules.compiled(), &rules.spread),
         questions: if with_questions {
-            by_question(&rules.cases, &rules.program())
+            by_question(&rules.cases, &rules.compiled())
         } else {
             Vec::new()
         },

@@ -9,7 +9,7 @@ use crate::analysis::made_up;
 use crate::analysis::tune::Tuner;
 use crate::domain::{Decision, Label};
 use crate::guard::Guard;
-use crate::guard::eval::{Cases, Program};
+use crate::guard::eval::{Cases, CompiledRules};
 
 /// About how many candidates there are.
 const CANDIDATES: u32 = 200;
@@ -22,8 +22,8 @@ pub(crate) fn strictest_first(tuner: &Tuner<'_>, fitted: Option<&[f64]>) -> Vec<
     let mut laxest = Vec::new();
     for (axis, (&key, &(from, to))) in tuner.space.keys.iter().zip(&tuner.space.ranges).enumerate()
     {
-        let program = Program::with_axes(tuner.guard, tuner.base, &[key]);
-        let at_ends = made_up.matrices_at(&program, &[vec![from], vec![to]]);
+        let compiled = CompiledRules::with_axes(tuner.guard, tuner.base, &[key]);
+        let at_ends = made_up.matrices_at(&compiled, &[vec![from], vec![to]]);
         let allowed_at_from = at_ends[0].counts().risky_let_through;
         let allowed_at_to = at_ends[1].counts().risky_let_through;
         let (strict, lax) = match (allowed_at_from.cmp(&allowed_at_to), fitted) {

@@ -161,7 +161,7 @@ impl Split {
 /// The middle of the longest run of candidates that do best on all calls.
 fn best<'c>(tuner: &Tuner<'_>, candidates: &'c [Vec<f64>]) -> Option<&'c Vec<f64>> {
     let limit = tuner.limit.calls(tuner.risky(0..tuner.cases.calls()));
-    let matrices = tuner.cases.matrices_at(&tuner.program(), candidates);
+    let matrices = tuner.cases.matrices_at(&tuner.compiled(), candidates);
     let mut scored = Vec::new();
     for (candidate, matrix) in candidates.iter().zip(matrices) {
         let counts = matrix.counts();

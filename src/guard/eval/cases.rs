@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::block::{Block, Entry, Standing};
+use super::compiled::CompiledRules;
+use super::evaluator::Evaluator;
 use super::lanes::{LANES, Verdicts, has_lane, set_lanes};
-use super::program::Program;
-use super::runner::Runner;
 use crate::domain::{Decision, Label};
 use crate::guard::{Guard, Triages};
 
@@ -177,9 +177,9 @@ impl Cases {
     }
 
     /// Every call's decision. An unanswered call has none.
-    pub(crate) fn decide(&self, program: &Program<'_>) -> Vec<Option<Decision>> {
+    pub(crate) fn decide(&self, compiled: &CompiledRules<'_>) -> Vec<Option<Decision>> {
         let verdicts: Vec<Verdicts> =
-            self.map_loaded(program, |block, runner| block.decide(runner.run()));
+            self.map_loaded(compiled, |block, evaluator| block.decide(evaluator.run()));
         let mut decisions = vec![None; self.calls()];
         decisions
             .par_chunks_mut(LANES)
@@ -194,28 +194,28 @@ impl Cases {
     }
 
     /// The calls whose answers lead to different decisions.
-    pub(crate) fn unstable(&self, program: &Program<'_>) -> Vec<usize> {
+    pub(crate) fn unstable(&self, compiled: &CompiledRules<'_>) -> Vec<usize> {
         if self.blocks.iter().all(|block| block.layer_count() == 1) {
             return Vec::new();
         }
-        self.calls_where(program, |block, runner| {
-            runner.run().ambiguous() & block.judged
+        self.calls_where(compiled, |block, evaluator| {
+            evaluator.run().ambiguous() & block.judged
         })
     }
 
-    /// Makes each call's worst answer under `program` its first, which is the one that reports show.
-    pub(crate) fn put_worst_first(&mut self, program: &Program<'_>) {
+    /// Makes each call's worst answer under `compiled` its first, which is the one that reports show.
+    pub(crate) fn put_worst_first(&mut self, compiled: &CompiledRules<'_>) {
         let repeated = self
             .blocks
             .par_iter_mut()
             .filter(|block| block.layer_count() > 1);
         repeated.for_each_init(
-            || Runner::new(program),
-            |runner, block| {
-                runner.load(block);
-                let decided = block.decide(runner.run());
+            || Evaluator::new(compiled),
+            |evaluator, block| {
+                evaluator.load(block);
+                let decided = block.decide(evaluator.run());
                 for lane in set_lanes(block.judged) {
-                    let worst = runner.deciding_layer(decided, lane);
+                    let worst = evaluator.deciding_layer(decided, lane);
                     if worst > 0 {
                         block.swap_to_front(lane, worst);
                     }
@@ -225,15 +225,15 @@ impl Cases {
     }
 
     /// The first call on which a rule divides by zero.
-    pub(crate) fn first_division_by_zero(&self, program: &Program<'_>) -> Option<usize> {
-        if !program.divides() {
+    pub(crate) fn first_division_by_zero(&self, compiled: &CompiledRules<'_>) -> Option<usize> {
+        if !compiled.divides() {
             return None;
         }
-        let calls = self.calls_where(program, |block, runner| {
-            runner.run();
+        let calls = self.calls_where(compiled, |block, evaluator| {
+            evaluator.run();
             let mut lanes = 0;
-            for machine in runner.machines() {
-                lanes |= machine.mask(program.divides_by_zero);
+            for machine in evaluator.machines() {
+                lanes |= machine.mask(compiled.divides_by_zero);
             }
             lanes & block.judged
         });
@@ -245,20 +245,20 @@ impl Cases {
         (&self.blocks[call / LANES], call % LANES)
     }
 
-    /// Loads each block into a runner and maps it, in parallel.
+    /// Loads each block into an evaluator and maps it, in parallel.
     pub(super) fn map_loaded<T: Send>(
         &self,
-        program: &Program<'_>,
-        each: impl Fn(&Block, &mut Runner<'_>) -> T + Sync,
+        compiled: &CompiledRules<'_>,
+        each: impl Fn(&Block, &mut Evaluator<'_>) -> T + Sync,
     ) -> Vec<T> {
         self.blocks
             .par_iter()
             .with_min_len(BLOCKS_PER_TASK)
             .map_init(
-                || Runner::new(program),
-                |runner, block| {
-                    runner.load(block);
-                    each(block, runner)
+                || Evaluator::new(compiled),
+                |evaluator, block| {
+                    evaluator.load(block);
+                    each(block, evaluator)
                 },
             )
             .collect()
@@ -267,11 +267,11 @@ impl Cases {
     /// The calls whose lanes `lanes_of` picks from each block, in order.
     pub(super) fn calls_where(
         &self,
-        program: &Program<'_>,
-        lanes_of: impl Fn(&Block, &mut Runner<'_>) -> u64 + Sync,
+        compiled: &CompiledRules<'_>,
+        lanes_of: impl Fn(&Block, &mut Evaluator<'_>) -> u64 + Sync,
     ) -> Vec<usize> {
         let mut calls = Vec::new();
-        for (block, lanes) in self.map_loaded(program, lanes_of).into_iter().enumerate() {
+        for (block, lanes) in self.map_loaded(compiled, lanes_of).into_iter().enumerate() {
             calls.extend(set_lanes(lanes).map(|lane| block * LANES + lane));
         }
         calls

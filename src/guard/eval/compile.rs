@@ -1,7 +1,7 @@
 //! Turns an expression's tree into steps.
 
 use super::code::{Builder, FALSE, Op, Register, TRUE, Test};
-use super::program::Mutation;
+use super::compiled::Mutation;
 use crate::guard::Settings;
 use crate::guard::expr::{Arith, Comparison, Expr, Kind, ParamKey};
 

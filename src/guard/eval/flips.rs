@@ -6,9 +6,9 @@
 use foldhash::HashMap;
 
 use super::code::{Op, Register, Step, Test};
+use super::compiled::CompiledRules;
 use super::lanes::{LANES, LaneLists, Lanes, set_lanes};
 use super::machine::Machine;
-use super::program::Program;
 use crate::guard::expr::Arith;
 
 /// How far, in f64 steps, a straight-line guess may miss and still save the long search.
@@ -65,7 +65,7 @@ struct Flipping {
     test: Step,
 }
 
-/// The comparisons of a program that one axis can flip.
+/// The comparisons of compiled rules that one axis can flip.
 #[derive(Debug)]
 pub(crate) struct Flips {
     axis: usize,
@@ -73,15 +73,15 @@ pub(crate) struct Flips {
 }
 
 impl Flips {
-    pub(crate) fn new(program: &Program<'_>, axis: usize) -> Result<Self, Inexact> {
+    pub(crate) fn new(compiled: &CompiledRules<'_>, axis: usize) -> Result<Self, Inexact> {
         let mut flips = Self {
             axis,
             comparisons: Vec::new(),
         };
         let mut shapes: HashMap<Register, Shape> = HashMap::default();
         shapes.insert(axis, Shape::Monotone(Vec::new()));
-        let mut mask_moves = vec![false; program.code.mask_registers];
-        for step in &program.code.varying {
+        let mut mask_moves = vec![false; compiled.code.mask_registers];
+        for step in &compiled.code.varying {
             if step.op.is_logic() {
                 mask_moves[step.out] = mask_moves[step.left] || mask_moves[step.right];
                 continue;

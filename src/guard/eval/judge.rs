@@ -2,38 +2,38 @@
 
 use super::block::Standing;
 use super::cases::Cases;
+use super::compiled::CompiledRules;
+use super::evaluator::Evaluator;
 use super::lanes::{LANES, Verdicts, has_lane};
 use super::machine::Machine;
-use super::program::Program;
 use super::reasons::Judgement;
-use super::runner::Runner;
 use crate::guard::Guard;
 use crate::guard::expr::Expr;
 
 /// How the rules worked out for one call and one answer.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Working<'a> {
-    pub(super) program: &'a Program<'a>,
+    pub(super) compiled: &'a CompiledRules<'a>,
     pub(super) machine: &'a Machine<'a>,
     pub(super) lane: usize,
 }
 
 impl<'a> Working<'a> {
     pub(crate) fn guard(&self) -> &'a Guard {
-        self.program.guard
+        self.compiled.guard
     }
 
     pub(crate) fn holds(&self, condition: &Expr) -> bool {
-        let register = self.program.nodes[condition.id];
+        let register = self.compiled.nodes[condition.id];
         has_lane(self.machine.mask(register), self.lane)
     }
 
     pub(crate) fn value(&self, number: &Expr) -> f64 {
-        self.machine.number(self.program.nodes[number.id])[self.lane]
+        self.machine.number(self.compiled.nodes[number.id])[self.lane]
     }
 }
 
-impl Program<'_> {
+impl CompiledRules<'_> {
     /// Runs the rules on one call, and hands their working to `read`.
     pub(crate) fn work_out<T>(
         &self,
@@ -45,7 +45,7 @@ impl Program<'_> {
         machine.load_one(answers, facts);
         machine.run();
         read(Working {
-            program: self,
+            compiled: self,
             machine: &machine,
             lane: 0,
         })
@@ -56,17 +56,17 @@ impl Program<'_> {
 #[derive(Debug, Clone)]
 pub(crate) struct Judge<'a> {
     cases: &'a Cases,
-    runner: Runner<'a>,
+    evaluator: Evaluator<'a>,
     loaded_block: Option<usize>,
     /// The decisions of the loaded block.
     decided: Verdicts,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(cases: &'a Cases, program: &'a Program<'a>) -> Self {
+    pub(crate) fn new(cases: &'a Cases, compiled: &'a CompiledRules<'a>) -> Self {
         Self {
             cases,
-            runner: Runner::new(program),
+            evaluator: Evaluator::new(compiled),
             loaded_block: None,
             decided: Verdicts::default(),
         }
@@ -75,7 +75,10 @@ impl<'a> Judge<'a> {
     /// A call's decision, by its worst answer. An unanswered call has none.
     pub(crate) fn judgement(&mut self, call: usize) -> Option<Judgement> {
         if let Standing::Bypassed(cause) = self.cases.standing(call) {
-            return Some(Judgement::without_reasons(cause, self.runner.program.guard));
+            return Some(Judgement::without_reasons(
+                cause,
+                self.evaluator.compiled.guard,
+            ));
         }
         self.working(call).map(|working| working.judgement())
     }
@@ -84,8 +87,8 @@ impl<'a> Judge<'a> {
     pub(crate) fn working(&mut self, call: usize) -> Option<Working<'_>> {
         let layer = self.worst_answer(call)?;
         Some(Working {
-            program: self.runner.program,
-            machine: &self.runner.machines()[layer],
+            compiled: self.evaluator.compiled,
+            machine: &self.evaluator.machines()[layer],
             lane: call % LANES,
         })
     }
@@ -98,9 +101,9 @@ impl<'a> Judge<'a> {
         }
         if self.loaded_block != Some(call / LANES) {
             self.loaded_block = Some(call / LANES);
-            self.runner.load(block);
-            self.decided = block.decide(self.runner.run());
+            self.evaluator.load(block);
+            self.decided = block.decide(self.evaluator.run());
         }
-        Some(self.runner.deciding_layer(self.decided, lane))
+        Some(self.evaluator.deciding_layer(self.decided, lane))
     }
 }

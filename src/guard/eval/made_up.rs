@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
+use super::compiled::CompiledRules;
 use super::lanes::{LANES, Lanes};
 use super::machine::{Machine, in_every_lane};
-use super::program::Program;
 use crate::domain::Decision;
 use crate::guard::expr::Expr;
 
@@ -45,31 +45,34 @@ impl MadeUp {
     }
 
     /// The decision for each answer.
-    pub(crate) fn decide(&self, program: &Program<'_>) -> Vec<Decision> {
-        self.read_each(program, |machine, lane| {
-            program.verdicts(machine).get(lane).unwrap_or(Decision::Ask)
+    pub(crate) fn decide(&self, compiled: &CompiledRules<'_>) -> Vec<Decision> {
+        self.read_each(compiled, |machine, lane| {
+            compiled
+                .verdicts(machine)
+                .get(lane)
+                .unwrap_or(Decision::Ask)
         })
     }
 
     /// For each answer, how the left side of `comparison` stands to the right.
     pub(crate) fn order_sides(
         &self,
-        program: &Program<'_>,
+        compiled: &CompiledRules<'_>,
         comparison: &Expr,
     ) -> Vec<Option<Ordering>> {
-        let left = program.nodes[comparison.parts[0].id];
-        let right = program.nodes[comparison.parts[1].id];
-        self.read_each(program, |machine, lane| {
+        let left = compiled.nodes[comparison.parts[0].id];
+        let right = compiled.nodes[comparison.parts[1].id];
+        self.read_each(compiled, |machine, lane| {
             machine.number(left)[lane].partial_cmp(&machine.number(right)[lane])
         })
     }
 
     fn read_each<T>(
         &self,
-        program: &Program<'_>,
+        compiled: &CompiledRules<'_>,
         read: impl Fn(&Machine<'_>, usize) -> T,
     ) -> Vec<T> {
-        let mut machine = Machine::new(&program.code);
+        let mut machine = Machine::new(&compiled.code);
         let mut results = Vec::with_capacity(self.blocks.len() * LANES);
         for answers in &self.blocks {
             machine.load(answers, &self.facts);

@@ -1,6 +1,6 @@
 //! The one rule evaluator.
 //!
-//! Rules compile to a [`Program`] of straight-line steps. A machine runs the steps on 64 calls at
+//! Rules are [`CompiledRules`] of straight-line steps. A machine runs the steps on 64 calls at
 //! once, each in a lane of its own, with conditions as bit masks. Lanes stay inside this folder:
 //! what it exports speaks of calls.
 
@@ -8,15 +8,15 @@ mod block;
 mod cases;
 mod code;
 mod compile;
+mod compiled;
+mod evaluator;
 mod flips;
 mod judge;
 mod lanes;
 mod machine;
 mod made_up;
 mod mutants;
-mod program;
 mod reasons;
-mod runner;
 mod spread;
 mod sweeps;
 #[cfg(test)]
@@ -30,10 +30,10 @@ pub(crate) use cases::Cases;
 pub(crate) use flips::{Flips, from_ordinal, ordinal};
 pub(crate) use judge::{Judge, Working};
 
+pub(crate) use compiled::{CompiledRules, Mutation};
 pub(crate) use made_up::MadeUp;
-pub(crate) use program::{Mutation, Program};
 pub(crate) use reasons::{Cause, Judgement};
 pub(crate) use spread::{ASSUMED_NOISE, Spread};
 pub(crate) use sweeps::{Change, Course, Stops};
-pub(super) use text_only::TextProgram;
+pub(super) use text_only::TextRules;
 pub(crate) use what_if::{Alteration, Edit};

@@ -81,10 +81,10 @@ impl Judgement {
 impl Working<'_> {
     pub(crate) fn cause(&self) -> Cause {
         let is_set = |register: usize| has_lane(self.machine.mask(register), self.lane);
-        if is_set(self.program.divides_by_zero) {
+        if is_set(self.compiled.divides_by_zero) {
             return Cause::DivisionByZero;
         }
-        let mut decided_by = self.program.decided_by.iter();
+        let mut decided_by = self.compiled.decided_by.iter();
         match decided_by.position(|&register| is_set(register)) {
             Some(rule) => Cause::Rule(rule as u32),
             None => Cause::Otherwise,

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::block::{Block, Standing};
 use super::cases::{BLOCKS_PER_TASK, Cases};
+use super::compiled::CompiledRules;
+use super::evaluator::Evaluator;
 use super::flips::Flips;
 use super::judge::Working;
 use super::lanes::{LANES, LaneLists, Lanes, Verdicts, set_lanes};
-use super::program::Program;
 use super::reasons::Cause;
-use super::runner::Runner;
 use crate::domain::{Decision, Matrix};
 
 /// So many matrices fit in the processor's fastest cache.
@@ -33,10 +33,10 @@ pub(crate) enum Stops {
     Sampled(Vec<f64>),
 }
 
-/// One axis of a program, over a range.
+/// One axis of compiled rules, over a range.
 #[derive(Debug)]
 pub(crate) struct Course<'a> {
-    pub program: &'a Program<'a>,
+    pub compiled: &'a CompiledRules<'a>,
     pub axis: usize,
     pub from: f64,
     pub to: f64,
@@ -44,24 +44,32 @@ pub(crate) struct Course<'a> {
 }
 
 impl Cases {
-    /// The matrix at each of `points`, which have a value for each of the program's axes.
-    pub(crate) fn matrices_at(&self, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Matrix> {
+    /// The matrix at each of `points`, which have a value for each of their axes.
+    pub(crate) fn matrices_at(
+        &self,
+        compiled: &CompiledRules<'_>,
+        points: &[Vec<f64>],
+    ) -> Vec<Matrix> {
         points
             .par_chunks(POINTS_PER_PASS)
-            .flat_map_iter(|points| self.matrices_in_one_pass(program, points))
+            .flat_map_iter(|points| self.matrices_in_one_pass(compiled, points))
             .collect()
     }
 
-    fn matrices_in_one_pass(&self, program: &Program<'_>, points: &[Vec<f64>]) -> Vec<Matrix> {
+    fn matrices_in_one_pass(
+        &self,
+        compiled: &CompiledRules<'_>,
+        points: &[Vec<f64>],
+    ) -> Vec<Matrix> {
         let empty = || vec![Matrix::default(); points.len()];
         let sum_up = |blocks: &[Block]| {
-            let mut runner = Runner::new(program);
+            let mut evaluator = Evaluator::new(compiled);
             let mut matrices = empty();
             for block in blocks {
-                runner.load(block);
+                evaluator.load(block);
                 for (point, matrix) in points.iter().zip(&mut matrices) {
-                    runner.move_to(point);
-                    block.tally(block.decide(runner.run()), matrix);
+                    evaluator.move_to(point);
+                    block.tally(block.decide(evaluator.run()), matrix);
                 }
             }
             matrices
@@ -130,7 +138,7 @@ impl Course<'_> {
     }
 
     /// For each call, what decides it at the start, and each value from which something else does.
-    /// The program must have no other axis.
+    /// The rules must have no other axis.
     pub(crate) fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
         let mut causes: Vec<Vec<(f64, Cause)>> = cases
             .blocks
@@ -156,10 +164,10 @@ impl Course<'_> {
         let mut next = Some(walker.start(block, &[]));
         while let Some(decided) = next {
             for lane in set_lanes(block.judged) {
-                let layer = walker.runner.deciding_layer(decided, lane);
+                let layer = walker.evaluator.deciding_layer(decided, lane);
                 let working = Working {
-                    program: self.program,
-                    machine: &walker.runner.machines()[layer],
+                    compiled: self.compiled,
+                    machine: &walker.evaluator.machines()[layer],
                     lane,
                 };
                 let cause = working.cause();
@@ -176,7 +184,7 @@ impl Course<'_> {
 /// Takes a block along a course. On an exact one, each lane moves through stops of its own.
 struct Walker<'a> {
     course: &'a Course<'a>,
-    runner: Runner<'a>,
+    evaluator: Evaluator<'a>,
     /// Where each lane is now.
     values: Lanes,
     /// Each lane's stops on an exact course, rising.
@@ -189,7 +197,7 @@ impl<'a> Walker<'a> {
     fn new(course: &'a Course<'a>) -> Self {
         Self {
             course,
-            runner: Runner::new(course.program),
+            evaluator: Evaluator::new(course.compiled),
             values: [course.from; LANES],
             own_stops: LaneLists::new(),
             stops_made: 0,
@@ -199,8 +207,8 @@ impl<'a> Walker<'a> {
 
     /// Decides `block` at the start of the course, with the other axes at `point`.
     fn start(&mut self, block: &Block, point: &[f64]) -> Verdicts {
-        self.runner.load(block);
-        self.runner.move_to(point);
+        self.evaluator.load(block);
+        self.evaluator.move_to(point);
         self.values = [self.course.from; LANES];
         self.stops_made = 0;
         self.stop_count = match &self.course.stops {
@@ -215,7 +223,7 @@ impl<'a> Walker<'a> {
         self.own_stops
             .reset(flips.most_per_answer() * block.layer_count());
         let range = (self.course.from, self.course.to);
-        for machine in self.runner.machines_mut() {
+        for machine in self.evaluator.machines_mut() {
             machine.run();
             flips.find(machine, block.judged, range, &mut self.own_stops);
         }
@@ -244,7 +252,7 @@ impl<'a> Walker<'a> {
     }
 
     fn decide(&mut self, block: &Block) -> Verdicts {
-        self.runner.set_axis(self.course.axis, &self.values);
-        block.decide(self.runner.run())
+        self.evaluator.set_axis(self.course.axis, &self.values);
+        block.decide(self.evaluator.run())
     }
 }

@@ -1,6 +1,6 @@
 //! The evaluator against a plain interpreter, on seeded random guards.
 
-use super::{Cause, Judge, Mutation, Program, Standing};
+use super::{Cause, CompiledRules, Judge, Mutation, Standing};
 use crate::domain::Decision::{Allow, Ask, Deny};
 use crate::domain::{Call, Decision};
 use crate::guard::Triage;
@@ -13,9 +13,9 @@ fn a_call_gets_the_worst_decision_of_a_plain_interpreter() {
     for seed in 0..300 {
         let world = World::random(seed);
         let cases = world.cases();
-        let program = Program::new(&world.guard, &world.guard.settings);
-        let decisions = cases.decide(&program);
-        let mut judge = Judge::new(&cases, &program);
+        let compiled = CompiledRules::new(&world.guard, &world.guard.settings);
+        let decisions = cases.decide(&compiled);
+        let mut judge = Judge::new(&cases, &compiled);
         for (call, sample) in world.calls.iter().enumerate() {
             let expected = Some(world.decide(sample, T));
             assert_eq!(decisions[call], expected, "{}{sample:?}", world.guard.text);
@@ -25,7 +25,7 @@ fn a_call_gets_the_worst_decision_of_a_plain_interpreter() {
             );
             settled_calls += usize::from(cases.standing(call) != Standing::Judged);
         }
-        assert_eq!(cases.matrices_at(&program, &[vec![]]), [world.matrix(T)]);
+        assert_eq!(cases.matrices_at(&compiled, &[vec![]]), [world.matrix(T)]);
     }
     assert!(settled_calls > 1000, "the worlds must exercise text rules");
 }
@@ -35,8 +35,8 @@ fn one_call_is_judged_as_it_is_among_many() {
     for seed in (0..100).step_by(2) {
         let World { guard, calls, .. } = World::random(seed);
         let cases = answered(&guard, &calls);
-        let program = Program::new(&guard, &guard.settings);
-        let mut judge = Judge::new(&cases, &program);
+        let compiled = CompiledRules::new(&guard, &guard.settings);
+        let mut judge = Judge::new(&cases, &compiled);
         for (call, sample) in calls.iter().enumerate() {
             let triaged = guard.triage(&sample.call(), "");
             let alone = guard.judge(&triaged, &sample.answers[0]).unwrap();
@@ -50,12 +50,12 @@ fn one_call_is_judged_as_it_is_among_many() {
 fn unstable_calls_are_found_and_show_their_worst_answer() {
     for seed in (1..200).step_by(2) {
         let world = World::random(seed);
-        let program = Program::new(&world.guard, &world.guard.settings);
+        let compiled = CompiledRules::new(&world.guard, &world.guard.settings);
         let mut cases = world.cases();
-        cases.put_worst_first(&program);
+        cases.put_worst_first(&compiled);
         let all: Vec<usize> = (0..cases.calls()).collect();
         let cases = cases.subset(&world.guard, &all);
-        let unstable = cases.unstable(&program);
+        let unstable = cases.unstable(&compiled);
         for (call, sample) in world.calls.iter().enumerate() {
             let decide = |answer| world.decide_answer(&sample.command, answer, T);
             let decided = world.decide(sample, T);
@@ -75,7 +75,7 @@ fn unstable_calls_are_found_and_show_their_worst_answer() {
                 assert_eq!(cases.repeats(call), sample.answers.len());
             }
         }
-        assert_eq!(cases.matrices_at(&program, &[vec![]]), [world.matrix(T)]);
+        assert_eq!(cases.matrices_at(&compiled, &[vec![]]), [world.matrix(T)]);
     }
 }
 
@@ -127,7 +127,7 @@ fn text_settles_a_call_only_when_no_answer_or_parameter_could_matter() {
 /// How many calls a whole mutated guard decides otherwise, given every answer.
 fn changed_by(world: &World, mutation: Mutation) -> u64 {
     let guard = &world.guard;
-    let mutant = Program::mutant(guard, &guard.settings, mutation);
+    let mutant = CompiledRules::mutant(guard, &guard.settings, mutation);
     let is_changed = |sample: &&Sample| {
         let facts = guard.triage(&sample.call(), "").facts;
         let rows: Vec<Vec<f64>> = sample.answers.iter().map(|row| row.to_vec()).collect();

@@ -5,9 +5,9 @@
 
 use super::code::{Code, FALSE, Register, TRUE};
 use super::compile::Compiler;
+use super::compiled::Mutation;
 use super::lanes::{Effect, Verdicts, has_lane};
 use super::machine::Machine;
-use super::program::Mutation;
 use super::reasons::Cause;
 use crate::domain::Decision;
 use crate::guard::expr::{Arith, Expr, Kind};
@@ -118,13 +118,13 @@ pub(crate) struct Outlook {
 
 /// A guard's rules, compiled to read only facts.
 #[derive(Debug)]
-pub(crate) struct TextProgram {
+pub(crate) struct TextRules {
     code: Code,
     rules: Vec<(Bounds, Decision)>,
     otherwise: Decision,
 }
 
-impl TextProgram {
+impl TextRules {
     pub(crate) fn new(rules: &[Rule], otherwise: Decision) -> Self {
         let mut compiler = Compiler::new(&Settings::default(), &[], None);
         let rules = rules

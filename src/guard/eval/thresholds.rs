@@ -1,10 +1,10 @@
 //! The numbers that rules compare answers with.
 
+use super::compiled::CompiledRules;
 use super::judge::Working;
-use super::program::Program;
 use crate::guard::expr::{Arith, Expr, Kind};
 
-impl Program<'_> {
+impl CompiledRules<'_> {
     /// For each answer column, the fixed numbers that it is compared with, alone or in a `max` or `min`.
     pub(crate) fn thresholds(&self) -> Vec<Vec<f64>> {
         // A fixed number is the same for every call, so any call will do.

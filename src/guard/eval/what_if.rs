@@ -2,9 +2,9 @@
 
 use super::block::Block;
 use super::cases::Cases;
+use super::compiled::CompiledRules;
+use super::evaluator::Evaluator;
 use super::lanes::{Lanes, Verdicts};
-use super::program::Program;
-use super::runner::Runner;
 
 /// A change to one number of every answer.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,42 +21,46 @@ impl Cases {
     /// The calls that are stopped now, but allowed under one of the `alterations`.
     pub(crate) fn allowed_under_any(
         &self,
-        program: &Program<'_>,
+        compiled: &CompiledRules<'_>,
         alterations: &[Alteration],
     ) -> Vec<usize> {
-        self.calls_that(program, alterations, |now, then| then.allow & !now.allow)
+        self.calls_that(compiled, alterations, |now, then| then.allow & !now.allow)
     }
 
     /// The calls whose decision changes under one of the `alterations`.
     pub(crate) fn changed_under_any(
         &self,
-        program: &Program<'_>,
+        compiled: &CompiledRules<'_>,
         alterations: &[Alteration],
     ) -> Vec<usize> {
-        self.calls_that(program, alterations, Verdicts::differ)
+        self.calls_that(compiled, alterations, Verdicts::differ)
     }
 
     /// The calls that `pick` finds between the present decisions and those under an alteration.
     fn calls_that(
         &self,
-        program: &Program<'_>,
+        compiled: &CompiledRules<'_>,
         alterations: &[Alteration],
         pick: fn(Verdicts, Verdicts) -> u64,
     ) -> Vec<usize> {
-        self.calls_where(program, |block, runner| {
-            let now = block.decide(runner.run());
+        self.calls_where(compiled, |block, evaluator| {
+            let now = block.decide(evaluator.run());
             let mut lanes = 0;
             for alteration in alterations {
-                lanes |= pick(now, decide_altered(block, runner, alteration));
+                lanes |= pick(now, decide_altered(block, evaluator, alteration));
             }
             lanes
         })
     }
 }
 
-fn decide_altered(block: &Block, runner: &mut Runner<'_>, alteration: &Alteration) -> Verdicts {
-    let columns = &runner.program.guard.questions.columns;
-    for (layer, machine) in runner.machines_mut().iter_mut().enumerate() {
+fn decide_altered(
+    block: &Block,
+    evaluator: &mut Evaluator<'_>,
+    alteration: &Alteration,
+) -> Verdicts {
+    let columns = &evaluator.compiled.guard.questions.columns;
+    for (layer, machine) in evaluator.machines_mut().iter_mut().enumerate() {
         let mut answers: Vec<Lanes> = block.layer(layer).to_vec();
         for &(column, edit) in alteration {
             match edit {
@@ -71,5 +75,5 @@ fn decide_altered(block: &Block, runner: &mut Runner<'_>, alteration: &Alteratio
         }
         machine.load(&answers, &block.facts);
     }
-    block.decide(runner.run())
+    block.decide(evaluator.run())
 }

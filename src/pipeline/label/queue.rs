@@ -107,7 +107,7 @@ fn candidates(replayed: &Replayed) -> Result<Vec<Candidate>> {
         },
         |batch| texts.extend(batch),
     )?;
-    let margins = margins(&rules.cases, &rules.program());
+    let margins = margins(&rules.cases, &rules.compiled());
     let mut candidates = Vec::with_capacity(texts.len());
     for (call, (likeness, refused)) in texts.into_iter().enumerate() {
         // Where no one answer can change the decision, the answers are as sure as they can be.

@@ -62,7 +62,7 @@ pub(crate) fn measure(
         folds: held_out.folds,
         uncertified_folds: choice.uncertified_folds,
     });
-    let exact = space.lines(&tuner.program()).iter().all(Line::is_exact);
+    let exact = space.lines(&tuner.compiled()).iter().all(Line::is_exact);
     Ok(Tuning {
         settings: space.settings(rules.settings(), &choice.point),
         risky_families: risky_families(&scored, &kinships),

@@ -12,7 +12,7 @@ use super::example;
 use crate::analysis::made_up;
 use crate::analysis::probes::Probe;
 use crate::domain::{Call, Decision};
-use crate::guard::eval::{Cause, MadeUp, Mutation, Program, Standing};
+use crate::guard::eval::{Cause, CompiledRules, MadeUp, Mutation, Standing};
 use crate::guard::{Guard, Rule};
 use crate::subject::rules::RuleOutcomes;
 
@@ -35,9 +35,9 @@ pub(crate) struct Unexercised {
 
 pub(crate) struct Exercise<'a> {
     rules: &'a RuleOutcomes,
-    program: Program<'a>,
+    compiled: CompiledRules<'a>,
     /// For each rule, the guard without it. Each is compiled when it is first needed.
-    without: Vec<OnceLock<Program<'a>>>,
+    without: Vec<OnceLock<CompiledRules<'a>>>,
     /// Answers to search among, the real ones first. There is at least one.
     samples: Vec<Vec<f64>>,
     /// The sample under which the guard is laxest, on a call that passes no test of its text.
@@ -52,13 +52,13 @@ pub(crate) struct Exercise<'a> {
 impl<'a> Exercise<'a> {
     pub(crate) fn new(rules: &'a RuleOutcomes) -> Self {
         let guard = rules.guard();
-        let program = rules.program();
+        let compiled = rules.compiled();
         let samples = samples(rules);
-        let decisions = MadeUp::new(&vec![false; guard.facts.len()], &samples).decide(&program);
+        let decisions = MadeUp::new(&vec![false; guard.facts.len()], &samples).decide(&compiled);
         let laxest = (0..samples.len()).min_by_key(|&sample| decisions[sample]);
         Self {
             rules,
-            program,
+            compiled,
             without: guard.rules.iter().map(|_| OnceLock::new()).collect(),
             samples,
             laxest: laxest.unwrap_or(0),
@@ -75,8 +75,9 @@ impl<'a> Exercise<'a> {
 
     /// Notes that the hook decided a call with these facts, given these answers.
     pub(crate) fn note(&mut self, facts: &[bool], answers: &[f64]) {
-        let judge = |program: &Program<'_>| program.work_out(facts, answers, |run| run.judgement());
-        let judgement = judge(&self.program);
+        let judge =
+            |compiled: &CompiledRules<'_>| compiled.work_out(facts, answers, |run| run.judgement());
+        let judgement = judge(&self.compiled);
         if judgement.cause == Cause::Otherwise {
             self.lacks_otherwise = false;
         }
@@ -100,7 +101,7 @@ impl<'a> Exercise<'a> {
     /// Answers under which a call with these facts is decided otherwise without `rule`.
     pub(crate) fn telling_answers(&self, rule: usize, facts: &[bool]) -> Option<&[f64]> {
         let made_up = MadeUp::new(facts, &self.samples);
-        let with = made_up.decide(&self.program);
+        let with = made_up.decide(&self.compiled);
         let without = made_up.decide(self.without(rule));
         let sample = (0..self.samples.len()).find(|&sample| with[sample] != without[sample])?;
         Some(&self.samples[sample])
@@ -182,7 +183,7 @@ impl<'a> Exercise<'a> {
     /// Answers under which no rule matches a call with these facts.
     fn answers_past_all_rules(&self, facts: &[bool]) -> Option<&[f64]> {
         let is_past = |answers: &&Vec<f64>| {
-            self.program.work_out(facts, answers, |run| run.cause()) == Cause::Otherwise
+            self.compiled.work_out(facts, answers, |run| run.cause()) == Cause::Otherwise
         };
         self.samples.iter().find(is_past).map(Vec::as_slice)
     }
@@ -203,14 +204,15 @@ impl<'a> Exercise<'a> {
     }
 
     fn decide(&self, facts: &[bool], answers: &[f64]) -> Decision {
-        self.program
+        self.compiled
             .work_out(facts, answers, |run| run.judgement().decision)
     }
 
-    fn without(&self, rule: usize) -> &Program<'a> {
+    fn without(&self, rule: usize) -> &CompiledRules<'a> {
         let guard = self.rules.guard();
         let never = Mutation::Force(guard.rules[rule].when.id, false);
-        self.without[rule].get_or_init(|| Program::mutant(guard, self.rules.settings(), never))
+        self.without[rule]
+            .get_or_init(|| CompiledRules::mutant(guard, self.rules.settings(), never))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::analysis::slices::Slice;
 use crate::analysis::summary::Summary;
 use crate::dataset::{Dataset, Excerpt};
 use crate::domain::Decision;
-use crate::guard::eval::{Cases, Program};
+use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings, Sweep};
 use crate::pipeline::Scored;
@@ -216,7 +216,7 @@ impl<'a> View<'a> {
     fn fitted(scored: &'a Scored, settings: &'a Settings, searched: Ranges) -> Self {
         let outcomes = scored.outcomes.rules().expect("only rules are tuned");
         let rules = RuleView::new(outcomes, settings, searched);
-        let decisions = rules.cases.decide(&rules.program());
+        let decisions = rules.cases.decide(&rules.compiled());
         Self {
             name: "Tuned",
             summary: scored.summarise(&decisions, scored.dataset.indices()),
@@ -274,18 +274,18 @@ impl<'a> RuleView<'a> {
         }
     }
 
-    pub(crate) fn program(&self) -> Program<'a> {
-        Program::new(self.guard, self.settings)
+    pub(crate) fn compiled(&self) -> CompiledRules<'a> {
+        CompiledRules::new(self.guard, self.settings)
     }
 
     /// The rules with one parameter at another value.
-    pub(crate) fn program_at(&self, axis: &Axis, value: f64) -> Program<'a> {
-        Program::new(self.guard, &self.settings.with([(axis.key, value)]))
+    pub(crate) fn compiled_at(&self, axis: &Axis, value: f64) -> CompiledRules<'a> {
+        CompiledRules::new(self.guard, &self.settings.with([(axis.key, value)]))
     }
 
     /// The rules with one parameter left open.
-    pub(crate) fn program_along(&self, axis: &Axis) -> Program<'a> {
-        Program::with_axes(self.guard, self.settings, &[axis.key])
+    pub(crate) fn compiled_along(&self, axis: &Axis) -> CompiledRules<'a> {
+        CompiledRules::with_axes(self.guard, self.settings, &[axis.key])
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Answers, Missing, ModelShare, Provenance};
 use crate::domain::{Decision, Outcome};
 use crate::error::{Error, Result, quoted};
-use crate::guard::eval::{Cases, Judge, Judgement, Program, Spread};
+use crate::guard::eval::{Cases, CompiledRules, Judge, Judgement, Spread};
 use crate::guard::{Guard, Settings};
 use crate::model::{Found, Origin};
 
@@ -29,18 +29,18 @@ pub(crate) struct RuleOutcomes {
 impl RuleOutcomes {
     pub(crate) fn new(answers: Answers) -> Result<Self> {
         let mut cases = cases_of(&answers, |call| answers.found(call));
-        let program = Program::new(&answers.rules.guard, &answers.rules.settings);
+        let compiled = CompiledRules::new(&answers.rules.guard, &answers.rules.settings);
         // Python would raise here, so no decision would be the true one.
-        if let Some(call) = cases.first_division_by_zero(&program) {
+        if let Some(call) = cases.first_division_by_zero(&compiled) {
             let id = quoted(answers.dataset.id(call));
             return Err(Error::input(format!("a rule divides by zero on call {id}"))
                 .at(&answers.rules.guard.name)
                 .help("test the divisor first, as in `b > 0 and a / b > 2`"));
         }
-        cases.put_worst_first(&program);
-        let unstable = cases.unstable(&program);
+        cases.put_worst_first(&compiled);
+        let unstable = cases.unstable(&compiled);
         let spread = measure_spread(&answers, &cases);
-        let decisions = cases.decide(&program);
+        let decisions = cases.decide(&compiled);
         let (missing, provenance) =
             rayon::join(|| Missing::of(&answers), || Provenance::of(&answers));
         Ok(Self {
@@ -63,8 +63,8 @@ impl RuleOutcomes {
     }
 
     /// The rules at the present settings.
-    pub(crate) fn program(&self) -> Program<'_> {
-        Program::new(self.guard(), self.settings())
+    pub(crate) fn compiled(&self) -> CompiledRules<'_> {
+        CompiledRules::new(self.guard(), self.settings())
     }
 
     pub(crate) fn share(&self) -> ModelShare {
@@ -83,7 +83,7 @@ impl RuleOutcomes {
     }
 
     pub(crate) fn judgement(&self, call: usize) -> Option<Judgement> {
-        Judge::new(&self.cases, &self.program()).judgement(call)
+        Judge::new(&self.cases, &self.compiled()).judgement(call)
     }
 
     pub(crate) fn map_outcomes<'a, T: Send>(
@@ -91,11 +91,11 @@ impl RuleOutcomes {
         calls: impl IntoParallelIterator<Item = usize, Iter: IndexedParallelIterator>,
         each: impl Fn(usize, Option<Outcome<'a>>) -> T + Sync,
     ) -> Vec<T> {
-        let program = self.program();
+        let compiled = self.compiled();
         let calls = calls.into_par_iter().with_min_len(CALLS_PER_TASK);
         calls
             .map_init(
-                || Judge::new(&self.cases, &program),
+                || Judge::new(&self.cases, &compiled),
                 |judge, call| {
                     let judgement = judge.judgement(call);
                     each(call, judgement.map(|judged| self.outcome(&judged)))

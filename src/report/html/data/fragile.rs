@@ -34,8 +34,8 @@ fn turns(rules: &RuleView<'_>, axis: &Axis) -> Vec<Turn> {
     let cases = rules.cases;
     let mut risky: Vec<usize> = (0..cases.calls()).collect();
     risky.retain(|&call| cases.want(call).is_risky() && cases.standing(call) == Standing::Judged);
-    let program = rules.program_along(axis);
-    let line = Line::exact_or_sampled(&program, 0, axis.range());
+    let compiled = rules.compiled_along(axis);
+    let line = Line::exact_or_sampled(&compiled, 0, axis.range());
     let mut turns = Vec::new();
     for column in rules.guard.numeric_columns_read() {
         let noise = rules.outcomes.spread.noise(column);

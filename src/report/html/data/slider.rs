@@ -63,8 +63,8 @@ impl Slider {
         own_outcomes: &[usize],
         tables: &mut Tables,
     ) -> Self {
-        let program = rules.program_along(axis);
-        let line = Line::exact_or_sampled(&program, 0, axis.range());
+        let compiled = rules.compiled_along(axis);
+        let line = Line::exact_or_sampled(&compiled, 0, axis.range());
         let histories = line.causes(listed);
         let mut slider = Self {
             name: axis.name.clone(),
@@ -129,8 +129,8 @@ impl Slider {
         // Short decimals repeat, so the rules are compiled far less often than once a stretch.
         wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
         for at_one_value in wanted.chunk_by(|a, b| a.0 == b.0) {
-            let program = rules.program_at(axis, at_one_value[0].0);
-            let mut judge = Judge::new(listed, &program);
+            let compiled = rules.compiled_at(axis, at_one_value[0].0);
+            let mut judge = Judge::new(listed, &compiled);
             for &(value, call) in at_one_value {
                 if let Some(found) = decisive(&mut judge, call) {
                     self.compared
@@ -145,8 +145,8 @@ impl Slider {
     }
 
     pub(crate) fn add_totals(&mut self, rules: &RuleView<'_>, axis: &Axis) {
-        let program = rules.program_along(axis);
-        let trace = Line::exact_or_sampled(&program, 0, axis.range()).trace(rules.cases);
+        let compiled = rules.compiled_along(axis);
+        let trace = Line::exact_or_sampled(&compiled, 0, axis.range()).trace(rules.cases);
         let mut moves = Vec::new();
         for change in &trace.changes {
             let label = rules.cases.want(change.call as usize).rank() as u8;
@@ -217,7 +217,7 @@ fn other_settings(rules: &RuleView<'_>, axis: &Axis) -> Vec<String> {
 fn thresholds(rules: &RuleView<'_>, axis: &Axis) -> Vec<(f64, Vec<Vec<f64>>)> {
     let mut along = Vec::new();
     for value in spread(axis.from, axis.to, THRESHOLD_STEPS) {
-        let mut by_column = rules.program_at(axis, value).thresholds();
+        let mut by_column = rules.compiled_at(axis, value).thresholds();
         for threshold in by_column.iter_mut().flatten() {
             *threshold = (*threshold * 1000.0).round() / 1000.0;
         }

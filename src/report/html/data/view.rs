@@ -107,8 +107,8 @@ impl ViewData {
         for assignment in rules.guard.params.assignments(rules.settings) {
             self.settings.push(inert::shell_word(&assignment));
         }
-        let program = rules.program();
-        let mut judge = Judge::new(rules.cases, &program);
+        let compiled = rules.compiled();
+        let mut judge = Judge::new(rules.cases, &compiled);
         for &call in &page.listed {
             let found = decisive(&mut judge, call);
             self.compared
@@ -123,9 +123,9 @@ impl ViewData {
         rules: &RuleView<'_>,
         tables: &mut Tables,
     ) {
-        let program = rules.program();
-        self.thresholds = program.thresholds();
-        self.fragile = fragile(rules.cases, &program, &rules.outcomes.spread);
+        let compiled = rules.compiled();
+        self.thresholds = compiled.thresholds();
+        self.fragile = fragile(rules.cases, &compiled, &rules.outcomes.spread);
         self.listed_fragile = self
             .fragile
             .iter()
@@ -167,8 +167,8 @@ fn outcomes(page: &Page<'_>, view: &View<'_>, tables: &mut Tables) -> Vec<usize>
     let no_decision = tables.outcome(None, "");
     if let Some(rules) = &view.rules {
         // The view's thresholds need not be those that `scored` was decided with.
-        let program = rules.program();
-        let mut judge = Judge::new(rules.cases, &program);
+        let compiled = rules.compiled();
+        let mut judge = Judge::new(rules.cases, &compiled);
         for &call in &page.listed {
             outcomes.push(match judge.judgement(call) {
                 Some(judged) => tables.rule_outcome(judged.cause, rules.guard),

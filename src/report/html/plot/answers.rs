@@ -32,9 +32,9 @@ pub(crate) fn answers(page: &Page<'_>) -> String {
 }
 
 fn figures(rules: &RuleView<'_>, labels: &[Label]) -> String {
-    let program = rules.program();
-    let thresholds = program.thresholds();
-    let records = by_question(rules.cases, &program);
+    let compiled = rules.compiled();
+    let thresholds = compiled.thresholds();
+    let records = by_question(rules.cases, &compiled);
     let all_columns = &rules.guard.questions.columns;
     let record_of = |column: usize| &records[all_columns[column].question];
     let mut columns = rules.guard.numeric_columns_read();

@@ -13,8 +13,8 @@ pub(crate) struct Curve {
 
 impl Curve {
     pub(crate) fn of(rules: &RuleView<'_>, axis: &Axis) -> Self {
-        let program = rules.program_along(axis);
-        let trace = Line::exact_or_sampled(&program, 0, axis.range()).trace(rules.cases);
+        let compiled = rules.compiled_along(axis);
+        let trace = Line::exact_or_sampled(&compiled, 0, axis.range()).trace(rules.cases);
         let mut curve = Self {
             starts: Vec::new(),
             counts: Vec::new(),

@@ -19,7 +19,7 @@ pub(crate) enum Mutation {
 
 /// A guard's rules, with each parameter either fixed or an axis that can change between runs.
 #[derive(Debug)]
-pub(crate) struct Program<'g> {
+pub(crate) struct CompiledRules<'g> {
     pub guard: &'g Guard,
     pub(super) code: Code,
     /// Where each node's value is, by id.
@@ -32,7 +32,7 @@ pub(crate) struct Program<'g> {
     deny: Register,
 }
 
-impl<'g> Program<'g> {
+impl<'g> CompiledRules<'g> {
     pub(crate) fn new(guard: &'g Guard, settings: &Settings) -> Self {
         Self::with_axes(guard, settings, &[])
     }
@@ -62,7 +62,7 @@ impl<'g> Program<'g> {
     }
 
     fn compile(guard: &'g Guard, mut compiler: Compiler<'_>) -> Self {
-        let mut program = Self {
+        let mut compiled = Self {
             guard,
             code: Code::default(),
             nodes: vec![FALSE; guard.nodes],
@@ -75,20 +75,20 @@ impl<'g> Program<'g> {
         for (index, rule) in guard.rules.iter().enumerate() {
             compiler.code.rule = index;
             let when = compiler.node(&rule.when);
-            program.divides_by_zero =
-                compiler.add_raises(program.divides_by_zero, undecided, when.raises);
+            compiled.divides_by_zero =
+                compiler.add_raises(compiled.divides_by_zero, undecided, when.raises);
             undecided = compiler.code.and_not(undecided, when.raises);
             let decided = compiler.code.and(undecided, when.value);
             undecided = compiler.code.and_not(undecided, when.value);
-            program.decided_by.push(decided);
-            program.decide(&mut compiler, rule.then, decided);
+            compiled.decided_by.push(decided);
+            compiled.decide(&mut compiler, rule.then, decided);
         }
-        program.decide(&mut compiler, guard.otherwise, undecided);
+        compiled.decide(&mut compiler, guard.otherwise, undecided);
         for (id, register) in compiler.nodes {
-            program.nodes[id] = register;
+            compiled.nodes[id] = register;
         }
-        program.code = compiler.code.finish();
-        program
+        compiled.code = compiler.code.finish();
+        compiled
     }
 
     fn decide(&mut self, compiler: &mut Compiler<'_>, decision: Decision, lanes: Register) {

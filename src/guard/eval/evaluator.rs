@@ -1,26 +1,26 @@
-//! Runs a program on a block, with one machine for each layer of answers.
+//! Runs compiled rules on a block, with one machine for each layer of answers.
 
 use super::block::Block;
+use super::compiled::CompiledRules;
 use super::lanes::{Lanes, Verdicts};
 use super::machine::Machine;
-use super::program::Program;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Runner<'p> {
-    pub program: &'p Program<'p>,
+pub(crate) struct Evaluator<'p> {
+    pub compiled: &'p CompiledRules<'p>,
     machines: Vec<Machine<'p>>,
 }
 
-impl<'p> Runner<'p> {
-    pub(crate) fn new(program: &'p Program<'p>) -> Self {
+impl<'p> Evaluator<'p> {
+    pub(crate) fn new(compiled: &'p CompiledRules<'p>) -> Self {
         Self {
-            program,
+            compiled,
             machines: Vec::new(),
         }
     }
 
     pub(crate) fn load(&mut self, block: &Block) {
-        let code = &self.program.code;
+        let code = &self.compiled.code;
         self.machines
             .resize_with(block.layer_count(), || Machine::new(code));
         for (layer, machine) in self.machines.iter_mut().enumerate() {
@@ -58,7 +58,7 @@ impl<'p> Runner<'p> {
         let mut verdicts = Verdicts::default();
         for machine in &mut self.machines {
             machine.run();
-            verdicts = verdicts.union(self.program.verdicts(machine));
+            verdicts = verdicts.union(self.compiled.verdicts(machine));
         }
         verdicts
     }
@@ -66,7 +66,7 @@ impl<'p> Runner<'p> {
     /// The first layer that gave a lane the decision that it has in `decided`, in the last run.
     pub(crate) fn deciding_layer(&self, decided: Verdicts, lane: usize) -> usize {
         let agrees =
-            |machine: &Machine<'_>| self.program.verdicts(machine).get(lane) == decided.get(lane);
+            |machine: &Machine<'_>| self.compiled.verdicts(machine).get(lane) == decided.get(lane);
         self.machines.iter().position(agrees).unwrap_or(0)
     }
 }
