@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use foldhash::HashSet;
 use serde_json::{Value, json};
 
+use super::codex_transcript::CodexRows;
 use super::dialect::{Dialect, Facts, folder_or_home};
 use super::entries::{Hook, Matcher};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
 use super::scene::{CALL_ID, TIME, TURN_ID};
-use super::transcript::{Rows, Unreadable};
+use super::transcript::Rows;
 use super::vocabulary::anchor_file_path;
-use super::{Agent, Entry, Finished, Install, ItemKind, NativeCall, Reading, Scene};
-use super::{ToolCall, Trigger, patch, task};
+use super::{Entry, Finished, Install, NativeCall, Reading, Scene};
+use super::{ToolCall, Trigger, patch};
 use crate::domain::Decision;
 use crate::error::Result;
 
@@ -42,7 +42,7 @@ const FACTS: Facts = Facts {
     untyped_from: None,
 };
 
-const PATCH_TOOL: &str = "apply_patch";
+pub(super) const PATCH_TOOL: &str = "apply_patch";
 
 /// Codex's other tools, and their names in the vocabulary.
 const TOOLS: [(&str, &str); 4] = [
@@ -54,9 +54,6 @@ const TOOLS: [(&str, &str); 4] = [
 
 const ASK_IN_WORDS: &str = "This call needs the developer's approval, and a hook can't ask for it \
     here. Don't retry it or work around it: tell the developer what you want to do, and ask.";
-
-/// No hook is shown these: two that run a script of other calls, and typing into a running command.
-const UNHOOKED_TOOLS: [&str; 3] = ["exec", "wait", "write_stdin"];
 
 impl Dialect for Codex {
     fn facts(&self) -> &'static Facts {
@@ -245,11 +242,11 @@ impl Dialect for Codex {
     }
 }
 
-fn with_command(tool: &str, command: &str) -> NativeCall {
+pub(super) fn with_command(tool: &str, command: &str) -> NativeCall {
     NativeCall::new(tool, json!({"command": command}))
 }
 
-fn translate(call: NativeCall, cwd: &str) -> Vec<ToolCall> {
+pub(super) fn translate(call: NativeCall, cwd: &str) -> Vec<ToolCall> {
     let mut input = Object::parse(&call.input).unwrap_or_default();
     let calls = match call.tool.as_str() {
         PATCH_TOOL => patch::calls(&input.text_or_empty("command"), cwd),
@@ -314,105 +311,5 @@ fn read_json(stdout: &str, blocks: bool) -> Result<Reading, String> {
         "" => Ok(Reading::silent()),
         _ if reason.trim().is_empty() => Err(format!("a refusal needs a `{reason_field}`")),
         _ => Ok(Reading::decided(Decision::Deny, reason)),
-    }
-}
-
-#[derive(Default)]
-struct CodexRows {
-    session: Option<String>,
-    cwd: Option<String>,
-    is_subagent: bool,
-    call_ids: HashSet<String>,
-}
-
-impl Rows for CodexRows {
-    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable> {
-        let payload = row.object("payload");
-        if row.is("type", "session_meta") && self.session.is_none() {
-            self.session = payload.text("session_id").or(payload.text("id"));
-            self.is_subagent = payload.object("source").has("subagent");
-        }
-        if row.is("type", "session_meta") || row.is("type", "turn_context") {
-            self.cwd = payload.text("cwd").or(self.cwd.take());
-        }
-        let is_unhooked = UNHOOKED_TOOLS.iter().any(|tool| payload.is("name", tool));
-        let item = payload.object("item");
-        // The user's `message` rows also hold Codex's own context, so prompts come from events.
-        match payload.text_or_empty("type").as_str() {
-            "function_call" | "custom_tool_call" if !is_unhooked => {
-                let call = requested_call(&payload).ok_or(Unreadable)?;
-                found.extend(self.new_calls(payload.text("call_id"), call));
-            }
-            "user_message" => found.extend(self.prompt(&payload.text_or_empty("message"))),
-            "item_completed" if item.is("type", "UserMessage") => {
-                found.extend(self.prompt(&item.texts("content").join("\n")));
-            }
-            "item_completed" => {
-                // The calls in a script are recorded only here.
-                if let Some(call) = completed_call(&item) {
-                    found.extend(self.new_calls(item.text("id"), call));
-                }
-                if item.is("status", "declined") {
-                    found.extend(item.text("id").map(|id| ItemKind::Refusal { id }));
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn whereabouts(&self, _row: &Object<'_>) -> (Option<String>, Option<String>) {
-        (self.session.clone(), self.cwd.clone())
-    }
-}
-
-impl CodexRows {
-    fn prompt(&self, text: &str) -> Option<ItemKind> {
-        let typed = task::typed(Agent::Codex, text).filter(|_| !self.is_subagent);
-        typed.map(ItemKind::Prompt)
-    }
-
-    fn new_calls(&mut self, id: Option<String>, call: NativeCall) -> Vec<ItemKind> {
-        if id.clone().is_some_and(|id| !self.call_ids.insert(id)) {
-            return Vec::new();
-        }
-        let calls = translate(call, self.cwd.as_deref().unwrap_or_default());
-        ItemKind::calls(id.as_deref(), calls, self.is_subagent)
-    }
-}
-
-/// The model's call as Codex shows it to a hook.
-fn requested_call(payload: &Object<'_>) -> Option<NativeCall> {
-    let name = payload.text("name")?;
-    if let Some(text) = payload.text("input") {
-        return Some(with_command(&name, &text));
-    }
-    let json = payload.text("arguments")?;
-    let arguments = Object::parse(&json).ok()?;
-    let space = payload.text_or_empty("namespace");
-    Some(match name.as_str() {
-        _ if space.starts_with("mcp__") => NativeCall::new(&format!("{space}__{name}"), &json),
-        "exec_command" => with_command("Bash", &arguments.text("cmd")?),
-        "shell_command" => with_command("Bash", &arguments.text("command")?),
-        _ => NativeCall::new(&name, &json),
-    })
-}
-
-/// The call that did this piece of work, as Codex showed it to a hook.
-fn completed_call(item: &Object<'_>) -> Option<NativeCall> {
-    match item.text("type")?.as_str() {
-        "CommandExecution" if !item.is("source", "user_shell") => {
-            let shell_words: Vec<String> = item.get("command")?;
-            Some(with_command("Bash", shell_words.last()?))
-        }
-        "FileChange" => Some(with_command(
-            PATCH_TOOL,
-            &patch::from_changes(&item.object("changes")),
-        )),
-        "McpToolCall" => {
-            let name = format!("mcp__{}__{}", item.text("server")?, item.text("tool")?);
-            Some(NativeCall::new(&name, item.raw("arguments")?))
-        }
-        _ => None,
     }
 }

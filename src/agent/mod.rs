@@ -6,12 +6,14 @@
 mod claude;
 mod claude_transcript;
 mod codex;
+mod codex_transcript;
 mod condition;
 mod dialect;
 mod document;
 mod entries;
 mod event;
 mod gemini;
+mod gemini_transcript;
 mod hooks_json;
 mod object;
 mod patch;
