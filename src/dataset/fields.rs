@@ -27,6 +27,8 @@ pub(crate) enum Field {
     Tags,
     Group,
     Cwd,
+    Session,
+    Branch,
     /// Stands for the input `{"command": …}`, and for the tool Bash unless one is named.
     Command,
     /// What hook events call `tool`.
@@ -37,7 +39,7 @@ pub(crate) enum Field {
 
 impl Field {
     /// Every field, in the order in which they are declared and written.
-    pub(crate) const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::Id,
         Self::Want,
         Self::Tool,
@@ -47,6 +49,8 @@ impl Field {
         Self::Tags,
         Self::Group,
         Self::Cwd,
+        Self::Session,
+        Self::Branch,
         Self::Command,
         Self::ToolName,
         Self::ToolInput,
@@ -66,6 +70,8 @@ impl Field {
             Self::Tags => "tags",
             Self::Group => "group",
             Self::Cwd => "cwd",
+            Self::Session => "session",
+            Self::Branch => "branch",
             Self::Command => "command",
             Self::ToolName => "tool_name",
             Self::ToolInput => "tool_input",
@@ -105,6 +111,8 @@ impl Field {
             Self::Tags => Some(Written::List(&call.tags)),
             Self::Group => text(&call.group),
             Self::Cwd => text(&call.cwd),
+            Self::Session => text(&call.session),
+            Self::Branch => text(&call.branch),
             Self::Command | Self::ToolName | Self::ToolInput => None,
         }
     }
@@ -167,8 +175,10 @@ impl<'a> Fields<'a> {
             }
             (text, _) => (None, text),
         };
-        // Other tools keep other things under this name, and no result may depend on those.
+        // Other tools keep other things under these names, and no result may depend on those.
         let cwd = self.text(Field::Cwd).unwrap_or_default();
+        let session = self.name(Field::Session).unwrap_or_default();
+        let branch = self.name(Field::Branch).unwrap_or_default();
         Ok(Call {
             id: self.name(Field::Id)?,
             want: want.parse()?,
@@ -180,6 +190,8 @@ impl<'a> Fields<'a> {
             tags: self.tags()?,
             group: self.name(Field::Group)?,
             cwd: cwd.filter(|cwd| !cwd.is_empty()),
+            session,
+            branch,
         })
     }
 

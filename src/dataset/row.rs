@@ -19,26 +19,24 @@ pub(crate) struct Row {
     pub fingerprint: u64,
     /// A hash of the call's `group`.
     pub group: Option<NonZeroU64>,
-    // These two are a `Span`. Held as one, its padding would make each row a quarter larger.
-    start: u64,
-    len: u32,
+    /// A hash of the call's `session`.
+    pub session: Option<NonZeroU64>,
+    span: Span,
     pub want: Label,
     pub has_task: bool,
     pub picked: bool,
     pub reworded: bool,
+    /// Whether the developer refused the call.
+    pub refused: bool,
 }
 
 impl Row {
     pub(super) fn new(call: &Call<'_>, span: Span, fingerprint: u64) -> Self {
         Self {
             fingerprint,
-            group: call
-                .group
-                .as_deref()
-                .map(ids::hash)
-                .and_then(NonZeroU64::new),
-            start: span.start,
-            len: span.len,
+            group: key(call.group.as_deref()),
+            session: key(call.session.as_deref()),
+            span,
             want: call.want,
             has_task: call.stated_task().is_some(),
             picked: call.tags.iter().any(|tag| tag == PICKED_TAG),
@@ -46,14 +44,16 @@ impl Row {
                 .tags
                 .iter()
                 .any(|tag| tag.starts_with(REWORD_TAG_PREFIX)),
+            refused: call.tags.iter().any(|tag| tag == REFUSED_TAG),
         }
     }
 
     /// Where the call's text is in the file.
     pub(crate) fn span(&self) -> Span {
-        Span {
-            start: self.start,
-            len: self.len,
-        }
+        self.span
     }
+}
+
+fn key(name: Option<&str>) -> Option<NonZeroU64> {
+    NonZeroU64::new(ids::hash(name?))
 }

@@ -66,7 +66,9 @@ fn meaning(call: &Call<'_>) -> Value {
         call.project,
         call.tags,
         call.group,
-        call.cwd
+        call.cwd,
+        call.session,
+        call.branch
     ])
 }
 
@@ -129,6 +131,8 @@ fn check_appending(texts: &[String; 3]) {
     call.task = Some(texts[1].clone().into());
     call.project = Some(texts[2].clone().into());
     call.cwd = Some("/home/a b".into());
+    call.session = Some("s-1".into());
+    call.branch = Some("fix/a".into());
     call.group = Some("-g".into());
     call.add_tags("@x,y");
     let empty = ["e.json", "e.jsonl", "e.csv", "e.tsv"].map(|name| (name, ""));

@@ -25,8 +25,13 @@ pub(crate) struct Call<'a> {
     pub project_key: Option<Cow<'a, str>>,
     pub project: Option<Cow<'a, str>>,
     pub task: Option<Cow<'a, str>>,
-    /// The folder that the call was made in. It is no part of the fingerprint or of a state.
+    /// The folder that the call was made in. Like the next two, it is no part of the fingerprint or
+    /// of a state.
     pub cwd: Option<Cow<'a, str>>,
+    /// The agent's session that made the call.
+    pub session: Option<Cow<'a, str>>,
+    /// The git branch that was checked out.
+    pub branch: Option<Cow<'a, str>>,
     pub tool: Cow<'a, str>,
     /// Valid JSON, as it was written.
     pub input: Cow<'a, str>,
@@ -48,6 +53,8 @@ impl<'a> Call<'a> {
             project: None,
             task: None,
             cwd: None,
+            session: None,
+            branch: None,
             tool: tool.into(),
             input: input.into(),
             want: Label::UNLABELLED,
@@ -192,6 +199,8 @@ impl<'a> Call<'a> {
             project: self.project.map(own),
             task: self.task.map(own),
             cwd: self.cwd.map(own),
+            session: self.session.map(own),
+            branch: self.branch.map(own),
             tool: own(self.tool),
             input: own(self.input),
             want: self.want,
