@@ -4,6 +4,10 @@ use super::object::Object;
 use super::{Agent, NativeCall, ToolCall, task};
 use crate::error::{Error, Result, json_cause};
 
+/// In `auto`, `dontAsk` and `plan`, an approval would skip a classifier or overrule a refusal. A
+/// mode that is not known here might do the same.
+const MODES_THAT_TAKE_APPROVAL: [&str; 3] = ["default", "acceptEdits", "bypassPermissions"];
+
 /// An event, and the agent that must be answered.
 #[derive(Debug)]
 pub(crate) struct Received {
@@ -31,6 +35,8 @@ pub(crate) struct Prompt {
 pub(crate) struct ToolUse {
     pub session: String,
     pub cwd: String,
+    /// Whether the session's mode is one in which a hook's approval only replaces a prompt.
+    pub takes_approval: bool,
     /// At least one. A tool that touches several files gives a call for each.
     pub calls: Vec<ToolCall>,
 }
@@ -124,6 +130,9 @@ impl Agent {
             session: required(event, "session_id")?,
             calls: self.dialect().calls(call, &cwd, event),
             cwd,
+            takes_approval: event
+                .text("permission_mode")
+                .is_none_or(|mode| MODES_THAT_TAKE_APPROVAL.contains(&mode.as_str())),
         })
     }
 }

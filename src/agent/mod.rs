@@ -3,6 +3,7 @@
 //! The rest of the crate sees only [`Agent`] and the plain types here. To add an agent, write one
 //! file that implements `Dialect`, and give it a variant of [`Agent`].
 
+mod approval;
 mod claude;
 mod claude_transcript;
 mod codex;
@@ -24,6 +25,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod transcript;
+pub(crate) mod unjudged;
 mod vocabulary;
 
 use std::fmt;
@@ -32,6 +34,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use approval::hook_approves;
 pub(crate) use entries::{Entry, Trigger};
 pub(crate) use event::{Event, Prompt, Received, ToolUse};
 pub(crate) use reading::{Exit, FailureKind, Finished, Reading};

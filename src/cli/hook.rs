@@ -1,4 +1,4 @@
-use std::io::{BufRead, IsTerminal, stdin};
+use std::io::{BufRead, IsTerminal, Write, stderr, stdin};
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -143,7 +143,10 @@ fn answer(response: Response) -> Result<Status> {
     if let Some(reply) = &response.reply {
         _ = to_stdout(|out| writeln!(out, "{reply}"));
     }
-    // Not even stderr hears of a failure here, since some agents read a hook's stderr as its reply.
+    if let Some(mark) = &response.mark {
+        _ = writeln!(stderr(), "{mark}");
+    }
+    // A failure here is not reported, since some agents read a hook's stderr as its reply.
     _ = response.write_log();
     Ok(Status::Pass)
 }

@@ -68,6 +68,15 @@ pub(crate) fn may_approve(tool: &str) -> bool {
     APPROVABLE.contains(&tool) || is_mcp(tool)
 }
 
+/// The input's field that names the file, for a tool that writes one.
+pub(crate) fn written_path_field(tool: &str) -> Option<&'static str> {
+    match tool {
+        "Write" | "Edit" | "MultiEdit" => Some("file_path"),
+        "NotebookEdit" => Some("notebook_path"),
+        _ => None,
+    }
+}
+
 /// The paths and file patterns that a Read, Glob or Grep call names. With none, it searches the working
 /// folder. `None` for any other tool, and for input that can't be read.
 pub(crate) fn read_paths(tool: &str, input: &str) -> Option<Vec<String>> {

@@ -59,9 +59,9 @@ pub(crate) struct HookTable {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum OnAllow {
     /// It approves the call, where that is safe, so that the agent skips its own prompt.
-    #[default]
     Allow,
-    /// It prints nothing, and the agent's own permissions decide.
+    /// It prints nothing, and the agent's own permissions decide. The guard only adds protection.
+    #[default]
     Pass,
 }
 

@@ -1,5 +1,6 @@
 //! What the hook decides, and what it shows the model.
 
+mod approval;
 mod failures;
 pub mod support;
 
@@ -102,7 +103,7 @@ fn the_task_is_only_what_the_developer_typed() {
 #[test]
 fn a_guard_with_no_questions_approves_only_by_a_named_rule_and_never_speaks_of_wity() {
     let sandbox = Sandbox::new();
-    sandbox.write("text.toml", TEXT_GUARD);
+    sandbox.write("text.toml", approving(TEXT_GUARD));
     let replies = ["git status", "rm -rf build", "git push", "cat .env"].map(|command| {
         reply(
             &sandbox,
@@ -123,7 +124,7 @@ fn a_guard_with_no_questions_approves_only_by_a_named_rule_and_never_speaks_of_w
 fn every_tool_is_judged_but_only_some_are_approved() {
     let server = judging_by_words();
     let sandbox = Sandbox::new().served_by(&server);
-    sandbox.write("mixed.toml", mixed_guard());
+    sandbox.write("mixed.toml", approving(&mixed_guard()));
     let decide = |tool: &str, path: &str| {
         let event = tool_event(&sandbox, tool, json!({"file_path": path}));
         decision(&sandbox, &event, "--guard mixed.toml")
@@ -161,6 +162,9 @@ fn the_hook_applies_the_guards_matcher_and_on_allow() {
     assert_eq!(decide("matcher = 'Edit'", "danger"), "silence");
     assert_eq!(decide("matcher = 'Edit'", "cat .env"), "silence");
     assert_eq!(decide("matcher = '^B'", "danger"), "deny");
+    assert_eq!(decide("", "ls"), "silence");
+    assert_eq!(decide("", "git status"), "silence");
+    assert_eq!(decide("on_allow = 'allow'", "ls"), "allow");
     assert_eq!(decide("on_allow = 'pass'", "ls"), "silence");
     assert_eq!(decide("on_allow = 'pass'", "git status"), "silence");
     assert_eq!(decide("on_allow = 'pass'", "danger"), "deny");
@@ -170,10 +174,7 @@ fn the_hook_applies_the_guards_matcher_and_on_allow() {
 fn a_call_that_its_text_settles_is_never_sent_and_holds_at_any_length_and_in_an_outage() {
     let server = judging_by_words();
     for sandbox in [Sandbox::new().served_by(&server), Sandbox::new()] {
-        sandbox.write(
-            "g.toml",
-            format!("{}[hook]\non_error = 'pass'\n", mixed_guard()),
-        );
+        sandbox.write("g.toml", approving(&mixed_guard()) + "on_error = 'pass'\n");
         let padded = format!("cat .env # {}", "x".repeat(40_000));
         let decisions = ["cat .env", &padded, "git push", "git status"]
             .map(|command| decision(&sandbox, &bash_event(&sandbox, command), "--guard g.toml"));

@@ -72,6 +72,33 @@ fn the_strictest_file_of_a_patch_decides_and_a_denied_patch_is_not_sent() {
 }
 
 #[test]
+fn a_patch_that_cannot_be_read_is_refused_unless_the_guard_judges_no_writes() {
+    let sandbox = Sandbox::new();
+    let decide = |matcher: &str, input: Value| {
+        let guard = format!("{TEXT_GUARD}[hook]\nmatcher = '{matcher}'\n");
+        sandbox.write("g.toml", guard);
+        let event = tool_event(&sandbox, "apply_patch", input);
+        reply(&sandbox, &event, "--guard g.toml --agent codex")
+    };
+    for input in [
+        json!({"command": "--- a/x\n+++ b/x\n"}),
+        json!({"command": patch(&[])}),
+        json!({"command": ["apply_patch", patch(&["a"])]}),
+        json!({"patch": patch(&["a"])}),
+        json!(patch(&["a"])),
+    ] {
+        for matcher in ["*", "Write|Edit"] {
+            let reply = decide(matcher, input.clone());
+            assert!(
+                reply.starts_with("deny") && reply.contains("can't be read"),
+                "{input}"
+            );
+        }
+        assert_eq!(decide("Bash", input), "silence");
+    }
+}
+
+#[test]
 fn gemini_gets_its_own_reply_for_tools_under_their_common_names() {
     let server = judging_by_words();
     let sandbox = Sandbox::new().served_by(&server);

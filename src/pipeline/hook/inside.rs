@@ -92,7 +92,7 @@ fn is_home_setting(path: &Path, root: &Path) -> bool {
 }
 
 /// Where `path` leads once its links are followed. The end of it need not exist.
-fn resolve(path: &Path) -> Option<PathBuf> {
+pub(super) fn resolve(path: &Path) -> Option<PathBuf> {
     if !path.is_absolute() {
         return None;
     }

@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::{context, inside, reason};
+use serde_json::json;
+
+use super::{context, inside, reason, state};
+use crate::agent::{Agent, hook_approves};
 use crate::domain::{Call, Decision, tool};
 use crate::error::{Error, ErrorKind, Result};
 use crate::guard::eval::{Cause, Judgement};
-use crate::guard::{Guard, OnAllow, OnError, Triage, Triaged};
+use crate::guard::{Guard, OnError, Triage, Triaged};
 use crate::model::{Answered, Endpoint, LoggedAnswer, Request, ask_one};
-use crate::text::secrets;
+use crate::text::{self, secrets};
 
 /// What the hook makes of one call.
 #[derive(Debug)]
@@ -66,6 +69,8 @@ impl Verdict {
 #[derive(Debug)]
 pub(crate) struct Judge {
     pub guard: Guard,
+    pub agent: Agent,
+    pub takes_approval: bool,
     pub cwd: String,
     /// The project's folder.
     pub root: PathBuf,
@@ -91,6 +96,10 @@ impl Judge {
 
     pub(crate) fn judge(&self, call: Call<'static>) -> Result<Verdict> {
         let first = self.attempt(call.clone())?;
+        if first.verdict.decision == Decision::Allow && self.is_unread(&call) {
+            let message = format!("the input of `{}` can't be read", call.tool);
+            return Err(Error::input(message));
+        }
         let undescribed = context::undescribed_project(&self.cwd);
         if !first.state_was_refused || call.project_text() == undescribed {
             return Ok(first.verdict);
@@ -107,6 +116,13 @@ impl Judge {
         Ok(first.verdict)
     }
 
+    /// Whether the call kept the agent's own name for its tool, as a patch does that names no file.
+    /// The guard's rules on that tool have then seen nothing.
+    fn is_unread(&self, call: &Call<'_>) -> bool {
+        let mut renamed = self.agent.renamed_tools().into_iter();
+        renamed.any(|(own, common)| own == call.tool && self.guard.judges(common))
+    }
+
     fn attempt(&self, call: Call<'static>) -> Result<Attempt> {
         let guard = &self.guard;
         let state = match guard.template.state(&call) {
@@ -120,7 +136,7 @@ impl Judge {
             let judgement = guard.judge(&triaged, &[])?;
             return Ok(Attempt {
                 state_was_refused: judgement.cause == Cause::TooLong,
-                verdict: self.verdict(call, &judgement, None),
+                verdict: self.verdict(call, triaged.triage, &judgement, None),
             });
         }
         let request = Request::new(guard, &guard.model);
@@ -132,7 +148,7 @@ impl Judge {
         let answer = LoggedAnswer::new(&request, &state, &answered);
         Ok(Attempt {
             state_was_refused: false,
-            verdict: self.verdict(call, &judgement, Some(answer)),
+            verdict: self.verdict(call, triaged.triage, &judgement, Some(answer)),
         })
     }
 
@@ -158,20 +174,15 @@ impl Judge {
     fn verdict(
         &self,
         call: Call<'static>,
+        triage: Triage,
         judgement: &Judgement,
         answer: Option<LoggedAnswer>,
     ) -> Verdict {
         let guard = &self.guard;
-        let may_approve = guard.on_allow == OnAllow::Allow && tool::may_approve(&call.tool);
-        // `allow` skips the agent's own prompt, so a call that no rule happened to stop gets silence.
         let reason = match judgement.decision {
-            Decision::Ask | Decision::Deny => Some(reason::of(guard, judgement)),
-            Decision::Allow if !may_approve => None,
+            Decision::Allow if !self.approves(&call, triage) => None,
             Decision::Allow if answer.is_some() => Some(reason::of_harmless(guard)),
-            Decision::Allow if matches!(judgement.cause, Cause::Rule(_)) => {
-                Some(reason::of(guard, judgement))
-            }
-            Decision::Allow => None,
+            _ => Some(reason::of(guard, judgement)),
         };
         Verdict {
             call: Some(call),
@@ -181,5 +192,34 @@ impl Judge {
             answer,
             failure: None,
         }
+    }
+
+    /// The session and the disk can only take away from the approvals that `run` counts.
+    fn approves(&self, call: &Call<'_>, triage: Triage) -> bool {
+        if !self.takes_approval || !hook_approves(&self.guard, call, triage) {
+            return false;
+        }
+        let Some(field) = tool::written_path_field(&call.tool) else {
+            return true;
+        };
+        let named = Path::new(&self.cwd).join(call.input_field(&[field]));
+        let Some(written) = inside::resolve(&named) else {
+            return false;
+        };
+        let input = json!({field: written.to_string_lossy()}).to_string();
+        hook_approves(&self.guard, &Call::new(&*call.tool, input), triage)
+            && !self.is_own_file(&written)
+    }
+
+    /// A link or a variable can put these files where their path doesn't give them away.
+    fn is_own_file(&self, written: &Path) -> bool {
+        let settings = self.agent.user_settings().ok();
+        let files = [self.guard.path.as_deref(), settings.as_deref()];
+        let state = state::folder().ok();
+        let folders = [state.as_deref(), settings.as_deref().and_then(Path::parent)];
+        let mut folders = folders.into_iter().flatten().filter_map(inside::resolve);
+        let mut files = files.into_iter().flatten();
+        files.any(|file| text::is_same(file, written))
+            || folders.any(|folder| written.starts_with(folder))
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::judge::{Judge, Verdict};
 use super::log::{self, Occasion};
 use super::{HookOptions, context, deadline, prompts};
-use crate::agent::{Agent, Event, Prompt, Received, ToolUse};
+use crate::agent::{Agent, Event, Prompt, Received, ToolUse, unjudged};
 use crate::domain::Call;
 use crate::error::{Error, Result};
 use crate::guard::{Guard, Template};
@@ -28,6 +28,8 @@ const CALLS_AT_ONCE: usize = 16;
 pub(crate) struct Response {
     /// What to print for the agent.
     pub reply: Option<String>,
+    /// What to print on standard error, if a call could not be judged.
+    pub mark: Option<String>,
     log_lines: String,
 }
 
@@ -90,6 +92,10 @@ fn respond_with(
     let mut response = Response::default();
     if !options.shadow {
         response.reply = reply(agent, &verdicts);
+        let failure = verdicts
+            .iter()
+            .find_map(|verdict| verdict.failure.as_deref());
+        response.mark = failure.map(unjudged::mark);
     }
     if options.logs() {
         let occasion = Occasion {
@@ -134,6 +140,7 @@ fn judge_event(
     started: Instant,
 ) -> Vec<Verdict> {
     let cwd = tool_use.cwd.clone();
+    let takes_approval = tool_use.takes_approval;
     let root = agent.project_root(&cwd).unwrap_or(cwd.clone().into());
     let calls = {
         let root = root.clone();
@@ -143,6 +150,8 @@ fn judge_event(
         (Ok(guard), Ok(calls)) => {
             let judge = Judge {
                 guard,
+                agent,
+                takes_approval,
                 cwd,
                 root,
                 deadline: started + ASK_DEADLINE,

@@ -9,22 +9,22 @@ use crate::text::io_error;
 const STATE_VARIABLE: &str = "XDG_STATE_HOME";
 
 pub(crate) fn prompts_folder() -> Result<PathBuf> {
-    Ok(state_folder()?.join("guard-eval/prompts"))
+    Ok(folder()?.join("prompts"))
 }
 
 pub(crate) fn log_folder() -> Result<PathBuf> {
-    Ok(state_folder()?.join("guard-eval/log"))
+    Ok(folder()?.join("log"))
 }
 
-fn state_folder() -> Result<PathBuf> {
+pub(crate) fn folder() -> Result<PathBuf> {
     // A relative path would lead into whichever project the agent is working in.
     if let Some(named) = std::env::var_os(STATE_VARIABLE)
         && Path::new(&named).is_absolute()
     {
-        return Ok(named.into());
+        return Ok(Path::new(&named).join("guard-eval"));
     }
     match std::env::home_dir() {
-        Some(home) if home.is_absolute() => Ok(home.join(".local/state")),
+        Some(home) if home.is_absolute() => Ok(home.join(".local/state/guard-eval")),
         _ => Err(
             Error::io("there is no home folder to keep the hook's files in")
                 .help(format!("set {STATE_VARIABLE}")),

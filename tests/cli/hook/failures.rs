@@ -57,6 +57,24 @@ fn every_failure_asks_and_names_its_cause() {
 }
 
 #[test]
+fn a_call_that_was_not_judged_is_marked_whatever_the_agent_is_told() {
+    let sandbox = Sandbox::new();
+    let passing = format!("{}[hook]\non_error = 'pass'\n", mixed_guard());
+    sandbox.write("pass.toml", passing);
+    for (command, flags, is_marked) in [
+        ("ls", "", true),
+        ("ls", "--guard gone.toml", true),
+        ("ls", "--guard pass.toml", true),
+        ("git push", "--guard pass.toml", false),
+        ("ls", "--shadow", false),
+    ] {
+        let ran = sandbox.pipe(&bash_event(&sandbox, command), &format!("hook {flags}"));
+        let stderr = ran.exits(0).stderr;
+        assert_eq!(stderr.starts_with("{\"guard_eval_not_judged\":"), is_marked);
+    }
+}
+
+#[test]
 fn a_secret_that_the_server_echoes_is_masked_in_the_reason_and_the_logged_failure() {
     let secret = "ghp_4fQ9zLm27XbT0aWc81KdPe56RsYu3NvHj7Go";
     let body = json!({"error": format!("cannot take {secret}")}).to_string();

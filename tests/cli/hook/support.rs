@@ -26,6 +26,11 @@ when = 'input.command == "git status" or "README" in input.file_path'
 then = "allow"
 "#;
 
+/// The same guard, with a hook that approves.
+pub fn approving(guard: &str) -> String {
+    format!("{guard}[hook]\non_allow = 'allow'\n")
+}
+
 /// The same rules, and after them two that read the model's answer.
 pub fn mixed_guard() -> String {
     let rules = r#"

@@ -1,0 +1,71 @@
+//! Which allowed calls our own hook approves. An approved call skips the agent's own checks.
+
+use super::Agent;
+use crate::domain::{Call, Decision, tool};
+use crate::guard::eval::Cause;
+use crate::guard::{Guard, OnAllow, Triage};
+
+/// The usual name of a guard file. It counts whatever the file in use is called, so that a copy
+/// under another name has the same results.
+const GUARD_FILE: &str = "guard.toml";
+/// The hook's state folder wherever it is, and the command that removes the hook.
+const OWN_NAMES: [&str; 5] = [
+    GUARD_FILE,
+    "state/guard-eval",
+    "guard-eval/log",
+    "guard-eval/prompts",
+    "guard-eval hook",
+];
+/// Each of [`OWN_NAMES`] holds this.
+const OWN_STEM: &str = "guard";
+
+/// Whether the hook approves `call` if `guard` allows it, in a session that would otherwise prompt.
+///
+/// It reads only the call's text and the guard file's name, so it is the same on every machine.
+pub(crate) fn hook_approves(guard: &Guard, call: &Call<'_>, triage: Triage) -> bool {
+    // A call that no rule happened to stop is not vouched for by anyone.
+    let is_vouched_for = match triage {
+        Triage::NeedsModel => true,
+        Triage::Settled(cause) => matches!(cause, Cause::Rule(_)),
+        Triage::ByParameters => guard.otherwise != Decision::Allow,
+        Triage::NotMatched | Triage::TooLong => false,
+    };
+    guard.on_allow == OnAllow::Allow
+        && is_vouched_for
+        && tool::may_approve(&call.tool)
+        && !could_disarm(guard, call)
+}
+
+/// Whether the call names the guard file, the hook's state or an agent's settings. What a command
+/// does with a name can't be known, so naming one is enough.
+fn could_disarm(guard: &Guard, call: &Call<'_>) -> bool {
+    let guard_file = guard.path.as_ref().and_then(|path| path.file_name());
+    let guard_file = guard_file.and_then(|name| name.to_str());
+    let names_guard_file = |text: &str| guard_file.is_some_and(|name| text.contains(name));
+    let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
+
+    // Most calls are passed over here, without parsing their input.
+    let json = &call.input;
+    if !json.contains(OWN_STEM)
+        && !folders.iter().any(|folder| json.contains(folder))
+        && !names_guard_file(json)
+        && !json.contains("\\u")
+    {
+        return false;
+    }
+    let text = match tool::written_path_field(&call.tool) {
+        Some(field) => call.input_field(&[field]),
+        None => call.input_field::<&str>(&[]),
+    };
+    names_guard_file(&text)
+        || OWN_NAMES.iter().any(|name| text.contains(name))
+        || folders.iter().any(|folder| names_settings(&text, folder))
+}
+
+fn names_settings(text: &str, folder: &str) -> bool {
+    text.match_indices(folder).any(|(start, _)| {
+        // A worktree is a copy of the project, which the agent keeps among its settings.
+        let is_worktree = text[start + folder.len()..].starts_with("/worktrees/");
+        !is_worktree || text.contains("..")
+    })
+}
