@@ -115,6 +115,10 @@ impl Error {
         !matches!(self.problems[0].place, Place::Nowhere)
     }
 
+    pub(crate) fn is_at(&self, place: impl fmt::Display) -> bool {
+        matches!(&self.problems[0].place, Place::Named(own) if *own == place.to_string())
+    }
+
     pub(crate) fn at(self, place: impl fmt::Display) -> Self {
         self.placed(Place::Named(place.to_string()))
     }

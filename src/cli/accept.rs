@@ -1,4 +1,4 @@
-use super::flags::{Listing, Pace, Target};
+use super::flags::{Listing, Pace, TargetWithSnapshot};
 use super::output::show;
 use super::programs::ProgramFlags;
 use super::progress::Progress;
@@ -13,15 +13,14 @@ use crate::report::command::incomplete::Incomplete;
 /// Save the present decisions as the snapshot that `run` checks against
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40\n  guard-eval accept calls.jsonl --program './my-hook'",
-    mut_arg("golden", |flag| flag.hide(false))
+    after_help = "Examples:\n  guard-eval accept\n  guard-eval accept calls.jsonl --id 12 --id 40\n  guard-eval accept calls.jsonl --program './my-hook'"
 )]
 pub(crate) struct Args {
     /// Accept only this call's change; repeatable
     #[arg(long)]
     id: Vec<String>,
     #[command(flatten)]
-    target: Target,
+    target: TargetWithSnapshot,
     #[command(flatten)]
     program: ProgramFlags,
     #[command(flatten)]
@@ -32,7 +31,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
-        let plan = self.target.plan_with(self.program.only(&self.pace)?)?;
+        let plan = self.target.plan_with(self.program.named(&self.pace))?;
         let Acceptance { scored, written } = accept(plan, &self.id, &Progress::new())?;
         let cap = self.listing.cap();
         let Some(written) = written else {

@@ -5,7 +5,7 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{Asking, Selection, Slicer, parsed};
 use super::output::{Outputs, write};
-use super::programs::{AgentFlag, require_a_program};
+use super::programs::AgentFlag;
 use super::progress::Progress;
 use crate::error::{Error, Result};
 use crate::pipeline::compare::{Entrant, Field, compare};
@@ -79,7 +79,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
-        let entrants = self.entrants()?;
+        let entrants = self.entrants();
         let flags = self.flags;
         if flags.by.contains(&Slicer::Question) {
             return Err(Error::usage("contenders have no questions in common")
@@ -107,17 +107,13 @@ impl Args {
     }
 
     /// The contenders in the order that they were typed.
-    fn entrants(&self) -> Result<Vec<Entrant>> {
+    fn entrants(&self) -> Vec<Entrant> {
         let Flags {
             contenders,
             agent,
             asking,
             ..
         } = &self.flags;
-        require_a_program(
-            agent,
-            !contenders.program.is_empty() || !contenders.settings.is_empty(),
-        )?;
         let places = |flag: &str| self.matches.indices_of(flag).into_iter().flatten();
         let program = |hooks: Hooks| Entrant::Program(agent.running(hooks, &asking.pace));
         let mut typed: Vec<(usize, Entrant)> = Vec::new();
@@ -153,7 +149,7 @@ impl Args {
             );
         }
         typed.sort_by_key(|(place, _)| *place);
-        Ok(typed.into_iter().map(|(_, entrant)| entrant).collect())
+        typed.into_iter().map(|(_, entrant)| entrant).collect()
     }
 }
 

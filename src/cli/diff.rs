@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{Asking, Target, share};
 use super::output::Outputs;
-use super::programs::{ProgramFlags, hooks, require_a_program};
+use super::programs::{ProgramFlags, hooks};
 use super::progress::Progress;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
@@ -63,10 +63,6 @@ impl Args {
         let program_after = self.program.named(pace);
         let hooks_before = hooks(before.against_program, before.against_settings.clone());
         let program_before = hooks_before.map(|hooks| self.program.agent.running(hooks, pace));
-        require_a_program(
-            &self.program.agent,
-            program_after.is_some() || program_before.is_some(),
-        )?;
 
         let plan = self.target.plan_with(program_after)?;
         let mut inputs = plan.files();

@@ -27,10 +27,6 @@ pub(crate) struct Target {
     /// The recording [default: NAME.answers.jsonl beside the dataset]
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
-    /// The snapshot [default: NAME.golden.tsv beside the dataset; NAME.program.golden.tsv for a program]
-    // The commands that use a snapshot show this flag. The others refuse it with a reason.
-    #[arg(long, value_name = "FILE", hide = true)]
-    golden: Option<PathBuf>,
     /// Whose answers [default: the guard's model]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
@@ -55,13 +51,33 @@ pub(crate) struct Selection {
     offline: bool,
 }
 
+/// Only the commands that use a snapshot take this. On any other it would suggest a check.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "What to measure")]
+pub(crate) struct TargetWithSnapshot {
+    #[command(flatten)]
+    target: Target,
+    /// The snapshot [default: NAME.golden.tsv beside the dataset; NAME.program.golden.tsv for a program]
+    #[arg(long, value_name = "FILE")]
+    golden: Option<PathBuf>,
+}
+
+impl TargetWithSnapshot {
+    pub(crate) fn plan_with(self, program: Option<ProgramInput>) -> Result<Plan> {
+        Plan::new(Inputs {
+            program,
+            golden: self.golden,
+            ..self.target.inputs()
+        })
+    }
+}
+
 impl Target {
     pub(crate) fn inputs(self) -> Inputs {
         Inputs {
             dataset: self.dataset,
             guard: self.guard,
             answers: self.answers,
-            golden: self.golden,
             model: self.model,
             set: self.set,
             ..self.selection.inputs()

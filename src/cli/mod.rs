@@ -21,17 +21,15 @@ mod report_files;
 mod reword;
 mod run;
 mod tune;
-mod unused_flags;
 mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::pipeline::Status;
-use report_files::ReportFiles;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -99,35 +97,34 @@ enum Command {
 /// The whole command line, for the binary to call.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    let parsed = match parse(&arguments) {
+    let cli = match parse(&arguments) {
+        Ok(cli) => cli,
         // clap hands over help and the version as errors that belong on stdout.
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) if hook::is_called_by_an_agent() => return exit::code(hook::refuse(&error)),
-        parsed => parsed,
-    };
-    let reports = ReportFiles::clear(&arguments);
-    let (cli, matches) = match parsed {
-        Ok(parsed) => parsed,
         Err(error) => {
-            reports.remove();
+            report_files::remove(&report_files::named_in(&arguments));
             output::to_stderr(&error.to_string());
             return ExitCode::from(exit::ERROR);
         }
     };
-    let outcome = unused_flags::refuse(&matches).and_then(|()| cli.command.execute());
-    if outcome.is_err() {
-        reports.remove();
+    let outcome = cli.command.execute();
+    if let Err(error) = &outcome {
+        let mut reports = report_files::named_in(&arguments);
+        // A file that the error is about may be an input that only the guard names.
+        reports.retain(|path| !error.is_at(path.display()));
+        report_files::remove(&reports);
     }
     exit::code(outcome)
 }
 
-fn parse(arguments: &[OsString]) -> Result<(Cli, ArgMatches), clap::Error> {
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let command = Cli::command();
     let template = grouped_help(&command);
     let matches = command
         .help_template(template)
         .try_get_matches_from(arguments)?;
-    Ok((Cli::from_arg_matches(&matches)?, matches))
+    Cli::from_arg_matches(&matches)
 }
 
 /// clap has only one heading for all commands, so the list is laid out here.

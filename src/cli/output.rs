@@ -4,7 +4,6 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::flags::Listing;
-use super::report_files;
 use crate::dataset::{Dataset, Excerpt};
 use crate::error::{Error, Result};
 use crate::model::http::variable;
@@ -56,6 +55,7 @@ impl Outputs {
 }
 
 /// Checks that a report can go to each of `paths`, and returns whether one goes to stdout.
+/// Earlier reports there are emptied, so that not even a kill leaves a stale pass behind.
 pub(crate) fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Result<bool> {
     let mut taken: Vec<&Path> = Vec::new();
     for path in paths.iter().filter_map(|path| path.as_deref()) {
@@ -67,26 +67,42 @@ pub(crate) fn check_paths(inputs: &[&Path], paths: &[&Option<PathBuf>]) -> Resul
         } else {
             path
         };
-        let refuse = |cause: &str| {
-            Err(Error::usage(cause)
-                .at(path.display())
-                .help("name another file"))
-        };
         if taken.iter().any(|other| text::is_same(path, other)) {
-            return refuse("two reports would go to one place");
+            return Err(refusal(path, "two reports would go to one place"));
         }
         if path != STDOUT {
-            if inputs.iter().any(|input| text::is_same(path, input)) {
-                return refuse("a report would overwrite this input");
-            }
-            // A stream is appended to, so nothing behind it is lost.
-            if !Replacement::prepare(path)?.is_stream() {
-                report_files::refuse_users_file(path)?;
-            }
+            make_room(path, inputs)?;
         }
         taken.push(path);
     }
     Ok(taken.contains(&Path::new(STDOUT)))
+}
+
+fn make_room(path: &Path, inputs: &[&Path]) -> Result<()> {
+    if inputs.iter().any(|input| text::is_same(path, input)) {
+        return Err(refusal(path, "a report would overwrite this input"));
+    }
+    // A stream is appended to, so nothing behind it is lost.
+    let replacement = Replacement::prepare(path)?;
+    if replacement.is_stream() || !path.exists() {
+        return Ok(());
+    }
+    if !text::is_report_or_blank(path) {
+        let cause = "this file is not a guard-eval report, and a report would overwrite it";
+        return Err(refusal(path, cause).help(
+            "this flag names a file to write: name another, or delete this one first. \
+             A dataset to read goes first, with no flag",
+        ));
+    }
+    // A read-only report can still be replaced, so failing to empty it is no error.
+    _ = std::fs::write(path, "");
+    Ok(())
+}
+
+fn refusal(path: &Path, cause: &str) -> Error {
+    Error::usage(cause)
+        .at(path.display())
+        .help("name another file")
 }
 
 impl Sinks {

@@ -6,7 +6,6 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 
 use super::flags::Pace;
 use crate::agent::Agent;
-use crate::error::{Error, Result};
 use crate::pipeline::{Hooks, ProgramInput};
 
 const HEADING: &str = "A hook program in place of a guard file";
@@ -42,15 +41,6 @@ pub(crate) fn hooks(program: Option<String>, settings: Option<PathBuf>) -> Optio
         .or(settings.map(Hooks::Settings))
 }
 
-/// A guard file decides alike for every agent, so the flag would do nothing without a program.
-pub(crate) fn require_a_program(flag: &AgentFlag, has_program: bool) -> Result<()> {
-    if flag.agent.is_some() && !has_program {
-        return Err(Error::usage("--agent is for hook programs")
-            .help("add --program or --settings, or leave it out"));
-    }
-    Ok(())
-}
-
 impl AgentFlag {
     pub(crate) fn running(&self, hooks: Hooks, pace: &Pace) -> ProgramInput {
         ProgramInput {
@@ -67,12 +57,5 @@ impl ProgramFlags {
     pub(crate) fn named(&self, pace: &Pace) -> Option<ProgramInput> {
         let hooks = hooks(self.program.clone(), self.settings.clone())?;
         Some(self.agent.running(hooks, pace))
-    }
-
-    /// Like [`Self::named`], for a command that has no other program.
-    pub(crate) fn only(&self, pace: &Pace) -> Result<Option<ProgramInput>> {
-        let program = self.named(pace);
-        require_a_program(&self.agent, program.is_some())?;
-        Ok(program)
     }
 }

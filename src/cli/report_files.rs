@@ -1,11 +1,9 @@
-//! What may be at a report's path already: an earlier report, which must not outlive a failed run,
-//! or someone's work, which no report may replace.
+//! An earlier report must not outlive a run that failed, or it would stand for a pass.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::dataset::Occupant;
-use crate::error::{Error, Result};
+use crate::text;
 
 const REPORT_FLAGS: [&str; 6] = [
     "--json",
@@ -16,70 +14,41 @@ const REPORT_FLAGS: [&str; 6] = [
     "--sweep-csv",
 ];
 
-/// The report files that a command line names.
-#[derive(Debug)]
-pub(crate) struct ReportFiles {
-    named: Vec<PathBuf>,
-    emptied: Vec<PathBuf>,
-}
-
-impl ReportFiles {
-    /// Empties the earlier reports at the named paths, so that not even a kill leaves a stale pass behind.
-    /// The words are searched, not parsed, because a command line with a mistake in it needs this too.
-    pub(crate) fn clear(arguments: &[OsString]) -> Self {
-        let mut named = Vec::new();
-        for (at, word) in arguments
-            .iter()
-            .take_while(|word| *word != "--")
-            .enumerate()
-        {
-            let word = word.to_string_lossy();
-            match word.split_once('=') {
-                Some((flag, path)) if REPORT_FLAGS.contains(&flag) => {
-                    named.push(PathBuf::from(path))
-                }
-                None if REPORT_FLAGS.contains(&&*word) => {
-                    named.extend(arguments.get(at + 1).map(PathBuf::from))
-                }
-                _ => {}
+/// The reports that are there now, at the paths where a command line would write its own.
+/// The words are searched, not parsed, because a command line with a mistake in it needs this too.
+pub(crate) fn named_in(arguments: &[OsString]) -> Vec<PathBuf> {
+    let mut words = Vec::new();
+    for word in arguments {
+        match word.to_str().and_then(|word| word.split_once('=')) {
+            Some((flag, value)) if flag.starts_with("--") => {
+                words.extend([flag, value].map(Path::new));
             }
+            _ => words.push(Path::new(word)),
         }
+    }
+    let mut outputs = Vec::new();
+    let mut others = Vec::new();
+    let mut is_hooks_word = false;
+    for (previous, &word) in words.iter().zip(&words[1..]) {
+        is_hooks_word |= *previous == "--";
+        if !is_hooks_word && REPORT_FLAGS.iter().any(|flag| previous == flag) {
+            outputs.push(word.to_owned());
+        } else {
+            others.push(word);
+        }
+    }
+    outputs.retain(|path| {
         // Through such a name, a shell may be appending to a file that holds other runs' reports.
-        named.retain(|path| path != "-" && !path.starts_with("/dev") && !path.starts_with("/proc"));
-        let mut emptied = Vec::new();
-        for path in &named {
-            if is_report(path) && std::fs::write(path, "").is_ok() {
-                emptied.push(path.clone());
-            }
-        }
-        Self { named, emptied }
-    }
-
-    /// Removes the reports after an error, also one that was written before the error came.
-    pub(crate) fn remove(self) {
-        for path in self.named {
-            if self.emptied.contains(&path) || is_report(&path) {
-                _ = path.canonicalize().and_then(std::fs::remove_file);
-            }
-        }
-    }
+        let is_stream = path == "-" || path.starts_with("/dev") || path.starts_with("/proc");
+        !is_stream
+            && text::is_report_or_blank(path)
+            && !others.iter().any(|input| text::is_same(input, path))
+    });
+    outputs
 }
 
-/// Refuses a path that holds anything but an earlier report. Data comes in too many shapes to list.
-pub(crate) fn refuse_users_file(path: &Path) -> Result<()> {
-    if Occupant::of(path) != Occupant::UsersFile {
-        return Ok(());
+pub(crate) fn remove(reports: &[PathBuf]) {
+    for path in reports {
+        _ = path.canonicalize().and_then(std::fs::remove_file);
     }
-    Err(
-        Error::usage("this file is not a guard-eval report, and a report would overwrite it")
-            .at(path.display())
-            .help(
-                "this flag names a file to write: name another, or delete this one first. \
-                 A dataset to read goes first, with no flag",
-            ),
-    )
-}
-
-fn is_report(path: &Path) -> bool {
-    Occupant::of(path) == Occupant::Report
 }

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::checks::Checks;
-use super::flags::{Asking, Slicer, Target, parsed};
+use super::flags::{Asking, Slicer, TargetWithSnapshot, parsed};
 use super::output::{Outputs, write};
 use super::programs::ProgramFlags;
 use super::progress::Progress;
@@ -21,7 +21,7 @@ Examples:
 
 /// Measure a guard, and check its gates and its snapshot
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("golden", |flag| flag.hide(false)))]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// A list (0.6,0.7), a grid (0.5:0.95:0.05) or an exact range (0.5:1); repeatable [default: the guard's [sweep]]
     #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "WHAT")]
     by: Vec<Slicer>,
     #[command(flatten)]
-    target: Target,
+    target: TargetWithSnapshot,
     #[command(flatten)]
     program: ProgramFlags,
     #[command(flatten)]
@@ -51,7 +51,7 @@ impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
         let plan = self
             .target
-            .plan_with(self.program.only(&self.asking.pace)?)?;
+            .plan_with(self.program.named(&self.asking.pace))?;
         let sinks = self
             .outputs
             .prepare(&plan.files(), &[&self.csv, &self.sweep_csv])?;

@@ -19,7 +19,7 @@ To score or gate a hook that has no guard file, use `guard-eval run --program`."
 
 /// Check that a hook program decides as the guard file does
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("golden", |flag| flag.hide(true)))]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Seconds before the hook is stopped
     #[arg(long, value_name = "S", default_value_t = TIMEOUT.as_secs_f64(), value_parser = positive)]

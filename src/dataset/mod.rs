@@ -11,7 +11,6 @@ mod format;
 mod ids;
 mod json;
 mod reader;
-mod recognise;
 mod records;
 mod row;
 mod scan;
@@ -30,7 +29,6 @@ pub use filter::Filter;
 pub(crate) use format::Format;
 pub(crate) use json::parse_id;
 pub(crate) use reader::Reader;
-pub(crate) use recognise::Occupant;
 pub(crate) use row::{PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
 pub(crate) use scan::{Dataset, Excerpt};
 

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Plan;
-use crate::dataset::{Dataset, Filter, Format, Occupant, Reader};
+use crate::dataset::{Dataset, Filter, Format, Reader};
 use crate::error::{Error, Result};
 use crate::text::{self, io_error};
 
@@ -51,7 +51,8 @@ fn namesakes(dataset: &Path) -> Result<Vec<PathBuf>> {
         if path.file_stem() == dataset.file_stem()
             && Format::of(&path).is_ok()
             && !text::is_same(&path, dataset)
-            && Occupant::of(&path) == Occupant::UsersFile
+            && path.is_file()
+            && !text::is_report_or_blank(&path)
         {
             found.push(path);
         }

@@ -11,6 +11,7 @@ mod lines;
 mod lossy;
 mod python_json;
 mod replace;
+mod report_marks;
 pub(crate) mod secrets;
 #[cfg(test)]
 mod seeded;
@@ -29,6 +30,7 @@ pub(crate) use lines::{Line, Lines};
 pub(crate) use lossy::Lossy;
 pub(crate) use python_json::{PythonPrinter, write_python_json};
 pub(crate) use replace::{Access, Replacement, create, is_same, replace_private};
+pub(crate) use report_marks::{MARKDOWN_MARK, is_report_or_blank};
 #[cfg(test)]
 pub(crate) use seeded::seeded;
 pub(crate) use source::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, workbook_error};

@@ -131,8 +131,6 @@ fn flags_that_a_subject_would_ignore_are_refused() {
         "run --program true --sweep-csv -",
         "run --program true --by question",
         "run calls.jsonl --program true --guard guard.toml",
-        "run --agent codex",
-        "accept --agent codex",
         "diff --program true --against-model m",
         "diff --against-program true --against-model m",
         "compare --program true --set ASK=0.1",

@@ -37,6 +37,15 @@ fn no_report_replaces_stored_work_that_the_run_does_not_use() {
         ("theirs.jsonl", "{\"cmd\":\"ls\",\"label\":\"ok\"}\n"),
         ("draft.json", "{\"version\":1,\"status\":\"draft\"}"),
         ("README.md", "# Notes\n"),
+        ("prose.md", "The dataset notices 3 changes to the rules.\n"),
+        (
+            "one.jsonl",
+            "{\"id\":\"1\",\"command\":\"ls\",\"want\":\"ask\",\"was\":\"?\"}\n",
+        ),
+        (
+            "grown.csv",
+            "id,want,got,rule,reasons,tool,call,command,guard,model,source\n",
+        ),
         (
             "noted.csv",
             "id,want,got,rule,reasons,tool,call,guard,model,source,note\n",
@@ -105,6 +114,28 @@ fn an_error_removes_no_file_that_is_not_a_report() {
     sandbox.write("notes.md", "mine");
     sandbox.run("run absent.jsonl --markdown=notes.md").exits(2);
     assert_eq!(sandbox.read("notes.md"), "mine");
+}
+
+#[test]
+fn a_report_that_is_named_as_an_input_is_left_as_it_is() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    sandbox.run("run --csv r.csv").exits(0);
+    let report = sandbox.read("r.csv");
+    sandbox.write(
+        "own.toml",
+        sandbox.read("guard.toml").replace("calls.jsonl", "r.csv"),
+    );
+    for command in [
+        "run r.csv --csv r.csv",
+        "run ./r.csv --csv=r.csv --no-such-flag",
+        "run --answers=r.csv --csv r.csv",
+        "run --guard r.csv --csv r.csv",
+        "run --guard own.toml --csv r.csv",
+        "compare --snapshot r.csv --csv r.csv",
+    ] {
+        sandbox.run(command).exits(2);
+        assert_eq!(sandbox.read("r.csv"), report, "{command}");
+    }
 }
 
 #[test]

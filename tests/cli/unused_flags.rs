@@ -1,39 +1,40 @@
-//! A flag is either honoured or refused.
+//! A flag that suggests a check is honoured or refused. Scripts may share the others between commands.
 
 use crate::support::{Sandbox, text_guard};
 
 #[test]
-fn a_flag_that_would_do_nothing_is_refused() {
+fn a_command_that_checks_no_snapshot_and_no_gate_refuses_their_flags() {
     let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
     sandbox.run("accept").exits(0);
-    sandbox.write("old.jsonl", sandbox.read("calls.answers.jsonl"));
-    let golden = "--golden calls.golden.tsv";
-    for (command, flag) in [
-        ("diff --against-answers old.jsonl --offline", golden),
-        ("record", golden),
-        ("tune --sweep ASK=0:1", golden),
-        ("explain --id a", golden),
-        ("coverage", golden),
-        ("label --next 1", golden),
-        ("label --id a --want ask", "--model m"),
-        ("label --id a --want ask", "--set ASK=0.1"),
-        ("run --program true", "--rate 5"),
-        ("run --program true", "--retries 1"),
-        ("diff --program true --against-program true", "--rate 5"),
-        ("compare --program true", "--retries 1"),
-        ("compare --snapshot calls.golden.tsv", "--timeout 5"),
-        ("accept", "--concurrency 2"),
-        ("record --from given.jsonl", "--timeout 5"),
-        ("diff --against guard.toml", "--tolerance 0.1"),
-        ("import calls.jsonl -o new.jsonl", "--answers old.jsonl"),
-        ("import calls.jsonl -o new.jsonl", "--guard guard.toml"),
+    for command in [
+        "diff --against guard.toml",
+        "compare --guard guard.toml",
+        "record",
+        "tune --sweep ASK=0:1",
+        "explain --id a",
+        "coverage",
+        "label --next 1",
     ] {
         assert_ne!(sandbox.run(command).code, 2, "{command}");
-        let name = flag.split(' ').next().unwrap();
-        sandbox
-            .run(&format!("{command} {flag}"))
-            .exits(2)
-            .says(name);
+        for (flag, value) in [("--golden", "calls.golden.tsv"), ("--max-wrong", "0")] {
+            let ran = sandbox.run(&format!("{command} {flag} {value}"));
+            ran.exits(2).says(flag);
+        }
+    }
+}
+
+#[test]
+fn a_harmless_flag_is_taken_where_it_does_nothing() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
+    for command in [
+        "accept --concurrency 4",
+        "label --id a --want ask --model m --set ASK=0.1",
+        "run --agent claude",
+        "diff --against guard.toml --tolerance 0.03 --agent codex",
+        "compare --snapshot calls.golden.tsv --timeout 5 --retries 1 --agent claude",
+        "record --from given.jsonl --timeout 5 --rate 5",
+    ] {
+        sandbox.run(command).exits(0);
     }
 }
 

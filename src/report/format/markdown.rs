@@ -7,10 +7,8 @@ use crate::dataset::Excerpt;
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::clipped;
-use crate::text::inert;
+use crate::text::{MARKDOWN_MARK, inert};
 
-/// How a report with a verdict starts.
-pub(crate) const TITLE: &str = "## guard-eval: ";
 /// Lists are cut to the first of these lengths at which the report fits.
 pub(crate) const LIST_CAPS: [usize; 3] = [50, 10, 2];
 /// GitHub refuses a comment over 65,536 characters.
@@ -66,6 +64,9 @@ fn shorten(pieces: &mut Vec<String>) {
 
 fn render(doc: Doc) -> Vec<String> {
     let mut pieces = Vec::new();
+    if !matches!(doc.blocks.first(), Some(Block::Verdict(..))) {
+        pieces.push(MARKDOWN_MARK.into());
+    }
     for block in doc.blocks {
         let repeats_the_verdict = matches!(block, Block::Verdict(..)) && !pieces.is_empty();
         if !repeats_the_verdict {
@@ -78,7 +79,11 @@ fn render(doc: Doc) -> Vec<String> {
 fn piece(block: &Block) -> String {
     match block {
         Block::Verdict(status, text) => {
-            format!("{TITLE}{}\n\n{}", status.name().to_uppercase(), prose(text))
+            format!(
+                "{MARKDOWN_MARK}: {}\n\n{}",
+                status.name().to_uppercase(),
+                prose(text)
+            )
         }
         Block::Facts(facts) => {
             let items: Vec<String> = facts.iter().map(|(name, text)| fact(name, text)).collect();
