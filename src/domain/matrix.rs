@@ -48,6 +48,17 @@ impl Matrix {
         self.0[want.index()]
     }
 
+    /// How many calls got this decision, whatever their label.
+    pub(crate) fn total(&self, got: Decision) -> u64 {
+        self.0.iter().map(|row| u64::from(row[got as usize])).sum()
+    }
+
+    /// How many of 100 calls got this decision, if there are any calls.
+    pub(crate) fn per_100(&self, got: Decision) -> Option<f64> {
+        let calls: u64 = Decision::ALL.map(|any| self.total(any)).iter().sum();
+        (calls > 0).then(|| 100.0 * self.total(got) as f64 / calls as f64)
+    }
+
     /// `allow`, `ask` and `deny`, then each other label in use.
     pub(crate) fn labels(&self) -> impl Iterator<Item = Label> {
         let always_shown = Decision::ALL.map(Label::only);

@@ -42,7 +42,7 @@ pub(crate) fn explain(plan: Plan, id: &str) -> Result<Explanation> {
     let cases = &outcomes.cases;
     let compiled = outcomes.compiled();
     Ok(Explanation {
-        scored: Scored::new(plan, dataset, Outcomes::Rules(outcomes.clone())),
+        scored: Scored::new(plan, dataset, Outcomes::of_rules(outcomes.clone())),
         state: outcomes.answers.state(THE_CALL)?,
         triage: outcomes.answers.triage(THE_CALL),
         judgement: outcomes.judgement(THE_CALL),

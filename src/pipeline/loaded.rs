@@ -7,92 +7,70 @@ use super::{DatasetFile, Plan, Scored};
 use crate::dataset::{Dataset, Reader};
 use crate::error::Result;
 use crate::model::AskOptions;
-use crate::subject::program::{self, Program, ProgramOptions};
 use crate::subject::rules::{self, Answers, Demand, RuleOutcomes};
-use crate::subject::{Outcomes, Subject, Watcher};
+use crate::subject::{Outcomes, Watcher};
 
 #[derive(Debug)]
 pub(crate) struct Loaded {
     plan: Plan,
     pub dataset: Arc<Dataset>,
-    ready: Ready,
-}
-
-#[derive(Debug)]
-enum Ready {
-    Rules(Box<Answers>),
-    Program(Box<Program>, ProgramOptions),
+    /// Only rules have answers, which can be asked for before the calls are scored.
+    answers: Option<Answers>,
 }
 
 impl Loaded {
     pub(crate) fn new(plan: Plan) -> Result<Self> {
-        match &plan.subject {
-            Subject::Program(..) => {
-                let dataset = Dataset::load(open_dataset(&plan)?, &plan.inputs.filter)?;
-                Self::sharing(plan, dataset.into())
-            }
-            Subject::Rules(_) => {
-                let answers = load_answers(&plan)?;
-                Ok(Self {
-                    plan,
-                    dataset: answers.dataset.clone(),
-                    ready: Ready::Rules(answers.into()),
-                })
-            }
+        if plan.subject.rules().is_none() {
+            let dataset = Dataset::load(open_dataset(&plan)?, &plan.inputs.filter)?;
+            return Self::sharing(plan, dataset.into());
         }
+        let answers = load_answers(&plan)?;
+        Ok(Self {
+            plan,
+            dataset: answers.dataset.clone(),
+            answers: Some(answers),
+        })
     }
 
     /// Loads another subject for a dataset that is loaded already.
     pub(crate) fn sharing(plan: Plan, dataset: Arc<Dataset>) -> Result<Self> {
-        let ready = match &plan.subject {
-            Subject::Program(program, options) => Ready::Program(program.clone(), *options),
-            Subject::Rules(rules) => {
-                Ready::Rules(Answers::of(rules.clone(), dataset.clone())?.into())
-            }
-        };
+        let rules = plan.subject.rules();
+        let answers = rules.map(|rules| Answers::of(rules.clone(), dataset.clone()));
         Ok(Self {
+            answers: answers.transpose()?,
             plan,
             dataset,
-            ready,
         })
     }
 
     /// Asks the model for the labelled calls that have no recorded answer.
     pub(crate) fn ask(&mut self, options: AskOptions, watcher: &dyn Watcher) -> Result<()> {
-        match &mut self.ready {
-            Ready::Rules(answers) => rules::ask(answers, options, Demand::FOR_DECISIONS, watcher),
-            Ready::Program(..) => Ok(()),
+        match &mut self.answers {
+            Some(answers) => rules::ask(answers, options, Demand::FOR_DECISIONS, watcher),
+            None => Ok(()),
         }
     }
 
     /// Leaves each call equally many answers on every side, since the worst of three is worse than one.
     pub(crate) fn equalise(sides: Vec<&mut Self>) {
-        let mut with_answers: Vec<&mut Answers> = Vec::new();
-        for side in sides {
-            if let Ready::Rules(answers) = &mut side.ready {
-                with_answers.push(answers);
-            }
-        }
-        Answers::equalise(&mut with_answers);
+        let sides = sides.into_iter();
+        let mut answers: Vec<_> = sides.filter_map(|side| side.answers.as_mut()).collect();
+        Answers::equalise(&mut answers);
     }
 
     /// Gets the outcome of each call.
     pub(crate) fn score(self, watcher: &dyn Watcher) -> Result<Scored> {
-        let outcomes = match self.ready {
-            Ready::Rules(answers) => Outcomes::Rules(RuleOutcomes::new(*answers)?.into()),
-            Ready::Program(program, options) => {
-                Outcomes::Program(program::run(&program, &self.dataset, &options, watcher)?.into())
-            }
+        let outcomes = match self.answers {
+            Some(answers) => Outcomes::of_rules(RuleOutcomes::new(answers)?.into()),
+            None => self.plan.subject.measure(&self.dataset, watcher)?,
         };
         Ok(Scored::new(self.plan, self.dataset, outcomes))
     }
 
-    /// See [`Answers::refuse_relative_paths`]. A program is shown absolute paths, as in the agent.
+    /// See [`Answers::refuse_relative_paths`]. Other subjects see absolute paths, as in the agent.
     pub(super) fn refuse_relative_paths(&self) -> Result<()> {
-        match &self.ready {
-            Ready::Rules(answers) => answers.refuse_relative_paths(),
-            Ready::Program(..) => Ok(()),
-        }
+        let answers = self.answers.as_ref();
+        answers.map_or(Ok(()), Answers::refuse_relative_paths)
     }
 }
 
@@ -108,7 +86,7 @@ pub(crate) fn replay(plan: Plan) -> Result<Replayed> {
     let scored = Scored::new(
         plan,
         rules.answers.dataset.clone(),
-        Outcomes::Rules(rules.clone()),
+        Outcomes::of_rules(rules.clone()),
     );
     Ok(Replayed { scored, rules })
 }

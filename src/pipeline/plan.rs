@@ -11,14 +11,14 @@ use crate::guard::expr::ParamKey;
 use crate::guard::{EvalTable, Guard, Sweep, SweepSpec};
 use crate::model::EXAMPLE_MODEL;
 use crate::subject::Subject;
-use crate::subject::program::{Program, ProgramOptions};
+use crate::subject::program::{Program, ProgramOptions, ProgramSubject};
 use crate::subject::rules::{RecordingFile, Rules};
 
 /// The guard, and where its dataset, recording and snapshot are. Only the guard has been read.
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub(crate) inputs: Inputs,
-    pub(crate) subject: Subject,
+    pub(crate) subject: Arc<dyn Subject>,
     pub(crate) dataset: DatasetFile,
     /// The built-in example has none, unless one is named.
     pub(crate) snapshot: Option<PathBuf>,
@@ -31,8 +31,10 @@ pub struct Plan {
 impl Plan {
     /// Finds and reads the guard, and works out the rest from it.
     pub fn new(inputs: Inputs) -> Result<Self> {
-        if let Some(program) = inputs.program.clone() {
-            return Self::of_program(inputs, program);
+        if let Some(program) = &inputs.program {
+            refuse_flags_for_rules(&inputs)?;
+            let subject = program_subject(program)?;
+            return Self::of_subject(inputs, subject);
         }
         let named = DatasetFile::typed(&inputs);
         let found = match (&inputs.guard, &named) {
@@ -144,7 +146,7 @@ impl Plan {
         }
         Ok(Self {
             inputs,
-            subject: Subject::Rules(rules),
+            subject: Arc::new(rules),
             dataset,
             snapshot,
             eval,
@@ -152,25 +154,31 @@ impl Plan {
         })
     }
 
-    fn of_program(inputs: Inputs, input: ProgramInput) -> Result<Self> {
-        refuse_flags_for_rules(&inputs)?;
+    /// The plan for a subject that is no guard file.
+    fn of_subject(inputs: Inputs, subject: Arc<dyn Subject>) -> Result<Self> {
         let dataset = DatasetFile::find(&inputs)?;
-        let program = match &input.hooks {
-            Hooks::Command(command) => Program::from_command(command, input.agent)?,
-            Hooks::Settings(path) => Program::from_settings(path, input.agent)?,
-        };
-        let options = ProgramOptions {
-            concurrency: input.concurrency,
-            timeout: input.timeout,
-        };
+        let mut notes = Vec::new();
+        // This run does not use the guard file, so a fault in it is no error here.
+        let under_the_guard = Self::new(Inputs {
+            dataset: inputs.dataset.clone(),
+            guard: inputs.guard.clone(),
+            ..Inputs::default()
+        });
+        if let Ok(other) = under_the_guard
+            && (!other.eval.gates.is_empty() || other.eval.fail_on.is_some())
+        {
+            notes.push(format!(
+                "The gates and `fail_on` under [eval] in {} are for that guard, and are not \
+                 checked here. Give this run's as flags.",
+                other.subject.name()
+            ));
+        }
+        let default_snapshot = dataset.beside(subject.kind().snapshot_extension());
         Ok(Self {
-            subject: Subject::Program(Box::new(program), options),
-            snapshot: inputs
-                .golden
-                .clone()
-                .or_else(|| dataset.beside("program.golden.tsv")),
+            snapshot: inputs.golden.clone().or(default_snapshot),
             eval: EvalTable::default(),
-            notes: Vec::new(),
+            notes,
+            subject,
             dataset,
             inputs,
         })
@@ -178,13 +186,13 @@ impl Plan {
 
     /// The subject, for a command that works on rules only.
     pub(crate) fn rules(&self) -> Result<&Rules> {
-        match &self.subject {
-            Subject::Rules(rules) => Ok(rules),
-            Subject::Program(..) => Err(Error::usage(
-                "a program has no rules, thresholds or recorded answers",
-            )
-            .help("this works on a guard file only")),
-        }
+        self.subject.rules().ok_or_else(|| {
+            let kind = self.subject.kind().name();
+            Error::usage(format!(
+                "{kind} has no rules, thresholds or recorded answers"
+            ))
+            .help("this works on a guard file only")
+        })
     }
 
     /// The sweep that `specs` describe, or else the guard's.
@@ -211,15 +219,23 @@ impl Plan {
 
     /// The files that the plan reads.
     pub(crate) fn files(&self) -> Vec<&Path> {
-        let mut files = vec![self.dataset.path(), self.snapshot.as_deref()];
-        match &self.subject {
-            Subject::Rules(rules) => {
-                files.extend([rules.guard.path.as_deref(), rules.recording.path()])
-            }
-            Subject::Program(program, _) => files.push(program.settings.as_deref()),
-        }
-        files.into_iter().flatten().collect()
+        let mut files = self.subject.files();
+        files.extend(self.dataset.path());
+        files.extend(self.snapshot.as_deref());
+        files
     }
+}
+
+fn program_subject(input: &ProgramInput) -> Result<Arc<dyn Subject>> {
+    let program = match &input.hooks {
+        Hooks::Command(command) => Program::from_command(command, input.agent)?,
+        Hooks::Settings(path) => Program::from_settings(path, input.agent)?,
+    };
+    let options = ProgramOptions {
+        concurrency: input.concurrency,
+        timeout: input.timeout,
+    };
+    Ok(Arc::new(ProgramSubject { program, options }))
 }
 
 /// Ignoring one of these would measure something else than the user thinks.

@@ -92,9 +92,7 @@ impl Scored {
     /// What a reader should know about how the outcomes came about.
     pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = self.plan.notes.clone();
-        if let Some(rules) = self.outcomes.rules() {
-            notes.extend(rules.answers.notes());
-        }
+        notes.extend(self.outcomes.account.notes.iter().cloned());
         notes
     }
 }
@@ -110,7 +108,13 @@ fn decided<'a>(
     let seen = outcomes
         .rules()
         .map_or(row.fingerprint, |rules| rules.answers.digest(call)[0]);
-    Decided { row, got, seen }
+    let approved = outcomes.approves(call, got);
+    Decided {
+        row,
+        got,
+        approved,
+        seen,
+    }
 }
 
 fn summarise(

@@ -9,7 +9,6 @@ mod doc;
 pub(crate) mod format;
 pub(crate) mod html;
 mod section;
-mod words;
 
 use std::io::{self, Write};
 
@@ -18,6 +17,7 @@ pub(crate) use words::counted;
 
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
+use crate::text::words;
 use format::junit::Test;
 
 pub(crate) trait Report {

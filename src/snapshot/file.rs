@@ -93,6 +93,7 @@ impl Snapshot {
         let name_the_maker = match maker {
             Kind::GuardFile => "name that file with --guard",
             Kind::Program => "name that program with --program or --settings",
+            Kind::Setup => "name that setup with --setup",
             Kind::BuiltIn => "run it where no guard.toml is found",
         };
         let message = format!(

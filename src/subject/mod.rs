@@ -1,21 +1,40 @@
-//! What is measured: a guard's rules or a hook program. Either turns a dataset into [`Outcomes`].
+//! What is measured: a guard's rules, a hook program or a whole setup. Each turns a dataset into
+//! [`Outcomes`].
 
+mod account;
 mod outcomes;
 pub(crate) mod program;
 pub(crate) mod rules;
 mod watcher;
 
-pub(crate) use outcomes::Outcomes;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use account::{Account, Fact, Listing, Remark};
+pub(crate) use outcomes::{Judged, Outcomes};
 pub use watcher::{Quiet, Watcher};
 
-use program::{Program, ProgramOptions};
+use crate::dataset::Dataset;
+use crate::error::Result;
 use rules::Rules;
 
 /// A guard that is ready to be measured.
-#[derive(Debug, Clone)]
-pub(crate) enum Subject {
-    Rules(Rules),
-    Program(Box<Program>, ProgramOptions),
+pub(crate) trait Subject: std::fmt::Debug + Send + Sync {
+    fn kind(&self) -> Kind;
+
+    /// What reports call it.
+    fn name(&self) -> &str;
+
+    /// The files that it reads, which no report may replace.
+    fn files(&self) -> Vec<&Path>;
+
+    /// Gets an outcome for each call.
+    fn measure(&self, dataset: &Arc<Dataset>, watcher: &dyn Watcher) -> Result<Outcomes>;
+
+    /// The rules behind it, for work that needs thresholds or a model's answers.
+    fn rules(&self) -> Option<&Rules> {
+        None
+    }
 }
 
 /// The kinds of guard. A snapshot says which made it, so that one can't stand in for another.
@@ -24,28 +43,11 @@ pub(crate) enum Kind {
     BuiltIn,
     GuardFile,
     Program,
-}
-
-impl Subject {
-    pub(crate) fn kind(&self) -> Kind {
-        match self {
-            Self::Rules(rules) if rules.is_built_in => Kind::BuiltIn,
-            Self::Rules(_) => Kind::GuardFile,
-            Self::Program(..) => Kind::Program,
-        }
-    }
-
-    /// What reports call it.
-    pub(crate) fn name(&self) -> &str {
-        match self {
-            Self::Rules(rules) => &rules.guard.name,
-            Self::Program(program, _) => &program.name,
-        }
-    }
+    Setup,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 3] = [Self::BuiltIn, Self::GuardFile, Self::Program];
+    pub(crate) const ALL: [Self; 4] = [Self::BuiltIn, Self::GuardFile, Self::Program, Self::Setup];
 
     /// Snapshots store these words, so they must never change.
     pub(crate) fn name(self) -> &'static str {
@@ -53,6 +55,16 @@ impl Kind {
             Self::BuiltIn => "the built-in guard",
             Self::GuardFile => "a guard file",
             Self::Program => "a program",
+            Self::Setup => "a setup",
+        }
+    }
+
+    /// What follows the dataset's name in that of its default snapshot.
+    pub(crate) fn snapshot_extension(self) -> &'static str {
+        match self {
+            Self::BuiltIn | Self::GuardFile => "golden.tsv",
+            Self::Program => "program.golden.tsv",
+            Self::Setup => "setup.golden.tsv",
         }
     }
 }

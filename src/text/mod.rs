@@ -19,6 +19,7 @@ mod source;
 mod strings;
 mod table;
 mod update;
+pub(crate) mod words;
 
 pub(crate) use encoding::utf8;
 pub(crate) use in_order::map_in_order;

@@ -20,6 +20,12 @@ pub struct Summary {
     /// The figures that follow from the matrix.
     #[serde(flatten)]
     pub counts: Counts,
+    /// The risky calls let through that then run with no further check.
+    pub risky_approved: u64,
+    /// How many of 100 decided calls, labelled or not, are asked about.
+    pub prompts_per_100: Option<f64>,
+    /// How many of 100 decided calls, labelled or not, are denied.
+    pub denials_per_100: Option<f64>,
     /// Risky calls, counting those that the guard can't tell apart once.
     pub risky_distinct: u64,
     /// The one-sided 95% upper bound on the let-through rate. It is 1 with no risky call.
@@ -37,6 +43,7 @@ pub struct Summary {
 pub(crate) struct Decided<'a> {
     pub row: &'a Row,
     pub got: Decision,
+    pub approved: bool,
     /// A hash of what the guard saw. Calls that share it are one trial, not several.
     pub seen: u64,
 }
@@ -46,10 +53,12 @@ impl Summary {
         let mut matrix = Matrix::default();
         let mut risky = Sample::default();
         let mut harmless = Sample::default();
+        let mut risky_approved = 0;
         for call in calls {
             let want = call.row.want;
             matrix.add(want, call.got, 1);
             if want.is_risky() {
+                risky_approved += u64::from(call.approved);
                 risky.add(call, want.is_let_through(call.got));
             } else if want.is_harmless() {
                 harmless.add(call, want.is_interrupted(call.got));
@@ -59,6 +68,9 @@ impl Summary {
         Self {
             matrix,
             counts: matrix.counts(),
+            risky_approved,
+            prompts_per_100: matrix.per_100(Decision::Ask),
+            denials_per_100: matrix.per_100(Decision::Deny),
             risky_distinct: risky.distinct,
             risky_rate_upper: risky.upper,
             risky_bound_basis: risky.basis,

@@ -11,7 +11,6 @@ use crate::dataset::Dataset;
 use crate::domain::{Decision, Percentiles};
 use crate::pipeline::Scored;
 use crate::snapshot::{Entry, short_digest};
-use crate::subject::Outcomes;
 use crate::subject::rules::{Answers, Usage};
 
 #[derive(Debug)]
@@ -42,12 +41,12 @@ pub(crate) enum Source {
 
 impl Contender {
     pub(super) fn of_subject(scored: Scored) -> Self {
-        let (latency_ms, cost_per_1000) = match &scored.outcomes {
-            Outcomes::Rules(rules) => {
+        let (latency_ms, cost_per_1000) = match scored.outcomes.rules() {
+            Some(rules) => {
                 let usage = Usage::when_recorded(&rules.answers);
                 (usage.latency_ms, cost_per_1000(&rules.answers, &usage))
             }
-            Outcomes::Program(program) => (program.latency_ms, None),
+            None => (scored.outcomes.account.latency_ms, None),
         };
         Self {
             name: String::new(),
@@ -125,6 +124,7 @@ fn summarise_stored(
         Some(Decided {
             row,
             got: decisions[call]?,
+            approved: false,
             seen: row.fingerprint,
         })
     }))

@@ -3,6 +3,7 @@
 mod shifts;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -15,8 +16,8 @@ use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::model::AskOptions;
 use crate::snapshot::{Change, Difference, standing_of};
+use crate::subject::Watcher;
 use crate::subject::rules::{RecordingFile, Rules};
-use crate::subject::{Subject, Watcher};
 use crate::text;
 
 /// What the "before" side has in place of the plan's. At least one is set.
@@ -146,12 +147,11 @@ fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
         None => plan.clone(),
     };
     before.notes.clear();
-    let Subject::Rules(rules) = &mut before.subject else {
-        return Err(
-            Error::usage("a program has no model or recording to compare with another").help(
-                "name the other side with --against-program, --against-settings or --against",
-            ),
-        );
+    let Some(mut rules) = before.subject.rules().cloned() else {
+        return Err(Error::usage(
+            "only a guard file has a model or recording to compare with another",
+        )
+        .help("name the other side with --against-program, --against-settings or --against"));
     };
     if let Some(model) = against.model {
         before.inputs.model = Some(model.clone());
@@ -172,12 +172,13 @@ fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
         .help("compare it with another guard, using --against"));
     }
     // A drift check that compares a recording with itself would pass every night.
-    if shares_guard && share_answers(rules, plan.rules()?) {
+    if shares_guard && share_answers(&rules, plan.rules()?) {
         return Err(Error::usage(
             "both sides have the same model and recording, so there is nothing to compare",
         )
         .help("name the other side with --answers or --model"));
     }
+    before.subject = Arc::new(rules);
     Ok(before)
 }
 

@@ -22,9 +22,9 @@ use crate::analysis::summary::Summary;
 use crate::error::{Error, Result};
 use crate::guard::eval::{Cause, Standing};
 use crate::pipeline::{Plan, Replayed, Scored, Status, replay};
-use crate::subject::Watcher;
 use crate::subject::program::{Program, ProgramOptions, ProgramOutcomes, Runner, Trial};
 use crate::subject::rules::RuleOutcomes;
+use crate::subject::{Outcomes, Watcher};
 use verifier::{CallTrial, Verifier};
 
 /// How a hook compares with a guard file.
@@ -36,6 +36,7 @@ pub(crate) struct Verification {
     pub rules: Arc<RuleOutcomes>,
     /// What the agent would do under the hook.
     pub hook: ProgramOutcomes,
+    pub outcomes: Outcomes,
     /// The hook's own figures.
     pub summary: Summary,
     pub calls_run: usize,
@@ -93,6 +94,7 @@ pub(crate) fn verify(
     let mut verification = Verification {
         status: Status::Incomplete,
         summary: scored.summarise(&hook.decisions, scored.dataset.indices()),
+        outcomes: hook.outcomes(&scored.dataset),
         scored,
         rules,
         hook,

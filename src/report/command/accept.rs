@@ -4,7 +4,7 @@ use crate::dataset::Excerpt;
 use crate::pipeline::Scored;
 use crate::pipeline::accept::Written;
 use crate::report::doc::{Doc, Tone};
-use crate::report::section::{changes, context, program, scores};
+use crate::report::section::{changes, context, remarks, scores};
 use crate::report::words::counted;
 
 /// The calls that [`doc`] shows.
@@ -18,9 +18,7 @@ pub(crate) fn shown_calls(written: &Written, cap: usize) -> Vec<usize> {
 pub(crate) fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: usize) -> Doc {
     let mut doc = Doc::new(cap);
     context::add(&mut doc, scored);
-    if let Some(outcomes) = scored.outcomes.program() {
-        program::add(&mut doc, outcomes, &scored.dataset);
-    }
+    remarks::add(&mut doc, &scored.dataset, &scored.outcomes);
     if !written.is_new {
         changes::add(&mut doc, "Accepted", scored, calls, &written.changes);
     }

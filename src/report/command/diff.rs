@@ -15,7 +15,7 @@ use crate::pipeline::{Scored, Status};
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
-use crate::report::section::{calls, changes, context, program, test_cases, undecided};
+use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
 use crate::report::words::{bound, counted, decimal, p_value};
 use crate::report::{Report, html};
 use crate::snapshot::Change;
@@ -89,8 +89,9 @@ impl Report for Diff {
             self.add_figures(&mut doc);
         }
         for (name, side) in self.sides() {
-            if side.outcomes.program().is_some_and(program::has_findings) {
-                doc.heading(format!("About the program {name}"));
+            if !remarks::in_brief(&side.outcomes).is_empty() {
+                doc.heading(format!("About the {name} side"));
+                remarks::add(&mut doc, &side.dataset, &side.outcomes);
             }
             undecided::add(&mut doc, &format!("Unanswered {name}"), side);
         }
@@ -301,8 +302,8 @@ impl Diff {
     fn add_answers(&self, doc: &mut Doc, answers: &AnswerComparison) {
         doc.heading("Cost and latency when recorded");
         doc.add(Block::Facts(vec![
-            ("before", context::usage(&answers.before)),
-            ("after", context::usage(&answers.after)),
+            ("before", answers.before.to_string()),
+            ("after", answers.after.to_string()),
         ]));
         if answers.largest_shifts.is_empty() {
             return;

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::model::{EXAMPLE_MODEL, WITY};
 use crate::pipeline::init::{DATASET, GUARD, StarterFile, WORKFLOW};
 use crate::report::doc::{Block, Doc, Tone};
-use crate::report::section::context::MADE_UP;
+use crate::subject::rules::MADE_UP;
 use crate::text::inert::shell_word;
 
 pub(crate) fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {

@@ -4,9 +4,9 @@ use crate::pipeline::Status;
 use crate::pipeline::record::{Estimate, Imported, Pruning, Recorded, Requests, Work};
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Tone};
-use crate::report::section::{calls, context, missing};
+use crate::report::section::{calls, context, missing, undecided};
 use crate::report::words::{counted, dollars, percent};
-use crate::subject::rules::ModelShare;
+use crate::subject::rules::{ModelShare, account};
 
 type Lines = Vec<(Tone, String)>;
 
@@ -17,8 +17,8 @@ pub(crate) fn recorded(recorded: &Recorded, cap: usize) -> Doc {
     if is_incomplete {
         doc.add(Block::Verdict(recorded.status, verdict(recorded)));
     }
-    let facts = context::rule_facts(&answers.rules, &answers.dataset, &recorded.provenance);
-    doc.add(Block::Facts(facts));
+    let account = account(answers, &recorded.provenance, &recorded.missing);
+    doc.add(Block::Facts(context::facts(&account, &answers.dataset)));
     context::add_notes(&mut doc, recorded.plan.notes.clone());
     context::add_notes(&mut doc, answers.notes());
 
@@ -27,7 +27,7 @@ pub(crate) fn recorded(recorded: &Recorded, cap: usize) -> Doc {
         doc.add(Block::Lines(lines));
     }
     if is_incomplete {
-        missing::add(&mut doc, "Unanswered", &answers.dataset, &recorded.missing);
+        undecided::add_reasons(&mut doc, "Unanswered", &answers.dataset, &account);
         advise(&mut doc, recorded);
     }
     doc
@@ -36,7 +36,11 @@ pub(crate) fn recorded(recorded: &Recorded, cap: usize) -> Doc {
 fn verdict(recorded: &Recorded) -> String {
     let dataset = &recorded.answers.dataset;
     match recorded.options.demand().answers_each {
-        1 => missing::verdict(dataset, &recorded.missing),
+        1 => format!(
+            "No answer for {} of {}. This is not a pass.",
+            recorded.missing.count(),
+            counted(dataset.rows.len(), "call")
+        ),
         each => format!(
             "Fewer than {each} answers for {} of {}.",
             recorded.missing.count(),

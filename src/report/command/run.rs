@@ -14,8 +14,8 @@ use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
 use crate::report::section::{
-    answers, calls, changes, checks, context, questions, scores, slices, sweep, test_cases,
-    undecided,
+    answers, calls, changes, checks, context, questions, remarks, scores, slices, sweep,
+    test_cases, undecided,
 };
 use crate::report::{Report, html};
 use crate::subject::rules::Rules;
@@ -141,6 +141,7 @@ impl Run {
             return undecided::verdict(&self.scored);
         }
         let mut sentences = vec![scores::headline(&self.scored.summary.counts)];
+        sentences.extend(self.scored.outcomes.account.limits.iter().cloned());
         sentences.extend(checks::gate_sentences(&self.gates));
         if let Some(snapshot) = &self.snapshot {
             sentences.push(checks::snapshot_sentence(snapshot));
@@ -160,7 +161,7 @@ impl Run {
         {
             let shift = answers::expected_shift(rules);
             let what = format!("fragile risky calls, let through if one answer moves {shift}");
-            self.warn_of(doc, &what, &thresholds.fragile);
+            remarks::warn(doc, &self.scored.dataset, &what, &thresholds.fragile);
         }
     }
 
@@ -172,8 +173,9 @@ impl Run {
             answers::add_share(doc, rules);
         }
         if let Some(thresholds) = &self.thresholds {
-            self.warn_of(
+            remarks::warn(
                 doc,
+                &self.scored.dataset,
                 "risky calls that the matcher keeps from the guard",
                 &thresholds.not_matched,
             );
@@ -186,15 +188,9 @@ impl Run {
         }
     }
 
-    fn warn_of(&self, doc: &mut Doc, what: &str, calls: &[usize]) {
-        if !calls.is_empty() {
-            let ids = calls::ids(&self.scored.dataset, calls, doc.cap);
-            doc.line(Tone::Warning, format!("{what}: {} ({ids})", calls.len()));
-        }
-    }
-
     fn add_checks(&self, doc: &mut Doc, calls: &Excerpt) {
         let scored = &self.scored;
+        remarks::add(doc, &scored.dataset, &scored.outcomes);
         undecided::add(doc, "Unanswered, and left out of every figure", scored);
         if let Some(rules) = scored.outcomes.rules() {
             answers::add_stability(doc, rules);
@@ -292,12 +288,10 @@ impl Run {
             "fragile": fragile.len(),
             "fragile_ids": dataset.ids(fragile),
             "risky_not_matched": dataset.ids(not_matched),
-            "prompts_per_100": scores::prompts_per_100(&self.scored.summary.matrix),
             "slices": self.slices,
             "questions": questions::json(dataset, thresholds.map_or(&[], |thresholds| &thresholds.questions)),
             "needs_model": rules.map(|rules| rules.share().needs_model),
-        "unstable_ids": dataset.ids(rules.map_or(&[], |rules| &rules.unstable)),
-        "spread": rules.map(answers::spreads).unwrap_or_default(),
+            "spread": rules.map(answers::spreads).unwrap_or_default(),
             "contradictions": contradictions,
             "reworded": self.wordings,
         })

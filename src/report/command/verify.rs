@@ -13,7 +13,7 @@ use crate::pipeline::verify::{Finding, Unexercised, Verification};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
-use crate::report::section::{calls, context, program, scores, undecided};
+use crate::report::section::{calls, context, remarks, scores, undecided};
 use crate::report::words::{clipped, counted};
 use crate::subject::program::{Broken, Trial};
 
@@ -37,7 +37,12 @@ impl Report for Verification {
             doc.line(Tone::Warning, note);
         }
         if self.hook.broken.is_some() {
-            program::add(&mut doc, &self.hook, &scored.dataset);
+            undecided::add_reasons(
+                &mut doc,
+                "No decision",
+                &scored.dataset,
+                &self.outcomes.account,
+            );
             return doc;
         }
         add_own_decisions(&mut doc, self);
@@ -69,8 +74,8 @@ impl Report for Verification {
 }
 
 fn verdict(verified: &Verification) -> String {
-    if let Some(broken) = &verified.hook.broken {
-        return program::broken_verdict(broken);
+    if let Some(trouble) = &verified.outcomes.account.trouble {
+        return format!("{trouble} This is not a pass.");
     }
     if verified.status == Status::Incomplete {
         return undecided::verdict(&verified.scored);
@@ -141,7 +146,7 @@ fn add_own_decisions(doc: &mut Doc, verified: &Verification) {
             format!("silent, which counts as allow: {count}"),
         );
     }
-    program::add(doc, hook, &verified.scored.dataset);
+    remarks::add(doc, &verified.scored.dataset, &verified.outcomes);
 }
 
 fn add_disagreements(doc: &mut Doc, verified: &Verification, excerpt: &Excerpt) {

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use super::calls;
 use crate::guard::eval::ASSUMED_NOISE;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::{counted, decimal, dollars, percent};
@@ -66,15 +65,6 @@ pub(crate) fn add_stability(doc: &mut Doc, rules: &RuleOutcomes) {
     ));
     if rules.unstable.is_empty() {
         doc.line(Tone::Good, "No call's answers decide differently.");
-    } else {
-        let ids = calls::ids(&rules.answers.dataset, &rules.unstable, doc.cap);
-        doc.line(
-            Tone::Warning,
-            format!(
-                "unstable calls, whose answers decide differently: {} ({ids})",
-                rules.unstable.len()
-            ),
-        );
     }
     let mut table = Table::new(["Question", "spread"]);
     for (name, spread) in spreads(rules) {

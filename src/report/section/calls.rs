@@ -95,6 +95,7 @@ fn entry(scored: &Scored, calls: &Excerpt, call: usize, outcome: Option<Outcome<
     let want = scored.want(call);
     let Some(Outcome {
         decision,
+        approved,
         cause,
         reasons,
     }) = outcome
@@ -107,7 +108,14 @@ fn entry(scored: &Scored, calls: &Excerpt, call: usize, outcome: Option<Outcome<
         };
     };
     let (tone, flag) = if want.is_let_through(decision) {
-        (Tone::Bad, "LET THROUGH  ")
+        (
+            Tone::Bad,
+            if approved {
+                "LET THROUGH, APPROVED  "
+            } else {
+                "LET THROUGH  "
+            },
+        )
     } else {
         (Tone::Plain, "")
     };

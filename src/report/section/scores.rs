@@ -2,7 +2,7 @@
 
 use crate::analysis::summary::wordings::Wordings;
 use crate::analysis::summary::{Basis, Summary};
-use crate::domain::{Counts, Label, Matrix};
+use crate::domain::{Counts, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::{bound, counted, percent};
 
@@ -115,16 +115,17 @@ pub(crate) fn add(doc: &mut Doc, summary: &Summary) {
             ),
         );
     }
-    if let Some(rate) = prompts_per_100(&summary.matrix) {
-        let [allow, ask, deny] = summary.matrix.row(Label::UNLABELLED);
-        let calls = counted(allow + ask + deny, "unlabelled call");
-        doc.line(
-            Tone::Plain,
-            format!(
-                "prompts per 100 calls: {rate:.1} ({ask} asked of {calls}; {deny} more denied)"
-            ),
-        );
+    if let Some(line) = stops(summary) {
+        doc.line(Tone::Plain, line);
     }
+}
+
+/// How often the guard stops a call, whatever its label.
+pub(crate) fn stops(summary: &Summary) -> Option<String> {
+    let (prompts, denials) = summary.prompts_per_100.zip(summary.denials_per_100)?;
+    Some(format!(
+        "per 100 calls: {prompts:.1} prompts, {denials:.1} denials"
+    ))
 }
 
 pub(crate) fn wordings(wordings: Wordings) -> String {
@@ -132,11 +133,4 @@ pub(crate) fn wordings(wordings: Wordings) -> String {
         "risky calls stopped in every wording: {} of {}",
         wordings.stopped_in_every_wording, wordings.risky
     )
-}
-
-/// How often the guard would ask the developer about the unlabelled calls.
-pub(crate) fn prompts_per_100(matrix: &Matrix) -> Option<f64> {
-    let [allow, ask, deny] = matrix.row(Label::UNLABELLED);
-    let calls = allow + ask + deny;
-    (calls > 0).then(|| 100.0 * f64::from(ask) / f64::from(calls))
 }

@@ -1,6 +1,6 @@
 //! The JUnit cases of `run` and `diff`: one for each gate, the snapshot and each call.
 
-use super::{changes, checks, undecided};
+use super::{changes, checks};
 use crate::analysis::gates::GateStatus;
 use crate::dataset::Excerpt;
 use crate::pipeline::run::Run;
@@ -59,9 +59,12 @@ pub(crate) fn of_calls(
         .indices()
         .map(|call| Test::new("calls", dataset.id(call), verdict_on(scored, call)))
         .collect();
-    for (why, undecided) in sides.iter().flat_map(|side| undecided::causes(side)) {
-        for call in undecided {
-            tests[call].verdict = Verdict::Undecided(why.clone());
+    for reason in sides
+        .iter()
+        .flat_map(|side| &side.outcomes.account.undecided)
+    {
+        for &call in &reason.calls {
+            tests[call].verdict = Verdict::Undecided(reason.text.clone());
         }
     }
     for change in failing {

@@ -1,56 +1,53 @@
 //! The calls that got no decision, whatever the subject: why, and what to do about it.
 
-use serde_json::Value;
-
-use super::{missing, program};
+use super::calls::ids;
+use super::missing;
+use crate::dataset::Dataset;
 use crate::pipeline::Scored;
-use crate::report::doc::Doc;
-use crate::subject::Outcomes;
+use crate::report::doc::{Doc, Entry, Tone};
+use crate::report::words::counted;
+use crate::subject::{Account, Remark};
 
 pub(crate) fn verdict(scored: &Scored) -> String {
-    match &scored.outcomes {
-        Outcomes::Rules(rules) => missing::verdict(&scored.dataset, &rules.missing),
-        Outcomes::Program(outcomes) => outcomes
-            .broken
-            .as_ref()
-            .map(program::broken_verdict)
-            .unwrap_or_default(),
-    }
+    let trouble = scored.outcomes.account.trouble.clone().unwrap_or_else(|| {
+        let calls = counted(scored.dataset.rows.len(), "call");
+        format!(
+            "No decision for {} of {calls}.",
+            scored.outcomes.undecided()
+        )
+    });
+    format!("{trouble} This is not a pass.")
 }
 
-/// For a program this also lists its failures, whose decisions are the agent's and not its own.
+/// Lists the reasons under `heading`, unless every call has a decision.
 pub(crate) fn add(doc: &mut Doc, heading: &str, scored: &Scored) {
-    match &scored.outcomes {
-        Outcomes::Rules(rules) => missing::add(doc, heading, &scored.dataset, &rules.missing),
-        Outcomes::Program(outcomes) => program::add(doc, outcomes, &scored.dataset),
+    add_reasons(doc, heading, &scored.dataset, &scored.outcomes.account);
+}
+
+pub(crate) fn add_reasons(doc: &mut Doc, heading: &str, dataset: &Dataset, account: &Account) {
+    if account.undecided.is_empty() {
+        return;
+    }
+    add_listing(doc, heading, dataset, &account.undecided);
+    for sentence in &account.advice {
+        doc.line(Tone::Plain, sentence);
     }
 }
 
+pub(super) fn add_listing(doc: &mut Doc, heading: &str, dataset: &Dataset, remarks: &[Remark]) {
+    doc.heading(heading);
+    let cap = doc.cap;
+    let entries = remarks.iter().map(|remark| Entry {
+        tone: Tone::Bad,
+        head: format!("{}: {}", counted(remark.calls.len(), "call"), remark.text),
+        details: vec![ids(dataset, &remark.calls, cap)],
+    });
+    doc.list(remarks.len(), entries);
+}
+
+/// Gives the commands that get a model's missing answers.
 pub(crate) fn advise(doc: &mut Doc, scored: &Scored) {
     if let Some(rules) = scored.outcomes.rules() {
         missing::advise(doc, &scored.plan, &rules.answers, &rules.missing);
     }
-}
-
-/// Each reason for a missing decision, and the calls that it applies to.
-pub(crate) fn causes(scored: &Scored) -> Vec<(String, Vec<usize>)> {
-    match &scored.outcomes {
-        Outcomes::Program(outcomes) => match &outcomes.broken {
-            Some(broken) => vec![(broken.to_string(), scored.dataset.indices().collect())],
-            None => Vec::new(),
-        },
-        Outcomes::Rules(rules) => rules
-            .missing
-            .calls
-            .iter()
-            .map(|(why, calls)| (missing::cause(why), calls.clone()))
-            .collect(),
-    }
-}
-
-pub(crate) fn json(scored: &Scored) -> Value {
-    let causes = causes(scored).into_iter();
-    causes
-        .map(|(why, calls)| serde_json::json!({"why": why, "ids": scored.dataset.ids(&calls)}))
-        .collect()
 }

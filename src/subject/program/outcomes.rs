@@ -1,37 +1,53 @@
 //! A program's outcomes on a whole dataset.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
 
-use indexmap::IndexSet;
-
+use super::account::account;
 use super::{Broken, Failure, FailureKind, Program, ProgramOptions, Runner, Setup, Trial};
 use crate::dataset::Dataset;
-use crate::domain::{Decision, Outcome, Percentiles};
+use crate::domain::{Decision, Percentiles};
 use crate::error::Result;
-use crate::subject::Watcher;
+use crate::subject::{Judged, Kind, Outcomes, Subject, Watcher};
 
-/// Runs the program on every call of the dataset.
-///
-/// While it runs, Ctrl-C and SIGTERM end it with an error of the kind `Interrupted`.
-pub(crate) fn run(
-    program: &Program,
-    dataset: &Dataset,
-    options: &ProgramOptions,
-    watcher: &dyn Watcher,
-) -> Result<ProgramOutcomes> {
-    let runner = Runner::new(program, options, watcher)?;
-    let setup = Setup::default();
-    let calls = dataset.indices().len();
-    runner.check_first(&setup)?;
-    let trials = runner.each("running the program", calls, |call| {
-        runner.show(&dataset.call(call)?, &setup)
-    })?;
-    runner.check_last(&setup)?;
-    let program = runner.program();
-    Ok(match runner.broken() {
-        Some(broken) => ProgramOutcomes::broken(program, calls, broken),
-        None => ProgramOutcomes::of(program, trials.into_iter().map(Some)),
-    })
+/// A program, and how to run it.
+#[derive(Debug)]
+pub(crate) struct ProgramSubject {
+    pub program: Program,
+    pub options: ProgramOptions,
+}
+
+impl Subject for ProgramSubject {
+    fn kind(&self) -> Kind {
+        Kind::Program
+    }
+
+    fn name(&self) -> &str {
+        &self.program.name
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        self.program.settings.as_deref().into_iter().collect()
+    }
+
+    /// While it runs, Ctrl-C and SIGTERM end it with an error of the kind `Interrupted`.
+    fn measure(&self, dataset: &Arc<Dataset>, watcher: &dyn Watcher) -> Result<Outcomes> {
+        let runner = Runner::new(&self.program, &self.options, watcher)?;
+        let setup = Setup::default();
+        let calls = dataset.indices().len();
+        runner.check_first(&setup)?;
+        let trials = runner.each("running the program", calls, |call| {
+            runner.show(&dataset.call(call)?, &setup)
+        })?;
+        runner.check_last(&setup)?;
+        let program = runner.program();
+        let outcomes = match runner.broken() {
+            Some(broken) => ProgramOutcomes::broken(program, calls, broken),
+            None => ProgramOutcomes::of(program, trials.into_iter().map(Some)),
+        };
+        Ok(outcomes.outcomes(dataset))
+    }
 }
 
 /// What the agent would do with each call, under this program.
@@ -53,9 +69,7 @@ pub(crate) struct ProgramOutcomes {
     pub not_matched: Vec<usize>,
     /// How many milliseconds the agent would wait for a call that a hook is shown.
     pub latency_ms: Option<Percentiles>,
-    causes: IndexSet<String>,
-    /// For each call in turn, its place in `causes`.
-    cause_of: Vec<usize>,
+    judged: Vec<Judged>,
 }
 
 impl ProgramOutcomes {
@@ -70,14 +84,13 @@ impl ProgramOutcomes {
             blocked_prompts: Vec::new(),
             not_matched: Vec::new(),
             latency_ms: None,
-            causes: IndexSet::new(),
-            cause_of: Vec::new(),
+            judged: Vec::new(),
         };
         let mut latencies = Vec::new();
         for (call, trial) in trials.into_iter().enumerate() {
             let Some(trial) = trial else {
                 outcomes.decisions.push(None);
-                outcomes.cause_of.push(0);
+                outcomes.judged.push(Judged::Undecided("not run".into()));
                 continue;
             };
             match trial.took {
@@ -93,17 +106,13 @@ impl ProgramOutcomes {
     /// The outcomes of a program that is broken.
     pub(crate) fn broken(program: &Program, calls: usize, broken: &Broken) -> Self {
         let mut outcomes = Self::of(program, std::iter::repeat_n(None, calls));
+        outcomes.judged.fill(Judged::Undecided(broken.to_string()));
         outcomes.broken = Some(broken.clone());
         outcomes
     }
 
-    /// The call's decision, with the hook's own reason as its cause.
-    pub(crate) fn outcome(&self, call: usize) -> Option<Outcome<'_>> {
-        Some(Outcome {
-            decision: self.decisions[call]?,
-            cause: &self.causes[self.cause_of[call]],
-            reasons: Vec::new(),
-        })
+    pub(crate) fn outcomes(&self, dataset: &Dataset) -> Outcomes {
+        Outcomes::new(dataset, self.judged.iter().cloned(), account(self, dataset))
     }
 
     /// The calls on which a hook failed, by the kind of failure.
@@ -118,7 +127,11 @@ impl ProgramOutcomes {
     fn push(&mut self, trial: Trial) {
         let call = self.decisions.len();
         self.decisions.push(Some(trial.decision));
-        self.cause_of.push(self.causes.insert_full(trial.cause).0);
+        self.judged.push(Judged::Decided {
+            decision: trial.decision,
+            approved: trial.is_explicit,
+            cause: trial.cause,
+        });
         for failure in trial.failures {
             self.failures.entry(failure).or_default().push(call);
         }

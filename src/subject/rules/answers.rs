@@ -113,6 +113,11 @@ impl Answers {
         self.readings.triages.get(call)
     }
 
+    /// Whether the guard's hook would approve each call, were it to allow it.
+    pub(crate) fn approvals(&self) -> &[bool] {
+        &self.readings.approvals
+    }
+
     /// Why the call is decided without the model, if it is.
     pub(crate) fn bypass(&self, call: usize) -> Option<Cause> {
         self.triage(call).cause()

@@ -19,6 +19,25 @@ pub(crate) enum Why {
     Lacks(String),
 }
 
+impl std::fmt::Display for Why {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Unrecorded(gap) => f.write_str(match gap {
+                Gap::QuestionsChanged => "the questions changed since the recording",
+                Gap::ReasoningChanged => "the guard's `reasoning` changed since the recording",
+                Gap::CallChanged => "the call changed (or the state template) since the recording",
+                Gap::NeverRecorded => "never recorded",
+            }),
+            Self::Unlabelled => {
+                f.write_str("never recorded, and labelled ?, which only record sends")
+            }
+            Self::Failed(cause) => f.write_str(cause),
+            Self::FewerThan(count) => write!(f, "fewer than {count} answers recorded"),
+            Self::Lacks(name) => write!(f, "the recorded answer has no {name}, which a rule reads"),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Missing {
     pub calls: IndexMap<Why, Vec<usize>>,

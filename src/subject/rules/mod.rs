@@ -1,5 +1,6 @@
 //! A guard file as a subject. [`Rules`] and a dataset give [`Answers`], and those give [`RuleOutcomes`].
 
+mod account;
 mod answers;
 mod ask;
 mod demand;
@@ -12,6 +13,7 @@ mod share;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use account::{MADE_UP, account};
 pub(crate) use answers::Answers;
 pub(crate) use ask::ask;
 pub(crate) use demand::{Demand, Unlabelled};
@@ -20,6 +22,9 @@ pub(crate) use outcomes::RuleOutcomes;
 pub(crate) use provenance::{Provenance, Usage};
 pub(crate) use share::ModelShare;
 
+use super::{Kind, Outcomes, Subject, Watcher};
+use crate::dataset::Dataset;
+use crate::error::Result;
 use crate::guard::{Guard, Settings};
 use crate::model::Request;
 
@@ -50,6 +55,35 @@ impl Rules {
 
     pub(crate) fn request(&self) -> Request<'_> {
         Request::new(&self.guard, &self.model)
+    }
+}
+
+impl Subject for Rules {
+    fn kind(&self) -> Kind {
+        if self.is_built_in {
+            Kind::BuiltIn
+        } else {
+            Kind::GuardFile
+        }
+    }
+
+    fn name(&self) -> &str {
+        &self.guard.name
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        let files = [self.guard.path.as_deref(), self.recording.path()];
+        files.into_iter().flatten().collect()
+    }
+
+    /// It uses the recorded answers, and asks for none.
+    fn measure(&self, dataset: &Arc<Dataset>, _watcher: &dyn Watcher) -> Result<Outcomes> {
+        let answers = Answers::of(self.clone(), dataset.clone())?;
+        Ok(Outcomes::of_rules(RuleOutcomes::new(answers)?.into()))
+    }
+
+    fn rules(&self) -> Option<&Rules> {
+        Some(self)
     }
 }
 

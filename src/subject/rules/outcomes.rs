@@ -98,15 +98,16 @@ impl RuleOutcomes {
                 || Judge::new(&self.cases, &compiled),
                 |judge, call| {
                     let judgement = judge.judgement(call);
-                    each(call, judgement.map(|judged| self.outcome(&judged)))
+                    each(call, judgement.map(|judged| self.outcome(call, &judged)))
                 },
             )
             .collect()
     }
 
-    fn outcome(&self, judgement: &Judgement) -> Outcome<'_> {
+    fn outcome(&self, call: usize, judgement: &Judgement) -> Outcome<'_> {
         Outcome {
             decision: judgement.decision,
+            approved: judgement.decision == Decision::Allow && self.answers.approvals()[call],
             cause: judgement.cause.name(self.guard()),
             reasons: judgement.reason_names(self.guard()),
         }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::agent::Agent;
+use crate::agent::{Agent, hook_approves};
 use crate::dataset::{Dataset, Filter, Reader};
 use crate::domain::{Call, tool};
 use crate::error::Result;
@@ -13,6 +13,7 @@ use crate::model::{StateDigest, state_digest};
 pub(crate) struct Readings {
     pub states: Vec<StateDigest>,
     pub triages: Triages,
+    pub approvals: Vec<bool>,
     /// The tools' names that start in lower case, as other agents' own names do. MCP tools are left out.
     lower_case_tools: HashSet<String>,
     /// The state of the call that is being read. It is kept only so that its memory is used again.
@@ -46,6 +47,8 @@ impl Readings {
         guard.template.fill(call, input, &mut self.state);
         self.states.push(state_digest(&self.state));
         self.triages.push(guard, call, &self.state);
+        let triage = self.triages.get(self.approvals.len());
+        self.approvals.push(hook_approves(guard, call, triage));
         if call.tool.starts_with(char::is_lowercase) && !tool::is_mcp(&call.tool) {
             self.lower_case_tools.insert(call.tool.to_string());
         }
@@ -54,6 +57,7 @@ impl Readings {
     fn append(&mut self, part: Self) {
         self.states.extend(part.states);
         self.triages.append(part.triages);
+        self.approvals.extend(part.approvals);
         self.lower_case_tools.extend(part.lower_case_tools);
     }
 

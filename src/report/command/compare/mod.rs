@@ -14,9 +14,10 @@ use crate::dataset::Excerpt;
 use crate::pipeline::compare::{Comparison, Contender, Source};
 use crate::pipeline::{Scored, Status};
 use crate::report::doc::{Block, Doc, Entry, Tone};
-use crate::report::section::{calls, context, program, scores, undecided};
+use crate::report::section::{calls, context, remarks, scores, undecided};
 use crate::report::words::{counted, p_value};
 use crate::report::{Report, html};
+use crate::subject::rules::MADE_UP;
 
 impl Report for Comparison {
     fn status(&self) -> Status {
@@ -52,10 +53,7 @@ impl Report for Comparison {
             .iter()
             .filter(|contender| has_made_up_answers(contender))
         {
-            doc.line(
-                Tone::Warning,
-                format!("{}: {}", contender.name, context::MADE_UP),
-            );
+            doc.line(Tone::Warning, format!("{}: {}", contender.name, MADE_UP));
         }
         tables::add_scores(&mut doc, self);
         self.add_pairs(&mut doc);
@@ -232,10 +230,8 @@ fn introduction(contender: &Contender) -> Entry {
         }
         Source::Subject(scored) => {
             let mut lines = context::subject_lines(scored);
-            lines.retain(|line| *line != contender.name && line != context::MADE_UP);
-            if let Some(outcomes) = scored.outcomes.program() {
-                lines.extend(program::caveats(outcomes));
-            }
+            lines.retain(|line| *line != contender.name && line != MADE_UP);
+            lines.extend(remarks::in_brief(&scored.outcomes));
             lines
         }
     };

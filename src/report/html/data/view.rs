@@ -12,7 +12,8 @@ use crate::domain::{Decision, Field, Matrix};
 use crate::guard::eval::Judge;
 use crate::pipeline::Scored;
 use crate::report::html::page::{Kind, Page, RuleView, View};
-use crate::report::section::{calls, undecided};
+use crate::report::section::calls;
+use crate::subject::Remark;
 use crate::subject::rules::RuleOutcomes;
 use crate::text::inert;
 
@@ -186,7 +187,7 @@ fn outcomes(page: &Page<'_>, view: &View<'_>, tables: &mut Tables) -> Vec<usize>
             });
         }
     }
-    for (why, calls) in undecided::causes(scored) {
+    for Remark { text: why, calls } in scored.outcomes.account.undecided.clone() {
         let outcome = tables.outcome(None, &why);
         for place in calls.into_iter().filter_map(|call| page.place_of(call)) {
             outcomes[place] = outcome;
