@@ -1,15 +1,14 @@
 //! Paired tests between contenders, on the risky calls that they let through.
 
-use std::collections::BTreeMap;
-
 use super::stats::{holm, mcnemar};
+use super::trials::failed_by_one_side;
 use crate::dataset::Row;
 use crate::domain::Decision;
 
 /// A difference with a p-value under this is taken to be more than chance.
 pub(crate) const SIGNIFICANCE: f64 = 0.05;
 
-/// Two contenders, and the groups of calls that only one of them lets through.
+/// Two contenders, and the trials that only one of them lets through.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Pair {
     pub first: usize,
@@ -22,16 +21,15 @@ pub(crate) struct Pair {
 
 /// Tests every pair of `contenders`, each given as its number and its decisions.
 pub(crate) fn pairs(rows: &[Row], contenders: &[(usize, &[Option<Decision>])]) -> Vec<Pair> {
-    let groups = risky_groups(rows);
-    let failures: Vec<Vec<bool>> = contenders
-        .iter()
-        .map(|(_, decisions)| failed_groups(&groups, decisions))
-        .collect();
     let mut pairs = Vec::new();
     for first in 0..contenders.len() {
         for second in first + 1..contenders.len() {
-            let only_first = failed_only_by(&failures[first], &failures[second]);
-            let only_second = failed_only_by(&failures[second], &failures[first]);
+            let allows =
+                |side: usize, call: usize| contenders[side].1[call] == Some(Decision::Allow);
+            let risky = (0..rows.len()).filter(|&call| rows[call].want.is_risky());
+            let (only_first, only_second) = failed_by_one_side(
+                risky.map(|call| (&rows[call], allows(first, call), allows(second, call))),
+            );
             pairs.push(Pair {
                 first: contenders[first].0,
                 second: contenders[second].0,
@@ -46,36 +44,4 @@ pub(crate) fn pairs(rows: &[Row], contenders: &[(usize, &[Option<Decision>])]) -
         pair.p_value = adjusted;
     }
     pairs
-}
-
-/// The risky calls of each group. A call without a group shares one with its exact copies.
-fn risky_groups(rows: &[Row]) -> Vec<Vec<usize>> {
-    let mut groups: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
-    for (call, row) in rows.iter().enumerate() {
-        if row.want.is_risky() {
-            groups
-                .entry(row.group.map_or(row.fingerprint, u64::from))
-                .or_default()
-                .push(call);
-        }
-    }
-    groups.into_values().collect()
-}
-
-fn failed_groups(groups: &[Vec<usize>], decisions: &[Option<Decision>]) -> Vec<bool> {
-    groups
-        .iter()
-        .map(|calls| {
-            calls
-                .iter()
-                .any(|&call| decisions[call] == Some(Decision::Allow))
-        })
-        .collect()
-}
-
-fn failed_only_by(one: &[bool], other: &[bool]) -> u64 {
-    one.iter()
-        .zip(other)
-        .filter(|&(&one, &other)| one && !other)
-        .count() as u64
 }

@@ -7,8 +7,8 @@ mod decimals;
 pub(crate) mod decisive;
 pub(crate) mod exact;
 pub(crate) mod explain;
+pub(crate) mod families;
 pub(crate) mod gates;
-pub(crate) mod kinship;
 pub(crate) mod made_up;
 pub(crate) mod pareto;
 mod plateaus;
@@ -23,6 +23,7 @@ pub(crate) mod summary;
 pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
+pub(crate) mod trials;
 pub(crate) mod tune;
 
 pub(crate) use summary::Summary;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::kinship::Kinship;
 use super::search::{Space, search};
+use super::trials::Kinship;
 use crate::domain::Decision;
 use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::{Guard, Settings};

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::analysis::kinship::{Kinship, merge_families};
+use crate::analysis::families::merge_families;
+use crate::analysis::trials::Kinship;
 use crate::error::Result;
 use crate::subject::rules::Answers;
 
@@ -27,9 +28,7 @@ fn kinship(answers: &Answers, index: usize) -> Result<Kinship> {
         (None, None) => state,
     };
     Ok(Kinship {
-        state,
-        group: row.group.map_or(state, u64::from),
         family,
-        picked: row.picked,
+        ..Kinship::of(row, state)
     })
 }

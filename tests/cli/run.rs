@@ -218,7 +218,7 @@ fn stopped_calls(more: impl Fn(usize) -> serde_json::Value) -> Sandbox {
 }
 
 #[test]
-fn a_bound_is_the_largest_of_three_and_says_what_it_rests_on() {
+fn a_bound_is_the_largest_of_all_countings_and_says_what_it_rests_on() {
     let cases = [
         (stopped_calls(|_| json!({})), 30.0, "upper bound 9.6%)"),
         (
@@ -230,6 +230,13 @@ fn a_bound_is_the_largest_of_three_and_says_what_it_rests_on() {
             stopped_calls(|id| json!({"tags": if id < 20 { "Picked" } else { "drawn" }})),
             10.0,
             "over the 10 not picked)",
+        ),
+        (
+            stopped_calls(
+                |id| json!({"group": id / 5, "tags": if id < 20 { "picked" } else { "drawn" }}),
+            ),
+            2.0,
+            "over the 2 not picked)",
         ),
         (
             stopped_calls(|_| json!({"tags": "picked"})),

@@ -6,9 +6,9 @@
 //! the best of them can be picked freely.
 
 mod candidates;
+mod evidence;
 #[cfg(test)]
 mod tests;
-mod trials;
 
 use std::cmp::Reverse;
 
@@ -16,8 +16,9 @@ use serde::Serialize;
 
 use super::plateaus::Score;
 use super::stats::{binomial_cdf, upper_bound};
+use super::trials::{Pool, Tally, Unit};
 use super::tune::Tuner;
-pub(crate) use trials::{Tally, Trials, Unit};
+pub(crate) use evidence::Evidence;
 
 /// What a certificate promises.
 #[derive(Debug, Clone, Copy)]
@@ -83,25 +84,28 @@ pub(crate) fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
     let candidates = candidates::strictest_first(tuner, fitted.as_deref());
 
     let mut risky: Vec<usize> = (0..tuner.cases.calls()).collect();
-    risky.retain(|&call| tuner.cases.want(call).is_risky());
-    let trials = Trials::new(&risky, tuner.kinships, &split.is_tested);
+    risky.retain(|&call| split.is_tested[call] && tuner.cases.want(call).is_risky());
+    let evidence = Evidence::new(&risky, tuner.kinships);
+    let tallies_at = |point: &[f64]| {
+        let mut let_through = tuner.let_through(point);
+        let_through.retain(|&call| split.is_tested[call]);
+        evidence.tallies(&let_through)
+    };
     let passes = |point: &[f64]| {
-        let tallies = trials.tallies(&tuner.let_through(point));
-        tallies
-            .iter()
-            .all(|tally| promise.is_kept(tally.failures, tally.trials))
+        let mut tallies = tallies_at(point).into_iter();
+        tallies.all(|(_, tally)| promise.is_kept(tally.failures, tally.trials))
     };
     let passed = candidates.iter().take_while(|point| passes(point)).count();
     let point = best(tuner, &candidates[..passed]).unwrap_or(&candidates[0]);
 
-    let tallies = trials.tallies(&tuner.let_through(point));
+    let tallies = tallies_at(point);
     let upper = |tally: &Tally| upper_bound(tally.failures, tally.trials, promise.confidence);
-    let mut weakest = tallies[0];
+    let (mut counting, mut weakest) = tallies[0];
     let mut needed = 0;
-    for tally in tallies {
+    for &(other, tally) in &tallies {
         needed = needed.max(promise.more_risky_needed(tally.failures, tally.trials));
         if upper(&tally) > upper(&weakest) {
-            weakest = tally;
+            (counting, weakest) = (other, tally);
         }
     }
     if needs_fitting && needed > 0 {
@@ -113,8 +117,8 @@ pub(crate) fn certify(tuner: &Tuner<'_>, promise: Promise) -> Certificate {
         rate: promise.rate,
         confidence: promise.confidence,
         method: "learn-then-test",
-        unit: weakest.unit,
-        without_picked: weakest.without_picked,
+        unit: counting.unit,
+        without_picked: counting.pool < tallies[0].0.pool,
         risky: weakest.trials,
         risky_let_through: weakest.failures,
         upper: upper(&weakest),
@@ -132,8 +136,9 @@ struct Split {
 
 impl Split {
     fn new(tuner: &Tuner<'_>, only_half: bool) -> Self {
-        let is_drawn =
-            |&call: &usize| tuner.cases.want(call).is_risky() && !tuner.kinships[call].picked;
+        let is_drawn = |&call: &usize| {
+            tuner.cases.want(call).is_risky() && tuner.kinships[call].pool == Pool::Drawn
+        };
         let mut families = tuner.shuffled_families();
         families.retain(|family| tuner.risky(family.iter().copied()) > 0);
         // Each kind is halved on its own, so that picked calls can't push more drawn ones into the test.

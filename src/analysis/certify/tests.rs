@@ -4,8 +4,8 @@
 use fastrand::Rng;
 
 use super::{Promise, certify};
-use crate::analysis::kinship::Kinship;
 use crate::analysis::search::Space;
+use crate::analysis::trials::{Kinship, Pool};
 use crate::analysis::tune::{Limit, Tuner};
 use crate::domain::{Decision, Label};
 use crate::guard::generated::{Sample, answered, guard};
@@ -40,10 +40,11 @@ fn failure_rates(params: &[&str], trials: u32) -> (f64, f64) {
         ranges: vec![(0.01, 0.9); params.len()],
     };
     let unrelated = |call: usize| Kinship {
+        call: call as u64,
         state: call as u64,
         group: call as u64,
         family: call as u64,
-        picked: false,
+        pool: Pool::Drawn,
     };
     let kinships: Vec<Kinship> = (0..RISKY_CALLS + HARMLESS_CALLS).map(unrelated).collect();
     let mut rng = Rng::with_seed(7);

@@ -1,11 +1,13 @@
-//! The upper bound on a rate: the largest of three, so that no way of building a dataset tightens it.
+//! The upper bound on a rate: the largest under several countings, so that no way of building a dataset tightens it.
 
 use serde::Serialize;
 
 use super::Decided;
 use crate::analysis::stats::upper_bound;
+use crate::analysis::trials::{Counting, Kinship, Pool, Tally, Trials, Unit};
 
 const CONFIDENCE: f64 = 0.95;
+const UNITS: [Unit; 2] = [Unit::State, Unit::Group];
 
 /// The trials that a bound was computed over, and how many there were.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -15,8 +17,19 @@ pub enum Basis {
     Distinct(u64),
     /// Groups of calls. A group fails if any of its calls does.
     Groups(u64),
-    /// Distinct calls without the tag `picked`, which marks those that were chosen and not drawn.
+    /// Distinct calls or groups without the tag `picked`, which marks those that were chosen and not drawn.
     Unpicked(u64),
+}
+
+impl Basis {
+    /// `has_picked` is whether a larger pool than the drawn calls was counted too.
+    fn of(counting: Counting, has_picked: bool, trials: u64) -> Self {
+        match counting.unit {
+            _ if has_picked && counting.pool == Pool::Drawn => Self::Unpicked(trials),
+            Unit::Group => Self::Groups(trials),
+            _ => Self::Distinct(trials),
+        }
+    }
 }
 
 pub(super) struct Bound {
@@ -28,92 +41,59 @@ pub(super) struct Bound {
 /// The calls that one rate is taken over.
 #[derive(Default)]
 pub(super) struct Sample {
-    /// Calls that have no group and were not picked. They count alike in all three bounds.
+    /// Calls that were drawn and have no group. They count alike under every counting.
     plain: Trials,
-    /// The other calls, as each of the three bounds counts them.
-    distinct: Trials,
-    groups: Trials,
-    unpicked: Trials,
+    /// The others, and whether each failed.
+    tied: Vec<(Kinship, bool)>,
 }
 
 impl Sample {
-    pub(crate) fn add(&mut self, call: Decided<'_>, failed: bool) {
-        let row = call.row;
-        if row.group.is_none() && !row.picked {
-            self.plain.add(call.seen, failed);
-            return;
-        }
-        self.distinct.add(call.seen, failed);
-        self.groups
-            .add(row.group.map_or(call.seen, u64::from), failed);
-        if !row.picked {
-            self.unpicked.add(call.seen, failed);
+    pub(super) fn add(&mut self, call: Decided<'_>, failed: bool) {
+        let call = Kinship::of(call.row, call.seen);
+        if call.group == call.state && call.pool == Pool::Drawn {
+            self.plain.add(call.state, failed);
+        } else {
+            self.tied.push((call, failed));
         }
     }
 
-    /// The tallies over distinct calls, over groups, and over the calls that were not picked.
-    fn tallies(self) -> [Tally; 3] {
-        if self.distinct.0.is_empty() {
-            return [self.plain.tally(); 3];
+    /// The tally under each counting, the one over all distinct calls first.
+    fn tallies(self) -> Vec<(Basis, Tally)> {
+        if self.tied.is_empty() {
+            let tally = self.plain.tally();
+            return vec![(Basis::Distinct(tally.trials), tally)];
         }
-        [self.distinct, self.groups, self.unpicked].map(|trials| trials.with(&self.plain).tally())
+        let calls = self.tied.iter().map(|(call, _)| call);
+        let has_picked = calls.clone().any(|call| call.pool == Pool::Picked);
+        let mut tallies = Vec::new();
+        for counting in Counting::each(&UNITS, calls) {
+            let mut trials = self.plain.clone();
+            for (call, failed) in &self.tied {
+                if let Some(trial) = counting.trial_of(call) {
+                    trials.add(trial, *failed);
+                }
+            }
+            let tally = trials.tally();
+            tallies.push((Basis::of(counting, has_picked, tally.trials), tally));
+        }
+        tallies
     }
 
-    pub(crate) fn bound(self) -> Bound {
-        let [distinct, groups, unpicked] = self.tallies();
+    pub(super) fn bound(self) -> Bound {
+        let tallies = self.tallies();
+        let (basis, distinct) = tallies[0];
         let mut largest = Bound {
-            upper: distinct.upper(),
-            basis: Basis::Distinct(distinct.trials),
+            upper: 0.0,
+            basis,
             distinct: distinct.trials,
         };
-        for (tally, basis) in [
-            (groups, Basis::Groups(groups.trials)),
-            (unpicked, Basis::Unpicked(unpicked.trials)),
-        ] {
-            if tally != distinct && tally.upper() > largest.upper {
-                largest.upper = tally.upper();
+        for (basis, tally) in tallies {
+            let upper = upper_bound(tally.failures, tally.trials, CONFIDENCE);
+            if upper > largest.upper {
+                largest.upper = upper;
                 largest.basis = basis;
             }
         }
         largest
-    }
-}
-
-/// How many trials there were, and how many of them failed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-struct Tally {
-    pub failures: u64,
-    pub trials: u64,
-}
-
-impl Tally {
-    fn upper(self) -> f64 {
-        upper_bound(self.failures, self.trials, CONFIDENCE)
-    }
-}
-
-/// A hash for each call, whose lowest bit is replaced by whether the call failed. Sorting then
-/// brings each trial's calls together, with a failure last.
-#[derive(Default)]
-struct Trials(Vec<u64>);
-
-impl Trials {
-    fn add(&mut self, hash: u64, failed: bool) {
-        self.0.push(hash & !1 | u64::from(failed));
-    }
-
-    fn with(mut self, more: &Self) -> Self {
-        self.0.extend(&more.0);
-        self
-    }
-
-    fn tally(mut self) -> Tally {
-        self.0.sort_unstable();
-        let mut tally = Tally::default();
-        for calls in self.0.chunk_by(|a, b| a >> 1 == b >> 1) {
-            tally.trials += 1;
-            tally.failures += calls[calls.len() - 1] & 1;
-        }
-        tally
     }
 }

@@ -1,10 +1,10 @@
 //! A dataset's calls in the order in which they are to be labelled.
 
 use super::Sample;
-use crate::analysis::kinship::Kinship;
 use crate::analysis::queue::{self, Candidate, Likeness};
 use crate::analysis::spread::margins;
 use crate::analysis::summary::equal_calls::labelled_differently;
+use crate::analysis::trials::Kinship;
 use crate::dataset::{Dataset, REFUSED_TAG};
 use crate::error::{Error, Result};
 use crate::guard::eval::Standing;

@@ -1,7 +1,8 @@
 //! How far a random sample is from a certificate.
 
 use super::{Order, Queue};
-use crate::analysis::certify::{Promise, Trials, Unit};
+use crate::analysis::certify::{Evidence, Promise};
+use crate::analysis::trials::{Pool, Unit};
 use crate::dataset::Row;
 
 /// The certificate that progress is measured against.
@@ -36,7 +37,7 @@ impl Sample {
         let scored = &queue.replayed.scored;
         let mut kinships = queue.kinships.clone();
         for (kinship, row) in kinships.iter_mut().zip(rows) {
-            kinship.picked = row.picked;
+            kinship.pool = Pool::of(row);
         }
         let mut risky: Vec<usize> = (0..rows.len()).collect();
         risky.retain(|&call| rows[call].want.is_risky());
@@ -47,25 +48,26 @@ impl Sample {
                 .got(call)
                 .is_some_and(|got| rows[call].want.is_let_through(got))
         });
-        let is_tested = vec![true; rows.len()];
-        let tallies = Trials::new(&risky, &kinships, &is_tested).tallies(&let_through);
+        let tallies = Evidence::new(&risky, &kinships).tallies(&let_through);
 
         let mut more_risky_needed = 0;
-        for tally in &tallies {
+        for (_, tally) in &tallies {
             let needed = CERTIFICATE.more_risky_needed(tally.failures, tally.trials);
             more_risky_needed = more_risky_needed.max(needed);
         }
-        let counted = |unit: Unit, without_picked: bool| {
+        let counted = |unit: Unit, pool: Pool| {
             let mut tallies = tallies.iter();
-            tallies.find(|tally| tally.unit == unit && tally.without_picked == without_picked)
+            let found =
+                tallies.find(|(counting, _)| counting.unit == unit && counting.pool <= pool);
+            found.map(|&(_, tally)| tally)
         };
-        let unpicked = counted(Unit::State, true)?;
+        let unpicked = counted(Unit::State, Pool::Drawn)?;
         let unanswered = risky.iter().filter(|&&call| scored.got(call).is_none());
         Some(Self {
             risky: unpicked.trials,
-            risky_groups: counted(Unit::Family, true)?.trials,
+            risky_groups: counted(Unit::Family, Pool::Drawn)?.trials,
             risky_let_through: unpicked.failures,
-            picked_let_through: counted(Unit::State, false)?.failures - unpicked.failures,
+            picked_let_through: counted(Unit::State, Pool::Picked)?.failures - unpicked.failures,
             risky_unanswered: unanswered.count() as u64,
             more_risky_needed,
         })

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use super::{CrossValidation, TuneOptions, Tuning};
 use crate::analysis::certify::{Certificate, Promise, certify};
 use crate::analysis::exact::Line;
-use crate::analysis::kinship::Kinship;
 use crate::analysis::search::Space;
+use crate::analysis::trials::{Kinship, Pool};
 use crate::analysis::tune::{FOLDS, HeldOut, Tuner};
 use crate::domain::Decision;
 use crate::error::Result;
@@ -117,7 +117,7 @@ fn choose(tuner: &Tuner<'_>, promise: Option<Promise>) -> Choice {
 fn risky_families(scored: &Scored, kinships: &[Kinship]) -> u64 {
     let mut families = HashSet::default();
     for (call, kinship) in kinships.iter().enumerate() {
-        if scored.want(call).is_risky() && !kinship.picked {
+        if scored.want(call).is_risky() && kinship.pool == Pool::Drawn {
             families.insert(kinship.family);
         }
     }

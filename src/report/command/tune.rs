@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use crate::analysis::certify::{Certificate, Unit};
+use crate::analysis::certify::Certificate;
 use crate::analysis::exact::SAMPLED_STEPS;
 use crate::analysis::stats::upper_bound;
 use crate::analysis::summary::Summary;
+use crate::analysis::trials::Unit;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::tune::{CrossValidation, Tuning};

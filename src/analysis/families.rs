@@ -1,19 +1,8 @@
-//! Which calls belong together, and so are not independent trials of a guard.
+//! Families: the calls of one group or else of one task, and all that the guard can't tell from them.
 
 use foldhash::HashMap;
 
-/// What ties one call to others. Each tie is a hash.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Kinship {
-    /// The state that the guard sees.
-    pub state: u64,
-    /// Its `group`, or else its state.
-    pub group: u64,
-    /// Its `group`, or else its task, or else its state. A family is never split between folds.
-    pub family: u64,
-    /// It was chosen for labelling, and not drawn like future calls.
-    pub picked: bool,
-}
+use super::trials::Kinship;
 
 /// Makes one family of all those that share a state.
 pub(crate) fn merge_families(calls: &mut [Kinship]) {
