@@ -10,7 +10,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::backlog::{Backlog, Place};
-use super::failure::{Failure, FailureKind};
+use super::failure::{Failure, Setback};
 use super::outage::Outage;
 use super::pacer::{Pacer, Ticket};
 use super::{Answered, Client, http};
@@ -251,17 +251,17 @@ impl Asker<'_> {
         let wait = failure
             .retry_after
             .unwrap_or_else(|| backoff(flight.attempt.retries));
-        if failure.kind == FailureKind::Refused {
+        if failure.kind == Setback::Refused {
             self.pacer.refused(flight.ticket, wait, now);
         } else {
             self.pacer.failed();
         }
-        if failure.kind == FailureKind::TimedOut {
+        if failure.kind == Setback::TimedOut {
             self.backlog.borrow_mut().timed_out(self.pacer.in_flight());
         }
 
         match failure.kind {
-            FailureKind::Fatal => {
+            Setback::Fatal => {
                 if self.last_call().is_none() {
                     self.ending = Some(Ending::Fatal {
                         cause: failure.message.clone(),
@@ -270,16 +270,16 @@ impl Asker<'_> {
                 }
                 Event::Failed(job, failure.message)
             }
-            FailureKind::Rejected => Event::Failed(job, failure.message),
+            Setback::Rejected => Event::Failed(job, failure.message),
             _ => self.retry_or_fail(flight.attempt, failure, wait),
         }
     }
 
     fn retry_or_fail(&mut self, attempt: Attempt, failure: Failure, wait: Duration) -> Event {
         let now = Instant::now();
-        let everyone_waits = failure.kind == FailureKind::Refused;
+        let everyone_waits = failure.kind == Setback::Refused;
         let is_last_attempt =
-            attempt.retries >= self.max_retries || failure.kind == FailureKind::Forbidden;
+            attempt.retries >= self.max_retries || failure.kind == Setback::Forbidden;
 
         self.outage.add(attempt.job, now);
         // A server that says when to come back is waited for, however long that takes.
@@ -329,7 +329,7 @@ async fn fly(
         if backlog.borrow().deadline(flight.place) == deadline {
             let message =
                 "no reply: timed out (for a slow server, raise --timeout or lower --concurrency)";
-            return (flight, Err(Failure::new(FailureKind::TimedOut, message)));
+            return (flight, Err(Failure::new(Setback::TimedOut, message)));
         }
     }
 }

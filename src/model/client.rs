@@ -6,7 +6,7 @@ use std::time::Instant;
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use reqwest::{Response, Url, redirect};
 
-use super::failure::{Failure, FailureKind};
+use super::failure::{Failure, Setback};
 use super::wire::{BUILD_HEADER, Reply};
 use super::{Answered, Endpoint, Origin, Request, http};
 use crate::error::Result;
@@ -44,7 +44,7 @@ impl<'a> Client<'a> {
         }
         let body = body.map_err(|error| {
             let message = format!("bad reply: {}", error.one_line());
-            Failure::new(FailureKind::Transient, message)
+            Failure::new(Setback::Transient, message)
         })?;
         let reply =
             Reply::parse(&body, self.request.questions).map_err(|bad| Failure::of_reply(&bad))?;

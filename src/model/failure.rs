@@ -13,13 +13,14 @@ const MAX_RETRY_AFTER_SECONDS: f64 = 120.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Failure {
-    pub kind: FailureKind,
+    pub kind: Setback,
     pub message: String,
     pub retry_after: Option<Duration>,
 }
 
+/// What a failure means for trying again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FailureKind {
+pub(crate) enum Setback {
     /// The server wants less traffic.
     Refused,
     Unreachable,
@@ -36,7 +37,7 @@ pub(crate) enum FailureKind {
 }
 
 impl Failure {
-    pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: Setback, message: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.into(),
@@ -48,22 +49,22 @@ impl Failure {
     pub(crate) fn of_transport(error: &reqwest::Error, url: &Url) -> Self {
         let why = http::describe(error);
         if !error.is_connect() {
-            return Self::new(FailureKind::Transient, format!("no reply: {why}"));
+            return Self::new(Setback::Transient, format!("no reply: {why}"));
         }
         let kind = if http::certificate_error(error).is_some() {
-            FailureKind::Fatal
+            Setback::Fatal
         } else if error.is_timeout() {
-            FailureKind::TimedOut
+            Setback::TimedOut
         } else {
-            FailureKind::Unreachable
+            Setback::Unreachable
         };
         Self::new(kind, format!("cannot reach {}: {why}", url.authority()))
     }
 
     pub(crate) fn of_reply(bad: &BadReply) -> Self {
         let kind = match bad {
-            BadReply::StateCut => FailureKind::Rejected,
-            BadReply::NotJson | BadReply::NoAnswers | BadReply::Answer(_) => FailureKind::Transient,
+            BadReply::StateCut => Setback::Rejected,
+            BadReply::NotJson | BadReply::NoAnswers | BadReply::Answer(_) => Setback::Transient,
         };
         Self::new(kind, bad.to_string())
     }
@@ -94,13 +95,13 @@ impl Failure {
     }
 }
 
-fn kind_of_status(code: u16) -> FailureKind {
+fn kind_of_status(code: u16) -> Setback {
     match code {
-        429 | 503 | 529 => FailureKind::Refused,
-        403 => FailureKind::Forbidden,
-        300..=399 | 401 | 402 | 404 | 405 => FailureKind::Fatal,
-        408 | 500 | 502.. => FailureKind::Transient,
-        _ => FailureKind::Rejected,
+        429 | 503 | 529 => Setback::Refused,
+        403 => Setback::Forbidden,
+        300..=399 | 401 | 402 | 404 | 405 | 501 => Setback::Fatal,
+        408 | 500.. => Setback::Transient,
+        _ => Setback::Rejected,
     }
 }
 
@@ -115,6 +116,7 @@ fn advice(code: u16, variables: &Variables) -> Option<String> {
             "the server may not speak the System One protocol, or may be too old for it: \
              check its version, {address} and the model's name"
         ),
+        501 => "the server does not support this model".into(),
         _ => return None,
     };
     Some(advice)

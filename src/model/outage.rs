@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use super::failure::FailureKind;
+use super::failure::Setback;
 
 /// So many different calls failing in a row blames the server, whatever the failure.
 const MANY_CALLS: usize = 16;
@@ -48,13 +48,13 @@ impl Outage {
     }
 
     /// Whether the server, and not the call, is the cause of a failure of this kind.
-    pub(crate) fn blames_server(&self, kind: FailureKind) -> bool {
+    pub(crate) fn blames_server(&self, kind: Setback) -> bool {
         match kind {
-            FailureKind::Refused | FailureKind::Unreachable => {
+            Setback::Refused | Setback::Unreachable => {
                 self.attempts >= MANY_ATTEMPTS && self.jobs.len() > 1
             }
             // After timeouts the calls are tried one at a time, so waiting for many calls would take hours.
-            FailureKind::TimedOut => {
+            Setback::TimedOut => {
                 let first_wave = MANY_CALLS.max(self.concurrency);
                 self.attempts >= first_wave.saturating_add(TIMEOUTS_TO_RECOVER)
                     && self.jobs.len() > 1

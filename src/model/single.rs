@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::time::{sleep, timeout_at};
 
-use super::failure::{Failure, FailureKind};
+use super::failure::{Failure, Setback};
 use super::{Answered, Client, Endpoint, Request, http};
 use crate::error::{Error, Result};
 
@@ -24,7 +24,7 @@ pub(crate) fn ask_one(
     // A name lookup that hangs must not keep the process alive.
     runtime.shutdown_background();
     outcome.map_err(|failure| match failure.kind {
-        FailureKind::Rejected | FailureKind::Forbidden => Error::input(failure.message),
+        Setback::Rejected | Setback::Forbidden => Error::input(failure.message),
         _ => Error::network(failure.message),
     })
 }
@@ -37,11 +37,11 @@ async fn ask_at_most_twice(
     let failure = match timeout_at(deadline.into(), client.ask(state)).await {
         Ok(Ok(answered)) => return Ok(answered),
         Ok(Err(failure)) => failure,
-        Err(_) => return Err(Failure::new(FailureKind::TimedOut, "no reply: timed out")),
+        Err(_) => return Err(Failure::new(Setback::TimedOut, "no reply: timed out")),
     };
     let is_final = matches!(
         failure.kind,
-        FailureKind::Fatal | FailureKind::Rejected | FailureKind::Forbidden
+        Setback::Fatal | Setback::Rejected | Setback::Forbidden
     );
     let pause = failure.retry_after.unwrap_or(PAUSE);
     if is_final || pause > LONGEST_PAUSE {

@@ -142,6 +142,7 @@ fn errors_that_no_retry_can_fix_stop_the_run_and_never_show_the_key() {
         (403, "WITY_API_KEY"),
         (302, "redirects are not followed"),
         (404, "WITY_BASE_URL"),
+        (501, "does not support this model"),
     ] {
         let server = Server::new(move |_| {
             Reply::Http(
