@@ -3,7 +3,7 @@
 use std::io;
 
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event};
-use crossterm::execute;
+use crossterm::{cursor, execute};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Text};
@@ -38,13 +38,37 @@ pub(crate) fn run(session: &mut Session) -> Result<()> {
         height: 0,
         message: (Tone::Plain, "What should a guard do with this call?".into()),
     };
+    #[cfg(unix)]
+    restore_on_signal().map_err(terminal_error)?;
     let mut terminal = ratatui::try_init().map_err(terminal_error)?;
     // Text that is pasted by mistake then arrives as one event, and not as keys that label calls.
     _ = execute!(io::stdout(), EnableBracketedPaste);
     let ending = screen.handle_keys(&mut terminal);
-    _ = execute!(io::stdout(), DisableBracketedPaste);
-    ratatui::restore();
+    restore();
     ending
+}
+
+/// After a hang-up there may be no terminal left, so a failure is no error.
+fn restore() {
+    _ = execute!(io::stdout(), DisableBracketedPaste, cursor::Show);
+    _ = ratatui::try_restore();
+}
+
+/// Puts the terminal back before a signal ends the process. Each label is saved whole or not at all.
+#[cfg(unix)]
+fn restore_on_signal() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            // Holding this keeps the screen from being drawn again.
+            let _stdout = io::stdout().lock();
+            restore();
+            _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
+    Ok(())
 }
 
 fn terminal_error(cause: io::Error) -> Error {

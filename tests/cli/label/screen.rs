@@ -20,6 +20,19 @@ fn one_call(tool: &str, task: &str, input: &Value) -> Sandbox {
     sandbox
 }
 
+#[cfg(unix)]
+#[test]
+fn a_signal_puts_the_terminal_back_and_keeps_the_labels_so_far() {
+    for signal in ["TERM", "HUP", "INT"] {
+        let sandbox = three_calls();
+        let mut terminal = Terminal::start(&sandbox, "label");
+        terminal.press("1").shows("do y");
+        // This is the code that the pseudo-terminal's library gives any death by a signal.
+        terminal.signal(signal).exits(1);
+        assert_eq!(call_with_id(&sandbox, "x")["want"], "allow");
+    }
+}
+
 #[test]
 fn the_decision_shows_only_after_the_key_and_the_label_is_saved_by_then() {
     let sandbox = three_calls();

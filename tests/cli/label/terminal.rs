@@ -71,6 +71,15 @@ impl Terminal {
         self
     }
 
+    pub fn signal(&mut self, name: &str) -> &mut Self {
+        let kill = format!("kill -s {name} {}", self.child.process_id().unwrap());
+        let sent = std::process::Command::new("sh")
+            .args(["-c", &kill])
+            .status();
+        assert!(sent.unwrap().success());
+        self
+    }
+
     pub fn resize(&mut self, rows: u16, cols: u16) -> &mut Self {
         self.parser.screen_mut().set_size(count(rows), count(cols));
         self.pty.resize(size(rows, cols)).unwrap();
