@@ -260,6 +260,33 @@ fn the_workflow_fails_once_the_snapshot_and_its_key_are_gone() {
     sandbox.run(check).exits(1).says("is missing");
 }
 
+#[cfg(unix)]
+#[test]
+fn the_workflow_shows_an_accepted_change_against_the_base_branch() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init base --model example").exits(0);
+    let commit = "git init -qb main && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a";
+    sandbox
+        .shell(
+            "base",
+            &format!("guard-eval accept && {commit} && git clone -q . ../change"),
+        )
+        .exits(0);
+    sandbox.edit("change/guard.toml", "SURE = 0.7", "SURE = 0.5");
+    sandbox.run_in("change", "accept").exits(0);
+    let workflow = sandbox.read("change/.github/workflows/guard.yml");
+    let (_, step) = workflow.split_once("against the base branch").unwrap();
+    let (_, script) = step.split_once("run: |").unwrap();
+    sandbox.write("step.sh", script.split_once("      - ").unwrap().0);
+    let variables =
+        "GITHUB_ACTIONS=true GITHUB_BASE_REF=main RUNNER_TEMP=.. GITHUB_STEP_SUMMARY=../summary.md";
+    let ran = sandbox
+        .shell("change", &format!("{variables} sh -e ../step.sh"))
+        .exits(0);
+    assert!(!format!("{ran:?}").contains("::error"));
+    assert!(sandbox.read("summary.md").contains("2 newly let through"));
+}
+
 #[test]
 fn a_snapshot_cut_down_to_its_first_line_is_no_baseline() {
     let sandbox = Sandbox::small(&[("a", "deny", 0.9)]);
