@@ -33,6 +33,9 @@ pub(crate) struct Args {
     /// Remove this model's answers that the guard and dataset no longer use
     #[arg(long)]
     prune: bool,
+    /// Prune a recording that another dataset could share
+    #[arg(long, requires = "prune")]
+    force: bool,
     /// File answers got elsewhere: JSON Lines or CSV, by call id
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
@@ -51,6 +54,7 @@ impl Args {
             repeat: self.repeat,
             all_calls: self.all_calls,
             prune: self.prune,
+            force: self.force,
             from: self.from,
             ask: self.asking.options(),
         };

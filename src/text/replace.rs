@@ -1,5 +1,6 @@
 //! Writes a file whole or not at all. To change what a file already holds, see [`super::update`].
 
+use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -48,7 +49,7 @@ impl Replacement {
             access,
         };
         if !replacement.is_stream()
-            && let Err(cause) = replacement.empty_draft()
+            && let Err(cause) = tempfile::tempfile_in(replacement.folder())
         {
             // The cause's own text names the draft, which means nothing to the user.
             let error = match cause.kind() {
@@ -80,6 +81,7 @@ impl Replacement {
             write_buffered(&stream, fill)?;
             return Ok(true);
         }
+        self.remove_abandoned_drafts();
         let draft = self.empty_draft()?;
         write_buffered(draft.as_file(), fill)?;
         if let Some(old) = self.permissions_to_keep() {
@@ -119,11 +121,41 @@ impl Replacement {
     }
 
     /// The draft of an existing file starts private, so it is never more readable than that file.
+    /// It is locked for as long as this process lives to finish it.
     fn empty_draft(&self) -> io::Result<NamedTempFile> {
-        if self.access == Access::Private || self.target.exists() {
-            NamedTempFile::new_in(self.folder())
+        let prefix = self.draft_prefix();
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix);
+        let draft = if self.access == Access::Private || self.target.exists() {
+            builder.tempfile_in(self.folder())?
         } else {
-            tempfile::Builder::new().make_in(self.folder(), |path| File::create_new(path))
+            builder.make_in(self.folder(), |path| File::create_new(path))?
+        };
+        // Where files can't be locked, no draft is ever taken to be abandoned either.
+        _ = draft.as_file().lock();
+        Ok(draft)
+    }
+
+    fn draft_prefix(&self) -> OsString {
+        let mut prefix = OsString::from(".");
+        prefix.push(self.target.file_name().unwrap_or_default());
+        prefix.push(".guard-eval-draft-");
+        prefix
+    }
+
+    /// Removes the drafts of this file that killed processes have left.
+    fn remove_abandoned_drafts(&self) {
+        let prefix = self.draft_prefix();
+        for entry in self.folder().read_dir().into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            if name
+                .as_encoded_bytes()
+                .starts_with(prefix.as_encoded_bytes())
+                && entry.file_type().is_ok_and(|kind| kind.is_file())
+                && File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok())
+            {
+                _ = fs::remove_file(entry.path());
+            }
         }
     }
 }

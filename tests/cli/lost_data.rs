@@ -138,6 +138,66 @@ fn a_report_that_is_named_as_an_input_is_left_as_it_is() {
     }
 }
 
+/// Going over the limit on a file's size kills the process in the middle of its write.
+#[cfg(unix)]
+#[test]
+fn drafts_that_killed_writes_leave_do_not_pile_up() {
+    let sandbox = Sandbox::new();
+    let calls = (0..200).map(|id| call(&id.to_string(), "?"));
+    sandbox.write_lines("data/calls.jsonl", calls);
+    let before = sandbox.read("data/calls.jsonl");
+    let drafts = || {
+        let files = sandbox.path("data").read_dir().unwrap().flatten();
+        files
+            .filter(|file| file.file_name().to_string_lossy().contains("draft"))
+            .count()
+    };
+    let label = "guard-eval label data/calls.jsonl --id 7 --want ask";
+    for _ in 0..3 {
+        sandbox
+            .shell(
+                "",
+                &format!("ulimit -c 0; ulimit -f 4; {label}; test $? -gt 128"),
+            )
+            .exits(0);
+        assert_eq!(
+            (drafts(), sandbox.read("data/calls.jsonl")),
+            (1, before.clone())
+        );
+    }
+    sandbox.shell("", label).exits(0);
+    assert_eq!(sandbox.path("data").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn pruning_a_recording_that_another_dataset_could_share_takes_force() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5), ("b", "ask", 0.5)]);
+    sandbox.write_lines("other.jsonl", [call("a", "ask")]);
+    let guard = sandbox
+        .read("guard.toml")
+        .replace("calls.jsonl", "other.jsonl");
+    sandbox.write("other.toml", guard + "answers = \"calls.answers.jsonl\"\n");
+    let before = sandbox.read("calls.answers.jsonl");
+    for target in [
+        "other.jsonl --answers calls.answers.jsonl",
+        "--guard other.toml",
+    ] {
+        sandbox.write("calls.answers.jsonl", &before);
+        let prune = format!("record {target} --prune");
+        sandbox
+            .run(&prune)
+            .exits(2)
+            .says("would remove 1 answer")
+            .says("--force");
+        assert_eq!(sandbox.read("calls.answers.jsonl"), before);
+        sandbox
+            .run(&format!("{prune} --force"))
+            .exits(0)
+            .says("Pruned 1");
+        sandbox.run(&prune).exits(0).says("Pruned 0");
+    }
+}
+
 #[test]
 fn parallel_accepts_keep_every_line() {
     let ids: Vec<String> = (0..24).map(|id| id.to_string()).collect();
@@ -225,8 +285,12 @@ fn a_dataset_drops_nothing_of_another_with_the_same_stem() {
                 sandbox.edit("calls.csv", "do b,ask", "do b,aks");
             }
             for (command, flag) in [
-                ("record calls.jsonl --prune", "--answers FILE"),
-                ("record calls.jsonl --prune --dry-run", "--answers FILE"),
+                ("record calls.jsonl --prune", "--force"),
+                ("record calls.jsonl --prune --dry-run", "--force"),
+                (
+                    "record calls.jsonl --prune --answers calls.answers.jsonl",
+                    "--force",
+                ),
                 ("accept calls.jsonl", "--golden FILE"),
                 ("accept calls.jsonl --id a", "--golden FILE"),
             ] {
@@ -236,9 +300,7 @@ fn a_dataset_drops_nothing_of_another_with_the_same_stem() {
         }
         assert_eq!(stored(), before);
         sandbox.run("accept calls.jsonl --golden own.tsv").exits(0);
-        sandbox
-            .run("record calls.jsonl --prune --answers calls.answers.jsonl")
-            .exits(0);
+        sandbox.run("record calls.jsonl --prune --force").exits(0);
         assert_eq!(sandbox.read("calls.answers.jsonl").lines().count(), 1);
     }
 }

@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::model::{AskOptions, Recorder, StateDigest, WITY};
 use crate::subject::Watcher;
 use crate::subject::rules::{Answers, Demand, Missing, ModelShare, Provenance, Unlabelled, ask};
+use crate::text::{self, words::counted};
 
 const MAX_REPEAT: usize = 1000;
 
@@ -29,6 +30,8 @@ pub struct RecordOptions {
     pub all_calls: bool,
     /// Remove this model's answers that the guard and dataset no longer use.
     pub prune: bool,
+    /// Prune even a recording that another dataset could share.
+    pub force: bool,
     /// Take the answers from this file, and ask no server.
     pub from: Option<PathBuf>,
     /// The pace of asking.
@@ -42,6 +45,7 @@ impl Default for RecordOptions {
             repeat: 1,
             all_calls: false,
             prune: false,
+            force: false,
             from: None,
             ask: AskOptions::default(),
         }
@@ -99,8 +103,13 @@ pub fn record(mut plan: Plan, options: RecordOptions, watcher: &dyn Watcher) -> 
     plan.inputs.offline |= options.dry_run;
     let mut answers = load_answers(&plan)?;
 
-    if options.prune {
-        refuse_pruning_a_namesake(&plan, &answers, &path)?;
+    let mut is_shared = false;
+    if options.prune
+        && !options.force
+        && let Some(sharer) = sharer(&plan, &answers, &path)?
+    {
+        refuse_to_prune(&answers, &path, &sharer)?;
+        is_shared = true;
     }
 
     let demand = options.demand();
@@ -116,6 +125,9 @@ pub fn record(mut plan: Plan, options: RecordOptions, watcher: &dyn Watcher) -> 
     let is_complete = missing.calls.is_empty();
     let pruning = if !options.prune {
         Pruning::NotAskedFor
+    } else if is_complete && is_shared {
+        // It had nothing to remove, and what has come in since may be the other dataset's.
+        Pruning::Removed(0)
     } else if is_complete {
         Pruning::Removed(prune(&answers, &path, options.dry_run)?)
     } else {
@@ -169,21 +181,30 @@ fn check_options(plan: &Plan, options: &RecordOptions) -> Result<()> {
     Ok(())
 }
 
-/// A recording that was named is the user's choice. The default one may be another dataset's too.
-fn refuse_pruning_a_namesake(plan: &Plan, answers: &Answers, path: &Path) -> Result<()> {
-    if plan.inputs.answers.is_some() || plan.eval.answers.is_some() {
-        return Ok(());
+/// Says who else may use the recording at `path`, unless it is this dataset's alone.
+fn sharer(plan: &Plan, answers: &Answers, path: &Path) -> Result<Option<String>> {
+    let own = plan.dataset.beside("answers.jsonl");
+    if !own.is_some_and(|own| text::is_same(&own, path)) {
+        return Ok(Some("another dataset could use this file too".into()));
     }
     let rows = &answers.dataset.rows;
     let own_calls: HashSet<u64> = rows.iter().map(|row| row.fingerprint).collect();
-    let Some(namesake) = namesakes::find_with_call(plan, |call| !own_calls.contains(&call))? else {
+    let namesake = namesakes::find_with_call(plan, |call| !own_calls.contains(&call))?;
+    Ok(namesake.map(|namesake| format!("{} uses this file too", namesake.display())))
+}
+
+/// Fails if pruning would remove anything.
+fn refuse_to_prune(answers: &Answers, path: &Path, sharer: &str) -> Result<()> {
+    let unused = prune(answers, path, true)?;
+    if unused == 0 {
         return Ok(());
-    };
-    let would_remove = prune(answers, path, true)?;
-    if would_remove > 0 {
-        return Err(namesakes::refusal(path, &namesake, "--prune", "--answers"));
     }
-    Ok(())
+    let unused = counted(unused, "answer");
+    Err(
+        Error::usage(format!("{sharer}, and --prune would remove {unused}"))
+            .at(path.display())
+            .help("if no other dataset needs them, add --force"),
+    )
 }
 
 /// The answers of calls that a text rule settles stay, since they were paid for so that the rule can go.
