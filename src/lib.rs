@@ -42,6 +42,7 @@ mod guard;
 mod model;
 mod pipeline;
 mod report;
+mod sandbox;
 mod snapshot;
 mod subject;
 mod text;

@@ -1,0 +1,129 @@
+//! Puts a sandbox's project on a branch, by writing git's files. Starting git for it would cost each call
+//! more than the sandbox does.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::Sandbox;
+
+/// Git sets these for its own hooks. They would lead git past the project's own `.git`.
+pub(super) const VARIABLES: [&str; 4] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+];
+
+/// Hooks that ask git for the branch crash in a repository without a commit. This is an empty one, as
+/// git stores it: an uncompressed zlib stream.
+const COMMIT: &[u8] = b"x\x01\x01\x9f\x00`\xffcommit 148\x00\
+    tree 4b825dc642cb6eb9a060e54bf8d69288fbee4904\n\
+    author Dev <dev@example.com> 1700000000 +0000\n\
+    committer Dev <dev@example.com> 1700000000 +0000\n\nStart\n\xe4l.v";
+const COMMIT_ID: &str = "f126499490c406dbb60f389e14677332fb825fcc";
+
+/// The repository that the real project is in.
+#[derive(Debug)]
+pub(super) struct Repository {
+    top: PathBuf,
+    /// Where `HEAD` is, and where the branches are. The two differ in a worktree.
+    own: PathBuf,
+    common: PathBuf,
+    commit: String,
+}
+
+impl Repository {
+    /// It finds none without git, without a commit, or where the branches are not kept as files.
+    pub(super) fn find(project: &Path) -> Option<Self> {
+        let mut git = Command::new("git");
+        git.args(["rev-parse", "--show-toplevel", "--git-dir"]);
+        git.args(["--git-common-dir", "HEAD"]);
+        for name in VARIABLES {
+            git.env_remove(name);
+        }
+        let output = git.current_dir(project).stdin(Stdio::null()).output();
+        let text = String::from_utf8(output.ok().filter(|it| it.status.success())?.stdout).ok()?;
+        let mut lines = text.lines();
+        let mut folder = || project.join(lines.next()?).canonicalize().ok();
+        let repository = Self {
+            top: folder()?,
+            own: folder()?,
+            common: folder()?,
+            commit: lines.next()?.to_owned(),
+        };
+        (!repository.common.join("reftable").exists()).then_some(repository)
+    }
+
+    /// The folders that a change of branch writes to.
+    pub(super) fn folders(&self) -> [PathBuf; 2] {
+        [self.own.clone(), self.common.join("refs/heads")]
+    }
+}
+
+pub(super) fn check_out(sandbox: &Sandbox<'_>, branch: &str) -> io::Result<()> {
+    let is_name = |part: &str| !part.is_empty() && !part.starts_with('.');
+    if !branch.split('/').all(is_name) || branch.contains(|c: char| c <= ' ') {
+        return Err(io::Error::other("git allows no such name"));
+    }
+    let project = &sandbox.machine.project;
+    let repository = sandbox.machine.repository.as_ref();
+    match repository {
+        Some(real) => point(sandbox, &real.own, &real.common, branch, &real.commit)?,
+        None => start_repository(sandbox, project, branch)?,
+    }
+    for cover in &sandbox.site.covers {
+        if cover.source.as_ref() != Some(project) || cover.at == *project {
+            continue;
+        }
+        let git = cover.at.join(".git");
+        match repository.filter(|real| real.top == *project) {
+            Some(real) if real.own == project.join(".git") => {
+                point(sandbox, &git, &git, branch, &real.commit)?;
+            }
+            // A worktree's `.git` is a file, whose path may be relative to the real project.
+            Some(real) => {
+                sandbox.remove(&git)?;
+                sandbox.write(&git, format!("gitdir: {}\n", real.own.display()))?;
+            }
+            None => start_repository(sandbox, &cover.at, branch)?,
+        }
+    }
+    Ok(())
+}
+
+fn start_repository(sandbox: &Sandbox<'_>, folder: &Path, branch: &str) -> io::Result<()> {
+    let git = folder.join(".git");
+    if sandbox.read(&git).is_ok() {
+        sandbox.remove(&git)?;
+    }
+    let (fan, rest) = COMMIT_ID.split_at(2);
+    let object = git.join("objects").join(fan).join(rest);
+    sandbox.write(&object, COMMIT)?;
+    sandbox.write(&git.join("config"), "[core]\n\tbare = false\n")?;
+    point(sandbox, &git, &git, branch, COMMIT_ID)
+}
+
+/// Points `HEAD` at the branch, and the branch at the commit.
+fn point(
+    sandbox: &Sandbox<'_>,
+    own: &Path,
+    common: &Path,
+    branch: &str,
+    commit: &str,
+) -> io::Result<()> {
+    // This is what git, and so a transcript, calls it when no branch is checked out.
+    if branch == "HEAD" {
+        return sandbox.write(&own.join("HEAD"), format!("{commit}\n"));
+    }
+    // A branch `fix` is a file where `fix/typo` needs a folder, and the other way round.
+    let file = common.join("refs/heads").join(branch);
+    for above in file.ancestors().take(branch.split('/').count() + 1) {
+        if sandbox.read(above).is_ok() {
+            sandbox.remove(above)?;
+        }
+    }
+    sandbox.remove(&file)?;
+    sandbox.write(&file, format!("{commit}\n"))?;
+    sandbox.write(&own.join("HEAD"), format!("ref: refs/heads/{branch}\n"))
+}
