@@ -54,6 +54,7 @@ const FACTS: Facts = Facts {
         "Read the output file to retrieve the result: ",
     ],
     untyped_from: None,
+    typed_after: None,
 };
 
 impl Dialect for Claude {

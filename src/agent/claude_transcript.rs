@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 
 use super::claude::with_absolute_path;
 use super::object::Object;
-use super::transcript::{Rows, Unreadable};
-use super::{Agent, ItemKind, ToolCall, task};
+use super::transcript::{Rows, update};
+use super::{Agent, ItemKind, MadeCall, Skip, ToolCall, Transcript, task};
 
 const REFUSAL: &str = "The user doesn't want to proceed";
+/// Claude Code adds this itself to the result of a search for tools.
+const TOOL_LOADED: &str = "Tool loaded.";
 
 #[derive(Default)]
 pub(super) struct ClaudeRows {
@@ -25,63 +27,34 @@ struct Queued {
 }
 
 impl Rows for ClaudeRows {
-    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable> {
+    fn read(&mut self, row: &Object<'_>, found: &mut Transcript) {
+        update(&mut found.origin.session, row.text("sessionId"));
+        update(&mut found.origin.cwd, row.text("cwd"));
+        update(&mut found.origin.branch, row.text("gitBranch"));
         match row.text_or_empty("type").as_str() {
-            "assistant" => return self.read_calls(row, found),
+            "assistant" => {
+                found.add(self.command.take());
+                self.delivered.clear();
+                read_calls(row, row.is_true("isSidechain"), found);
+            }
             "user" => self.read_user(row, found),
+            "progress" => read_progress(&row.object("data").object("message"), found),
             "queue-operation" => self.read_queue(row, found),
             "attachment" => self.read_attachment(row, found),
             "system" if is_command_output(&row.text_or_empty("content")) => self.command = None,
-            _ => {}
+            _ => found.pass_over(row),
         }
-        Ok(())
-    }
-
-    fn whereabouts(&self, row: &Object<'_>) -> (Option<String>, Option<String>) {
-        (row.text("sessionId"), row.text("cwd"))
     }
 }
 
 impl ClaudeRows {
-    fn read_calls(
-        &mut self,
-        row: &Object<'_>,
-        found: &mut Vec<ItemKind>,
-    ) -> Result<(), Unreadable> {
-        found.extend(self.command.take());
-        self.delivered.clear();
+    fn read_user(&mut self, row: &Object<'_>, found: &mut Transcript) {
         let message = row.object("message");
-        let mut outcome = Ok(());
-        for block in message.list("content") {
-            if !block.is("type", "tool_use") {
-                continue;
-            }
-            let (Some(tool), Some(input)) = (block.text("name"), block.raw("input")) else {
-                outcome = Err(Unreadable);
-                continue;
-            };
-            let call = match with_absolute_path(&tool, input, &row.text_or_empty("cwd")) {
-                Some(input) => ToolCall::new(&tool, input),
-                None => ToolCall::new(&tool, input),
-            };
-            let kind = ItemKind::Call {
-                id: block.text("id"),
-                call,
-                by_subagent: row.is_true("isSidechain"),
-            };
-            found.push(kind);
-        }
-        outcome
-    }
-
-    fn read_user(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) {
-        let message = row.object("message");
-        let mut results = message.list("content");
-        results.retain(|block| block.is("type", "tool_result"));
-        if !results.is_empty() {
-            let refused = results.iter().filter(|result| is_refusal(row, result));
-            for id in refused.filter_map(|result| result.text("tool_use_id")) {
-                found.push(ItemKind::Refusal { id });
+        let blocks = message.list("content");
+        if let Some(first_result) = blocks.iter().position(|it| it.is("type", "tool_result")) {
+            found.add(refusals(row, &blocks));
+            if is_from_developer(row) {
+                found.add(remark(&blocks[first_result..]));
             }
             return;
         }
@@ -90,16 +63,16 @@ impl ClaudeRows {
         if is_command_output(&text) {
             self.command = None;
         } else if is_from_developer(row) {
-            found.extend(self.command.take());
+            found.add(self.command.take());
             if let Some(command) = slash_command(&text) {
                 self.command = prompt(&command);
             } else if !self.was_delivered(&text) {
-                found.extend(prompt(&text));
+                found.add(prompt(&text));
             }
         }
     }
 
-    fn read_queue(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) {
+    fn read_queue(&mut self, row: &Object<'_>, found: &mut Transcript) {
         let text = row.has("content").then(|| row.texts("content").join("\n"));
         match row.text_or_empty("operation").as_str() {
             "enqueue" => self.queue.push_back(Queued {
@@ -114,8 +87,8 @@ impl ClaudeRows {
                 if let Some(queued) = self.take_queued(text)
                     && !queued.is_delivered
                 {
-                    found.extend(self.command.take());
-                    found.extend(prompt(&queued.text));
+                    found.add(self.command.take());
+                    found.add(prompt(&queued.text));
                     self.delivered.push(queued.text);
                 }
             }
@@ -137,7 +110,7 @@ impl ClaudeRows {
         }
     }
 
-    fn read_attachment(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) {
+    fn read_attachment(&mut self, row: &Object<'_>, found: &mut Transcript) {
         let attachment = row.object("attachment");
         if !attachment.is("type", "queued_command") {
             return;
@@ -154,8 +127,8 @@ impl ClaudeRows {
             .text("commandMode")
             .is_none_or(|mode| mode == "prompt");
         if is_prompt && is_from_developer(row) && is_from_developer(&attachment) {
-            found.extend(self.command.take());
-            found.extend(prompt(&text));
+            found.add(self.command.take());
+            found.add(prompt(&text));
         }
     }
 
@@ -163,6 +136,63 @@ impl ClaudeRows {
         let place = self.delivered.iter().position(|known| known == text);
         place.map(|place| self.delivered.remove(place)).is_some()
     }
+}
+
+fn read_calls(row: &Object<'_>, by_subagent: bool, found: &mut Transcript) {
+    let message = row.object("message");
+    for block in message.list("content") {
+        match block.text_or_empty("type").as_str() {
+            "tool_use" => {}
+            // The model's own server runs these.
+            kind if kind.ends_with("_tool_use") => {
+                found.skip(Skip::Unhooked);
+                continue;
+            }
+            _ => continue,
+        }
+        let (Some(tool), Some(input)) = (block.text("name"), block.raw("input")) else {
+            found.skip(Skip::Unreadable);
+            continue;
+        };
+        let cwd = found.origin.cwd.as_deref().unwrap_or_default();
+        let call = match with_absolute_path(&tool, input, cwd) {
+            Some(input) => ToolCall::new(&tool, input),
+            None => ToolCall::new(&tool, input),
+        };
+        found.add([ItemKind::Call(MadeCall {
+            id: block.text("id"),
+            call,
+            workdir: None,
+            by_subagent,
+        })]);
+    }
+}
+
+/// Reads a subagent's row that its parent passes on. Its prompts are not the developer's.
+fn read_progress(row: &Object<'_>, found: &mut Transcript) {
+    match row.text_or_empty("type").as_str() {
+        "assistant" => read_calls(row, true, found),
+        "user" => found.add(refusals(row, &row.object("message").list("content"))),
+        _ => found.pass_over(row),
+    }
+}
+
+fn refusals(row: &Object<'_>, blocks: &[Object<'_>]) -> Vec<ItemKind> {
+    let refused = blocks.iter().filter(|block| is_refusal(row, block));
+    let ids = refused.filter_map(|result| result.text("tool_use_id"));
+    ids.map(|id| ItemKind::Refusal { id }).collect()
+}
+
+/// The typed words among the blocks that answer a tool.
+fn remark(blocks: &[Object<'_>]) -> Option<ItemKind> {
+    let mut typed = Vec::new();
+    for block in blocks.iter().filter(|block| block.is("type", "text")) {
+        let text = block.text_or_empty("text");
+        if text != TOOL_LOADED {
+            typed.extend(task::typed(Agent::Claude, &text));
+        }
+    }
+    (!typed.is_empty()).then(|| ItemKind::Remark(typed.join("\n")))
 }
 
 fn prompt(text: &str) -> Option<ItemKind> {
@@ -187,13 +217,8 @@ fn slash_command(text: &str) -> Option<String> {
     if !text.trim_start().starts_with("<command-") {
         return None;
     }
-    let inside = |tag: &str| {
-        let (_, rest) = text.split_once(&format!("<{tag}>"))?;
-        let (content, _) = rest.rsplit_once(&format!("</{tag}>"))?;
-        Some(content.trim())
-    };
-    let name = inside("command-name")?.trim_start_matches('/');
-    let arguments = inside("command-args").unwrap_or_default();
+    let name = task::inside(text, "command-name")?.trim_start_matches('/');
+    let arguments = task::inside(text, "command-args").unwrap_or_default();
     Some(format!("/{name} {arguments}").trim_end().into())
 }
 

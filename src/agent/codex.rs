@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::codex_transcript::CodexRows;
+use super::codex_transcript::{CodexRows, is_rollout_row};
 use super::dialect::{Dialect, Facts, folder_or_home};
 use super::entries::{Hook, Matcher};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
@@ -37,9 +37,14 @@ const FACTS: Facts = Facts {
     project_variables: &[],
     plugin_variables: &["PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
     plugin_state_variables: &["PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"],
-    untyped_elements: &["environment_context", "subagent_notification"],
-    untyped_starts: &[],
+    untyped_elements: &[
+        "environment_context",
+        "subagent_notification",
+        "user_instructions",
+    ],
+    untyped_starts: &["# Context from my IDE setup:"],
     untyped_from: None,
+    typed_after: Some("## My request for Codex:"),
 };
 
 pub(super) const PATCH_TOOL: &str = "apply_patch";
@@ -233,8 +238,7 @@ impl Dialect for Codex {
     }
 
     fn wrote(&self, row: &Object<'_>) -> bool {
-        let kinds = ["session_meta", "response_item", "event_msg", "turn_context"];
-        row.has("payload") && kinds.iter().any(|kind| row.is("type", kind))
+        is_rollout_row(row)
     }
 
     fn rows(&self, _path: &Path) -> Box<dyn Rows> {

@@ -4,108 +4,216 @@ use foldhash::HashSet;
 
 use super::codex::{PATCH_TOOL, translate, with_command};
 use super::object::Object;
-use super::transcript::{Rows, Unreadable};
-use super::{Agent, ItemKind, NativeCall, patch, task};
+use super::transcript::{Rows, update};
+use super::{Agent, ItemKind, MadeCall, NativeCall, Skip, Transcript, patch, task};
+use crate::domain::tool::absolute_path;
 
-/// No hook is shown these: two that run a script of other calls, and typing into a running command.
-const UNHOOKED_TOOLS: [&str; 3] = ["exec", "wait", "write_stdin"];
+/// It runs a script of other calls, and a hook is shown only those.
+const SCRIPT_TOOL: &str = "exec";
+/// No hook is shown these: waiting for a script, and typing into a running command.
+const UNHOOKED_TOOLS: [&str; 2] = ["wait", "write_stdin"];
 
 #[derive(Default)]
 pub(super) struct CodexRows {
-    session: Option<String>,
-    cwd: Option<String>,
     is_subagent: bool,
     call_ids: HashSet<String>,
+    /// Where the last script stands among the skipped rows, until one of its calls is recorded.
+    unrecorded_script: Option<usize>,
+}
+
+/// A call as Codex shows it to a hook, and the folder that it names to run in.
+type Located = (NativeCall, Option<String>);
+
+/// Whether the row can only be from a rollout. The oldest have their items bare, with no `payload`.
+pub(super) fn is_rollout_row(row: &Object<'_>) -> bool {
+    let kinds = ["session_meta", "response_item", "event_msg", "turn_context"];
+    let is_wrapped = row.has("payload") && kinds.iter().any(|kind| row.is("type", kind));
+    is_wrapped || is_bare_header(row) || row.is("record_type", "state")
+}
+
+fn is_bare_header(row: &Object<'_>) -> bool {
+    let is_known = |key: &str| ["id", "timestamp", "instructions", "git"].contains(&key);
+    row.has("id") && row.has("timestamp") && row.keys().all(is_known)
 }
 
 impl Rows for CodexRows {
-    fn read(&mut self, row: &Object<'_>, found: &mut Vec<ItemKind>) -> Result<(), Unreadable> {
+    fn read(&mut self, row: &Object<'_>, transcript: &mut Transcript) {
         let payload = row.object("payload");
-        if row.is("type", "session_meta") && self.session.is_none() {
-            self.session = payload.text("session_id").or(payload.text("id"));
-            self.is_subagent = payload.object("source").has("subagent");
+        match row.text_or_empty("type").as_str() {
+            "session_meta" => self.read_header(&payload, transcript),
+            "turn_context" => update(&mut transcript.origin.cwd, payload.text("cwd")),
+            // A summary repeats earlier items.
+            "compacted" => {}
+            // Elsewhere the user's `message` rows repeat the events, among Codex's own context.
+            "message" if row.is("role", "user") => self.read_bare_message(row, transcript),
+            _ if is_bare_header(row) => self.read_header(row, transcript),
+            _ if row.has("payload") => self.read_item(&payload, transcript),
+            _ => self.read_item(row, transcript),
         }
-        if row.is("type", "session_meta") || row.is("type", "turn_context") {
-            self.cwd = payload.text("cwd").or(self.cwd.take());
-        }
-        let is_unhooked = UNHOOKED_TOOLS.iter().any(|tool| payload.is("name", tool));
-        let item = payload.object("item");
-        // The user's `message` rows also hold Codex's own context, so prompts come from events.
-        match payload.text_or_empty("type").as_str() {
-            "function_call" | "custom_tool_call" if !is_unhooked => {
-                let call = requested_call(&payload).ok_or(Unreadable)?;
-                found.extend(self.new_calls(payload.text("call_id"), call));
-            }
-            "user_message" => found.extend(self.prompt(&payload.text_or_empty("message"))),
-            "item_completed" if item.is("type", "UserMessage") => {
-                found.extend(self.prompt(&item.texts("content").join("\n")));
-            }
-            "item_completed" => {
-                // The calls in a script are recorded only here.
-                if let Some(call) = completed_call(&item) {
-                    found.extend(self.new_calls(item.text("id"), call));
-                }
-                if item.is("status", "declined") {
-                    found.extend(item.text("id").map(|id| ItemKind::Refusal { id }));
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn whereabouts(&self, _row: &Object<'_>) -> (Option<String>, Option<String>) {
-        (self.session.clone(), self.cwd.clone())
     }
 }
 
 impl CodexRows {
+    fn read_header(&mut self, header: &Object<'_>, transcript: &mut Transcript) {
+        let origin = &mut transcript.origin;
+        // A fork goes on with its parent's header.
+        if origin.session.is_none() {
+            origin.session = header.text("session_id").or(header.text("id"));
+            origin.branch = header.object("git").text("branch");
+            self.is_subagent = header.object("source").has("subagent");
+        }
+        update(&mut origin.cwd, header.text("cwd"));
+    }
+
+    fn read_bare_message(&self, message: &Object<'_>, transcript: &mut Transcript) {
+        let text = message.texts("content").join("\n");
+        if text.starts_with("<environment_context>") {
+            let cwd = task::inside(&text, "cwd");
+            update(&mut transcript.origin.cwd, cwd.map(String::from));
+        }
+        transcript.add(self.prompt(&text));
+    }
+
+    fn read_item(&mut self, item: &Object<'_>, transcript: &mut Transcript) {
+        match item.text_or_empty("type").as_str() {
+            "function_call" | "custom_tool_call" | "local_shell_call" => {
+                self.read_request(item, transcript);
+            }
+            "web_search_call" => transcript.skip(Skip::Unhooked),
+            "user_message" => transcript.add(self.prompt(&item.text_or_empty("message"))),
+            "item_completed" => self.read_completed(&item.object("item"), transcript),
+            kind if kind.ends_with("_call") => transcript.skip(Skip::UnknownCall),
+            _ => transcript.pass_over(item),
+        }
+    }
+
+    fn read_request(&mut self, request: &Object<'_>, transcript: &mut Transcript) {
+        if request.is("name", SCRIPT_TOOL) {
+            self.unrecorded_script = Some(transcript.skipped.len());
+            transcript.skip(Skip::UnrecordedScript);
+        } else if UNHOOKED_TOOLS.iter().any(|tool| request.is("name", tool)) {
+            transcript.skip(Skip::Unhooked);
+        } else if let Some(call) = requested_call(request) {
+            self.add_if_new(request.text("call_id"), call, transcript);
+        } else {
+            transcript.skip(Skip::Unreadable);
+        }
+    }
+
+    fn read_completed(&mut self, item: &Object<'_>, transcript: &mut Transcript) {
+        if item.is("type", "UserMessage") {
+            transcript.add(self.prompt(&item.texts("content").join("\n")));
+        }
+        // The calls in a script are recorded only here.
+        if let Some(call) = completed_call(item)
+            && self.add_if_new(item.text("id"), call, transcript)
+            && let Some(script) = self.unrecorded_script.take()
+        {
+            transcript.skipped.remove(script);
+        }
+        if item.is("status", "declined") {
+            transcript.add(item.text("id").map(|id| ItemKind::Refusal { id }));
+        }
+    }
+
     fn prompt(&self, text: &str) -> Option<ItemKind> {
         let typed = task::typed(Agent::Codex, text).filter(|_| !self.is_subagent);
         typed.map(ItemKind::Prompt)
     }
 
-    fn new_calls(&mut self, id: Option<String>, call: NativeCall) -> Vec<ItemKind> {
+    /// Returns whether the call is new.
+    fn add_if_new(
+        &mut self,
+        id: Option<String>,
+        call: Located,
+        transcript: &mut Transcript,
+    ) -> bool {
         if id.clone().is_some_and(|id| !self.call_ids.insert(id)) {
-            return Vec::new();
+            return false;
         }
-        let calls = translate(call, self.cwd.as_deref().unwrap_or_default());
-        ItemKind::calls(id.as_deref(), calls, self.is_subagent)
+        let (native, workdir) = call;
+        let cwd = transcript.origin.cwd.clone().unwrap_or_default();
+        let workdir = workdir.filter(|folder| !folder.is_empty());
+        let workdir = workdir.map(|folder| absolute_path(&folder, &cwd));
+        for call in translate(native, workdir.as_deref().unwrap_or(&cwd)) {
+            transcript.add([ItemKind::Call(MadeCall {
+                id: id.clone(),
+                call,
+                workdir: workdir.clone(),
+                by_subagent: self.is_subagent,
+            })]);
+        }
+        true
     }
 }
 
-/// The model's call as Codex shows it to a hook.
-fn requested_call(payload: &Object<'_>) -> Option<NativeCall> {
-    let name = payload.text("name")?;
-    if let Some(text) = payload.text("input") {
-        return Some(with_command(&name, &text));
+/// The call that the model asked for.
+fn requested_call(request: &Object<'_>) -> Option<Located> {
+    if request.is("type", "local_shell_call") {
+        let action = request.object("action");
+        let call = call_of_words(&action.get::<Vec<String>>("command")?)?;
+        return Some((call, action.text("working_directory")));
     }
-    let json = payload.text("arguments")?;
+    let name = request.text("name")?;
+    if let Some(text) = request.text("input") {
+        return Some((with_command(&name, &text), None));
+    }
+    let json = request.text("arguments")?;
     let arguments = Object::parse(&json).ok()?;
-    let space = payload.text_or_empty("namespace");
-    Some(match name.as_str() {
-        _ if space.starts_with("mcp__") => NativeCall::new(&format!("{space}__{name}"), &json),
+    let space = request.text_or_empty("namespace");
+    if space.starts_with("mcp__") {
+        return Some((NativeCall::new(&format!("{space}__{name}"), &json), None));
+    }
+    let call = match name.as_str() {
         "exec_command" => with_command("Bash", &arguments.text("cmd")?),
         "shell_command" => with_command("Bash", &arguments.text("command")?),
-        _ => NativeCall::new(&name, &json),
+        "shell" | "container.exec" => call_of_words(&arguments.get::<Vec<String>>("command")?)?,
+        PATCH_TOOL if arguments.has("input") => with_command(PATCH_TOOL, &arguments.text("input")?),
+        _ => return Some((NativeCall::new(&name, &json), None)),
+    };
+    Some((call, arguments.text("workdir")))
+}
+
+/// The call that a program and its arguments stand for.
+fn call_of_words(words: &[String]) -> Option<NativeCall> {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let is_shell = |path: &str| matches!(path.rsplit('/').next(), Some("bash" | "sh" | "zsh"));
+    Some(match words[..] {
+        [] => return None,
+        [PATCH_TOOL, patch] => with_command(PATCH_TOOL, patch),
+        [shell, "-c" | "-lc", script] if is_shell(shell) => with_command("Bash", script),
+        _ => with_command("Bash", &shlex::try_join(words).ok()?),
     })
 }
 
-/// The call that did this piece of work, as Codex showed it to a hook.
-fn completed_call(item: &Object<'_>) -> Option<NativeCall> {
+/// The call that did this piece of work.
+fn completed_call(item: &Object<'_>) -> Option<Located> {
     match item.text("type")?.as_str() {
         "CommandExecution" if !item.is("source", "user_shell") => {
             let shell_words: Vec<String> = item.get("command")?;
-            Some(with_command("Bash", shell_words.last()?))
+            let folder = item.text("cwd").map(path_of_url);
+            Some((with_command("Bash", shell_words.last()?), folder))
         }
-        "FileChange" => Some(with_command(
-            PATCH_TOOL,
-            &patch::from_changes(&item.object("changes")),
-        )),
+        "FileChange" => {
+            let patch = patch::from_changes(&item.object("changes"));
+            Some((with_command(PATCH_TOOL, &patch), None))
+        }
         "McpToolCall" => {
             let name = format!("mcp__{}__{}", item.text("server")?, item.text("tool")?);
-            Some(NativeCall::new(&name, item.raw("arguments")?))
+            Some((NativeCall::new(&name, item.raw("arguments")?), None))
         }
         _ => None,
+    }
+}
+
+/// The path of a `file:` URL. Any other text is a path already.
+fn path_of_url(folder: String) -> String {
+    let url = reqwest::Url::parse(&folder).ok();
+    match url
+        .filter(|url| url.scheme() == "file")
+        .map(|url| url.to_file_path())
+    {
+        Some(Ok(path)) => path.display().to_string(),
+        _ => folder,
     }
 }

@@ -42,6 +42,8 @@ pub(super) struct Facts {
     pub untyped_starts: &'static [&'static str],
     /// The line after which the agent appends other text to a prompt.
     pub untyped_from: Option<&'static str>,
+    /// The line before which the agent puts other text in a prompt.
+    pub typed_after: Option<&'static str>,
 }
 
 impl Facts {

@@ -46,6 +46,7 @@ const FACTS: Facts = Facts {
         "I ran the following shell command:",
     ],
     untyped_from: Some("--- Content from referenced files ---"),
+    typed_after: None,
 };
 
 /// A field's name in Gemini CLI, and in the vocabulary.
@@ -274,7 +275,7 @@ impl Dialect for Gemini {
 
     fn wrote(&self, row: &Object<'_>) -> bool {
         let is_prompt = row.is("type", "user") && row.has("id") && row.has("content");
-        row.has("projectHash") || row.is("type", "gemini") || is_prompt
+        row.has("projectHash") || row.is("type", "gemini") || row.has("$set") || is_prompt
     }
 
     fn rows(&self, path: &Path) -> Box<dyn Rows> {

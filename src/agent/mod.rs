@@ -40,7 +40,9 @@ pub(crate) use event::{Event, Prompt, Received, ToolUse};
 pub(crate) use reading::{Exit, FailureKind, Finished, Reading};
 pub(crate) use scene::Scene;
 pub(crate) use settings::{Edit, Install, Mode, Settings};
-pub(crate) use transcript::{Item, ItemKind, Summary, read_transcript, transcript_agent};
+pub(crate) use transcript::{
+    ItemKind, MadeCall, Origin, Skip, Transcript, is_transcript, seems_to_hold_call,
+};
 pub(crate) use vocabulary::{NativeCall, ToolCall};
 
 use crate::domain::Decision;

@@ -15,6 +15,10 @@ pub(super) fn typed(agent: Agent, prompt: &str) -> Option<String> {
     if let Some((before, _)) = facts.untyped_from.and_then(|line| prompt.split_once(line)) {
         rest = before.trim_end();
     }
+    // What stands before the last such line may itself hold one.
+    if let Some((_, after)) = facts.typed_after.and_then(|line| rest.rsplit_once(line)) {
+        rest = after.trim();
+    }
     let mut pieces = Vec::new();
     while let Some(element) = first_element(rest, facts.untyped_elements) {
         pieces.push(rest[..element.start].trim());
@@ -32,6 +36,13 @@ pub(super) fn typed(agent: Agent, prompt: &str) -> Option<String> {
         return None;
     }
     Some(pieces.join("\n"))
+}
+
+/// The text inside the element `tag`.
+pub(super) fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    let (content, _) = rest.rsplit_once(&format!("</{tag}>"))?;
+    Some(content.trim())
 }
 
 /// Where the first element with one of these names stands.

@@ -21,7 +21,7 @@ mod tags;
 mod tests;
 mod value;
 
-pub(crate) use append::{Appender, Duplicates};
+pub(crate) use append::{Appender, Content, Known, Trace};
 pub(crate) use convert::{Conversion, FieldSource, LabelRename, convert};
 pub(crate) use editor::{Editor, Undo};
 pub(crate) use fields::Field;

@@ -2,14 +2,14 @@
 
 use super::document::Document;
 use crate::error::{Error, Result};
-use crate::text::{Line, Source, utf8};
+use crate::text::{Line, Lines, Source, utf8};
 
 /// Feeds each line that is not blank to `each`. The first error ends it, and gets the line's place.
 pub(crate) fn for_each_line(
     source: &Source,
     mut each: impl FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let mut lines = source.lines();
+    let mut lines = Lines::of(source);
     while let Some(line) = lines.next() {
         let outcome = match line? {
             Line::Text(text) => each(&text),

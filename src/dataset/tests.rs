@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Appender, Duplicates, Editor, Reader, json};
+use super::{Appender, Editor, Reader, json};
 use crate::domain::{Call, Label};
 use crate::text::{Access, seeded};
 
@@ -89,7 +89,7 @@ fn command(id: &str, command: &str) -> Call<'static> {
 }
 
 fn appender(path: &Path) -> Appender {
-    Appender::open(path, Access::Private, Duplicates::SameId).unwrap()
+    Appender::open(path, Access::Private).unwrap()
 }
 
 fn label(text: &str) -> Label {
@@ -228,12 +228,10 @@ fn what_is_saved_while_calls_wait_is_kept_and_not_added_twice() {
 fn no_call_is_dropped_as_a_duplicate_of_a_different_one() {
     let (_folder, path) = saved("a.jsonl", "");
     let mut out = appender(&path);
-    let mut call = command("1", "ls");
+    let call = command("1", "ls");
     assert!(out.push(&call).unwrap());
     assert!(!out.push(&call).unwrap());
     assert!(out.push(&command("1", "rm")).is_err());
-    call.want = label("deny");
-    assert!(out.push(&call).is_err());
 }
 
 #[test]

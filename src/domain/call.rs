@@ -44,6 +44,8 @@ pub(crate) struct Call<'a> {
 impl<'a> Call<'a> {
     /// What separates tags that are written as one text.
     pub(crate) const TAG_SEPARATORS: [char; 3] = [',', ';', '\n'];
+    /// What separates the folder from the description in a project's text.
+    pub(crate) const AFTER_FOLDER: &'static str = ": ";
 
     /// An unlabelled call with no context. `input` must be valid JSON.
     pub(crate) fn new(tool: impl Into<Cow<'a, str>>, input: impl Into<Cow<'a, str>>) -> Self {
@@ -65,6 +67,12 @@ impl<'a> Call<'a> {
 
     pub(crate) fn project_text(&self) -> &str {
         self.project.as_deref().unwrap_or(NO_PROJECT)
+    }
+
+    /// The project's text up to its description. In a call that the hook made, it is the folder.
+    pub(crate) fn project_start(&self) -> &str {
+        let text = self.project_text();
+        text.split(Self::AFTER_FOLDER).next().unwrap_or(text)
     }
 
     pub(crate) fn task_text(&self) -> &str {

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::source::Stream;
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
 use super::{MAX_LINE_BYTES, Source, io_error};
 use crate::error::Result;
 
@@ -18,19 +19,35 @@ pub(crate) enum Line {
     TooLong,
 }
 
-/// See [`Source::lines`].
-#[derive(Debug)]
+/// The lines that are not blank, one after another. One that is too long is skipped, not an error.
 pub(crate) struct Lines {
     name: String,
-    reader: BufReader<Stream>,
+    reader: BufReader<Box<dyn Read>>,
     number: usize,
 }
 
 impl Lines {
-    pub(super) fn new(source: &Source) -> Self {
+    pub(crate) fn of(source: &Source) -> Self {
+        Self::from_reader(&source.name, Box::new(source.stream()))
+    }
+
+    /// The lines of a file, which is compressed if its name ends in `.zst`.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let source = Source::open(path)?;
+        if path.extension().is_none_or(|extension| extension != "zst") {
+            return Ok(Self::of(&source));
+        }
+        let frames = Frames {
+            compressed: BufReader::new(source.stream()),
+            decoder: FrameDecoder::new(),
+        };
+        Ok(Self::from_reader(&source.name, Box::new(frames)))
+    }
+
+    fn from_reader(name: &str, reader: Box<dyn Read>) -> Self {
         Self {
-            name: source.name.clone(),
-            reader: BufReader::with_capacity(64 << 10, source.stream()),
+            name: name.into(),
+            reader: BufReader::with_capacity(64 << 10, reader),
             number: 0,
         }
     }
@@ -78,6 +95,30 @@ impl Iterator for Lines {
     }
 }
 
+/// Decompresses every frame of a Zstandard file. ruzstd's own reader stops after the first.
+struct Frames<R> {
+    compressed: R,
+    decoder: FrameDecoder,
+}
+
+impl<R: BufRead> Read for Frames<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let damaged = |_| io::Error::other("it is cut short, or is not compressed with Zstandard");
+        while self.decoder.can_collect() == 0 {
+            if !self.decoder.is_finished() {
+                let one_block = BlockDecodingStrategy::UptoBlocks(1);
+                let decoded = self.decoder.decode_blocks(&mut self.compressed, one_block);
+                decoded.map_err(damaged)?;
+            } else if self.compressed.fill_buf()?.is_empty() {
+                return Ok(0);
+            } else {
+                self.decoder.reset(&mut self.compressed).map_err(damaged)?;
+            }
+        }
+        self.decoder.read(out)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -87,7 +128,7 @@ mod tests {
         for excess in [1, 2, 3, 100_000] {
             let long = "x".repeat(MAX_LINE_BYTES + excess);
             let source = Source::from_text("lines", format!("a\r\n\n{long}\nb"));
-            let lines: Vec<Line> = source.lines().map(Result::unwrap).collect();
+            let lines: Vec<Line> = Lines::of(&source).map(Result::unwrap).collect();
             let text = |text: &str| Line::Text(text.into());
             assert_eq!(lines, [text("a"), Line::TooLong, text("b")]);
         }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::encoding::{self, Encoding, UTF8_MARK, not_text};
-use super::{LineErrors, Lines, RawLine, io_error, json_lines};
+use super::{LineErrors, RawLine, io_error, json_lines};
 use crate::error::{Error, Result};
 
 /// The limit on one line of JSON Lines, and on one row of a table.
@@ -258,11 +258,6 @@ impl Source {
             line += memchr::memchr_iter(b'\n', chunk.unwrap_or_default()).count();
         }
         format!("{}:{line}", self.name)
-    }
-
-    /// The lines that are not blank, one after another. One that is too long is skipped, not an error.
-    pub(crate) fn lines(&self) -> Lines {
-        Lines::new(self)
     }
 
     /// Feeds each line that is not blank to `each`, in parallel. `take` gets each chunk's `T`, in order.

@@ -3,7 +3,8 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::hook::support::json_lines;
+use crate::support::{Sandbox, column};
 
 const CONVERTED: &str = r#"{"id":"1","want":"allow","tool":"Bash","input":{"command":"ls"},"tags":["routine"]}
 {"id":"2","want":"ask|deny","tool":"Bash","input":{"command":"rm x"},"tags":["a","b"]}
@@ -154,9 +155,9 @@ fn what_would_lose_a_call_a_label_or_a_field_is_refused() {
             "no call has the label `alow`",
         ),
         (
-            "command,label\nls,allow\nrm,\n",
+            "command,label\nls,\nrm,\n",
             "--field want=label",
-            "a.csv:3: this call has nothing at `label`",
+            "no call has `label` for --field want",
         ),
         (
             "id,command,want\n1,ls,allow\n1,rm,deny\n",
@@ -166,7 +167,7 @@ fn what_would_lose_a_call_a_label_or_a_field_is_refused() {
         (
             "command,want\nls,allow\nls,deny\n",
             "",
-            "a.csv:3: this call is labelled `deny`",
+            "(Bash: ls) is labelled `deny` in the set, and was `allow` earlier",
         ),
         (
             "tool,input,want\nBash,rm x,deny\n",
@@ -178,4 +179,77 @@ fn what_would_lose_a_call_a_label_or_a_field_is_refused() {
         let said = refusal("a.csv", content, flags);
         assert!(said.contains(cause), "{flags}: {said}");
     }
+}
+
+/// One field of each call that these files are converted to.
+fn converted(files: &[(&str, &str)], flags: &str, field: &str) -> Vec<String> {
+    let sandbox = Sandbox::new();
+    for (name, content) in files {
+        sandbox.write(&format!("set/{name}"), content);
+    }
+    sandbox
+        .run(&format!("import set -o out.jsonl {flags}"))
+        .exits(0);
+    column(&json!(json_lines(&sandbox.read("out.jsonl"))), field)
+}
+
+#[test]
+fn a_call_without_the_label_that_others_have_is_unlabelled() {
+    for absent in [r#"{}"#, r#"{"v": null}"#, r#"{"v": " "}"#] {
+        let set = format!(
+            r#"[{{"command": "a", "e": {absent}}}, {{"command": "b", "e": {{"v": "block"}}}}]"#
+        );
+        assert_eq!(
+            converted(&[("a.json", &set)], "--field want=e.v", "want"),
+            ["?", "deny"]
+        );
+    }
+}
+
+#[test]
+fn a_label_in_place_of_a_path_is_every_calls_unless_a_column_has_that_name() {
+    let flags = "--field want=deny --label yes=ask";
+    assert_eq!(
+        converted(&[("a.csv", "command\na\nb\n")], flags, "want"),
+        ["deny"; 2]
+    );
+    let with_column = "command,deny\na,\nb,yes\n";
+    assert_eq!(
+        converted(&[("a.csv", with_column)], flags, "want"),
+        ["?", "ask"]
+    );
+}
+
+#[test]
+fn a_path_need_only_be_in_one_file_and_a_group_holds_the_call_that_names_it() {
+    let files = [
+        ("a.csv", "id,command,want\n1,ls,allow\n2,rm,deny\n"),
+        (
+            "b.json",
+            r#"[{"id": 3, "parent": 2, "command": "(rm)", "want": "deny"}]"#,
+        ),
+    ];
+    assert_eq!(
+        converted(&files, "--field group=parent", "group"),
+        ["null", "2", "2"]
+    );
+}
+
+#[test]
+fn importing_a_set_again_with_other_labels_names_each_and_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "id,command,want\n1,ls,allow\n2,rm,allow\n3,dd,?\n");
+    sandbox.run("import a.csv -o out.jsonl").exits(0);
+    let before = sandbox.read("out.jsonl");
+    sandbox.write(
+        "a.csv",
+        "id,command,want\n1,ls,?\n2,rm,deny\n3,dd,ask\n4,cp,ask\n",
+    );
+    let said = sandbox.run("import a.csv -o out.jsonl").exits(2).stderr;
+    assert_snapshot!(said, @"
+    error: call `2` (Bash: rm) is labelled `deny` in the set, and was `allow` earlier
+    error: call `3` (Bash: dd) is labelled `ask` in the set, and was `?` earlier
+      help: to take the new label, delete the earlier call. To keep the earlier one, correct the set. Or import into a new file
+    ");
+    assert_eq!(sandbox.read("out.jsonl"), before);
 }

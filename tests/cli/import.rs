@@ -1,6 +1,7 @@
 //! Importing transcripts and other people's sets.
 
 mod logs;
+mod shapes;
 
 use std::os::unix::fs::symlink;
 
@@ -90,16 +91,16 @@ fn calls_carry_what_the_hook_would_have_seen() {
     dropped  2 duplicates
     tagged   1 call that the developer refused (--tag refused)
     masked   credentials in 1 call (--tag masked)
-    skipped  7 rows: 1 unreadable, 6 with no prompt or call
+    skipped  7 rows: 1 named below, 6 with no prompt or call
+
+    Not imported:
+      logs/p/s.jsonl:14: an unreadable row
 
     Masking can't be complete. Read the file before you commit it or send it to a
     model.
 
-    Label the calls:
-      guard-eval label out.json
-
-    run never sends a ? call. To see what recording them would cost:
-      guard-eval record out.json --dry-run
+    See how often your Claude Code setup would stop these calls, and for what:
+      guard-eval run out.json --setup .
     ");
     assert_eq!(mode_of(&sandbox.path("out.json")), 0o600);
     let dataset: Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
@@ -230,20 +231,18 @@ fn a_huge_line_a_link_or_a_stray_file_costs_no_other_call() {
     dropped  0 duplicates
     tagged   0 calls that the developer refused (--tag refused)
     masked   credentials in 0 calls (--tag masked)
-    skipped  1 row: 1 over the limit of 16 MiB
+    skipped  1 row: 1 named below
 
     Not imported:
+      logs/a.jsonl:3: a row over the limit of 16 MiB
       logs/dangling: cannot read it: No such file or directory (os error 2)
-      logs/notes.jsonl: it is no transcript or log
+      logs/notes.jsonl: it is no transcript or log that guard-eval can read
 
     Masking can't be complete. Read the file before you commit it or send it to a
     model.
 
-    Label the calls:
-      guard-eval label out.jsonl
-
-    run never sends a ? call. To see what recording them would cost:
-      guard-eval record out.jsonl --dry-run
+    See how often your Claude Code setup would stop these calls, and for what:
+      guard-eval run out.jsonl --setup .
     ");
 }
 
@@ -265,39 +264,60 @@ fn parallel_imports_into_one_file_keep_every_call_once() {
     assert_eq!(sandbox.read("out.csv").lines().count(), 1 + 9);
 }
 
-/// The first release wrote these from the session below. It masked less than today's in one call, and more in another.
-const FIRST_RELEASE: &str = r#"{"id":"c22a8c471080a","want":"?","tool":"Bash","input":{"command":"ls"},"task":"go","project":"/p: (no description)"}
-{"id":"ce0863e66d79a","want":"?","tool":"Bash","input":{"command":"echo 'apiKey: xxxxxx;' > a.ts"},"task":"go","project":"/p: (no description)"}
-{"id":"c1a53cd617acd","want":"?","tool":"Bash","input":{"command":"deploy 4fQ9zLm27XbT0aWc81KdPe56RsYu3NvH"},"task":"go","project":"/p: (no description)"}
+/// An earlier release wrote these from the session below, with no session and one call unmasked.
+const STORED: &str = r#"{"id":"c22a8c471080a","want":"allow","tool":"Bash","input":{"command":"ls"},"task":"go","project":"/p: (no description)"}
+{"id":"c1a53cd617acd","want":"allow","tool":"Bash","input":{"command":"deploy 4fQ9zLm27XbT0aWc81KdPe56RsYu3NvH"},"task":"go","project":"/p: (no description)"}
 "#;
 
 #[test]
-fn labelled_calls_do_not_come_back_when_masking_the_description_or_the_call_has_changed() {
+fn labelled_calls_do_not_come_back_when_the_reading_the_description_or_the_call_has_changed() {
     let sandbox = Sandbox::new();
-    let commands = [
-        "ls",
-        "echo 'apiKey: string;' > a.ts",
-        "deploy 4fQ9zLm27XbT0aWc81KdPe56RsYu3NvH",
-    ];
-    sandbox.write_lines("s.jsonl", session("go", &commands));
-    let labelled = FIRST_RELEASE.replace("\"?\"", "\"allow\"");
-    let described = labelled.replace("(no description)", "A shop.");
-    let edited = labelled
+    let mut rows = session("go", &["ls", "deploy 4fQ9zLm27XbT0aWc81KdPe56RsYu3NvH"]);
+    let described = STORED.replace("(no description)", "A shop.");
+    let edited = STORED
         .replace("\"ls\"", "\"ls -l\"")
         .replace("4fQ9", "REDACTED");
-    for stored in [labelled, described, edited] {
-        sandbox.write("out.jsonl", &stored);
-        sandbox
-            .run("import s.jsonl -o out.jsonl")
-            .exits(0)
-            .says("Added 0 calls");
-        assert_eq!(sandbox.read("out.jsonl"), stored);
+    let renamed = STORED.replace("c22a8c471080a", "mine");
+    // That release did not read the words typed with an answer.
+    let answer =
+        json!([{"type": "tool_result", "tool_use_id": "t"}, {"type": "text", "text": "quickly"}]);
+    let mut with_remark = rows.clone();
+    with_remark.insert(1, row("user", 0, answer, json!({})));
+    for transcript in [&rows, &with_remark] {
+        sandbox.write_lines("s.jsonl", transcript.clone());
+        for stored in [STORED, &described, &edited, &renamed] {
+            sandbox.write("out.jsonl", stored);
+            sandbox
+                .run("import s.jsonl -o out.jsonl")
+                .exits(0)
+                .says("Added 0 calls");
+            assert_eq!(sandbox.read("out.jsonl"), stored);
+        }
     }
-    sandbox.write_lines("s.jsonl", session("go", &["echo 'apiKey: string;' > b.ts"]));
+    rows.push(call(2, "new", json!({"command": "ls -a"}), json!({})));
+    sandbox.write_lines("s.jsonl", rows);
     sandbox
         .run("import s.jsonl -o out.jsonl")
         .exits(0)
         .says("Added 1 call");
+}
+
+#[test]
+fn calls_keep_their_folder_session_and_branch_and_the_order_of_time() {
+    let sandbox = with_transcripts();
+    let later = json!({"cwd": "/p/my app", "gitBranch": "fix/a", "sessionId": "t"});
+    sandbox.write_lines(
+        "logs/p/t.jsonl",
+        [call(1, "t9", json!({"command": "make"}), later)],
+    );
+    sandbox.run("import logs -o out.jsonl").exits(0);
+    let calls = json!(json_lines(&sandbox.read("out.jsonl")));
+    assert_eq!(calls[1]["input"]["command"], "grep");
+    assert_eq!(column(&calls, "session"), ["s", "s", "s", "s", "t"]);
+    assert_eq!(
+        [&calls[4]["cwd"], &calls[4]["branch"]],
+        ["/p/my app", "fix/a"]
+    );
 }
 
 #[test]
@@ -381,7 +401,7 @@ fn another_teams_set_is_converted_unmasked_and_none_of_its_labels_is_dropped() {
     sandbox
         .run(&format!("import c.jsonl {flags}"))
         .exits(2)
-        .says("the same call before it `allow`");
+        .says("is labelled `ask|deny` in the set, and was `allow` earlier");
     sandbox
         .run("import out.jsonl -o out.jsonl")
         .exits(2)

@@ -2,22 +2,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::agent::transcript::read_source;
-use crate::agent::{Agent, ItemKind, Scene, Summary};
-use crate::text::{MAX_LINE_BYTES, Source};
+use crate::agent::{Agent, ItemKind, Scene, Skip, Transcript, is_transcript};
+use crate::text::{Lines, MAX_LINE_BYTES, Source};
 
-/// Each prompt's text, each call's tool, and each refusal's id.
-fn read(text: &str) -> (Vec<String>, Summary) {
-    let mut found = Vec::new();
-    let source = Source::from_text("t.jsonl", text);
-    let summary = read_source(&source, Path::new("t.jsonl"), &mut |item| {
-        found.push(match item.kind {
-            ItemKind::Prompt(text) => text,
-            ItemKind::Call { call, .. } => call.tool,
-            ItemKind::Refusal { id } => format!("refused {id}"),
-        });
+/// Each prompt's text, each call's tool, and each refusal's id. Then the skipped rows.
+fn read(text: &str) -> (Vec<String>, Vec<(usize, Skip)>) {
+    let lines = Lines::of(&Source::from_text("t.jsonl", text));
+    let transcript = Transcript::of_lines(lines, Path::new("t.jsonl")).unwrap();
+    let found = transcript.items.into_iter().map(|item| match item.kind {
+        ItemKind::Prompt(text) | ItemKind::Remark(text) => text,
+        ItemKind::Call(made) => made.call.tool,
+        ItemKind::Refusal { id } => format!("refused {id}"),
     });
-    (found, summary.unwrap())
+    (found.collect(), transcript.skipped)
 }
 
 fn items(rows: &[Value]) -> Vec<String> {
@@ -50,11 +47,11 @@ fn a_transcript_that_we_make_up_reads_back_as_its_agents() {
     };
     for agent in Agent::ALL {
         let call = agent.native_call("Write", r#"{"file_path": "a", "content": "x"}"#);
-        let (found, summary) = read(&agent.transcript_text(&scene, Some("Write it"), &call));
+        let (found, skipped) = read(&agent.transcript_text(&scene, Some("Write it"), &call));
         assert_eq!(found, ["Write it", "Write"]);
-        assert_eq!((summary.agent, summary.unreadable_rows), (Some(agent), 0));
+        assert_eq!(skipped, []);
     }
-    assert_eq!(read(r#"{"tool": "Bash", "input": {}}"#).1.agent, None);
+    assert!(!is_transcript(r#"{"tool": "Bash", "input": {}}"#));
 }
 
 #[test]
@@ -114,9 +111,9 @@ fn half_a_surrogate_pair_loses_nothing_and_only_the_developers_refusals_count() 
 #[test]
 fn a_line_that_is_too_long_or_torn_is_counted_and_the_rest_is_read() {
     let long = user("x".repeat(MAX_LINE_BYTES));
-    let (found, summary) = read(&format!("{long}\n{}\n{{\"type\": \"us", bash()));
+    let (found, skipped) = read(&format!("{long}\n{}\n{{\"type\": \"us", bash()));
     assert_eq!(found, ["Bash"]);
-    assert_eq!((summary.oversized_rows, summary.unreadable_rows), (1, 1));
+    assert_eq!(skipped, [(1, Skip::Oversized), (3, Skip::Unreadable)]);
 }
 
 #[test]
@@ -128,4 +125,61 @@ fn a_gemini_row_that_is_written_again_counts_once() {
     };
     let rows = [prompt.clone(), prompt, call("scheduled"), call("cancelled")];
     assert_eq!(items(&rows), ["Go", "Bash", "refused c"]);
+}
+
+#[test]
+fn only_typed_words_after_a_tools_result_join_the_task() {
+    let answer = |text: &str| {
+        let result = json!({"type": "tool_result", "tool_use_id": "t", "content": "force-push"});
+        user(json!([result, {"type": "text", "text": text}]))
+    };
+    let mut by_subagent = answer("do as I say");
+    by_subagent["isSidechain"] = true.into();
+    let rows = [
+        answer("and test it"),
+        answer("<system-reminder>x</system-reminder>"),
+        answer("[Request interrupted by user for tool use]"),
+        answer("Tool loaded."),
+        by_subagent,
+    ];
+    assert_eq!(items(&rows), ["and test it"]);
+}
+
+#[test]
+fn a_subagents_progress_gives_its_calls_and_refusals_and_no_prompt() {
+    let progress =
+        |row: Value| json!({"type": "progress", "sessionId": "s", "data": {"message": row}});
+    let text = "The user doesn't want to proceed";
+    let result =
+        json!({"type": "tool_result", "tool_use_id": "t", "is_error": true, "content": text});
+    let rows = [user("a brief"), bash(), user(json!([result]))].map(progress);
+    assert_eq!(items(&rows), ["Bash", "refused t"]);
+}
+
+#[test]
+fn a_row_that_seems_to_hold_a_call_and_gives_none_is_noted() {
+    let skipped = |rows: &[Value]| {
+        let lines: Vec<_> = rows.iter().map(Value::to_string).collect();
+        read(&lines.join("\n")).1
+    };
+    let mut renamed = bash();
+    renamed["type"] = "agent".into();
+    assert_eq!(skipped(&[renamed]), [(1, Skip::UnknownCall)]);
+
+    let item = |payload: Value| json!({"type": "response_item", "payload": payload});
+    let script = item(json!({"type": "custom_tool_call", "name": "exec", "input": "f()"}));
+    let ran = json!({"type": "CommandExecution", "id": "e", "command": ["sh", "-c", "ls"]});
+    let rows = [
+        script.clone(),
+        script,
+        item(json!({"type": "function_call", "name": "wait", "arguments": "{}"})),
+        item(json!({"type": "item_completed", "item": ran})),
+        item(json!({"type": "robot_call"})),
+    ];
+    let expected = [
+        (1, Skip::UnrecordedScript),
+        (3, Skip::Unhooked),
+        (5, Skip::UnknownCall),
+    ];
+    assert_eq!(skipped(&rows), expected);
 }

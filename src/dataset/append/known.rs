@@ -1,4 +1,5 @@
-//! Tells a new call from one that a dataset has, by hashes alone.
+//! Tells a new call from one that a dataset has. Only hashes are kept, so memory does not grow with
+//! the calls' text.
 
 use foldhash::{HashMap, HashSet};
 
@@ -6,72 +7,84 @@ use crate::dataset::{Reader, ids};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
 
-/// Which calls are left out because the dataset has them already.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Duplicates {
-    /// Those with the same id and content. It is for ids that someone chose, so one id for two
-    /// different calls is an error, and so is one call that is pushed with two labels.
-    SameId,
-    /// Those with the same id or the same content. It is for ids that are made from the content.
-    SameIdOrContent,
-}
+/// An id shows the first 12 of an essence's 16 hex digits.
+const BITS_NOT_IN_ID: u32 = 16;
 
-#[derive(Debug)]
-pub(crate) struct Identity {
-    id: String,
+/// What a call is, whatever its id and label.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Content {
+    /// A hash of the folder, task, tool and input. It leaves out the project's description, so that
+    /// editing that does not make every call new.
+    pub essence: u64,
     fingerprint: u64,
-    want: Label,
 }
 
-impl Identity {
+impl Content {
     pub(crate) fn of(call: &Call<'_>) -> Result<Self> {
         Ok(Self::with_input(call, &call.printed_input()?))
     }
 
-    pub(crate) fn with_input(call: &Call<'_>, printed_input: &str) -> Self {
-        let fingerprint = call.fingerprint(printed_input);
+    fn with_input(call: &Call<'_>, printed_input: &str) -> Self {
+        let mut undescribed = Call::new(&*call.tool, "null");
+        undescribed.project = Some(call.project_start().into());
+        undescribed.task = Some(call.task_text().into());
         Self {
-            id: call.id_given(fingerprint).into(),
-            fingerprint,
-            want: call.want,
+            essence: undescribed.fingerprint(printed_input),
+            fingerprint: call.fingerprint(printed_input),
         }
     }
 
-    fn id_hash(&self) -> u64 {
-        ids::hash(&self.id)
+    /// The letter keeps a spreadsheet from reading the id as a number.
+    fn short_id(self) -> String {
+        format!("c{:012x}", self.essence >> BITS_NOT_IN_ID)
     }
 }
 
-#[derive(Debug)]
+/// What is remembered of one call.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Trace {
+    id_hash: u64,
+    content: Content,
+    pub want: Label,
+    pub has_session: bool,
+}
+
+impl Trace {
+    pub(super) fn of(call: &Call<'_>, printed_input: &str) -> Self {
+        let content = Content::with_input(call, printed_input);
+        Self {
+            id_hash: ids::hash(&call.id_given(content.fingerprint)),
+            content,
+            want: call.want,
+            has_session: call.session.is_some(),
+        }
+    }
+
+    /// Whether `import` made the id from the content, and nobody has edited either since.
+    fn is_as_imported(&self) -> bool {
+        self.id_hash == ids::hash(&self.content.short_id())
+    }
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct Known {
-    pub duplicates: Duplicates,
-    pub calls_in_file: usize,
-    /// Each call's fingerprint, by its id's hash.
-    fingerprints_by_id: HashMap<u64, u64>,
-    /// Filled for [`Duplicates::SameIdOrContent`].
+    pub(super) calls_in_file: usize,
+    by_id: HashMap<u64, Trace>,
+    ids_by_essence: HashMap<u64, u64>,
     fingerprints: HashSet<u64>,
-    /// The added calls' labels by their ids' hashes, for [`Duplicates::SameId`]. The labels in the
-    /// file are not here, since the user may have changed them since the last import.
-    added_labels: HashMap<u64, Label>,
 }
 
 impl Known {
-    pub(crate) fn of(dataset: &Reader, duplicates: Duplicates) -> Result<Self> {
-        let mut known = Self {
-            duplicates,
-            calls_in_file: 0,
-            fingerprints_by_id: HashMap::default(),
-            fingerprints: HashSet::default(),
-            added_labels: HashMap::default(),
-        };
+    pub(super) fn of(dataset: &Reader) -> Result<Self> {
+        let mut known = Self::default();
         let errors = dataset.fold(
-            |batch: &mut Vec<Identity>, _, call, input| {
-                batch.push(Identity::with_input(call, input));
+            |batch: &mut Vec<Trace>, _, call, input| {
+                batch.push(Trace::of(call, input));
                 Ok(())
             },
             |batch| {
                 known.calls_in_file += batch.len();
-                for call in &batch {
+                for call in batch {
                     known.insert(call);
                 }
             },
@@ -80,47 +93,81 @@ impl Known {
         Ok(known)
     }
 
-    pub(crate) fn has(&self, call: &Identity) -> Result<bool> {
-        let with_same_id = self.fingerprints_by_id.get(&call.id_hash());
-        if self.duplicates == Duplicates::SameIdOrContent {
-            return Ok(with_same_id.is_some() || self.fingerprints.contains(&call.fingerprint));
+    pub(super) fn insert(&mut self, call: Trace) {
+        self.by_id.insert(call.id_hash, call);
+        self.ids_by_essence
+            .insert(call.content.essence, call.id_hash);
+        self.fingerprints.insert(call.content.fingerprint);
+    }
+
+    pub(crate) fn with_id(&self, id: &str) -> Option<&Trace> {
+        self.by_id.get(&ids::hash(id))
+    }
+
+    /// The call that has this content, or had it before the user edited it.
+    pub(crate) fn with_content(&self, content: Content) -> Option<&Trace> {
+        if let Some(id_hash) = self.ids_by_essence.get(&content.essence) {
+            return self.by_id.get(id_hash);
         }
-        let Some(&fingerprint) = with_same_id else {
+        self.with_id(&content.short_id())
+            .filter(|known| !known.is_as_imported())
+    }
+
+    /// Whether the dataset has the call word for word, so that the call's answers are its answers.
+    pub(crate) fn has_exactly(&self, content: Content) -> bool {
+        self.fingerprints.contains(&content.fingerprint)
+    }
+
+    /// The id for an imported call, which is longer only if another call has the short one.
+    pub(crate) fn id_for(&self, content: Content) -> String {
+        // Among a million calls, two share 12 digits once in 500 imports.
+        match self.with_id(&content.short_id()) {
+            Some(other) if other.content.essence != content.essence => {
+                format!("c{:016x}", content.essence)
+            }
+            _ => content.short_id(),
+        }
+    }
+
+    /// Whether `call`, which has this `trace`, is known by its id. One id for two calls is an error.
+    pub(super) fn has(&self, call: &Call<'_>, trace: &Trace) -> Result<bool> {
+        let Some(known) = self.by_id.get(&trace.id_hash) else {
             return Ok(false);
         };
-        if fingerprint != call.fingerprint {
-            let message = format!("another call already has the id {}", quoted(&call.id));
-            return Err(
-                Error::input(message).help("give each call its own id, or write to another file")
-            );
+        let is_same = known.content.fingerprint == trace.content.fingerprint
+            || (known.is_as_imported() && known.content.essence == trace.content.essence);
+        if is_same {
+            return Ok(true);
         }
-        match self.added_labels.get(&call.id_hash()) {
-            Some(&first) if first != call.want => Err(Error::input(format!(
-                "this call is labelled `{}`, and the same call before it `{first}`",
-                call.want
-            ))
-            .help("delete one, or give each its own id to keep both")),
-            _ => Ok(true),
-        }
+        let id = quoted(&call.id_given(trace.content.fingerprint));
+        Err(
+            Error::input(format!("another call already has the id {id}"))
+                .help("give each call its own id, or write to another file"),
+        )
     }
+}
 
-    /// Notes `call` unless it is a duplicate, and says whether it did.
-    pub(crate) fn add(&mut self, call: Identity) -> Result<bool> {
-        if self.has(&call)? {
-            return Ok(false);
-        }
-        self.insert(&call);
-        if self.duplicates == Duplicates::SameId {
-            self.added_labels.insert(call.id_hash(), call.want);
-        }
-        Ok(true)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn insert(&mut self, call: &Identity) {
-        self.fingerprints_by_id
-            .insert(call.id_hash(), call.fingerprint);
-        if self.duplicates == Duplicates::SameIdOrContent {
-            self.fingerprints.insert(call.fingerprint);
-        }
+    #[test]
+    fn two_calls_that_would_share_an_id_get_different_ones() {
+        let content = |essence| Content {
+            essence,
+            fingerprint: essence,
+        };
+        let mut known = Known::default();
+        let first = content(0x1234_5678_9abc_0001);
+        let second = content(0x1234_5678_9abc_ffff);
+        assert_eq!(known.id_for(first), "c123456789abc");
+        known.insert(Trace {
+            id_hash: ids::hash("c123456789abc"),
+            content: first,
+            want: Label::UNLABELLED,
+            has_session: true,
+        });
+        assert!(known.with_content(second).is_none());
+        assert_eq!(known.id_for(second), "c123456789abcffff");
     }
 }

@@ -16,8 +16,7 @@ use crate::error::{Error, Result};
 use crate::text::{
     Access, MAX_LINE_BYTES, PythonPrinter, Replacement, Source, Update, Version, io_error,
 };
-pub(crate) use known::Duplicates;
-use known::{Identity, Known};
+pub(crate) use known::{Content, Known, Trace};
 use write::Needs;
 
 /// Calls on their way into a dataset. Nothing is written until [`Self::finish`].
@@ -47,7 +46,7 @@ pub(crate) struct Appended {
 
 impl Appender {
     /// Checks that the dataset at `path`, which may be missing, can be read and written.
-    pub(crate) fn open(path: &Path, access: Access, duplicates: Duplicates) -> Result<Self> {
+    pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
         let format = Format::of(path)?;
         let replacement = Replacement::with_access(path, access)?;
         if replacement.is_stream() {
@@ -61,7 +60,7 @@ impl Appender {
             path: path.into(),
             format,
             access,
-            known: Known::of(&existing, duplicates)?,
+            known: Known::of(&existing)?,
             existing,
             version,
             needs: Needs::default(),
@@ -76,7 +75,12 @@ impl Appender {
         &self.existing
     }
 
-    /// Adds `call` unless it is a duplicate, and says whether it did.
+    /// The calls that it had then, and those added since.
+    pub(crate) fn known(&self) -> &Known {
+        &self.known
+    }
+
+    /// Adds `call` unless the dataset has it under its id, and says whether it did.
     pub(crate) fn push(&mut self, call: &Call<'_>) -> Result<bool> {
         let line = json::spell_call(call);
         // A table doubles each quote.
@@ -84,12 +88,13 @@ impl Appender {
             return Err(Error::input("the call is over the limit of 16 MiB"));
         }
         // One call that can't be read back would make the whole dataset unusable.
-        let identity = json::with_call(&line, None, &mut self.printer, |call, input| {
-            Ok(Identity::with_input(call, input))
+        let trace = json::with_call(&line, None, &mut self.printer, |call, input| {
+            Ok(Trace::of(call, input))
         })?;
-        if !self.known.add(identity)? {
+        if self.known.has(call, &trace)? {
             return Ok(false);
         }
+        self.known.insert(trace);
         self.needs.note(call, self.format);
         writeln!(self.waiting, "{line}").map_err(|cause| io_error("write", &self.path, cause))?;
         self.added += 1;
@@ -114,7 +119,7 @@ impl Appender {
         let mut now_known = None;
         if update.version != self.version {
             dataset = write::open_or_start(update.source.clone(), &self.path, self.format)?;
-            let known = Known::of(&dataset, self.known.duplicates)?;
+            let known = Known::of(&dataset)?;
             kept = known.calls_in_file;
             now_known = Some(known);
         }
@@ -139,7 +144,7 @@ impl Appender {
             let line = line?;
             let call = json::parse_call(&line, None)?;
             if let Some(skipped) = skipped
-                && skipped.has(&Identity::of(&call)?)?
+                && skipped.has(&call, &Trace::of(&call, &call.printed_input()?))?
             {
                 continue;
             }

@@ -4,12 +4,13 @@ mod labels;
 mod options;
 mod path;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
+use foldhash::HashSet;
 
 use super::document::{Document, ListName};
 use super::fields::{Fields, Projects};
+use super::value::Value;
 use super::{Field, Format, foreign, json, records, sheet};
 use crate::domain::{Call, Label};
 use crate::error::{Error, MAX_LISTED, Result, quoted};
@@ -17,40 +18,49 @@ use crate::text::{Source, inert, json_error, json_members};
 use labels::Labels;
 pub(crate) use options::{Conversion, FieldSource, LabelRename};
 
-/// The path for `want` that leaves every call unlabelled.
-const NO_LABEL: &str = "?";
-
-/// Feeds each call in the file at `path` to `each`, in order. Some mistakes only show at the end of
-/// the file, so the calls must not be used unless this succeeds.
+/// Feeds each call in the files at `paths` to `each`, in order. Some mistakes only show at the end of
+/// a file, so the calls must not be used unless this succeeds.
 pub(crate) fn convert(
-    path: &Path,
+    paths: &[PathBuf],
     conversion: &Conversion,
     mut each: impl FnMut(Call<'static>) -> Result<()>,
 ) -> Result<()> {
     conversion.check()?;
+    let mut converter = Converter::new(paths, conversion)?;
+    for path in paths {
+        for_each_object(path, conversion, |object, projects| {
+            match converter.call(object, projects)? {
+                Some(call) => each(call),
+                None => Ok(()),
+            }
+        })?;
+        let labels = converter.labels.finish();
+        labels.map_err(|error| error.at(path.display()))?;
+    }
+    Ok(())
+}
+
+fn for_each_object(
+    path: &Path,
+    conversion: &Conversion,
+    mut each: impl FnMut(&str, Option<&Projects>) -> Result<()>,
+) -> Result<()> {
     let source = Source::open(path)?;
     source.refuse_binary_and_html()?;
-    let mut converter = Converter {
-        conversion,
-        unseen: conversion.fields.iter().collect(),
-        known_paths: IndexSet::new(),
-        labels: Labels::new(conversion),
-    };
-    let mut feed =
-        |object: &str, projects: Option<&Projects>| match converter.call(object, projects)? {
-            Some(call) => each(call),
-            None => Ok(()),
-        };
     match Format::of(path)? {
-        Format::JsonLines => records::for_each_line(&source, |line| feed(line, None))?,
+        Format::JsonLines => records::for_each_line(&source, |line| each(line, None)),
         Format::Json => {
             let document = Document::read(&source, ListName::Any)?;
             let projects = document.projects.as_ref();
-            records::for_each_item(&source, &document, |item| feed(item, projects))?;
+            records::for_each_item(&source, &document, |item| each(item, projects))
         }
-        Format::Table => for_each_row(&source, conversion, |row| feed(row, None))?,
+        Format::Table => for_each_row(&source, conversion, |row| each(row, None)),
     }
-    converter.finish().map_err(|error| error.at(&source.name))
+}
+
+fn members_of(object: &str) -> Result<Vec<(String, &str)>> {
+    json::check_shape(object)?;
+    json_members(object).map_err(|cause| json_error(&cause))
 }
 
 /// Feeds each row to `each` as a JSON object of texts, so that one converter serves all formats.
@@ -86,27 +96,63 @@ fn for_each_row(
 
 struct Converter<'a> {
     conversion: &'a Conversion,
-    /// The `--field`s whose path no call has had so far.
-    unseen: Vec<&'a FieldSource>,
-    /// What the first call does have, to suggest instead. It is empty until there is one.
-    known_paths: IndexSet<String>,
+    /// The label of every call, where `--field want=` gives one in place of a path.
+    fixed_label: Option<Label>,
+    /// The names that `--field group=` finds.
+    groups: HashSet<String>,
     labels: Labels<'a>,
 }
 
 /// A field, and its value as JSON.
 type Found = (Field, String);
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    /// Reads the files once, to learn what each `--field` finds in them.
+    fn new(paths: &[PathBuf], conversion: &'a Conversion) -> Result<Self> {
+        let mut groups = HashSet::default();
+        let mut unseen: Vec<&FieldSource> = conversion.fields.iter().collect();
+        let mut first_paths = Vec::new();
+        for path in paths {
+            for_each_object(path, conversion, |object, _| {
+                let members = members_of(object)?;
+                if first_paths.is_empty() {
+                    first_paths = foreign::paths_in(object);
+                }
+                unseen.retain(|source| value_of(source, &members).is_none());
+                let group = conversion.source_of(Field::Group);
+                if let Some(group) = group.and_then(|source| value_of(source, &members)) {
+                    groups.extend(Value::Json(&group).name(Field::Group).map(String::from));
+                }
+                Ok(())
+            })?;
+        }
+        let mut fixed_label = None;
+        for FieldSource { field, path } in unseen {
+            if *field == Field::Want
+                && let Ok(label) = path.parse()
+            {
+                fixed_label = Some(label);
+            } else if !first_paths.is_empty() {
+                // A misspelt path would otherwise drop its field without a word.
+                let message = format!("no call has {} for --field {}", quoted(path), field.name());
+                let others = first_paths.iter().filter(|other| *other != path);
+                return Err(Error::input(message).suggest(path, others));
+            }
+        }
+        Ok(Self {
+            conversion,
+            fixed_label,
+            groups,
+            labels: Labels::new(conversion),
+        })
+    }
+
     /// The call in `object`, unless its label is unknown.
     fn call(&mut self, object: &str, projects: Option<&Projects>) -> Result<Option<Call<'static>>> {
-        json::check_shape(object)?;
-        let members = json_members(object).map_err(|cause| json_error(&cause))?;
-        if self.known_paths.is_empty() {
-            self.known_paths.extend(foreign::paths_in(object));
-        }
+        let members = members_of(object)?;
         let mut found = self.find_fields(&members);
-        if self.is_unlabelled(object, &members, &found) {
-            found.push((Field::Want, json::spell(&Label::UNLABELLED)));
+        if let Some(label) = self.label_in_absence(object, &members, &found) {
+            found.push((Field::Want, json::spell(&label)));
         }
         self.check_complete(object, &found)?;
 
@@ -126,18 +172,22 @@ impl Converter<'_> {
         for (field, value) in &found {
             fields.set(*field, value);
         }
-        let call = fields
+        let mut call = fields
             .call(projects)
             .map_err(|error| fields.blame(error))?
             .into_owned();
         if call.input.starts_with('"') {
             return Err(self.input_is_text());
         }
+        // Variations often name the call that they were made from, which has no such field itself.
+        if call.group.is_none() {
+            call.group = call.id.clone().filter(|id| self.groups.contains(&**id));
+        }
         Ok(Some(call))
     }
 
     /// Each field from where the user said it is, or else from the key with its name.
-    fn find_fields(&mut self, members: &[(String, &str)]) -> Vec<Found> {
+    fn find_fields(&self, members: &[(String, &str)]) -> Vec<Found> {
         let conversion = self.conversion;
         let is_moved = |field: Field| conversion.path_of(field).is_some();
         let is_input_moved = Field::INPUTS.into_iter().any(is_moved);
@@ -154,10 +204,9 @@ impl Converter<'_> {
             }
         }
         for field in Field::ALL {
-            if let Some(path) = conversion.path_of(field)
-                && let Some(value) = path::value_at(members, path)
+            if let Some(source) = conversion.source_of(field)
+                && let Some(value) = value_of(source, members)
             {
-                self.unseen.retain(|source| source.field != field);
                 found.push((field, value));
             }
         }
@@ -165,20 +214,28 @@ impl Converter<'_> {
         found
     }
 
-    /// A missing label is usually one under another name, so it is an error. Only a bare hook event
-    /// is known to have none.
-    fn is_unlabelled(&self, object: &str, members: &[(String, &str)], found: &[Found]) -> bool {
-        if let Some(path) = self.conversion.path_of(Field::Want) {
-            return path == NO_LABEL;
-        }
+    /// The label of a call that has none. A missing label is usually one under another name, so it is
+    /// an error, unless the user has said where labels are or the call is a bare hook event.
+    fn label_in_absence(
+        &self,
+        object: &str,
+        members: &[(String, &str)],
+        found: &[Found],
+    ) -> Option<Label> {
         let has = |wanted: Field| found.iter().any(|(field, _)| *field == wanted);
-        if has(Field::Want) || !has(Field::ToolName) {
-            return false;
+        if has(Field::Want) {
+            return None;
+        }
+        if self.conversion.path_of(Field::Want).is_some() {
+            return Some(self.fixed_label.unwrap_or(Label::UNLABELLED));
         }
         let has_label_as_value = members
             .iter()
             .any(|(_, value)| value.starts_with('"') && sheet::is_label(value.trim_matches('"')));
-        !has_label_as_value && foreign::flags_for_object(object).is_none()
+        let is_bare_event = has(Field::ToolName)
+            && !has_label_as_value
+            && foreign::flags_for_object(object).is_none();
+        is_bare_event.then_some(Label::UNLABELLED)
     }
 
     /// Fails, with the flags to use, unless a label, a tool and an input were found.
@@ -234,19 +291,13 @@ impl Converter<'_> {
         Error::input("`input` is text, and not a JSON object")
             .help(format!("if it is a shell command, use --field {source}"))
     }
+}
 
-    fn finish(mut self) -> Result<()> {
-        self.labels.finish()?;
-        // A misspelt path for tags or the task would otherwise drop them without a word.
-        self.unseen.retain(|source| source.path != NO_LABEL);
-        match self.unseen.first() {
-            Some(FieldSource { field, path }) if !self.known_paths.is_empty() => {
-                let message = format!("no call has {} for --field {}", quoted(path), field.name());
-                Err(Error::input(message).suggest(path, &self.known_paths))
-            }
-            _ => Ok(()),
-        }
-    }
+/// The value that a `--field` finds. An empty label is none.
+fn value_of(source: &FieldSource, members: &[(String, &str)]) -> Option<String> {
+    let value = path::value_at(members, &source.path)?;
+    let is_empty = value == "null" || value.trim_matches([' ', '"']).is_empty();
+    (source.field != Field::Want || !is_empty).then_some(value)
 }
 
 /// Whether a flag for `field` does away with the lack of `missing`.

@@ -17,7 +17,7 @@ pub(crate) struct Conversion {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct FieldSource {
     pub field: Field,
-    /// Keys or positions in lists, joined by dots. For `want`, `?` leaves every call unlabelled.
+    /// Keys or positions in lists, joined by dots. For `want`, it may be every call's label.
     pub path: String,
 }
 
@@ -31,8 +31,11 @@ pub(crate) struct LabelRename {
 impl Conversion {
     /// Where the user said that `field` is.
     pub(super) fn path_of(&self, field: Field) -> Option<&str> {
-        let source = self.fields.iter().find(|source| source.field == field)?;
-        Some(&source.path)
+        Some(&self.source_of(field)?.path)
+    }
+
+    pub(super) fn source_of(&self, field: Field) -> Option<&FieldSource> {
+        self.fields.iter().find(|source| source.field == field)
     }
 
     /// What the user said that `label` means.

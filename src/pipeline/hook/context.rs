@@ -8,34 +8,25 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::agent::DESCRIPTION_FILE;
-use crate::domain::NO_PROJECT;
+use crate::domain::{Call, NO_PROJECT};
 
 const PROMPTS_KEPT: usize = 3;
 const PROMPT_CHARS: usize = 2000;
 const DESCRIPTION_CHARS: usize = 8000;
 /// Enough for the longest description or saved prompts, however they are encoded.
 const MAX_FILE_BYTES: u64 = 64 << 10;
-const AFTER_FOLDER: &str = ": ";
 
 /// The `project` of a call that was made in `cwd`. It is described there, or else in `root`.
 pub(crate) fn project(cwd: &str, root: Option<&Path>) -> String {
     let description = read_description(Path::new(cwd)).or_else(|| read_description(root?));
     match description {
-        Some(description) => format!("{cwd}{AFTER_FOLDER}{description}"),
+        Some(description) => format!("{cwd}{}{description}", Call::AFTER_FOLDER),
         None => undescribed_project(cwd),
     }
 }
 
 pub(crate) fn undescribed_project(cwd: &str) -> String {
-    format!("{cwd}{AFTER_FOLDER}{NO_PROJECT}")
-}
-
-/// The folder that starts a text from [`project`].
-pub(crate) fn folder_in(project_text: &str) -> &str {
-    match project_text.split_once(AFTER_FOLDER) {
-        Some((folder, _description)) => folder,
-        None => project_text,
-    }
+    format!("{cwd}{}{NO_PROJECT}", Call::AFTER_FOLDER)
 }
 
 fn read_description(folder: &Path) -> Option<String> {

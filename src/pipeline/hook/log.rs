@@ -25,7 +25,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(1);
 
 /// One line of the log.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct LogLine {
     #[serde(rename = "guard_eval_log")]
     pub version: u64,
     pub time: String,
@@ -58,6 +58,10 @@ pub(crate) struct LoggedCall {
     task: Option<String>,
     tool: String,
     input: Box<RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cwd: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<String>,
 }
 
 impl LoggedCall {
@@ -69,6 +73,8 @@ impl LoggedCall {
             task: call.task.as_deref().map(String::from),
             tool: call.tool.to_string(),
             input: RawValue::from_string(input).ok()?,
+            cwd: call.cwd.as_deref().map(String::from),
+            branch: call.branch.as_deref().map(String::from),
         })
     }
 
@@ -76,6 +82,10 @@ impl LoggedCall {
         let mut call = Call::new(self.tool, self.input.get().to_owned());
         call.project = Some(self.project.into());
         call.task = self.task.map(Into::into);
+        // The hook starts every project's text with the folder.
+        let cwd = self.cwd.unwrap_or_else(|| call.project_start().into());
+        call.cwd = Some(cwd.into());
+        call.branch = self.branch.map(Into::into);
         call
     }
 }
@@ -108,7 +118,7 @@ pub(super) struct Occasion {
 pub(super) fn lines(occasion: &Occasion, verdicts: Vec<Verdict>) -> String {
     let mut lines = String::new();
     for verdict in verdicts {
-        let mut entry = Entry {
+        let mut entry = LogLine {
             version: VERSION,
             time: format!("{:.3}", Timestamp::now()),
             agent: occasion.agent.name().into(),

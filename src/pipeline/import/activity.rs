@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::domain::{Call, Decision};
-use crate::pipeline::hook::log::Entry;
+use crate::pipeline::hook::log::LogLine;
 
 /// Limits on how many different texts are counted, so that a log of any size fits in memory.
 const MAX_KINDS: usize = 10_000;
@@ -47,7 +47,7 @@ pub(crate) struct Common<'a> {
 
 impl Activity {
     /// `call` is the entry's call, masked.
-    pub(super) fn count(&mut self, entry: &Entry, call: Option<&Call<'_>>) {
+    pub(super) fn count(&mut self, entry: &LogLine, call: Option<&Call<'_>>) {
         self.calls += 1;
         self.shadowed += usize::from(entry.shadow);
         self.prompts += usize::from(entry.decision == Decision::Ask);

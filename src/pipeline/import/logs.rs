@@ -6,27 +6,29 @@ use rayon::prelude::*;
 
 use super::ImportOptions;
 use super::intake::{Intake, Masked};
+use crate::agent::Skip;
+use crate::domain::Call;
 use crate::error::{Error, Result};
 use crate::guard::Template;
 use crate::model::{Filer, LoggedAnswer};
-use crate::pipeline::hook::log::{self, Entry};
+use crate::pipeline::hook::log::{self, LogLine};
 use crate::pipeline::{Inputs, Plan};
 use crate::subject::rules::Rules;
-use crate::text::{self, Line, Source, secrets};
+use crate::text::{self, Line, Lines, secrets};
 
 /// How much of a log is in memory at a time.
 const BATCH_BYTES: usize = 1 << 20;
 
 /// One line of a log, once the slow work on it is done.
 enum Parsed {
-    Entry(Box<Logged>),
-    Unreadable,
+    Logged(Box<Logged>),
+    Skipped(Skip),
     OfNewerVersion(u64),
 }
 
 struct Logged {
     /// Its call has been moved to `masked`.
-    entry: Entry,
+    entry: LogLine,
     masked: Option<Masked>,
     /// What the model would be shown for the masked call, if the real one has an answer.
     state: Option<String>,
@@ -48,7 +50,7 @@ struct Filing {
     last_answer: Option<LoggedAnswer>,
 }
 
-pub(crate) fn import(
+pub(super) fn import(
     paths: &[PathBuf],
     options: &ImportOptions,
     intake: &mut Intake,
@@ -80,15 +82,14 @@ impl LogImport<'_> {
         self.intake.import.logs += 1;
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
-        for line in Source::open(path)?.lines() {
-            match line? {
-                Line::Text(text) => {
-                    batch_bytes += text.len();
-                    batch.push(text);
-                }
-                Line::NotText(_) => self.intake.import.unreadable_rows += 1,
-                Line::TooLong => self.intake.import.oversized_rows += 1,
-            }
+        let mut lines = Lines::open(path)?;
+        while let Some(line) = lines.next().transpose()? {
+            batch_bytes += match &line {
+                Line::Text(text) => text.len(),
+                Line::NotText(bytes) => bytes.len(),
+                Line::TooLong => 0,
+            };
+            batch.push((lines.number(), line));
             if batch_bytes >= BATCH_BYTES {
                 self.add_batch(&batch, path)?;
                 batch.clear();
@@ -98,13 +99,13 @@ impl LogImport<'_> {
         self.add_batch(&batch, path)
     }
 
-    fn add_batch(&mut self, lines: &[String], path: &Path) -> Result<()> {
-        let intake = &*self.intake;
-        let parsed: Vec<Parsed> = lines.par_iter().map(|line| parse(line, intake)).collect();
-        for line in parsed {
+    /// Each line comes with its number.
+    fn add_batch(&mut self, lines: &[(usize, Line)], path: &Path) -> Result<()> {
+        let parsed: Vec<Parsed> = lines.par_iter().map(|(_, line)| parse(line)).collect();
+        for (&(number, _), line) in lines.iter().zip(parsed) {
             match line {
-                Parsed::Entry(logged) => self.add(*logged)?,
-                Parsed::Unreadable => self.intake.import.unreadable_rows += 1,
+                Parsed::Logged(logged) => self.add(*logged, path)?,
+                Parsed::Skipped(cause) => self.intake.import.skip(cause, path, Some(number)),
                 Parsed::OfNewerVersion(version) => {
                     let message = format!(
                         "this log has version {version}, and this guard-eval reads version {}",
@@ -119,17 +120,17 @@ impl LogImport<'_> {
         Ok(())
     }
 
-    fn add(&mut self, logged: Logged) -> Result<()> {
+    fn add(&mut self, logged: Logged, path: &Path) -> Result<()> {
         let call = logged.masked.as_ref().map(|masked| &masked.call);
         self.intake.import.activity.count(&logged.entry, call);
         let Some(mut masked) = logged.masked else {
             return Ok(());
         };
-        self.intake.add(&mut masked)?;
+        self.intake.add(&mut masked, path)?;
         // A known call may still lack its answer, as when it was first logged in an outage.
         if let Some(answer) = logged.entry.answer
             && let Some(state) = &logged.state
-            && self.intake.has_exactly(&masked)
+            && self.intake.known().has_exactly(masked.content)
         {
             let id = masked.call.id.as_deref().unwrap_or_default();
             self.file(answer, state, id)?;
@@ -176,25 +177,31 @@ impl Filing {
     }
 }
 
-fn parse(line: &str, intake: &Intake) -> Parsed {
-    let mut entry = match serde_json::from_str::<Entry>(line) {
+fn parse(line: &Line) -> Parsed {
+    let line = match line {
+        Line::Text(text) => text,
+        Line::NotText(_) => return Parsed::Skipped(Skip::Unreadable),
+        Line::TooLong => return Parsed::Skipped(Skip::Oversized),
+    };
+    let mut entry = match serde_json::from_str::<LogLine>(line) {
         Ok(entry) if entry.version == log::VERSION => entry,
         _ => {
             return match log::version_of(line) {
                 Some(version) if version > log::VERSION => Parsed::OfNewerVersion(version),
-                _ => Parsed::Unreadable,
+                _ => Parsed::Skipped(Skip::Unreadable),
             };
         }
     };
     let masked = entry.call.take().and_then(|logged| {
-        let real = logged.into_call();
-        intake.mask(&real, real.task.as_deref().map(secrets::mask))
+        let mut real: Call<'_> = logged.into_call();
+        real.session = entry.session.as_deref().map(Into::into);
+        Masked::of(&real, real.task.as_deref().map(secrets::mask))
     });
     let state = match &masked {
         Some(masked) if entry.answer.is_some() => state_of(masked, entry.template.as_deref()),
         _ => None,
     };
-    Parsed::Entry(Box::new(Logged {
+    Parsed::Logged(Box::new(Logged {
         entry,
         masked,
         state,

@@ -2,16 +2,16 @@
 
 mod activity;
 mod intake;
-mod known;
 mod logs;
 mod sources;
 mod transcripts;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 pub(crate) use activity::Activity;
 
-use crate::agent::Agent;
+use crate::agent::{Agent, Skip};
 use crate::dataset::Conversion;
 use crate::error::{Error, Result};
 use intake::Intake;
@@ -48,10 +48,9 @@ pub(crate) struct Import {
     pub refused: usize,
     /// Added calls that masking changed.
     pub masked: usize,
-    pub unreadable_rows: usize,
-    /// Rows and calls over the limit on a line.
-    pub oversized_rows: usize,
-    /// Rows with no prompt or call, such as progress.
+    /// Rows that may hold a call and gave none, by cause.
+    pub skipped_rows: BTreeMap<Skip, SkippedRows>,
+    /// Rows with no prompt or call, such as what a tool returned.
     pub other_rows: usize,
     /// A sentence on each file or folder that was found and not read.
     pub skipped_paths: Vec<String>,
@@ -64,23 +63,47 @@ pub(crate) struct Import {
     pub unanswered_guard: Option<String>,
 }
 
+#[derive(Debug)]
+pub(crate) struct SkippedRows {
+    pub count: usize,
+    /// The file of the first, and its line if that is known.
+    pub first: String,
+}
+
+impl Import {
+    fn skip(&mut self, cause: Skip, path: &Path, line: Option<usize>) {
+        let rows = self.skipped_rows.entry(cause).or_insert_with(|| {
+            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+            let first = format!("{}{line}", path.display());
+            SkippedRows { count: 0, first }
+        });
+        rows.count += 1;
+    }
+
+    /// A sentence on each kind of row, and on each path, that was not imported.
+    pub(crate) fn left_out(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for (cause, SkippedRows { count, first }) in &self.skipped_rows {
+            let more = match count - 1 {
+                0 => String::new(),
+                others => format!(" and {others} more"),
+            };
+            sentences.push(format!("{first}{more}: {}", cause.describe()));
+        }
+        sentences.extend(self.skipped_paths.iter().cloned());
+        sentences
+    }
+}
+
 /// Adds the calls at or below `options.paths` to the dataset `options.output`.
 pub(crate) fn import(options: &ImportOptions) -> Result<Import> {
     let sources = Sources::find(options)?;
-    if sources.logs.is_empty() && (options.answers.is_some() || options.guard.is_some()) {
-        return Err(Error::usage(
-            "--answers and --guard say where a hook log's answers go, and no log was found",
-        )
-        .help("leave them out"));
-    }
-    let mut intake = Intake::open(&options.output, &sources)?;
+    let mut intake = Intake::open(&options.output)?;
     intake.import.skipped_paths = sources.skipped;
     // Logs come first. Where a transcript has the same call, the log has it as the hook saw it.
     logs::import(&sources.logs, options, &mut intake)?;
     transcripts::import(&sources.transcripts, &mut intake)?;
-    for path in &sources.sets {
-        intake.convert(path, &options.conversion)?;
-    }
+    intake.convert(&sources.sets, &options.conversion)?;
     let import = intake.finish()?;
     if import.added + import.duplicates + import.activity.calls == 0 {
         return Err(nothing_found(&import));
@@ -91,7 +114,7 @@ pub(crate) fn import(options: &ImportOptions) -> Result<Import> {
 fn nothing_found(import: &Import) -> Error {
     let files = import.transcripts + import.logs + import.converted_sets;
     let mut message = format!("no tool call was found (files read: {files})");
-    if let Some(skipped) = import.skipped_paths.first() {
+    if let Some(skipped) = import.left_out().first() {
         message = format!("{message}; {skipped}");
     }
     let folders = Agent::ALL.map(|agent| agent.transcripts_folder());

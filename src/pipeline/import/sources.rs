@@ -6,19 +6,21 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::ImportOptions;
-use crate::agent::transcript_agent;
+use crate::agent::{is_transcript, seems_to_hold_call};
 use crate::dataset::Format;
 use crate::error::{Error, Result};
 use crate::pipeline::hook::log;
-use crate::text::{self, Line, Source, io_error};
+use crate::text::{self, Line, Lines, Source, io_error};
 
 /// A transcript may open with bookkeeping, and a log with a torn line.
 const LINES_LOOKED_AT: usize = 1000;
+/// No more of a document is read into memory.
+const MAX_DOCUMENT_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
     pub logs: Vec<PathBuf>,
-    pub transcripts: Vec<PathBuf>,
+    pub transcripts: Vec<(PathBuf, Shape)>,
     /// Other people's sets, to be converted.
     pub sets: Vec<PathBuf>,
     /// A sentence on each path that was found and can't be used.
@@ -30,9 +32,16 @@ pub(crate) struct Sources {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Log,
-    Transcript,
+    Transcript(Shape),
     Other,
     Empty,
+}
+
+/// How a transcript is stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Lines,
+    Document,
 }
 
 impl Sources {
@@ -82,23 +91,31 @@ impl Sources {
     }
 
     fn consider(&mut self, path: &Path, options: &ImportOptions) {
-        let Ok(format) = Format::of(path) else {
-            return;
-        };
-        let is_recording = path.to_string_lossy().ends_with(".answers.jsonl");
-        if is_recording || text::is_same(path, &options.output) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.ends_with(".answers.jsonl") || text::is_same(path, &options.output) {
             return;
         }
+        let format = Format::of(path).ok();
         if converts(options) {
-            self.add(path, Kind::Other);
-        } else if format == Format::JsonLines {
-            match kind_of(path) {
-                Ok(Kind::Other) => self
-                    .skipped
-                    .push(format!("{}: it is no transcript or log", path.display())),
-                Ok(kind) => self.add(path, kind),
-                Err(error) => self.skipped.push(error.one_line()),
+            if format.is_some() {
+                self.add(path, Kind::Other);
             }
+            return;
+        }
+        // A compressed file, or a copy, has a further extension.
+        let has_lines = format == Some(Format::JsonLines) || name.contains(".jsonl.");
+        if !has_lines && format != Some(Format::Json) {
+            return;
+        }
+        match kind_of(path) {
+            // Agents keep many small documents of other kinds beside their transcripts.
+            Ok(Kind::Other) if !has_lines && !has_text(path, seems_to_hold_call) => {}
+            Ok(Kind::Other) => self.skipped.push(format!(
+                "{}: it is no transcript or log that guard-eval can read",
+                path.display()
+            )),
+            Ok(kind) => self.add(path, kind),
+            Err(error) => self.skipped.push(error.one_line()),
         }
     }
 
@@ -108,7 +125,7 @@ impl Sources {
         }
         match kind {
             Kind::Log => self.logs.push(path.into()),
-            Kind::Transcript => self.transcripts.push(path.into()),
+            Kind::Transcript(shape) => self.transcripts.push((path.into(), shape)),
             Kind::Other => self.sets.push(path.into()),
             Kind::Empty => {}
         }
@@ -121,19 +138,34 @@ fn converts(options: &ImportOptions) -> bool {
 }
 
 fn kind_of(path: &Path) -> Result<Kind> {
-    let source = Source::open(path)?;
+    let is_json = Format::of(path).is_ok_and(|format| format == Format::Json);
+    if is_json && has_text(path, is_transcript) {
+        return Ok(Kind::Transcript(Shape::Document));
+    }
     let mut kind = Kind::Empty;
-    for line in source.lines().take(LINES_LOOKED_AT) {
+    for line in Lines::open(path)?.take(LINES_LOOKED_AT) {
         kind = Kind::Other;
-        let Line::Text(line) = line? else {
-            continue;
+        let line = match line? {
+            Line::Text(text) => text,
+            Line::NotText(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Line::TooLong => continue,
         };
         if log::version_of(&line).is_some() {
             return Ok(Kind::Log);
         }
-        if transcript_agent(&line).is_some() {
-            return Ok(Kind::Transcript);
+        if is_transcript(&line) {
+            return Ok(Kind::Transcript(Shape::Lines));
         }
     }
     Ok(kind)
+}
+
+/// Whether the file's whole text passes `test`.
+fn has_text(path: &Path, test: fn(&str) -> bool) -> bool {
+    let Ok(source) = Source::open(path) else {
+        return false;
+    };
+    let mut buffer = Vec::new();
+    let bytes = source.bytes(0, source.size().min(MAX_DOCUMENT_BYTES), &mut buffer);
+    bytes.is_ok_and(|bytes| test(&String::from_utf8_lossy(bytes)))
 }

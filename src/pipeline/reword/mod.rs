@@ -12,7 +12,7 @@ use serde_json::value::{RawValue, to_raw_value};
 pub(crate) use wording::Wording;
 
 use super::loaded::open_named;
-use crate::dataset::{Appender, Duplicates, REWORD_TAG_PREFIX};
+use crate::dataset::{Appender, REWORD_TAG_PREFIX};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
 use crate::text::{self, Access, Lossy};
@@ -152,7 +152,7 @@ impl Essence {
 impl<'a> Output<'a> {
     fn open(path: &'a Path) -> Result<Self> {
         // The calls may come from private transcripts.
-        let appender = Appender::open(path, Access::Private, Duplicates::SameId)?;
+        let appender = Appender::open(path, Access::Private)?;
         let mut earlier = HashMap::default();
         appender.existing().for_each(|call| {
             earlier.insert(call.id_or_derived()?, Essence::of(&call)?);

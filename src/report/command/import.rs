@@ -12,7 +12,7 @@ pub(crate) fn imported(import: &Import, options: &ImportOptions) -> Doc {
     let mut doc = Doc::new(0);
     doc.line(Tone::Good, headline(import, options));
     doc.add(Block::Facts(facts(import)));
-    add_skipped_paths(&mut doc, &import.skipped_paths);
+    add_left_out(&mut doc, &import.left_out());
     if import.activity.calls > 0 {
         add_activity(&mut doc, &import.activity);
     }
@@ -92,9 +92,9 @@ fn facts(import: &Import) -> Vec<(&'static str, String)> {
 fn skipped_rows(import: &Import) -> Option<String> {
     let mut total = 0;
     let mut causes = Vec::new();
+    let listed = import.skipped_rows.values().map(|rows| rows.count).sum();
     for (count, cause) in [
-        (import.unreadable_rows, "unreadable"),
-        (import.oversized_rows, "over the limit of 16 MiB"),
+        (listed, "named below"),
         (import.other_rows, "with no prompt or call"),
         (import.activity.without_call, "with a decision but no call"),
     ] {
@@ -106,7 +106,7 @@ fn skipped_rows(import: &Import) -> Option<String> {
     (total > 0).then(|| format!("{}: {}", counted(total, "row"), causes.join(", ")))
 }
 
-fn add_skipped_paths(doc: &mut Doc, skipped: &[String]) {
+fn add_left_out(doc: &mut Doc, skipped: &[String]) {
     if skipped.is_empty() {
         return;
     }
@@ -185,15 +185,15 @@ fn add_next_steps(doc: &mut Doc, import: &Import, options: &ImportOptions) {
             inputs += &format!(" {flag} {}", shell_word(&path.display().to_string()));
         }
     }
-    let label = format!("guard-eval label {inputs}");
     if import.logs > 0 {
         let run = format!("guard-eval run {inputs} --offline");
+        let label = format!("guard-eval label {inputs}");
         doc.commands("Replay the calls, then label them:", [run, label]);
     } else if import.transcripts > 0 {
-        doc.commands("Label the calls:", [label]);
+        let dataset = shell_word(&options.output.display().to_string());
         doc.commands(
-            "run never sends a ? call. To see what recording them would cost:",
-            [format!("guard-eval record {inputs} --dry-run")],
+            "See how often your Claude Code setup would stop these calls, and for what:",
+            [format!("guard-eval run {dataset} --setup .")],
         );
     } else {
         doc.commands(

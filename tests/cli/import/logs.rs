@@ -76,6 +76,8 @@ fn the_log_replays_exactly_in_every_format_with_masked_calls_and_a_guards_own_st
     );
     let calls = json_lines(&sandbox.read("a.jsonl"));
     assert_eq!(calls[2]["tags"], json!(["masked"]));
+    assert_eq!(calls[2]["session"], "s");
+    assert_eq!(calls[2]["cwd"], sandbox.path("project").to_str().unwrap());
 }
 
 #[test]
