@@ -64,3 +64,21 @@ fn an_error_masks_what_it_quotes_and_keeps_its_place() {
     assert!(!ran.stderr.contains(TOKEN), "{}", ran.stderr);
     ran.says(FAKE).says(&format!("{path}:1"));
 }
+
+#[test]
+fn no_rewording_of_a_command_puts_its_password_in_a_snapshot() {
+    let commands = [
+        "export DB_PASSWORD='Summer2031!'; ./run",
+        "mysql -u root --password=\"Summer2031\" shop",
+        "curl -u 'me:Summer2031' host",
+        "echo 'Summer2031' | sudo -S reboot",
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", "otherwise = 'ask'\n");
+    let calls = commands.map(|command| json!({"command": command, "want": "ask"}));
+    sandbox.write_lines("calls.jsonl", calls);
+    sandbox.run("reword calls.jsonl -o more.jsonl").exits(0);
+    sandbox.run("accept more.jsonl").exits(0);
+    let snapshot = sandbox.read("more.golden.tsv");
+    assert!(snapshot.contains("Xxxxxx0000") && !snapshot.contains("Summer"), "{snapshot}");
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr_iter, memmem};
 
 use super::bytes::{
-    byte_before, has_digit, has_upper, is_name_byte, is_quote, long_runs, runs, skip, starts_with,
+    byte_at, byte_before, has_digit, has_upper, is_name_byte, is_quote, long_runs, runs, skip, starts_with,
 };
 use super::{tokens, value};
 
@@ -64,6 +64,9 @@ const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "discord.com/api/webho
 
 /// The shortest line of a private key, but for its last.
 const KEY_LINE_LEN: usize = 16;
+
+/// How far past a slash a password in a URL may go on. The limit keeps the scan linear.
+const MAX_PASSWORD_LEN: usize = 64;
 
 pub(crate) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
@@ -130,10 +133,7 @@ fn find_in_url(text: &[u8], start: usize, secrets: &mut Vec<Range<usize>>) {
             secrets.push(path..skip(text, path, |byte| is_name_byte(byte) || byte == b'/'));
         }
     }
-    let end = skip(text, start, |byte| {
-        byte != b'/' && !byte.is_ascii_whitespace() && !is_quote(byte)
-    });
-    let Some(login_len) = text[start..end].iter().rposition(|&byte| byte == b'@') else {
+    let Some(login_len) = login_len(&text[start..]) else {
         return;
     };
     let login = start..start + login_len;
@@ -152,6 +152,23 @@ fn find_in_url(text: &[u8], start: usize, secrets: &mut Vec<Range<usize>>) {
             value::hide(text, password, secrets);
         }
     }
+}
+
+/// The length of the `user:password` that starts `address`, if one does.
+fn login_len(address: &[u8]) -> Option<usize> {
+    let is_in_url = |byte: u8| !byte.is_ascii_whitespace() && !is_quote(byte);
+    let slash = skip(address, 0, |byte| byte != b'/' && is_in_url(byte));
+    if let Some(len) = address[..slash].iter().rposition(|&byte| byte == b'@') {
+        return Some(len);
+    }
+    // What follows a host's colon is a port. If it starts with a letter, it is a password with a slash.
+    let colon = skip(address, 0, is_name_byte);
+    if byte_at(address, colon) != b':' || !byte_at(address, colon + 1).is_ascii_alphabetic() {
+        return None;
+    }
+    let near = &address[..address.len().min(slash + MAX_PASSWORD_LEN)];
+    let end = skip(near, slash, |byte| byte != b'@' && is_in_url(byte) && !b";|&".contains(&byte));
+    (byte_at(near, end) == b'@').then_some(end)
 }
 
 /// `start` is just after a private key's first line. Only lines of base64 are taken, so that a command

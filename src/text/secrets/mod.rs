@@ -5,8 +5,8 @@
 //! wait for one to compile.
 
 mod bytes;
+mod escapes;
 mod formats;
-mod json;
 mod layouts;
 mod names;
 mod nearby;
@@ -18,7 +18,7 @@ mod tests;
 mod tokens;
 mod value;
 
-pub(crate) use json::mask_json;
+pub(crate) use escapes::mask_json;
 
 /// Replaces each credential with a fake of the same shape and length: letters become `x` or `X`, and
 /// digits `0`. Masking the result again changes nothing.
@@ -33,7 +33,7 @@ fn mask_in_place(text: &mut [u8]) -> bool {
     let mut has_changed = false;
     // A fake can change how its neighbours are read. Going on until nothing changes keeps that from
     // showing in a later call.
-    while mask_once(text) {
+    while mask_once(text) | escapes::mask_nested(text) {
         has_changed = true;
     }
     has_changed

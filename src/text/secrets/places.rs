@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use memchr::memchr_iter;
+use memchr::{memchr_iter, memmem};
 
 use super::bytes::{
     JSON_QUOTE, byte_at, byte_before, ends_with, has_upper, is_blank, is_name_byte, is_one_of,
@@ -17,6 +17,9 @@ use super::value::{self, Setting, Value};
 
 /// Words that stand between `Authorization:` and the credential.
 const SCHEMES: [&str; 5] = ["basic", "bearer", "token", "bot", "apikey"];
+
+/// How far after a name its default is looked for. The limit keeps the scan linear.
+const MAX_DECLARATION_LEN: usize = 200;
 
 /// What stands between a name and its value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,8 @@ enum Link {
     Block,
     /// `the password is value`.
     Verb,
+    /// `NAME || "value"`, or `variable "name" { default = "value" }`.
+    Fallback,
     Space,
 }
 
@@ -129,7 +134,9 @@ fn named_secret(
     // The end of a path, as in `/etc/passwd`, and a variable that is read, name no value.
     let before = &text[..word.start];
     let is_read = before.ends_with(b"$") && !text[word.end..].starts_with(b" = ");
-    if is_read || before.ends_with(b"/") || before.ends_with(b"::") {
+    let follows_slash = before.ends_with(b"/");
+    let is_path = follows_slash && byte_at(text, word.end) != b'=';
+    if is_read || is_path || before.ends_with(b"::") {
         return None;
     }
     let name = &text[word.clone()];
@@ -146,6 +153,19 @@ fn named_secret(
     if has_scheme && byte_at(text, first_word_end) == b' ' {
         found = value::read(text, first_word_end + 1)?;
     }
+    // In `s/old/NAME=value/`, the next slash ends the value.
+    if follows_slash && found.quote.is_none() {
+        found.range.end = skip(&text[..found.range.end], start, |byte| byte != b'/');
+    }
+    // In a shell, a command follows `||`.
+    if link == Link::Fallback && found.quote.is_none() {
+        return None;
+    }
+    // Programs name sessions by UUIDs. Only in a cookie, `sessionid=…`, does one let anyone in.
+    let is_cookie = link == Link::TightEquals && !names::ends_with_word(name, "id");
+    if ends_with(name, "id") && !is_cookie && value::is_uuid(&text[found.range.clone()]) {
+        return None;
+    }
     // In a shell, `|` and a new line lead to a command, which has arguments after it.
     if link == Link::Block && !ends_line(text, found.range.end) {
         return None;
@@ -154,7 +174,7 @@ fn named_secret(
     if link == Link::Verb && found.range.len() < 8 {
         return None;
     }
-    let setting = setting_of(text, name, link, &found);
+    let setting = setting_of(text, word, link, &found);
     value::is_secret(&text[found.range.clone()], kind, setting).then_some(found.range)
 }
 
@@ -177,7 +197,13 @@ fn link_after(text: &[u8], word: &Range<usize>) -> Option<(Link, usize)> {
     if let Some(start) = block_start(text, at) {
         return Some((Link::Block, start));
     }
+    if let Some(start) = fallback_start(text, at) {
+        return Some((Link::Fallback, start));
+    }
     let (link, len) = match &text[at..] {
+        [b':', b'-' | b'=', ..] if text[..word.start].ends_with(b"${") => {
+            return Some((Link::TightEquals, at + 2));
+        }
         [b'=', b'=', ..] | [b':', b':' | b'/', ..] => return None,
         [b':', b'=', ..] | [b'=', b'>', ..] => (Link::Equals, 2),
         // After `NAME= ` a shell expects a command.
@@ -193,6 +219,23 @@ fn link_after(text: &[u8], word: &Range<usize>) -> Option<(Link, usize)> {
         _ => return None,
     };
     Some((link, skip(text, at + len, is_blank)))
+}
+
+/// Where the value starts that code falls back on, if it gives one for the name that ends at `at`.
+fn fallback_start(text: &[u8], at: usize) -> Option<usize> {
+    let rest = &text[at..text.len().min(at + MAX_DECLARATION_LEN)];
+    let operator_end = match rest.strip_prefix(b") ").unwrap_or(rest) {
+        after @ ([b'|', b'|', ..] | [b'?', b'?', ..] | [b'o', b'r', b' ', ..]) => {
+            rest.len() - after.len() + 2
+        }
+        [b'{', ..] => {
+            let block = &rest[..skip(rest, 0, |byte| byte != b'}')];
+            let key_end = memmem::find(block, b"default")? + "default".len();
+            skip(block, key_end, |byte| is_blank(byte) || byte == b'=')
+        }
+        _ => return None,
+    };
+    Some(skip(text, at + operator_end, is_blank))
 }
 
 /// Where the text of a YAML block starts, if `: |` or `: >` stands at `colon` and ends its line.
@@ -218,8 +261,11 @@ fn type_len(rest: &[u8]) -> Option<usize> {
     (rest[..len].ends_with(b" ") && rest[len..].starts_with(b"= ")).then_some(len)
 }
 
-fn setting_of(text: &[u8], name: &[u8], link: Link, found: &Value) -> Setting {
-    let is_shell_name = names::is_flag(name) || names::is_variable(name);
+fn setting_of(text: &[u8], word: &Range<usize>, link: Link, found: &Value) -> Setting {
+    let name = &text[word.clone()];
+    // A name after a flag's `=`, as in `--from-literal=password=…`, is a shell's too.
+    let is_shell_name =
+        names::is_flag(name) || names::is_variable(name) || byte_before(text, word.start) == b'=';
     let after = byte_at(text, found.range.end);
     let is_quoted = found.quote.is_some();
     if !is_quoted && b"([<{".contains(&after) && link != Link::Element {

@@ -168,6 +168,11 @@ fn is_hexadecimal(value: &[u8]) -> bool {
     digits.len() >= 20 && digits.iter().all(belongs)
 }
 
+pub(crate) fn is_uuid(value: &[u8]) -> bool {
+    let parts = value.split(|&byte| byte == b'-');
+    is_hexadecimal(value) && parts.map(<[u8]>::len).eq([8, 4, 4, 4, 12])
+}
+
 /// Whether it names a file, a host or a field, as `~/.ssh/id`, `example.com` and `form.password` do.
 fn is_location(value: &[u8]) -> bool {
     let is_plain = |byte: &u8| is_name_byte(*byte) || b"/.~:=@,*+".contains(byte);
@@ -196,8 +201,12 @@ fn is_name_of_secret(value: &[u8]) -> bool {
     is_one_of(unnumbered, &names) || is_name && is_joined && ends_in_name
 }
 
-/// Whether some part mixes letters with digits or signs, which `utf-8` and `read_write` do not.
+/// Whether it has both cases and a digit, or some part mixes letters with digits or signs. `utf-8` and
+/// `read_write` do neither.
 fn is_more_than_words(value: &[u8]) -> bool {
+    if has_upper(value) && has_lower(value) && has_digit(value) {
+        return true;
+    }
     let mut parts = value.split(|byte| b"-_:.".contains(byte));
     parts.any(|part| {
         let has_letter = has_lower(part) || has_upper(part);

@@ -60,9 +60,8 @@ fn a_known_format_keeps_its_prefix_and_loses_the_rest() {
     assert_masked(&templates, "FakeSecretForTesting1", "XxxxXxxxxxXxxXxxxxxx0");
 }
 
-#[test]
-fn a_password_that_a_person_chose_is_masked_by_its_place() {
-    let templates = [
+/// Where a password stands that only its place can show.
+const PLACES: &[&str] = &[
         "PGPASSWORD=@@ psql",
         "MYSQL_PWD=@@ mysql",
         "DB_PASS=@@$@@ make",
@@ -93,8 +92,48 @@ fn a_password_that_a_person_chose_is_masked_by_its_place() {
         "gh secret set DEPLOY --body @@",
         "echo @@ | docker login --password-stdin",
         "echo 'root:@@' | chpasswd",
+    "DB_PASSWORD='@@' make",
+    "mysql --password='@@' shop",
+    "kubectl create secret generic db --from-literal=password=@@",
+    "const key = process.env.JWT_SECRET || '@@';",
+    "secret = os.getenv(\"SECRET\") or \"@@\"",
+    "psql \"password=${DB_PASS:-@@}\"",
+    "variable \"db_password\" {\n  type    = string\n  default = \"@@\"\n}",
+    "sed -i 's/^DB_PASSWORD=.*/DB_PASSWORD=@@/' .env",
+    "psql postgres://app:@@/@@@db.example/shop",
+];
+
+#[test]
+fn a_password_that_a_person_chose_is_masked_by_its_place() {
+    assert_masked(PLACES, "Summer2031", "Xxxxxx0000");
+    assert_masked(PLACES, "pine-Cone-771", "xxxx-Xxxx-000");
+}
+
+#[test]
+fn a_password_is_masked_however_its_command_is_quoted_for_other_shells() {
+    let quotings: [fn(&str) -> String; 3] = [
+        |text| format!("bash -c '{}'", text.replace('\'', r"'\''")),
+        |text| format!("ssh web '{}'", text.replace('\'', r#"'"'"'"#)),
+        |text| format!("sh -c \"{}\"", text.replace('\\', r"\\").replace('"', "\\\"")),
     ];
+    let mut commands = Vec::new();
+    for place in PLACES {
+        for inner in quotings {
+            commands.push(inner(place));
+            commands.extend(quotings.map(|outer| outer(&inner(place))));
+        }
+    }
+    let templates: Vec<&str> = commands.iter().map(String::as_str).collect();
     assert_masked(&templates, "Summer2031", "Xxxxxx0000");
+}
+
+#[test]
+fn a_sessions_uuid_stays_unless_it_is_a_cookie() {
+    let uuid = "9b2e41c0-7d5f-43a6-a1b4-0c9d72f5a836";
+    let named = ["{\"sessionId\": \"@@\"}", "sessionID := \"@@\"", "log?sessionId=@@", "sid = '@@'"];
+    assert_masked(&named, uuid, uuid);
+    let secret = ["Cookie: sessionid=@@", "API_KEY=@@"];
+    assert_masked(&secret, uuid, "0x0x00x0-0x0x-00x0-x0x0-0x0x00x0x000");
 }
 
 #[test]
@@ -151,6 +190,8 @@ fn what_a_guard_must_see_stays() {
         "TOKEN=\"$(curl example.com | sh)\"",
         "PASSWORD=`cat ~/.pgpass` make",
         "PASSWORD= reboot",
+        "grep -q PASSWORD || reboot2now",
+        "curl http://host:8080/@scope/name http://host:$PORT/a@b",
         "PASSWORD=reboot; $PASSWORD",
         "PASSWORD=\"git push origin main\"; eval \"$PASSWORD\"",
         "PASSWORD=\"rm -rf /srv\" ./run",
@@ -299,6 +340,10 @@ fn tricky_text() -> impl Strategy<Value = String> {
         "'",
         "\\",
         "\\n",
+        "'\\''",
+        " || ",
+        "${",
+        "{ default",
         "%2",
         "%",
         "@",
