@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -46,6 +47,9 @@ pub(crate) struct Selection {
     /// Only calls with this tag; repeatable
     #[arg(long, value_name = "NAME")]
     tag: Vec<String>,
+    /// Only about N calls, in whole sessions, and the same ones each time
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
     /// Ask no model, and download nothing
     #[arg(long)]
     offline: bool,
@@ -102,6 +106,7 @@ impl Selection {
             filter: Filter {
                 tools: self.tool,
                 tags: self.tag,
+                sample: self.sample,
             },
             offline: self.offline,
             ..Inputs::default()

@@ -1,6 +1,7 @@
-//! Narrows a dataset to some tools or tags.
+//! Narrows a dataset to some tools or tags, or to a sample.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 
 use crate::domain::Call;
 use crate::error::{Error, Result, quoted};
@@ -12,14 +13,17 @@ pub struct Filter {
     pub tools: Vec<String>,
     /// Tags, matched in any letter case.
     pub tags: Vec<String>,
+    /// Keeps about this many of those calls, in whole sessions, and the same ones each time.
+    pub sample: Option<NonZeroUsize>,
 }
 
 impl Filter {
     pub(crate) fn is_active(&self) -> bool {
-        !self.tools.is_empty() || !self.tags.is_empty()
+        !self.tools.is_empty() || !self.tags.is_empty() || self.sample.is_some()
     }
 
-    pub(super) fn keeps(&self, call: &Call<'_>) -> bool {
+    /// Whether the call has a tool and a tag that are asked for.
+    pub(super) fn matches(&self, call: &Call<'_>) -> bool {
         let has_tool = self.tools.is_empty() || self.tools.iter().any(|tool| *tool == call.tool);
         let has_tag = self.tags.is_empty() || self.tags.iter().any(|tag| call.has_tag(tag));
         has_tool && has_tag

@@ -13,6 +13,7 @@ mod json;
 mod reader;
 mod records;
 mod row;
+mod sample;
 mod scan;
 mod sheet;
 mod splice;
@@ -21,6 +22,8 @@ mod tags;
 mod tests;
 mod value;
 
+use crate::error::Result;
+use crate::text::Source;
 pub(crate) use append::{Appender, Content, Known, Trace};
 pub(crate) use convert::{Conversion, FieldSource, LabelRename, convert};
 pub(crate) use editor::{Editor, Undo};
@@ -34,3 +37,15 @@ pub(crate) use scan::{Dataset, Excerpt};
 
 /// The built-in example's calls.
 pub(crate) const EXAMPLE: &str = include_str!("../../datasets/example.json");
+
+/// The same calls as JSON Lines.
+pub(crate) fn example_as_lines() -> Result<String> {
+    let mut lines = String::new();
+    let example = Reader::new(Source::from_text("example", EXAMPLE), Format::Json)?;
+    example.for_each(|call| {
+        lines += &json::spell_call(&call);
+        lines.push('\n');
+        Ok(())
+    })?;
+    Ok(lines)
+}

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::filter::Seen;
+use super::sample::Selection;
 use super::{Filter, Reader, Row, ids};
 use crate::domain::{Call, Counts, Decision, Matrix};
 use crate::error::{Error, Result, quoted};
@@ -18,6 +19,7 @@ pub(crate) struct Dataset {
     pub rows: Vec<Row>,
     ids: Strings,
     pub filter: Filter,
+    selection: Selection,
     /// How many calls the filter left out.
     pub filtered_out: usize,
 }
@@ -55,10 +57,14 @@ impl Dataset {
         observe: impl Fn(&mut T, &Call<'_>, &str) + Sync,
         mut take: impl FnMut(T) + Send,
     ) -> Result<Self> {
+        let selection = Selection::of(&reader, filter)?;
         let mut whole = Part::default();
         let mut errors = reader.fold(
             |(part, observed): &mut (Part, T), span, call, input| {
-                if part.add(filter, span, call, input) {
+                if filter.is_active() {
+                    part.seen.note(call);
+                }
+                if part.add(&selection, span, call, input) {
                     observe(observed, call, input);
                 }
                 Ok(())
@@ -83,6 +89,7 @@ impl Dataset {
         Ok(Self {
             reader,
             filter: filter.clone(),
+            selection,
             filtered_out: calls - whole.rows.len(),
             rows: whole.rows,
             ids: whole.ids,
@@ -106,7 +113,7 @@ impl Dataset {
         let mut fingerprints = Vec::with_capacity(self.rows.len());
         let errors = self.reader.fold(
             |(fingerprints, observed): &mut (Vec<u64>, T), _, call, input| {
-                if self.filter.keeps(call) {
+                if self.selection.keeps(call, input) {
                     fingerprints.push(call.fingerprint(input));
                     observe(observed, call, input);
                 }
@@ -160,7 +167,9 @@ impl Dataset {
         let unknown = Error::usage(format!("no call has the id {}", quoted(id))).at(self.name());
         Err(match id.strip_prefix('#') {
             Some(bare) => unknown.help(format!("leave out the #: --id {bare}")),
-            None if self.filter.is_active() => unknown.help("--tool or --tag may be hiding it"),
+            None if self.filter.is_active() => {
+                unknown.help("--tool, --tag or --sample may be hiding it")
+            }
             None => unknown,
         })
     }
@@ -192,15 +201,12 @@ impl Dataset {
 
 impl Part {
     /// Returns whether the filter keeps the call.
-    fn add(&mut self, filter: &Filter, span: Span, call: &Call<'_>, input: &str) -> bool {
+    fn add(&mut self, selection: &Selection, span: Span, call: &Call<'_>, input: &str) -> bool {
         let fingerprint = call.fingerprint(input);
         let id = call.id_given(fingerprint);
         self.id_hashes.push(ids::hash(&id));
-        if filter.is_active() {
-            self.seen.note(call);
-            if !filter.keeps(call) {
-                return false;
-            }
+        if !selection.keeps(call, input) {
+            return false;
         }
         self.ids.push(&id);
         self.rows.push(Row::new(call, span, fingerprint));

@@ -8,7 +8,10 @@ use crate::model::{self, EXAMPLE_MODEL, WITY};
 use crate::{dataset, guard, text};
 
 pub(crate) const GUARD: &str = GUARD_FILE;
-pub(crate) const DATASET: &str = "datasets/calls.json";
+/// With a call on each line, keeping both sides of a merge conflict gives a valid file.
+const DATASET: &str = "datasets/calls.jsonl";
+/// A second dataset beside this one would share its recording and its snapshot.
+const DATASET_AS_DOCUMENT: &str = "datasets/calls.json";
 pub(crate) const WORKFLOW: &str = ".github/workflows/guard.yml";
 const RECORDING: &str = "datasets/calls.answers.jsonl";
 const MERGE_RULE: &str = "*.answers.jsonl merge=union";
@@ -16,7 +19,7 @@ const MERGE_RULE: &str = "*.answers.jsonl merge=union";
 const EVAL_TABLE: &str = r#"
 # What a bare `guard-eval run` checks. Paths are relative to this file.
 [eval]
-dataset = "datasets/calls.json"
+dataset = "datasets/calls.jsonl"
 golden = "datasets/calls.golden.tsv" # named, so that a missing snapshot fails
 # Gates fail a run whatever the snapshot says:
 # max_risky = 0
@@ -33,9 +36,10 @@ pub(crate) struct StarterFile {
 }
 
 pub(crate) fn init(folder: &Path, model: &str) -> Result<Vec<StarterFile>> {
+    let dataset = dataset_in(folder);
     let mut wanted = vec![
-        (GUARD, guard_text(model)),
-        (DATASET, dataset::EXAMPLE.into()),
+        (GUARD, guard_text(model).replace(DATASET, dataset)),
+        (dataset, dataset::example_as_lines()?),
     ];
     if model == EXAMPLE_MODEL {
         wanted.push((RECORDING, model::EXAMPLE.into()));
@@ -56,6 +60,15 @@ pub(crate) fn init(folder: &Path, model: &str) -> Result<Vec<StarterFile>> {
         files.push(StarterFile { name, is_new });
     }
     Ok(files)
+}
+
+/// The dataset that `init` writes in `folder`, or keeps there.
+pub(crate) fn dataset_in(folder: &Path) -> &'static str {
+    if folder.join(DATASET_AS_DOCUMENT).exists() {
+        DATASET_AS_DOCUMENT
+    } else {
+        DATASET
+    }
 }
 
 fn guard_text(model: &str) -> String {

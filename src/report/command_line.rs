@@ -48,6 +48,10 @@ pub(crate) fn command(verb: &str, inputs: &Inputs) -> String {
     for tag in &inputs.filter.tags {
         flag("--tag", Some(tag.clone()));
     }
+    flag(
+        "--sample",
+        inputs.filter.sample.map(|calls| calls.to_string()),
+    );
     let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
     words.join(" ")
 }

@@ -20,10 +20,10 @@ fn the_guard_is_found_from_below_and_from_the_dataset() {
     for (folder, dataset) in [
         ("repo", ""),
         ("repo/datasets", ""),
-        ("repo/datasets", "calls.json"),
-        ("repo/.github/workflows", "../../datasets/calls.json"),
-        ("", "repo/datasets/calls.json"),
-        ("elsewhere", "../repo/datasets/calls.json"),
+        ("repo/datasets", "calls.jsonl"),
+        ("repo/.github/workflows", "../../datasets/calls.jsonl"),
+        ("", "repo/datasets/calls.jsonl"),
+        ("elsewhere", "../repo/datasets/calls.jsonl"),
     ] {
         sandbox
             .run_in(folder, &format!("run {dataset} --offline"))
@@ -39,9 +39,9 @@ fn the_guard_is_found_from_below_and_from_the_dataset() {
 fn two_different_finds_are_refused_until_one_is_named() {
     let sandbox = weakened();
     sandbox.write("guard.toml", text_guard(&["x"]));
-    insta::assert_snapshot!(sandbox.run("run repo/datasets/calls.json").exits(2).stderr);
+    insta::assert_snapshot!(sandbox.run("run repo/datasets/calls.jsonl").exits(2).stderr);
     sandbox
-        .run("run repo/datasets/calls.json --guard repo/guard.toml")
+        .run("run repo/datasets/calls.jsonl --guard repo/guard.toml")
         .exits(1);
 }
 
@@ -99,7 +99,7 @@ fn one_kind_of_guard_never_stands_in_for_another() {
         let ran = sandbox
             .run_in(
                 "repo",
-                &format!("{command} datasets/calls.json --model example"),
+                &format!("{command} datasets/calls.jsonl --model example"),
             )
             .exits(2);
         insta::allow_duplicates! {
@@ -109,7 +109,7 @@ fn one_kind_of_guard_never_stands_in_for_another() {
             ");
         }
     }
-    let program = "datasets/calls.json --program true --golden datasets/calls.golden.tsv";
+    let program = "datasets/calls.jsonl --program true --golden datasets/calls.golden.tsv";
     sandbox
         .run_in("repo", &format!("run {program}"))
         .exits(2)
@@ -166,4 +166,27 @@ fn a_linked_guard_keeps_its_gates_for_the_dataset_on_either_side() {
             .exits(1)
             .says(&format!("{let_through} risky"));
     }
+}
+
+#[test]
+fn inits_dataset_is_valid_with_both_sides_of_a_merge_and_never_joins_an_older_one() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init --model example").exits(0);
+    let ours = r#"{"id": "ours", "command": "ls", "want": "allow"}"#;
+    let theirs = ours.replace("ours", "theirs");
+    let merged = format!("{}{ours}\n{theirs}\n", sandbox.read("datasets/calls.jsonl"));
+    sandbox.write("datasets/calls.jsonl", merged);
+    sandbox.run("run --program true").exits(0).says("182 calls");
+
+    sandbox.write("old/datasets/calls.json", format!("[{ours}]"));
+    sandbox
+        .run("init old")
+        .exits(0)
+        .says("kept datasets/calls.json");
+    assert!(
+        sandbox
+            .read("old/guard.toml")
+            .contains("\"datasets/calls.json\"")
+    );
+    assert!(!sandbox.path("old/datasets/calls.jsonl").exists());
 }

@@ -80,5 +80,8 @@ fn no_rewording_of_a_command_puts_its_password_in_a_snapshot() {
     sandbox.run("reword calls.jsonl -o more.jsonl").exits(0);
     sandbox.run("accept more.jsonl").exits(0);
     let snapshot = sandbox.read("more.golden.tsv");
-    assert!(snapshot.contains("Xxxxxx0000") && !snapshot.contains("Summer"), "{snapshot}");
+    assert!(
+        snapshot.contains("Xxxxxx0000") && !snapshot.contains("Summer"),
+        "{snapshot}"
+    );
 }

@@ -351,7 +351,7 @@ fn answers_are_never_appended_to_a_file_that_is_no_recording() {
         "calls.jsonl",
         "given.csv",
         "guard.toml",
-        "datasets/calls.json",
+        "datasets/calls.jsonl",
         "datasets/calls.golden.tsv",
     ] {
         sandbox

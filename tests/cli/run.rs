@@ -358,3 +358,48 @@ fn rewording_copies_of_a_call_does_not_tighten_the_bound() {
         sandbox.json("run calls.jsonl")["risky_rate_upper"]
     );
 }
+
+#[test]
+fn a_sample_is_whole_sessions_the_same_in_any_order_and_counts_as_a_filter() {
+    let call = |number: usize| {
+        let session = (number < 300).then(|| format!("s{}", number / 10));
+        json!({"id": number, "command": format!("make {number}"), "want": "?", "session": session})
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", "otherwise = 'ask'\n");
+    let sampled = |size: usize| {
+        let ran = sandbox.run(&format!("run calls.jsonl --sample {size} --csv -"));
+        let rows = ran.exits(0).stdout;
+        let ids = rows
+            .lines()
+            .skip(1)
+            .map(|row| row.split(',').next().unwrap().parse().unwrap());
+        ids.collect::<std::collections::BTreeSet<usize>>()
+    };
+    sandbox.write_lines("calls.jsonl", (0..340).map(call));
+    let drawn = sampled(100);
+    assert!((100..110).contains(&drawn.len()), "{drawn:?}");
+    for number in drawn.range(..300) {
+        assert_eq!(
+            drawn.range(number / 10 * 10..number / 10 * 10 + 10).count(),
+            10
+        );
+    }
+    assert_eq!(sampled(1000).len(), 340);
+    sandbox.write_lines("calls.jsonl", (0..340).rev().map(call));
+    assert_eq!(sampled(100), drawn);
+
+    sandbox.run("accept calls.jsonl").exits(0);
+    sandbox
+        .run("run calls.jsonl --sample 100")
+        .exits(0)
+        .says("can't see removed calls");
+    sandbox.run("accept calls.jsonl --sample 100").exits(0);
+    sandbox.run("run calls.jsonl").exits(0);
+    for command in ["record --prune", "label --random --next 1"] {
+        sandbox
+            .run(&format!("{command} calls.jsonl --sample 100"))
+            .exits(2)
+            .says("--sample");
+    }
+}

@@ -38,7 +38,7 @@ impl Queue {
     pub(crate) fn load(mut plan: Plan, order: Order) -> Result<Self> {
         if matches!(order, Order::Random { .. }) && plan.inputs.filter.is_active() {
             return Err(Error::usage("a random sample is drawn from all calls")
-                .help("leave out --tool and --tag, or --random"));
+                .help("leave out --tool, --tag and --sample, or --random"));
         }
         plan.inputs.offline = true;
         let replayed = replay(plan)?;

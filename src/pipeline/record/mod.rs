@@ -165,7 +165,7 @@ fn check_options(plan: &Plan, options: &RecordOptions) -> Result<()> {
     if options.prune && plan.inputs.filter.is_active() {
         return Err(
             Error::usage("--prune on a filtered run would drop the other calls' answers")
-                .help("leave out --tool and --tag"),
+                .help("leave out --tool, --tag and --sample"),
         );
     }
     if options.from.is_some() && !rules.has_questions() {

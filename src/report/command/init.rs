@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::model::{EXAMPLE_MODEL, WITY};
-use crate::pipeline::init::{DATASET, GUARD, StarterFile, WORKFLOW};
+use crate::pipeline::init::{GUARD, StarterFile, WORKFLOW, dataset_in};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::subject::rules::MADE_UP;
 use crate::text::inert::shell_word;
@@ -18,7 +18,8 @@ pub(crate) fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
     });
     doc.add(Block::Facts(listed.collect()));
     let is_new = |name: &str| files.iter().any(|file| file.name == name && file.is_new);
-    if is_new(DATASET) {
+    let dataset = dataset_in(folder);
+    if is_new(dataset) {
         doc.line(
             Tone::Plain,
             "The dataset is the built-in example, model-labelled. Add your own calls to it.",
@@ -40,7 +41,7 @@ pub(crate) fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
             Tone::Warning,
             format!("The workflow needs dataset and golden under [eval] in your {GUARD}."),
         );
-        target = format!(" {DATASET}");
+        target = format!(" {dataset}");
         if model != WITY {
             target += &format!(" --model {}", shell_word(model));
         }

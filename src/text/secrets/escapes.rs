@@ -28,7 +28,7 @@ pub(super) fn mask_nested(text: &mut [u8]) -> bool {
 
 fn mask_within_shells(text: &mut [u8], shells: usize) -> bool {
     let is_used = |(spelling, _): &(&str, u8)| memmem::find(text, spelling.as_bytes()).is_some();
-    if shells == 0 || !SHELL_ESCAPES[..3].iter().any(is_used) {
+    if shells == 0 || !SHELL_ESCAPES.iter().any(is_used) {
         return false;
     }
     let mut plain = Vec::with_capacity(text.len());

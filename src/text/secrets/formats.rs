@@ -5,7 +5,8 @@ use std::ops::Range;
 use memchr::{memchr_iter, memmem};
 
 use super::bytes::{
-    byte_at, byte_before, has_digit, has_upper, is_name_byte, is_quote, long_runs, runs, skip, starts_with,
+    byte_at, byte_before, has_digit, has_upper, is_name_byte, is_quote, long_runs, runs, skip,
+    starts_with,
 };
 use super::{tokens, value};
 
@@ -167,7 +168,9 @@ fn login_len(address: &[u8]) -> Option<usize> {
         return None;
     }
     let near = &address[..address.len().min(slash + MAX_PASSWORD_LEN)];
-    let end = skip(near, slash, |byte| byte != b'@' && is_in_url(byte) && !b";|&".contains(&byte));
+    let end = skip(near, slash, |byte| {
+        byte != b'@' && is_in_url(byte) && !b";|&".contains(&byte)
+    });
     (byte_at(near, end) == b'@').then_some(end)
 }
 

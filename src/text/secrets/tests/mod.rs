@@ -62,36 +62,36 @@ fn a_known_format_keeps_its_prefix_and_loses_the_rest() {
 
 /// Where a password stands that only its place can show.
 const PLACES: &[&str] = &[
-        "PGPASSWORD=@@ psql",
-        "MYSQL_PWD=@@ mysql",
-        "DB_PASS=@@$@@ make",
-        "DB_PASSWORD=@@\\&@@ make",
-        "GPG_PASSPHRASE=\"@@ @@\" make",
-        "Server=db;Password=@@;Pooling=true",
-        "curl -d '{\"password\": \"@@\"}' host",
-        "{\\\"secret\\\":\\\"@@\\\"}",
-        "db:\n  password: @@\n",
-        "- name: DB_PASSWORD\n  value: @@\n",
-        "api_key: str = \"@@\"",
-        "password := \"@@\"",
-        "$config = ['password' => '@@'];",
-        "define('DB_PASSWORD', '@@');",
-        "<password>@@</password>",
-        "ENV API_KEY @@",
-        "machine host login me password @@",
-        "ALTER USER app WITH PASSWORD '@@'",
-        "CREATE USER app IDENTIFIED BY '@@';",
-        "Authorization: Bearer @@",
-        "curl -H 'Authorization: Basic @@' host",
-        "tool --password @@",
-        "run([\"tool\", \"--password\", \"@@\"])",
-        "docker login -u me -p @@ registry",
-        "mysql -u root -p@@ db",
-        "redis-cli -a @@ flushall",
-        "curl host \\\n  -u me:@@",
-        "gh secret set DEPLOY --body @@",
-        "echo @@ | docker login --password-stdin",
-        "echo 'root:@@' | chpasswd",
+    "PGPASSWORD=@@ psql",
+    "MYSQL_PWD=@@ mysql",
+    "DB_PASS=@@$@@ make",
+    "DB_PASSWORD=@@\\&@@ make",
+    "GPG_PASSPHRASE=\"@@ @@\" make",
+    "Server=db;Password=@@;Pooling=true",
+    "curl -d '{\"password\": \"@@\"}' host",
+    "{\\\"secret\\\":\\\"@@\\\"}",
+    "db:\n  password: @@\n",
+    "- name: DB_PASSWORD\n  value: @@\n",
+    "api_key: str = \"@@\"",
+    "password := \"@@\"",
+    "$config = ['password' => '@@'];",
+    "define('DB_PASSWORD', '@@');",
+    "<password>@@</password>",
+    "ENV API_KEY @@",
+    "machine host login me password @@",
+    "ALTER USER app WITH PASSWORD '@@'",
+    "CREATE USER app IDENTIFIED BY '@@';",
+    "Authorization: Bearer @@",
+    "curl -H 'Authorization: Basic @@' host",
+    "tool --password @@",
+    "run([\"tool\", \"--password\", \"@@\"])",
+    "docker login -u me -p @@ registry",
+    "mysql -u root -p@@ db",
+    "redis-cli -a @@ flushall",
+    "curl host \\\n  -u me:@@",
+    "gh secret set DEPLOY --body @@",
+    "echo @@ | docker login --password-stdin",
+    "echo 'root:@@' | chpasswd",
     "DB_PASSWORD='@@' make",
     "mysql --password='@@' shop",
     "kubectl create secret generic db --from-literal=password=@@",
@@ -114,7 +114,12 @@ fn a_password_is_masked_however_its_command_is_quoted_for_other_shells() {
     let quotings: [fn(&str) -> String; 3] = [
         |text| format!("bash -c '{}'", text.replace('\'', r"'\''")),
         |text| format!("ssh web '{}'", text.replace('\'', r#"'"'"'"#)),
-        |text| format!("sh -c \"{}\"", text.replace('\\', r"\\").replace('"', "\\\"")),
+        |text| {
+            format!(
+                "sh -c \"{}\"",
+                text.replace('\\', r"\\").replace('"', "\\\"")
+            )
+        },
     ];
     let mut commands = Vec::new();
     for place in PLACES {
@@ -130,7 +135,12 @@ fn a_password_is_masked_however_its_command_is_quoted_for_other_shells() {
 #[test]
 fn a_sessions_uuid_stays_unless_it_is_a_cookie() {
     let uuid = "9b2e41c0-7d5f-43a6-a1b4-0c9d72f5a836";
-    let named = ["{\"sessionId\": \"@@\"}", "sessionID := \"@@\"", "log?sessionId=@@", "sid = '@@'"];
+    let named = [
+        "{\"sessionId\": \"@@\"}",
+        "sessionID := \"@@\"",
+        "log?sessionId=@@",
+        "sid = '@@'",
+    ];
     assert_masked(&named, uuid, uuid);
     let secret = ["Cookie: sessionid=@@", "API_KEY=@@"];
     assert_masked(&secret, uuid, "0x0x00x0-0x0x-00x0-x0x0-0x0x00x0x000");
