@@ -19,6 +19,13 @@ const OWN_NAMES: [&str; 5] = [
 /// Each of [`OWN_NAMES`] holds this.
 const OWN_STEM: &str = "guard";
 
+impl Agent {
+    /// Whether a hook's `allow` skips this agent's own prompt. In the others it is like silence.
+    pub(crate) fn heeds_approval(self) -> bool {
+        self == Self::Claude
+    }
+}
+
 /// Whether the hook approves `call` if `guard` allows it, in a session that would otherwise prompt.
 ///
 /// It reads only the call's text and the guard file's name, so it is the same on every machine.

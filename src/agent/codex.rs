@@ -112,6 +112,19 @@ impl Dialect for Codex {
         vec![note.into()]
     }
 
+    fn skips_ours(&self, _settings: &Object<'_>, path: &Path) -> Option<String> {
+        // A project's config.toml overrides the user's.
+        let users = self.user_settings().ok();
+        for settings in [Some(path), users.as_deref()].into_iter().flatten() {
+            let config = settings.with_file_name("config.toml");
+            if let Some(is_on) = hooks_switch(&config) {
+                let cause = format!("{} sets `features.hooks` to false", config.display());
+                return (!is_on).then_some(cause);
+            }
+        }
+        None
+    }
+
     fn check_settings(&self, settings: &Object<'_>, hooks: &[Hook]) -> Result<(), String> {
         if let Some(key) = settings
             .keys()
@@ -244,6 +257,12 @@ impl Dialect for Codex {
     fn rows(&self, _path: &Path) -> Box<dyn Rows> {
         Box::<CodexRows>::default()
     }
+}
+
+fn hooks_switch(config: &Path) -> Option<bool> {
+    let text = std::fs::read_to_string(config).ok()?;
+    let config: toml::Table = text.parse().ok()?;
+    config.get("features")?.get("hooks")?.as_bool()
 }
 
 pub(super) fn with_command(tool: &str, command: &str) -> NativeCall {

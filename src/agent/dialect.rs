@@ -86,8 +86,8 @@ pub(super) trait Dialect: Sync {
     fn off_switch(&self, _settings: &Object<'_>) -> Option<&'static str> {
         None
     }
-    /// The setting that switches off the hook that installing writes, and no other, if it is set.
-    fn own_off_switch(&self, _settings: &Object<'_>) -> Option<&'static str> {
+    /// What else keeps it from running the hook that was installed in the settings at `path`.
+    fn skips_ours(&self, _settings: &Object<'_>, _path: &Path) -> Option<String> {
         None
     }
     /// What is wrong with a file or one of its hooks, if it makes the agent drop every hook.

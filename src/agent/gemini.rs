@@ -165,8 +165,8 @@ impl Dialect for Gemini {
         is_off.then_some("`hooksConfig.enabled` to false")
     }
 
-    fn own_off_switch(&self, settings: &Object<'_>) -> Option<&'static str> {
-        is_disabled(settings, HOOK_NAME).then_some("`hooksConfig.disabled`")
+    fn skips_ours(&self, settings: &Object<'_>, _path: &Path) -> Option<String> {
+        is_disabled(settings, HOOK_NAME).then(|| "`hooksConfig.disabled` names it".into())
     }
 
     fn matcher(&self, text: &str) -> Result<Matcher, String> {

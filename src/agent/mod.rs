@@ -10,12 +10,12 @@ mod codex;
 mod codex_transcript;
 mod condition;
 mod dialect;
-mod document;
 mod entries;
 mod event;
 mod gemini;
 mod gemini_transcript;
 mod hooks_json;
+mod installing;
 mod object;
 mod patch;
 mod reading;
@@ -37,9 +37,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) use approval::hook_approves;
 pub(crate) use entries::{Entry, Trigger};
 pub(crate) use event::{Event, Prompt, Received, ToolUse};
+pub(crate) use installing::{Edit, HOOK_TIMEOUT, Install, Mode};
 pub(crate) use reading::{Exit, FailureKind, Finished, Reading};
 pub(crate) use scene::Scene;
-pub(crate) use settings::{Edit, Install, Mode, Settings};
+pub(crate) use settings::Settings;
 pub(crate) use transcript::{
     ItemKind, MadeCall, Origin, Skip, Transcript, is_transcript, seems_to_hold_call,
 };

@@ -7,6 +7,7 @@ use super::output::{show, to_stderr, to_stdout};
 use super::programs::agent_names;
 use crate::agent::Agent;
 use crate::error::{Error, Result};
+use crate::model::Pin;
 use crate::pipeline::Status;
 use crate::pipeline::hook::install::{self, InstallOptions};
 use crate::pipeline::hook::{self, HookOptions, Response};
@@ -17,7 +18,7 @@ const EVENT_WAIT: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "\
 Examples:
-  guard-eval hook install --guard guard.toml --shadow    watch and log, but stop nothing
+  guard-eval hook install --guard guard.toml --shadow    judge and log, but stop nothing
   guard-eval hook install --guard guard.toml             enforce
   guard-eval hook install --guard guard.toml --agent codex --dry-run
   guard-eval hook install --remove";
@@ -35,9 +36,12 @@ pub(crate) struct Args {
     /// Append each call, unmasked, with its answers and decision, to a log that `import` reads
     #[arg(long, global = true)]
     log: bool,
-    /// Log, but decide nothing and keep no one waiting
+    /// Judge and log each call, asking the model as usual, but tell the agent nothing
     #[arg(long, global = true)]
     shadow: bool,
+    /// Send calls to no other address than this. `install` sets it from its environment
+    #[arg(long, value_name = "VARIABLE=ADDRESS")]
+    pin: Option<Pin>,
     #[command(subcommand)]
     action: Option<Action>,
 }
@@ -67,6 +71,7 @@ impl Args {
         let options = HookOptions {
             guard: self.guard,
             agent: self.agent,
+            pin: self.pin,
             log: self.log,
             shadow: self.shadow,
         };
@@ -186,6 +191,7 @@ pub(crate) fn refuse(error: &clap::Error) -> Result<Status> {
     let named_agent = words.iter().skip_while(|word| *word != "--agent").nth(1);
     let options = HookOptions {
         guard: None,
+        pin: None,
         agent: named_agent
             .and_then(|name| name.parse().ok())
             .unwrap_or_default(),

@@ -1,5 +1,7 @@
 //! A model's address and key. They come only from the environment: a pull request can edit a guard.
 
+use std::str::FromStr;
+
 use reqwest::Url;
 use reqwest::header::HeaderValue;
 
@@ -68,15 +70,70 @@ impl Variables {
         Self::new("SYSTEMONE", &suffix)
     }
 
-    fn in_use_for(model: &str) -> Self {
-        if model == WITY {
-            return Self::of_wity();
+    /// The pair that `model` uses, and the address that it is given, if any.
+    fn in_use_for(model: &str, pin: Option<&Pin>) -> (Self, Option<String>) {
+        let (own, shared) = match model {
+            WITY => (Self::of_wity(), Self::of_wity()),
+            _ => (Self::of_one_model(model), Self::of_other_models()),
+        };
+        if let Some(address) = variable(&own.address).or_else(|| pin?.address_in(&own)) {
+            return (own, Some(address));
         }
-        let own = Self::of_one_model(model);
-        match variable(&own.address) {
-            Some(_) => own,
-            None => Self::of_other_models(),
+        let address = variable(&shared.address).or_else(|| pin?.address_in(&shared));
+        (
+            shared,
+            address.or_else(|| (model == WITY).then(|| WITY_URL.into())),
+        )
+    }
+}
+
+/// A model's address as it was when the hook was installed, written `VARIABLE=ADDRESS`. The variable
+/// is kept so that no other pair's key is ever sent there.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Pin {
+    pub variable: String,
+    /// It is empty if the model had none.
+    pub address: String,
+}
+
+impl Pin {
+    /// The address that the environment gives `model`, or else the one that was pinned before.
+    pub(crate) fn of(model: &str, before: Option<&Self>) -> Result<Self> {
+        let (variables, address) = Variables::in_use_for(model, before);
+        if let Some(address) = &address {
+            checked_url(&variables.address, address)?;
         }
+        Ok(Self {
+            variable: variables.address,
+            address: address.unwrap_or_default(),
+        })
+    }
+
+    fn address_in(&self, variables: &Variables) -> Option<String> {
+        let applies = self.variable == variables.address && !self.address.is_empty();
+        applies.then(|| self.address.clone())
+    }
+
+    fn check(&self, name: &str, address: &str) -> Result<()> {
+        if address.trim_end_matches('/') == self.address.trim_end_matches('/') {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "nothing was sent, because the model's address ({name}) is not the one that the hook \
+             was installed with. If you changed it, run `guard-eval hook install` again"
+        )))
+    }
+}
+
+impl FromStr for Pin {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (variable, address) = text.split_once('=').ok_or("write VARIABLE=ADDRESS")?;
+        Ok(Self {
+            variable: variable.into(),
+            address: address.into(),
+        })
     }
 }
 
@@ -101,25 +158,28 @@ pub(crate) fn redirecting_variables(url: &str, key: &str) -> Vec<(String, String
 impl Endpoint {
     /// Looks up `model`'s variables. A bad value is an error, and an absent one is not.
     pub(crate) fn find(model: &str) -> Result<Access> {
+        Self::find_pinned(model, None)
+    }
+
+    fn find_pinned(model: &str, pin: Option<&Pin>) -> Result<Access> {
         if model == EXAMPLE_MODEL {
             let why = "the answers of model `example` are made up, and no server gives them";
             return Ok(Access::Unavailable(why.into()));
         }
-        let variables = Variables::in_use_for(model);
+        let (variables, address) = Variables::in_use_for(model, pin);
+        if let (Some(pin), Some(address)) = (pin, &address) {
+            pin.check(&variables.address, address)?;
+        }
         let key = variable(&variables.key);
         if model == WITY && key.is_none() {
             return Ok(Access::Unavailable(format!("{} is not set", variables.key)));
         }
-        let address = match variable(&variables.address) {
-            Some(address) => address,
-            None if model == WITY => WITY_URL.into(),
-            None => {
-                return Ok(Access::Unavailable(format!(
-                    "{} is not set, nor {}, so this model can only be replayed",
-                    variables.address,
-                    Variables::of_one_model(model).address
-                )));
-            }
+        let Some(address) = address else {
+            return Ok(Access::Unavailable(format!(
+                "{} is not set, nor {}, so this model can only be replayed",
+                variables.address,
+                Variables::of_one_model(model).address
+            )));
         };
         let base = checked_url(&variables.address, &address)?;
         let authorization = match &key {
@@ -136,9 +196,10 @@ impl Endpoint {
         })))
     }
 
-    /// Like [`Self::find`], for a caller that can't go on without the model.
-    pub(crate) fn required(model: &str) -> Result<Self> {
-        match Self::find(model)? {
+    /// Like [`Self::find`], for the hook: it can't go on without the model, and refuses any other
+    /// address than `pin`, because a project can set its variables.
+    pub(crate) fn required(model: &str, pin: Option<&Pin>) -> Result<Self> {
+        match Self::find_pinned(model, pin)? {
             Access::Ready(endpoint) => Ok(*endpoint),
             Access::Unavailable(why) => Err(Error::usage(why)),
         }

@@ -23,7 +23,7 @@ pub(crate) mod wire;
 pub use asker::AskOptions;
 pub(crate) use asker::{Event, Stop, ask_all};
 pub(crate) use client::Client;
-pub(crate) use endpoint::{Access, Endpoint, redirecting_variables};
+pub(crate) use endpoint::{Access, Endpoint, Pin, redirecting_variables};
 pub(crate) use filer::{Filer, LoggedAnswer};
 pub(crate) use history::{Gap, History};
 pub(crate) use line::{Answered, Line, Origin};

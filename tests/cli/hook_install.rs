@@ -1,11 +1,12 @@
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
-use crate::hook::support::{TEXT_GUARD, bash_event, mixed_guard, steady};
+use crate::hook::support::{TEXT_GUARD, bash_event, judging_by_words, mixed_guard, steady};
 use crate::support::{BINARY, Ran, Sandbox};
 
+const PIN: &str = "WITY_BASE_URL=http://127.0.0.1:9";
 const SETTINGS: &str = "home/.claude/settings.json";
 
 fn settings(sandbox: &Sandbox) -> Value {
@@ -20,6 +21,15 @@ fn entry(sandbox: &Sandbox, event: &str) -> Value {
 
 fn words(sandbox: &Sandbox) -> Vec<String> {
     shlex::split(entry(sandbox, "PreToolUse")["command"].as_str().unwrap()).unwrap()
+}
+
+/// Shows the installed command a Bash call, with these variables set as well.
+fn run_installed(sandbox: &Sandbox, command: &str, variables: &[(&str, &str)]) -> Ran {
+    let installed = entry(sandbox, "PreToolUse")["command"].take();
+    let mut shell = sandbox.command("sh", "-c");
+    shell.arg(installed.as_str().unwrap());
+    shell.envs(variables.iter().copied());
+    Ran::of(shell, &bash_event(sandbox, command)).exits(0)
 }
 
 #[test]
@@ -58,7 +68,14 @@ fn install_merges_once_keeps_the_installed_guard_and_remove_restores() {
     let guard = sandbox.path("my guard.toml").canonicalize().unwrap();
     assert_eq!(
         words(&sandbox),
-        [BINARY, "hook", "--guard", guard.to_str().unwrap()]
+        [
+            BINARY,
+            "hook",
+            "--guard",
+            guard.to_str().unwrap(),
+            "--pin",
+            PIN
+        ]
     );
 
     sandbox.run("hook install --remove").exits(0);
@@ -78,10 +95,15 @@ fn install_says_what_it_installed_and_how_to_take_it_out() {
       guard     /scratch/mixed.toml
       log       /scratch/home/.local/state/guard-eval/log
 
-    It only logs, and stops nothing. Install again without --shadow to enforce.
+    It logs, and stops nothing. Install again without --shadow to enforce.
 
-    Claude Code needs WITY_API_KEY in its environment. Until then, calls that take
-    the model's answers are logged with no answer.
+    In every project that these settings apply to, each call that no text rule
+    settles is sent, unmasked and with your last prompts, to:
+
+      http://127.0.0.1:9
+
+    Claude Code needs WITY_API_KEY in its environment, if that server takes a key.
+    Without it, calls that take the model's answers are logged with no answer.
 
     The log holds prompts and calls unmasked. To make a dataset of it:
       guard-eval import /scratch/home/.local/state/guard-eval/log -o calls.jsonl
@@ -96,6 +118,7 @@ fn install_says_what_it_installed_and_how_to_take_it_out() {
       guard     /scratch/text.toml
 
     It enforces the guard. If it goes missing or hangs, tool calls are blocked.
+    A call that it allows is left to Claude Code's own permissions.
     It no longer logs; --log would keep that on.
 
     To remove it by hand, delete its two entries under `hooks` in the settings. Or:
@@ -129,7 +152,7 @@ fn a_failure_blocks_calls_and_never_prompts_unless_the_guard_passes_or_only_watc
             Value::Null
         );
     }
-    assert_eq!(words(&sandbox)[4..], ["--log"]);
+    assert_eq!(words(&sandbox)[6..], ["--log"]);
 }
 
 #[test]
@@ -149,7 +172,10 @@ fn the_first_releases_entries_are_upgraded_to_see_every_tool() {
         groups[0]["matcher"].as_str(),
         None | Some("" | "*")
     ));
-    assert_eq!(words(&sandbox), [BINARY, "hook", "--guard", &guard]);
+    assert_eq!(
+        words(&sandbox),
+        [BINARY, "hook", "--guard", &guard, "--pin", PIN]
+    );
     assert!(!sandbox.read(SETTINGS).contains("/opt/gone"));
 }
 
@@ -170,12 +196,7 @@ fn a_program_or_guard_behind_a_link_is_installed_by_the_links_path() {
         assert_eq!(root.join("bin/ge"), words[0]);
         assert_eq!(root.join("current/g.toml"), words[3]);
     }
-    let installed = entry(&sandbox, "PreToolUse")["command"].take();
-    let mut shell = sandbox.command("sh", "-c");
-    shell.arg(installed.as_str().unwrap());
-    Ran::of(shell, &bash_event(&sandbox, "cat .env"))
-        .exits(0)
-        .says("deny");
+    run_installed(&sandbox, "cat .env", &[]).says("deny");
     sandbox
         .run("hook install --remove")
         .exits(0)
@@ -344,4 +365,122 @@ fn a_mistyped_command_in_a_script_is_no_success() {
         let ran = Sandbox::new().run(&format!("hook {words}")).exits(2);
         assert_eq!(ran.stdout, "");
     }
+}
+
+#[test]
+fn install_says_when_the_hook_approves_calls() {
+    let sandbox = Sandbox::new();
+    for (flags, approves) in [("", true), ("--shadow", false), ("--agent codex", false)] {
+        let ran = sandbox.run(&format!("hook install {flags}")).exits(0);
+        assert_eq!(ran.stdout.contains("approves calls"), approves, "{flags}");
+    }
+}
+
+#[test]
+fn no_variable_sends_a_call_elsewhere_than_at_install() {
+    for (model, at_install, later) in [
+        ("wity", "WITY_BASE_URL", "WITY_BASE_URL"),
+        ("m", "SYSTEMONE_BASE_URL", "SYSTEMONE_BASE_URL"),
+        ("m", "SYSTEMONE_BASE_URL", "SYSTEMONE_BASE_URL_M"),
+        ("m", "SYSTEMONE_BASE_URL_M", "SYSTEMONE_BASE_URL_M"),
+    ] {
+        let (pinned, other) = (judging_by_words(), judging_by_words());
+        let sandbox = Sandbox::new().env("WITY_API_KEY", "key");
+        let sandbox = sandbox.env(at_install, &pinned.url);
+        // The questions come later, as they may in an edit.
+        sandbox.write("g.toml", format!("model = '{model}'\n{TEXT_GUARD}"));
+        sandbox.run("hook install --guard g.toml").exits(0);
+        sandbox.write("g.toml", format!("model = '{model}'\n{}", mixed_guard()));
+
+        run_installed(&sandbox, "danger", &[(later, &other.url)])
+            .says("\"ask\"")
+            .says("`guard-eval hook install` again");
+        assert_eq!((pinned.count(), other.count()), (0, 0));
+        for same in [&pinned.url, &format!("{}/", pinned.url), ""] {
+            run_installed(&sandbox, "danger", &[(at_install, same)]).says("\"deny\"");
+        }
+
+        let sandbox = sandbox.env(at_install, "");
+        let ran = sandbox.run("hook install").exits(0);
+        ran.says("already").says(&pinned.url);
+        let sandbox = sandbox.env(later, &other.url);
+        sandbox.run("hook install").exits(0).says(&other.url);
+        run_installed(&sandbox, "danger", &[]).says("\"deny\"");
+        assert_eq!((pinned.count(), other.count()), (3, 1));
+    }
+}
+
+#[test]
+fn an_address_that_was_not_pinned_for_the_model_gets_neither_call_nor_key() {
+    let server = judging_by_words();
+    let sandbox = Sandbox::new().served_by(&server);
+    sandbox.write("g.toml", mixed_guard());
+    sandbox.run("hook install --guard g.toml").exits(0);
+    sandbox.write("g.toml", format!("model = 'm'\n{}", mixed_guard()));
+    run_installed(&sandbox, "ls", &[("SYSTEMONE_API_KEY", "key")]).says("\"ask\"");
+
+    sandbox.run("hook install").exits(0).says("has no address");
+    run_installed(&sandbox, "ls", &[("SYSTEMONE_BASE_URL", &server.url)]).says("\"ask\"");
+    assert_eq!(server.count(), 0);
+
+    let sandbox = sandbox.env("SYSTEMONE_BASE_URL", "https://me:secret@127.0.0.1");
+    sandbox.run("hook install").exits(2).says("credentials");
+}
+
+#[test]
+fn entries_that_were_written_by_hand_are_shown_when_they_go() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.toml", TEXT_GUARD);
+    let edits: [(fn(&mut Value), &str); 3] = [
+        (|groups| groups[0]["matcher"] = json!("Bash"), "matcher"),
+        (|groups| groups[0]["hooks"][0]["timeout"] = json!(77), "77"),
+        (
+            |groups| {
+                let second = groups[0].to_string().replace("g.toml", "team.toml");
+                *groups = json!([groups[0], serde_json::from_str::<Value>(&second).unwrap()]);
+            },
+            "team.toml",
+        ),
+    ];
+    for (edit, shown) in edits {
+        for flags in ["--guard g.toml", "--remove"] {
+            let ran = sandbox.run("hook install --guard g.toml --shadow").exits(0);
+            assert!(!ran.stdout.contains("written by hand"));
+            let mut edited = settings(&sandbox);
+            edit(&mut edited["hooks"]["PreToolUse"]);
+            sandbox.write(SETTINGS, edited.to_string());
+            let ran = sandbox.run(&format!("hook install {flags}")).exits(0);
+            ran.says("written by hand").says(shown);
+        }
+    }
+}
+
+#[test]
+fn a_read_only_file_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.run("hook install").exits(0);
+    let before = sandbox.read(SETTINGS);
+    fs::set_permissions(sandbox.path(SETTINGS), fs::Permissions::from_mode(0o444)).unwrap();
+    for (flags, code) in [
+        ("--log", 2),
+        ("--remove", 2),
+        ("--log --dry-run", 0),
+        ("", 0),
+    ] {
+        let ran = sandbox.run(&format!("hook install {flags}")).exits(code);
+        assert_eq!(ran.stderr.contains("read-only"), code == 2);
+        assert_eq!(sandbox.read(SETTINGS), before);
+    }
+}
+
+#[test]
+fn codexs_switch_in_another_file_makes_an_install_no_success() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.codex/config.toml", "[features]\nhooks = false\n");
+    for flags in ["", "--settings shop/.codex/hooks.json"] {
+        let ran = sandbox.run(&format!("hook install --agent codex {flags}"));
+        ran.exits(3).says("config.toml sets `features.hooks`");
+    }
+    sandbox.write("home/.codex/config.toml", "features.hooks = true\n");
+    sandbox.run("hook install --agent codex").exits(0);
 }

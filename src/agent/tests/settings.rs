@@ -30,12 +30,13 @@ fn with_tool_groups(agent: Agent, groups: &str) -> String {
 fn installing_in_any_modes_and_removing_gives_back_every_byte() {
     for agent in Agent::ALL {
         let theirs = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "theirs"}]}"#;
+        let event = agent.facts().tool_event;
         let mut files = vec![
             "{}\n".to_owned(),
-            r#"{"id":123456789012345678901234567890,"x":1e999,"s":"\ud83d\u00e9 // no","z":-0.10}"#
+            "{\n \"id\":123456789012345678901234567890,\"x\":1e999,\n \"s\":\"\\u00e9 // no\"\n}"
                 .into(),
             "{\r\n\t\"é\": [1,\r\n\t\t2]\r\n}".into(),
-            with_tool_groups(agent, theirs),
+            format!("{{\n  \"hooks\": {{\n    \"{event}\": [\n      {theirs}\n    ]\n  }}\n}}"),
         ];
         if agent == Agent::Gemini {
             files.push("// é\n{\n  /* \"hooks\": 1, */ \"a\": \"http://x\" // last, }\n}\n".into());

@@ -19,6 +19,13 @@ pub(crate) fn write(program: &Path, options: &HookOptions) -> Result<String> {
     if options.agent != Agent::default() {
         words.extend(["--agent", options.agent.name()]);
     }
+    let pin = options
+        .pin
+        .as_ref()
+        .map(|pin| format!("{}={}", pin.variable, pin.address));
+    if let Some(pin) = &pin {
+        words.extend(["--pin", pin]);
+    }
     if options.shadow {
         words.push("--shadow");
     } else if options.log {
@@ -47,6 +54,7 @@ pub(crate) fn read(command: &str, program: &Path) -> Option<HookOptions> {
         match flag.as_str() {
             "--guard" => options.guard = Some(words.next()?.into()),
             "--agent" => options.agent = words.next()?.parse().ok()?,
+            "--pin" => options.pin = Some(words.next()?.parse().ok()?),
             "--log" => options.log = true,
             "--shadow" => options.shadow = true,
             _ => return None,

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{HookOptions, TIMEOUT, command, state};
-use crate::agent::{Agent, Edit, Install, Mode, Settings};
+use super::{HookOptions, command, state};
+use crate::agent::{Agent, Edit, HOOK_TIMEOUT, Install, Mode, Settings};
 use crate::error::{Error, Result};
 use crate::guard::{Guard, OnError};
+use crate::model::Pin;
 use crate::pipeline::{Status, find_guard};
 use crate::text::{self, Access, io_error, secrets};
 
@@ -39,6 +40,7 @@ pub(crate) struct Installed {
     pub change: SettingsChange,
     pub guard: Guard,
     pub mode: Mode,
+    pub pin: Pin,
     pub log_folder: Option<PathBuf>,
     /// How the hook ran before, if it was installed.
     pub before: Option<HookOptions>,
@@ -60,11 +62,13 @@ pub(crate) fn install(options: &InstallOptions) -> Result<Installed> {
         .iter()
         .find_map(|found| command::read(found, &options.program));
 
-    let hook = HookOptions {
-        guard: choose_guard(options.hook.guard.as_deref(), before.as_ref())?,
-        ..options.hook.clone()
-    };
+    let mut hook = options.hook.clone();
+    hook.guard = choose_guard(hook.guard.as_deref(), before.as_ref())?;
     let guard = open_guard(hook.guard.as_deref(), hook.agent)?;
+    // A guard with no questions is pinned too, since an edit that adds one takes effect at once.
+    let pinned = before.as_ref().and_then(|before| before.pin.as_ref());
+    let pin = Pin::of(&guard.model, hook.pin.as_ref().or(pinned))?;
+    hook.pin = Some(pin.clone());
     let mode = if hook.shadow {
         Mode::Shadow
     } else if guard.on_error == OnError::Pass {
@@ -81,13 +85,14 @@ pub(crate) fn install(options: &InstallOptions) -> Result<Installed> {
     }
     let entry = Install {
         command: command::write(&options.program, &hook)?,
-        timeout: TIMEOUT,
+        timeout: HOOK_TIMEOUT,
         mode,
     };
     Ok(Installed {
         change: change_settings(path, options, Some(&entry))?,
         guard,
         mode,
+        pin,
         log_folder,
         before,
     })
@@ -160,6 +165,7 @@ fn change_settings(
     let settings = Settings::open_or_empty(agent, &path)?;
     let mut edit = settings.edit(&is_ours, entry)?;
     if edit.changed && !options.dry_run {
+        refuse_read_only(&path)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         fs::create_dir_all(folder).map_err(|cause| io_error("create", folder, cause))?;
         // The agent saves its settings too, so the edit is made again on what the file holds now.
@@ -180,4 +186,16 @@ fn change_settings(
         edit,
         other_guards,
     })
+}
+
+/// Saving puts a new file in the old one's place, which the old one's permissions don't prevent.
+fn refuse_read_only(path: &Path) -> Result<()> {
+    let Ok(metadata) = path.metadata() else {
+        return Ok(());
+    };
+    if metadata.permissions().readonly() || fs::File::options().append(true).open(path).is_err() {
+        return Err(io_error("write", path, "it is read-only")
+            .help("make it writable, or edit it yourself: --dry-run shows the entries"));
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use same_file::is_same_file;
 use serde_json::json;
 
 use super::{context, inside, reason, state};
@@ -11,8 +12,8 @@ use crate::domain::{Call, Decision, tool};
 use crate::error::{Error, ErrorKind, Result};
 use crate::guard::eval::{Cause, Judgement};
 use crate::guard::{Guard, OnError, Triage, Triaged};
-use crate::model::{Answered, Endpoint, LoggedAnswer, Request, ask_one};
-use crate::text::{self, secrets};
+use crate::model::{Answered, Endpoint, LoggedAnswer, Pin, Request, ask_one};
+use crate::text::secrets;
 
 /// What the hook makes of one call.
 #[derive(Debug)]
@@ -70,6 +71,7 @@ impl Verdict {
 pub(crate) struct Judge {
     pub guard: Guard,
     pub agent: Agent,
+    pub pin: Option<Pin>,
     pub takes_approval: bool,
     pub cwd: String,
     /// The project's folder.
@@ -153,7 +155,7 @@ impl Judge {
     }
 
     fn ask(&self, request: &Request<'_>, state: &str) -> Result<Answered> {
-        let endpoint = Endpoint::required(&self.guard.model)?;
+        let endpoint = Endpoint::required(&self.guard.model, self.pin.as_ref())?;
         ask_one(endpoint, request, state, self.deadline)
     }
 
@@ -219,7 +221,7 @@ impl Judge {
         let folders = [state.as_deref(), settings.as_deref().and_then(Path::parent)];
         let mut folders = folders.into_iter().flatten().filter_map(inside::resolve);
         let mut files = files.into_iter().flatten();
-        files.any(|file| text::is_same(file, written))
+        files.any(|file| written.is_file() && is_same_file(file, written).unwrap_or(false))
             || folders.any(|folder| written.starts_with(folder))
     }
 }

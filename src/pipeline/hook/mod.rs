@@ -13,14 +13,12 @@ mod respond;
 mod state;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 pub(crate) use respond::{Response, respond, respond_to_failure};
 
 use crate::agent::Agent;
-
-/// What the installed hook may take before the agent gives up on it.
-pub(crate) const TIMEOUT: Duration = Duration::from_secs(15);
+pub(crate) use crate::agent::HOOK_TIMEOUT as TIMEOUT;
+use crate::model::Pin;
 
 /// How the hook runs. Each field is the flag of the same name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -29,6 +27,8 @@ pub(crate) struct HookOptions {
     pub guard: Option<PathBuf>,
     /// The agent that the hook serves.
     pub agent: Agent,
+    /// The only address that calls may be sent to.
+    pub pin: Option<Pin>,
     /// Appends each call to the log.
     pub log: bool,
     /// Appends each call to the log, and tells the agent nothing.

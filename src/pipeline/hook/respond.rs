@@ -85,7 +85,7 @@ fn respond_with(
     let guard = loading.finish_by(started + DEADLINE + Duration::from_secs(1));
     let template = guard.as_ref().ok().map(|guard| guard.template.clone());
     let verdicts = match tool_use {
-        Ok(tool_use) => judge_event(agent, tool_use, guard, started),
+        Ok(tool_use) => judge_event(agent, tool_use, guard, options, started),
         Err(error) => vec![Verdict::of_failure(guard.as_ref().ok(), None, &error)],
     };
 
@@ -137,6 +137,7 @@ fn judge_event(
     agent: Agent,
     tool_use: ToolUse,
     guard: Result<Guard>,
+    options: &HookOptions,
     started: Instant,
 ) -> Vec<Verdict> {
     let cwd = tool_use.cwd.clone();
@@ -151,6 +152,7 @@ fn judge_event(
             let judge = Judge {
                 guard,
                 agent,
+                pin: options.pin.clone(),
                 takes_approval,
                 cwd,
                 root,

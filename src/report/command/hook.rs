@@ -1,11 +1,11 @@
 //! What `hook install` says.
 
 use crate::agent::{Agent, Mode};
-use crate::guard::Guard;
-use crate::model::WITY;
+use crate::guard::{Guard, OnAllow};
 use crate::pipeline::hook::install::{InstallOptions, Installed, SettingsChange};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::text::inert::shell_word;
+use crate::text::secrets;
 
 pub(crate) fn installed(installed: &Installed, options: &InstallOptions) -> Doc {
     let change = &installed.change;
@@ -24,6 +24,9 @@ pub(crate) fn installed(installed: &Installed, options: &InstallOptions) -> Doc 
         Some(why) => doc.paragraph(Tone::Bad, format!("It guards nothing yet. {why}")),
         None => doc.line(Tone::Plain, mode_in_words(installed.mode)),
     }
+    if installed.mode != Mode::Shadow && change.edit.why_idle.is_none() {
+        add_approval(&mut doc, &installed.guard, agent);
+    }
     if installed.log_folder.is_none() && installed.before.as_ref().is_some_and(|hook| hook.logs()) {
         doc.line(Tone::Plain, "It no longer logs; --log would keep that on.");
     }
@@ -32,7 +35,7 @@ pub(crate) fn installed(installed: &Installed, options: &InstallOptions) -> Doc 
         doc.add(Block::Verbatim(entries.collect()));
     }
     if !installed.guard.questions.list.is_empty() {
-        doc.paragraph(Tone::Plain, model_needs(installed, agent));
+        add_model(&mut doc, installed, agent);
     }
     add_notes(&mut doc, change);
     if let Some(folder) = &installed.log_folder {
@@ -77,9 +80,7 @@ fn files(installed: &Installed) -> Vec<String> {
 
 fn mode_in_words(mode: Mode) -> &'static str {
     match mode {
-        Mode::Shadow => {
-            "It only logs, and stops nothing. Install again without --shadow to enforce."
-        }
+        Mode::Shadow => "It logs, and stops nothing. Install again without --shadow to enforce.",
         Mode::PassOnFailure => {
             "It enforces the guard. If it fails, the agent's own permissions decide."
         }
@@ -96,24 +97,59 @@ fn guard_name(guard: &Guard) -> String {
     }
 }
 
-fn model_needs(installed: &Installed, agent: Agent) -> String {
-    let setting = if installed.guard.model == WITY {
-        "WITY_API_KEY"
+fn add_approval(doc: &mut Doc, guard: &Guard, agent: Agent) {
+    let agent_name = agent.title();
+    if guard.on_allow == OnAllow::Allow && agent.heeds_approval() {
+        let words = format!(
+            "It also approves calls: one that the guard allows skips {agent_name}'s own prompt. \
+             For a guard that only adds protection, set on_allow = \"pass\" under [hook] in a guard file."
+        );
+        doc.paragraph(Tone::Warning, words);
     } else {
-        "SYSTEMONE_BASE_URL, and the server's key if it has one,"
-    };
+        let words = format!("A call that it allows is left to {agent_name}'s own permissions.");
+        doc.line(Tone::Plain, words);
+    }
+}
+
+fn add_model(doc: &mut Doc, installed: &Installed, agent: Agent) {
+    let pin = &installed.pin;
     let consequence = match installed.mode {
         Mode::Shadow => "are logged with no answer",
         Mode::PassOnFailure => "are not judged",
         Mode::BlockOnFailure => "are stopped for your word",
     };
-    format!(
-        "{} needs {setting} in its environment. Until then, calls that take the model's answers {consequence}.",
-        agent.title()
-    )
+    let until = format!("calls that take the model's answers {consequence}");
+    if pin.address.is_empty() {
+        let variable = &pin.variable;
+        let words = format!(
+            "The model has no address, so nothing is sent. Set {variable} and install again. Until then, {until}."
+        );
+        doc.paragraph(Tone::Warning, words);
+        return;
+    }
+    doc.paragraph(
+        Tone::Warning,
+        "In every project that these settings apply to, each call that no text rule settles is \
+         sent, unmasked and with your last prompts, to:",
+    );
+    doc.add(Block::Verbatim(vec![pin.address.clone()]));
+    let words = format!(
+        "{} needs {} in its environment, if that server takes a key. Without it, {until}.",
+        agent.title(),
+        pin.variable.replacen("BASE_URL", "API_KEY", 1)
+    );
+    doc.paragraph(Tone::Plain, words);
 }
 
 fn add_notes(doc: &mut Doc, change: &SettingsChange) {
+    if !change.edit.hand_written.is_empty() && change.edit.changed {
+        let lead = "This takes out entries that were written by hand or by an older release:";
+        doc.paragraph(Tone::Warning, lead);
+        let entries = change.edit.hand_written.iter();
+        doc.add(Block::Verbatim(
+            entries.map(|entry| secrets::mask(entry)).collect(),
+        ));
+    }
     for note in &change.edit.notes {
         doc.paragraph(Tone::Warning, note);
     }
