@@ -28,6 +28,7 @@ use crate::text::io_error;
 use git::Repository;
 use site::Site;
 pub(crate) use site::folder_of;
+pub(crate) use system::{Swap, Watch};
 
 /// What a sandbox shows, beside the machine's own files at their usual paths. All paths are absolute.
 #[derive(Debug, Clone, Default)]
@@ -167,6 +168,11 @@ impl Sandbox<'_> {
             self.make_folder(folder)?;
         }
         io::Write::write_all(&mut self.spaces.create(path, mode)?, content)
+    }
+
+    /// Gives a file this content, and a time long past, until the [`Watch`] that holds the swap undoes it.
+    pub(crate) fn swap(&self, path: &Path, content: &[u8]) -> io::Result<Swap> {
+        self.spaces.swap(path, content)
     }
 
     /// Makes a folder and those above it, where they are missing.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::net::TcpListener;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use super::site::Site;
 
@@ -45,6 +45,10 @@ impl Namespaces {
         match *self {}
     }
 
+    pub(super) fn swap(&self, _: &Path, _: &[u8]) -> io::Result<Swap> {
+        match *self {}
+    }
+
     pub(super) fn make_folder(&self, _: &Path) -> io::Result<()> {
         match *self {}
     }
@@ -54,6 +58,26 @@ impl Namespaces {
     }
 
     pub(super) fn protect(&self, _: &Path) -> io::Result<()> {
+        match *self {}
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Swap {}
+
+#[derive(Debug)]
+pub(crate) enum Watch {}
+
+impl Watch {
+    pub(crate) fn spawn(_: Command) -> io::Result<(Child, Self)> {
+        Err(io::Error::other("it is not Linux"))
+    }
+
+    pub(crate) fn hold(&self, _: u64, _: Option<Swap>) {
+        match *self {}
+    }
+
+    pub(crate) fn release(&self) -> io::Result<()> {
         match *self {}
     }
 }

@@ -54,11 +54,16 @@ impl Namespaces {
         }
     }
 
-    fn open_folder(&self, path: &Path) -> Result<OwnedFd, Errno> {
+    pub(super) fn open_folder(&self, path: &Path) -> Result<OwnedFd, Errno> {
         self.open_path(path, OFlags::PATH | OFlags::DIRECTORY, Mode::empty())
     }
 
-    fn open_path(&self, path: &Path, flags: OFlags, mode: Mode) -> Result<OwnedFd, Errno> {
+    pub(super) fn open_path(
+        &self,
+        path: &Path,
+        flags: OFlags,
+        mode: Mode,
+    ) -> Result<OwnedFd, Errno> {
         let inside = ResolveFlags::IN_ROOT | ResolveFlags::NO_MAGICLINKS;
         loop {
             match openat2(&self.root, path, flags | OFlags::CLOEXEC, mode, inside) {
@@ -70,7 +75,7 @@ impl Namespaces {
     }
 }
 
-fn split(path: &Path) -> io::Result<(&Path, &OsStr)> {
+pub(super) fn split(path: &Path) -> io::Result<(&Path, &OsStr)> {
     let parts = path.parent().zip(path.file_name());
     parts.ok_or_else(|| io::ErrorKind::InvalidInput.into())
 }

@@ -12,7 +12,9 @@ mod host;
 mod keeper;
 mod layout;
 mod step;
+mod swap;
 mod sys;
+mod watch;
 
 use std::io;
 use std::net::TcpListener;
@@ -21,6 +23,8 @@ use std::os::fd::OwnedFd;
 use super::site::Site;
 pub(super) use host::{Host, remedy};
 use keeper::Keeper;
+pub(crate) use swap::Swap;
+pub(crate) use watch::Watch;
 
 #[derive(Debug)]
 pub(super) struct Namespaces {
