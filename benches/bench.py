@@ -3,7 +3,7 @@
 BENCH_SCALE    multiplies every size and the number of rounds: 0.01 shows quickly that a section works
 BENCH_SEED     picks the synthetic calls
 BENCH_DIR      holds them, by default target/bench
-BENCH_AGAINST  an older guard-eval binary, to time beside this one in `replay` and `hook`
+BENCH_AGAINST  an older guard-eval binary, to time beside this one in `replay`, `hook` and `import`
 REFERENCE      the folder with the cookbook's scripts, to time its hook too
 """
 
@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tools"))
 
 import asking
 import hooks
+import importing
 import many_rules
 import replay
 import scaling
@@ -30,6 +31,7 @@ SECTIONS = {
     "programs": hooks.programs,
     "regexes": many_rules.regexes,
     "coverage": many_rules.coverage,
+    "import": importing.importing,
     "scaling": scaling.scaling,
 }
 
