@@ -43,6 +43,7 @@ mod model;
 mod pipeline;
 mod report;
 mod sandbox;
+mod shell;
 mod snapshot;
 mod subject;
 mod text;
