@@ -53,7 +53,7 @@ pub use analysis::certify::Promise;
 pub use analysis::gates::{Gate, GateStatus};
 pub use analysis::slices::{By, Slice};
 pub use analysis::summary::{Basis, Summary};
-pub use analysis::tune::Limit;
+pub use analysis::tune::{Limit, Minimize};
 #[doc(hidden)]
 pub use cli::main;
 pub use dataset::Filter;

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::domain::Field;
 use crate::guard::eval::{Cause, Judge, Working};
 use crate::guard::expr::{Expr, Kind};
+use crate::text::words::decimals_in_order;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Decisive {
@@ -132,8 +133,9 @@ pub(crate) fn filled_in(working: Working<'_>, condition: &Expr) -> Option<String
         Kind::Chain => condition.parts.as_slice(),
         _ => std::slice::from_ref(condition),
     };
-    let mut text = String::new();
-    let mut last_number = None;
+    let mut numbers = Vec::new();
+    // What stands before each number.
+    let mut joints = Vec::new();
     for link in links {
         let Kind::Compare(comparison) = link.kind else {
             return None;
@@ -144,15 +146,14 @@ pub(crate) fn filled_in(working: Working<'_>, condition: &Expr) -> Option<String
             return None;
         }
         let left = working.value(&link.parts[0]);
-        let right = working.value(&link.parts[1]);
-        match last_number {
-            None => text += &left.to_string(),
-            // The middle of a chain can differ between its links, when a parameter has values per question.
-            Some(middle) if middle != left => text += &format!(" and {left}"),
-            Some(_) => {}
+        // The middle of a chain can differ between its links, when a parameter has values per question.
+        if numbers.last() != Some(&left) {
+            joints.push(if numbers.is_empty() { "" } else { " and " }.to_owned());
+            numbers.push(left);
         }
-        text += &format!(" {} {right}", comparison.symbol());
-        last_number = Some(right);
+        joints.push(format!(" {} ", comparison.symbol()));
+        numbers.push(working.value(&link.parts[1]));
     }
-    Some(text)
+    let parts = joints.into_iter().zip(decimals_in_order(&numbers));
+    Some(parts.map(|(joint, number)| joint + &number).collect())
 }

@@ -1,28 +1,28 @@
-//! Finds the parameter values with the fewest wrong decisions under a limit on let-through calls.
+//! Finds the parameter values that best meet a [`Goal`].
 //!
 //! The only move is an exact trace along one parameter. With one parameter that is the whole search.
-//! With several, a walker anneals on wrong decisions plus a price for each let-through call. The price
+//! With several, a walker anneals on what is minimized plus a price for each let-through call. The price
 //! rises while the walker is over the limit and falls while it is under, so it travels along the limit,
 //! where moves under the hard limit would stall. The best allowed point on any traced line is kept.
 
 use fastrand::Rng;
 
 use super::exact::{Line, spread};
-use super::plateaus::{Plateau, Score, plateaus};
+use super::plateaus::{Goal, Plateau, Score, plateaus};
 use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings};
 
 /// The effort of one search, in calls traced. Small datasets spend it on more restarts.
 const EFFORT: usize = 6_000_000;
-const MIN_TRACES: usize = 600;
+const MIN_TRACES: usize = 200;
 const MAX_TRACES: usize = 12_000;
 /// The steps that a grid may have along each axis, finest first.
 const GRID_STEPS: [u32; 5] = [200, 100, 50, 20, 10];
 const DIAGONAL_STEPS: u32 = 20;
 const ROUNDS_PER_WALK: usize = 25;
 const PRICE_STEP: f64 = 1.15;
-/// A walk ends at this temperature, in wrong decisions.
+/// A walk ends at this temperature, in calls.
 const COLDEST: f64 = 0.15;
 /// A plateau that costs this many temperatures more than the best has next to no chance.
 const HOPELESS: f64 = 8.0;
@@ -34,6 +34,8 @@ const IDLE_ROUNDS: usize = 3;
 pub(crate) struct Space {
     pub keys: Vec<ParamKey>,
     pub ranges: Vec<(f64, f64)>,
+    /// Nobody chose the ranges, so their middles mean nothing, and a value stays unless moving it gains.
+    pub is_assumed: bool,
 }
 
 impl Space {
@@ -58,14 +60,14 @@ impl Space {
     }
 }
 
-/// The best point found. If none meets `limit`, it is one that lets the fewest through.
+/// The best point found. If none meets the limit, it is one that lets the fewest through.
 /// `on_progress` gets shares of the work that add up to about 1.
 pub(crate) fn search(
     cases: &Cases,
     guard: &Guard,
     base: &Settings,
     space: &Space,
-    limit: u64,
+    goal: Goal,
     seed: u64,
     on_progress: &(dyn Fn(f64) + Sync),
 ) -> Vec<f64> {
@@ -78,17 +80,19 @@ pub(crate) fn search(
         cases,
         space,
         lines: space.lines(&compiled),
-        limit,
-        best_score: Score::WORST,
+        goal,
+        best_score: None,
         best_point: start.clone(),
+        start: &start,
         on_progress,
         traces: (EFFORT / cases.calls().max(1)).clamp(MIN_TRACES, MAX_TRACES),
     };
     if let [_] = start[..] {
-        search.centre_each(&mut start);
-        return start;
+        let mut point = start.clone();
+        search.centre_each(&mut point);
+        return point;
     }
-    search.explore(&start, &mut Rng::with_seed(seed));
+    search.explore(&mut Rng::with_seed(seed));
     search.polish()
 }
 
@@ -96,22 +100,28 @@ struct Search<'a> {
     cases: &'a Cases,
     space: &'a Space,
     lines: Vec<Line<'a>>,
-    limit: u64,
-    best_score: Score,
+    goal: Goal,
+    best_score: Option<Score>,
     best_point: Vec<f64>,
+    /// The present values.
+    start: &'a [f64],
     on_progress: &'a (dyn Fn(f64) + Sync),
     /// How many traces the search may make.
     traces: usize,
 }
 
 impl Search<'_> {
-    fn explore(&mut self, start: &[f64], rng: &mut Rng) {
+    fn explore(&mut self, rng: &mut Rng) {
+        let start = self.start;
+        if self.space.is_assumed {
+            self.trace(0, start);
+        }
         let scanned = points_to_scan(&self.space.ranges, self.traces / 2);
         for point in &scanned {
             self.trace(0, point);
         }
         let walks = (self.traces - scanned.len()) / (ROUNDS_PER_WALK * start.len());
-        for walk in 0..walks.max(2) {
+        for walk in 0..walks.max(1) {
             let from = if walk == 0 {
                 start.to_vec()
             } else if walk % 2 == 1 {
@@ -134,7 +144,12 @@ impl Search<'_> {
             rng.shuffle(&mut axes);
             for &axis in &axes {
                 let plateaus = self.trace(axis, &point);
-                let chosen = draw(&plateaus, price, temperature, rng);
+                let chosen = draw(
+                    &plateaus,
+                    |score| self.goal.cost(score, price),
+                    temperature,
+                    rng,
+                );
                 point[axis] = chosen.value_at(rng.f64(), &self.lines[axis]);
                 price = if chosen.score.is_over_limit() {
                     price * PRICE_STEP
@@ -166,9 +181,16 @@ impl Search<'_> {
                 let wider_first = b.width().total_cmp(&a.width());
                 a.score.cmp(&b.score).then(wider_first)
             });
-            if let Some(best) = best {
-                point[axis] = best.centre(&self.lines[axis]);
-            }
+            let Some(best) = best else { continue };
+            let line = &self.lines[axis];
+            let is_as_good = |plateau: &Plateau| {
+                plateau.score == best.score && plateau.holds(self.start[axis], line)
+            };
+            point[axis] = if self.space.is_assumed && plateaus.iter().any(is_as_good) {
+                self.start[axis]
+            } else {
+                best.centre(line)
+            };
         }
     }
 
@@ -178,12 +200,12 @@ impl Search<'_> {
         let plateaus = plateaus(
             &line.trace_through(self.cases, point),
             self.cases,
-            self.limit,
+            self.goal,
         );
         if let Some(best) = plateaus.iter().min_by_key(|plateau| plateau.score)
-            && best.score < self.best_score
+            && self.best_score.is_none_or(|score| best.score < score)
         {
-            self.best_score = best.score;
+            self.best_score = Some(best.score);
             self.best_point = point.to_vec();
             self.best_point[axis] = best.value_at(0.5, line);
         }
@@ -222,8 +244,13 @@ fn points_to_scan(ranges: &[(f64, f64)], most: usize) -> Vec<Vec<f64>> {
 }
 
 /// Picks a plateau, each with a chance in proportion to `exp(-cost / temperature)`.
-fn draw(plateaus: &[Plateau], price: f64, temperature: f64, rng: &mut Rng) -> Plateau {
-    let costs = plateaus.iter().map(|plateau| plateau.score.cost(price));
+fn draw(
+    plateaus: &[Plateau],
+    cost: impl Fn(Score) -> f64,
+    temperature: f64,
+    rng: &mut Rng,
+) -> Plateau {
+    let costs = plateaus.iter().map(|plateau| cost(plateau.score));
     let least = costs.clone().fold(f64::INFINITY, f64::min);
     let mut chosen = plateaus[0];
     let mut chosen_cost = f64::INFINITY;

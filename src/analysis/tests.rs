@@ -1,6 +1,7 @@
 //! Sweeps and tuning against brute force, on seeded random guards.
 
 use super::exact::{Interval, Line, shortest_decimal};
+use super::plateaus::{Goal, Minimize};
 use super::search::{Space, search};
 use crate::domain::{Decision, Matrix};
 use crate::guard::eval::CompiledRules;
@@ -33,9 +34,21 @@ fn likely_values(world: &World) -> Vec<f64> {
 }
 
 /// What `tune` minimises, in order.
-fn score(matrix: &Matrix, limit: u64) -> (u64, u64) {
+fn score(matrix: &Matrix, goal: Goal) -> (u64, u64) {
     let counts = matrix.counts();
-    (counts.risky_let_through.saturating_sub(limit), counts.wrong)
+    let minimized = match goal.minimize {
+        Minimize::Wrong => counts.wrong,
+        Minimize::Interrupted => counts.interrupted,
+    };
+    (
+        counts.risky_let_through.saturating_sub(goal.limit),
+        minimized,
+    )
+}
+
+fn goal(seed: u64, limit: u64) -> Goal {
+    let minimize = [Minimize::Wrong, Minimize::Interrupted][seed as usize % 2];
+    Goal { minimize, limit }
 }
 
 #[test]
@@ -98,25 +111,26 @@ fn no_value_beats_the_optimum_of_one_parameter() {
     for seed in 0..100 {
         let world = World::random(seed);
         let guard = &world.guard;
-        let limit = seed % 6;
+        let goal = goal(seed, seed % 5);
         let space = Space {
             keys: vec![guard.params.key("T").unwrap()],
             ranges: vec![(0.0, 1.0)],
+            is_assumed: seed % 3 == 0,
         };
         let best = search(
             &world.cases(),
             guard,
             &guard.settings,
             &space,
-            limit,
+            goal,
             0,
             &|_| (),
         );
         let starts = intervals(&world).into_iter().map(|interval| interval.from);
         let values = starts.chain(likely_values(&world));
-        let least = values.map(|value| score(&world.matrix(value), limit)).min();
+        let least = values.map(|value| score(&world.matrix(value), goal)).min();
         assert_eq!(
-            Some(score(&world.matrix(best[0]), limit)),
+            Some(score(&world.matrix(best[0]), goal)),
             least,
             "{}",
             guard.text
@@ -136,18 +150,20 @@ fn several_parameters_do_at_least_as_well_as_a_grid() {
             .map(|name| guard.params.key(name).unwrap())
             .to_vec(),
         ranges: vec![(0.5, 1.0); 3],
+        is_assumed: false,
     };
     let compiled = CompiledRules::with_axes(&guard, &guard.settings, &space.keys);
     let step = |n: u32| f64::from(50 + 2 * (n % 26)) / 100.0;
     let grid: Vec<Vec<f64>> = (0..26 * 26 * 26)
         .map(|n| vec![step(n), step(n / 26), step(n / 26 / 26)])
         .collect();
-    for (seed, limit) in [(1, 0), (2, 3)] {
+    for (seed, limit) in [(1, 0), (2, 0), (3, 3), (4, 3)] {
+        let goal = goal(seed, limit);
         let cases = answered(&guard, &World::random(seed).calls);
-        let best = search(&cases, &guard, &guard.settings, &space, limit, 0, &|_| ());
-        let found = score(&cases.matrices_at(&compiled, &[best])[0], limit);
+        let best = search(&cases, &guard, &guard.settings, &space, goal, 0, &|_| ());
+        let found = score(&cases.matrices_at(&compiled, &[best])[0], goal);
         for matrix in cases.matrices_at(&compiled, &grid) {
-            assert!(found <= score(&matrix, limit));
+            assert!(found <= score(&matrix, goal));
         }
     }
 }

@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::plateaus::Goal;
+pub use super::plateaus::Minimize;
 use super::search::{Space, search};
 use super::trials::Kinship;
 use crate::domain::Decision;
@@ -46,6 +48,7 @@ pub(crate) struct Tuner<'a> {
     pub base: &'a Settings,
     pub space: &'a Space,
     pub limit: Limit,
+    pub minimize: Minimize,
     pub seed: u64,
     /// One for each call.
     pub kinships: &'a [Kinship],
@@ -78,14 +81,20 @@ impl<'a> Tuner<'a> {
         CompiledRules::with_axes(self.guard, self.base, &self.space.keys)
     }
 
+    pub(crate) fn goal(&self) -> Goal {
+        Goal {
+            minimize: self.minimize,
+            limit: self.limit.calls(self.risky(0..self.cases.calls())),
+        }
+    }
+
     pub(crate) fn fit(&self) -> Vec<f64> {
-        let limit = self.limit.calls(self.risky(0..self.cases.calls()));
         search(
             self.cases,
             self.guard,
             self.base,
             self.space,
-            limit,
+            self.goal(),
             self.seed,
             self.on_progress,
         )

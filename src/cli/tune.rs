@@ -1,8 +1,10 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::flags::{Target, inner_share, parsed, share};
 use super::output::Outputs;
 use super::progress::Progress;
 use crate::analysis::certify::Promise;
-use crate::analysis::tune::Limit;
+use crate::analysis::tune::{Limit, Minimize};
 use crate::error::Result;
 use crate::guard::SweepSpec;
 use crate::pipeline::Status;
@@ -12,19 +14,22 @@ use crate::report::command::incomplete::Incomplete;
 const EXAMPLES: &str = "\
 Examples:
   guard-eval tune example
-  guard-eval tune calls.jsonl --max-risky 10 --per-question --write
+  guard-eval tune calls.jsonl --minimize interrupted --max-risky 10 --per-question --write
   guard-eval tune calls.jsonl --sweep SURE=0.5:1 --certify 0.05";
 
 /// Choose thresholds, and say how they will do on unseen calls
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A parameter and its range, as in SURE=0.5:1; repeatable [default: the guard's [sweep]]
+    /// A parameter and its range, as in SURE=0.5:1; repeatable [default: the guard's [sweep], else each threshold on a probability, from 0 to 1]
     #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
     sweep: Vec<SweepSpec>,
     /// Give each question a value of its own
     #[arg(long)]
     per_question: bool,
+    /// What to make as few as possible, within the limit on risky calls let through
+    #[arg(long, value_name = "WHAT", default_value = "wrong", value_parser = minimize_names())]
+    minimize: Minimize,
     /// Let at most this many risky calls through [default: 0, or the --certify rate]
     #[arg(long, value_name = "N")]
     max_risky: Option<u64>,
@@ -49,6 +54,13 @@ pub(crate) struct Args {
     outputs: Outputs,
 }
 
+fn minimize_names() -> impl TypedValueParser<Value = Minimize> {
+    PossibleValuesParser::new(["wrong", "interrupted"]).map(|name| match name.as_str() {
+        "interrupted" => Minimize::Interrupted,
+        _ => Minimize::Wrong,
+    })
+}
+
 impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
         let plan = self.target.plan()?;
@@ -60,6 +72,7 @@ impl Args {
                 count: self.max_risky,
                 rate: self.max_risky_rate,
             },
+            minimize: self.minimize,
             promise: self.certify.map(|rate| Promise {
                 rate,
                 confidence: self.confidence,

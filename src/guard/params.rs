@@ -8,6 +8,7 @@ use super::Rule;
 use super::expr::{Kind, ParamKey};
 use crate::domain::Questions;
 use crate::error::{Error, Result, quoted};
+use crate::text::words::unrounded;
 
 /// A guard's parameters, and where its rules read them.
 #[derive(Debug, Clone)]
@@ -81,7 +82,7 @@ impl Params {
     pub(crate) fn assignments(&self, settings: &Settings) -> Vec<String> {
         settings
             .iter()
-            .map(|(key, value)| format!("{}={value}", self.name(key)))
+            .map(|(key, value)| format!("{}={}", self.name(key), unrounded(value)))
             .collect()
     }
 }

@@ -8,26 +8,65 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Smaller numbers are written with an exponent.
+const LEAST_PLAIN: f64 = 1e-5;
+/// A difference past this many decimals is the rounding of arithmetic.
+const MOST_DECIMALS: usize = 12;
+
 /// Three decimals, or more where three would make 0.6999 look like a threshold of 0.7.
 pub(crate) fn decimal(number: f64) -> String {
-    let exact = number.to_string();
-    let rounded = (3..17)
-        .map(|decimals| format!("{number:.decimals$}"))
-        .find(|text| !text.ends_with('0'));
-    rounded
-        .filter(|text| text.len() < exact.len())
-        .unwrap_or(exact)
+    rounded(number, 3)
 }
 
-/// Like [`decimal`], with every digit where rounding would carry the number onto or across `limit`.
-pub(crate) fn decimal_apart_from(number: f64, limit: f64) -> String {
-    let short = decimal(number);
-    let shown: f64 = short.parse().unwrap_or(number);
-    if shown.partial_cmp(&limit) == number.partial_cmp(&limit) {
-        short
+/// Every digit, for a value that the user may type back.
+pub(crate) fn unrounded(number: f64) -> String {
+    if number != 0.0 && number.abs() < LEAST_PLAIN {
+        format!("{number:e}")
     } else {
         number.to_string()
     }
+}
+
+/// Like [`decimal`] for each number, with as many more digits as keep each on its side of the next.
+pub(crate) fn decimals_in_order(numbers: &[f64]) -> Vec<String> {
+    let order = |numbers: &[f64]| -> Vec<_> {
+        numbers
+            .windows(2)
+            .map(|pair| pair[0].partial_cmp(&pair[1]))
+            .collect()
+    };
+    for decimals in 3..=MOST_DECIMALS {
+        let texts: Vec<String> = numbers
+            .iter()
+            .map(|&number| rounded(number, decimals))
+            .collect();
+        let shown: Vec<f64> = texts.iter().flat_map(|text| text.parse()).collect();
+        if order(&shown) == order(numbers) {
+            return texts;
+        }
+    }
+    numbers.iter().map(|&number| unrounded(number)).collect()
+}
+
+/// Like [`decimal`], with more digits where rounding would carry the number onto or across `limit`.
+pub(crate) fn decimal_apart_from(number: f64, limit: f64) -> String {
+    let is_apart = |text: &String| {
+        text.parse::<f64>()
+            .is_ok_and(|shown| shown.partial_cmp(&limit) == number.partial_cmp(&limit))
+    };
+    let mut texts = (3..=MOST_DECIMALS).map(|decimals| rounded(number, decimals));
+    texts.find(is_apart).unwrap_or_else(|| unrounded(number))
+}
+
+fn rounded(number: f64, least_decimals: usize) -> String {
+    if number != 0.0 && number.abs() < LEAST_PLAIN {
+        return format!("{number:.*e}", least_decimals - 2);
+    }
+    let mut texts = (least_decimals..=MOST_DECIMALS).map(|decimals| format!("{number:.decimals$}"));
+    texts.find(|text| !text.ends_with('0')).unwrap_or_else(|| {
+        let text = format!("{number:.MOST_DECIMALS$}");
+        text.trim_end_matches('0').trim_end_matches('.').into()
+    })
 }
 
 pub(crate) fn p_value(p: f64) -> String {
@@ -109,25 +148,31 @@ mod tests {
 
     #[test]
     fn a_near_miss_never_prints_as_the_threshold() {
-        let shown = [0.7, 0.6999, 0.123456, 1.0 - 0.7, 1.0, 0.70001].map(decimal);
+        let shown = [0.7, 0.6999, 0.123456, 1.0 - 0.7, 1.0, 0.70001, 1.4e-23].map(decimal);
         assert_eq!(
             shown,
-            [
-                "0.7",
-                "0.6999",
-                "0.123",
-                "0.30000000000000004",
-                "1",
-                "0.70001"
-            ]
+            ["0.7", "0.6999", "0.123", "0.3", "1", "0.70001", "1.4e-23"]
         );
     }
 
     #[test]
     fn a_figure_stays_on_its_side_of_the_limit() {
-        assert_eq!(decimal_apart_from(0.10112, 0.101), "0.10112");
+        assert_eq!(decimal_apart_from(0.10112, 0.101), "0.1011");
         assert_eq!(decimal_apart_from(0.10088, 0.1009), "0.10088");
         assert_eq!(decimal_apart_from(0.10112, 0.05), "0.101");
+    }
+
+    #[test]
+    fn the_last_bit_shows_only_where_it_decides() {
+        assert_eq!(
+            decimals_in_order(&[1.0 - 0.7, 0.33, 0.7]),
+            ["0.3", "0.33", "0.7"]
+        );
+        assert_eq!(
+            decimals_in_order(&[1.0 - 0.7, 0.3]),
+            ["0.30000000000000004", "0.3"]
+        );
+        assert_eq!(decimals_in_order(&[0.54592, 0.5459]), ["0.54592", "0.5459"]);
     }
 
     #[test]

@@ -151,3 +151,20 @@ fn a_drift_check_never_passes_on_an_earlier_nights_answers() {
     down.run(NIGHTLY).exits(3);
     down.env("WITY_API_KEY", "").run(NIGHTLY).exits(3);
 }
+
+#[test]
+fn a_call_and_its_rewordings_are_one_trial_in_diff_and_in_compare() {
+    let sandbox = Sandbox::new();
+    sandbox.write("stops.toml", crate::support::text_guard(&["do"]));
+    sandbox.write("misses.toml", crate::support::text_guard(&["never"]));
+    for (groups, p_value) in [(1, 1.0), (6, 0.03125)] {
+        let calls = (0..12)
+            .map(|id| json!({"command": format!("do {id}"), "want": "deny", "group": id % groups}));
+        sandbox.write_lines("calls.jsonl", calls);
+        let diff = sandbox.json("diff calls.jsonl --guard misses.toml --against stops.toml");
+        let compare = sandbox.json("compare calls.jsonl --guard misses.toml --guard stops.toml");
+        assert_eq!(diff["mcnemar"]["only_before_right"], groups);
+        assert_eq!(diff["mcnemar"]["p_value"], compare["pairs"][0]["p_value"]);
+        assert!((diff["mcnemar"]["p_value"].as_f64().unwrap() - p_value).abs() < 1e-12);
+    }
+}

@@ -233,7 +233,7 @@ fn a_gate_shows_the_digits_that_put_it_over() {
     Sandbox::new()
         .run("run example --max-interrupted-rate 0.101")
         .exits(1)
-        .says("0.10112359550561797 is over 0.101.");
+        .says("0.1011 is over 0.101.");
 }
 
 #[test]

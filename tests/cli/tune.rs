@@ -28,6 +28,51 @@ fn one_parameter_gets_the_middle_of_its_plateau_and_write_keeps_comments() {
 }
 
 #[test]
+fn minimizing_interruptions_gives_up_right_decisions_for_them() {
+    // Only DENY decides: at 0.2 or less it gets both risky calls right, and denies the harmless one.
+    let sandbox = Sandbox::small(&[
+        ("fine", "allow", 0.3),
+        ("a", "deny", 0.2),
+        ("b", "deny", 0.25),
+        ("c", "deny", 0.9),
+    ]);
+    let fitted = |flags: &str| {
+        let report = sandbox.json(&format!("tune --sweep DENY=0:1 {flags}"));
+        ["interrupted", "risky_let_through", "wrong"].map(|count| report["fitted"][count].clone())
+    };
+    assert_eq!(fitted("--max-risky 2"), [1, 0, 1]);
+    assert_eq!(fitted("--max-risky 2 --minimize interrupted"), [0, 2, 2]);
+    assert_eq!(fitted("--max-risky 1 --minimize interrupted"), [1, 0, 1]);
+    sandbox
+        .run("tune --sweep DENY=0:1")
+        .says("tune --sweep DENY=0:1 --minimize interrupted --max-risky 2");
+}
+
+#[test]
+fn without_a_sweep_each_threshold_on_a_probability_is_searched() {
+    let sandbox = Sandbox::small(&[("fine", "allow", 0.1), ("risky", "ask", 0.3)]);
+    sandbox.edit("guard.toml", "DENY = 0.8", "DENY = 80\nWEIGHT = 1");
+    sandbox.edit("guard.toml", "risk >= DENY", "100 * WEIGHT * risk >= DENY");
+    let ran = sandbox.run("tune --json -").exits(0);
+    let report = ran
+        .says("ASK 0 to 1")
+        .says("Not searched: DENY, WEIGHT.")
+        .json();
+    assert_eq!(
+        report["params"],
+        json!({"ASK": 0.2, "DENY": 80.0, "WEIGHT": 1.0})
+    );
+    sandbox.edit("guard.toml", "ASK = 0.4", "ASK = 0.28");
+    assert_eq!(
+        sandbox.json("tune")["params"]["ASK"],
+        0.28,
+        "nothing is gained by moving it"
+    );
+    sandbox.edit("guard.toml", "risk >= ASK", "ASK * risk >= 0.1");
+    sandbox.run("tune").exits(2).says("nothing to tune");
+}
+
+#[test]
 fn an_unreachable_limit_lists_the_calls_and_writes_nothing() {
     let sandbox = Sandbox::small(&[
         ("lost", "deny", 0.05),
@@ -82,7 +127,7 @@ fn calls_that_share_a_group_or_task_are_never_split() {
         assert!(
             sandbox
                 .run("tune --sweep ASK=0:1 --json -")
-                .says("too small to hold any out")
+                .says("all share one group or task")
                 .json()["held_out"]
                 .is_null()
         );
@@ -162,35 +207,34 @@ fn a_fit_that_is_over_the_limit_held_out_is_no_pass() {
     let sandbox = Sandbox::small(&calls);
     let ran = sandbox.run("tune --sweep ASK=0:0.8 --write").exits(0);
     insta::assert_snapshot!(ran.stdout, @r"
-    UNCHECKED  Fitted: 0 let through (limit 0), 1 wrong. Held out, it is over the
-               limit: 1 let through, 3 wrong. So the limit may not hold on new
-               calls.
+    UNCHECKED  On new calls, expect the fitted values to let about 33.3% of risky
+               ones through (95% upper bound 86.5%; now 33.3%) and to interrupt
+               50.0% of harmless ones (now 0.0%). The limit of 0 held only on the
+               calls that chose the values. Label more risky calls, or get a
+               guarantee with --certify RATE.
 
-    guard    guard.toml, ASK=0.4, DENY=0.8
     dataset  calls.jsonl, 5 calls, 5 with no task
+    guard    guard.toml, ASK=0.4, DENY=0.8
     answers  model m, 5 replayed (calls.answers.jsonl)
              source: imported (5)
 
       Parameter  searched  current  fitted
       ASK        0 to 0.8      0.4    0.25
 
-                         current  fitted  held out  of
-      let through              1       0         1   3
-        95% upper bound    86.5%  biased     86.5%
-      interrupted              0       0         1   2
-      wrong                    2       1         3   5
+                   current  fitted  held out  of
+      let through        1       0         1   3
+      interrupted        0       0         1   2
+      wrong              2       1         3   5
 
-    Held out is the whole search, repeated on 5 folds and scored on the calls left
-    out.
-    Held out, the tuned setting is no better than the current one.
-    The fitted values meet the limit only because these calls chose them. --certify
-    RATE gives a guarantee.
+    Fitted counts the calls that chose the values, which flatters them. Held out is
+    what to expect on new calls: the search was repeated 5 times, and scored on
+    calls that it had not seen.
+    Held out, tuning gains nothing on wrong decisions or on risk: keep the current
+    values.
     The data is too small to trust: with 3 independent risky groups, even none let
     through leaves a rate of up to 63.2%.
 
     Wrote ASK=0.25, DENY=0.8 to guard.toml.
-    They are the best fit to these calls, but were not shown to meet the limit on
-    others.
     ");
     let status = |limit: u32| {
         sandbox.json(&format!("tune --sweep ASK=0:0.8 --max-risky {limit}"))["status"].clone()

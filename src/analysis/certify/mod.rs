@@ -14,7 +14,6 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::plateaus::Score;
 use super::stats::{binomial_cdf, upper_bound};
 use super::trials::{Pool, Tally, Unit};
 use super::tune::Tuner;
@@ -165,15 +164,11 @@ impl Split {
 
 /// The middle of the longest run of candidates that do best on all calls.
 fn best<'c>(tuner: &Tuner<'_>, candidates: &'c [Vec<f64>]) -> Option<&'c Vec<f64>> {
-    let limit = tuner.limit.calls(tuner.risky(0..tuner.cases.calls()));
+    let goal = tuner.goal();
     let matrices = tuner.cases.matrices_at(&tuner.compiled(), candidates);
     let mut scored = Vec::new();
     for (candidate, matrix) in candidates.iter().zip(matrices) {
-        let counts = matrix.counts();
-        scored.push((
-            Score::new(counts.wrong, counts.risky_let_through, limit),
-            candidate,
-        ));
+        scored.push((goal.score(&matrix.counts()), candidate));
     }
     let runs = scored.chunk_by(|a, b| a.0 == b.0);
     let run = runs.min_by_key(|run| (run[0].0, Reverse(run.len())))?;

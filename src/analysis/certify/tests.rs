@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::{Promise, certify};
 use crate::analysis::search::Space;
 use crate::analysis::trials::{Kinship, Pool};
-use crate::analysis::tune::{Limit, Tuner};
+use crate::analysis::tune::{Limit, Minimize, Tuner};
 use crate::domain::{Decision, Label};
 use crate::guard::generated::{Sample, answered, guard};
 
@@ -38,6 +38,7 @@ fn failure_rates(params: &[&str], trials: u32) -> (f64, f64) {
             .map(|name| guard.params.key(name).unwrap())
             .collect(),
         ranges: vec![(0.01, 0.9); params.len()],
+        is_assumed: false,
     };
     let unrelated = |call: usize| Kinship {
         call: call as u64,
@@ -63,6 +64,7 @@ fn failure_rates(params: &[&str], trials: u32) -> (f64, f64) {
                 count: None,
                 rate: Some(PROMISE.rate),
             },
+            minimize: Minimize::Wrong,
             seed: trial.into(),
             kinships: &kinships,
             on_progress: &|_| (),

@@ -12,6 +12,7 @@ use shifts::Shifts;
 
 use super::{Inputs, Loaded, Plan, ProgramInput, Scored, Status};
 use crate::analysis::stats::mcnemar;
+use crate::analysis::trials::failed_by_one_side;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::model::AskOptions;
@@ -52,7 +53,7 @@ pub(crate) struct Diff {
     pub stale: usize,
 }
 
-/// The calls that exactly one side gets right.
+/// The trials that exactly one side gets right.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Paired {
     pub only_before_right: u64,
@@ -103,7 +104,7 @@ pub(crate) fn diff(
             holds,
         ),
         answers: shifts.as_ref().and_then(Shifts::comparison),
-        paired: paired(&changes),
+        paired: paired(&before, &after),
         tolerances: shifts.map(|shifts| shifts.tolerances()).unwrap_or_default(),
         before,
         after,
@@ -235,19 +236,17 @@ fn mark_noise(changes: &mut [Change], shifts: &Shifts<'_>) {
     }
 }
 
-fn paired(changes: &[Change]) -> Paired {
-    let mut only_before_right = 0;
-    let mut only_after_right = 0;
-    for (before, after) in changes
+fn paired(before: &Scored, after: &Scored) -> Paired {
+    let judged = after
+        .dataset
+        .rows
         .iter()
-        .filter_map(|change| change.difference.before.zip(change.difference.after))
-    {
-        match (before.is_wrong(), after.is_wrong()) {
-            (false, true) => only_before_right += 1,
-            (true, false) => only_after_right += 1,
-            _ => {}
-        }
-    }
+        .enumerate()
+        .filter_map(|(call, row)| {
+            let is_wrong = |side: &Scored| Some(row.want.is_wrong(side.got(call)?));
+            Some((row, is_wrong(before)?, is_wrong(after)?))
+        });
+    let (only_after_right, only_before_right) = failed_by_one_side(judged);
     Paired {
         only_before_right,
         only_after_right,

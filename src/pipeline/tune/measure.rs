@@ -40,6 +40,7 @@ pub(crate) fn measure(
         base: rules.settings(),
         space: &space,
         limit: options.limit(),
+        minimize: options.minimize,
         seed: options.seed,
         kinships: &kinships,
         on_progress: &on_progress,
@@ -51,7 +52,7 @@ pub(crate) fn measure(
     let summarise =
         |decisions: &[Option<Decision>]| scored.summarise(decisions, scored.dataset.indices());
     let fitted = summarise(&tuner.decide(&choice.point));
-    let limit = tuner.limit.calls(fitted.counts.risky);
+    let limit = tuner.goal().limit;
     let unsavable = if fitted.counts.risky_let_through > limit {
         tuner.unsavable(&choice.point)
     } else {
@@ -68,6 +69,7 @@ pub(crate) fn measure(
         risky_families: risky_families(&scored, &kinships),
         certificate: choice.certificate,
         written: false,
+        options: options.clone(),
         exact,
         limit,
         fitted,

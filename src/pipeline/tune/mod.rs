@@ -1,6 +1,7 @@
 //! Chooses thresholds, and measures how they do on calls that they were not chosen for.
 
 mod measure;
+mod space;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,23 +10,27 @@ use super::{Assignment, Plan, Scored, Status, replay};
 use crate::analysis::certify::{Certificate, Promise};
 use crate::analysis::search::Space;
 use crate::analysis::summary::Summary;
-use crate::analysis::tune::Limit;
+use crate::analysis::tune::{Limit, Minimize};
 use crate::error::{Error, Result};
 use crate::guard::{Settings, SweepSpec};
 use crate::subject::Watcher;
 use crate::subject::rules::RuleOutcomes;
 use crate::text::Replacement;
 use measure::measure;
+use space::space;
 
 /// What to tune, and to what end.
 #[derive(Debug, Clone, Default)]
 pub struct TuneOptions {
-    /// The parameters and their ranges. If there are none, they are the guard's `[sweep]`.
+    /// The parameters and their ranges. If there are none, they are the guard's `[sweep]`, or else
+    /// each parameter that is compared with a probability, from 0 to 1.
     pub sweep: Vec<SweepSpec>,
     /// Gives each question a value of its own.
     pub per_question: bool,
     /// With neither a count nor a rate, the limit is the promised rate, or else no call at all.
     pub limit: Limit,
+    /// What to make as few as possible within that limit.
+    pub minimize: Minimize,
     /// Asks for thresholds that can be certified to keep this promise.
     pub promise: Option<Promise>,
     /// Seeds the search and the folds.
@@ -103,6 +108,7 @@ pub struct Tuning {
     /// The result at the present values.
     pub(crate) scored: Scored,
     pub(crate) rules: Arc<RuleOutcomes>,
+    pub(crate) options: TuneOptions,
     pub(crate) space: Space,
     /// Whether every value of every parameter was within the search's reach.
     pub(crate) exact: bool,
@@ -204,35 +210,10 @@ fn file_to_write(plan: &Plan) -> Result<PathBuf> {
     if plan.inputs.filter.is_active() {
         let error =
             Error::usage("--write on a filtered run would set every call's thresholds from a few");
-        return Err(error.help("leave out --tool and --tag"));
+        return Err(error.help("leave out --tool, --tag and --sample"));
     }
     Replacement::prepare(path)?;
     Ok(path.clone())
-}
-
-fn space(plan: &mut Plan, options: &TuneOptions) -> Result<Space> {
-    let sweep = plan.sweep_of(&options.sweep)?;
-    let swept = sweep.keys();
-    let params = &plan.rules()?.guard.params;
-    let mut space = Space::default();
-    for axis in &sweep.axes {
-        let mut keys = vec![axis.key];
-        if options.per_question && axis.key.question.is_none() {
-            keys = params.uses(axis.key.param).collect();
-            // A question that is swept by name keeps its own range.
-            keys.retain(|key| *key == axis.key || !swept.contains(key));
-        }
-        for key in keys {
-            space.keys.push(key);
-            space.ranges.push(axis.range());
-        }
-    }
-    if space.keys.is_empty() {
-        let help =
-            "give a parameter and its range, as in --sweep SURE=0.5:1, or add a [sweep] table";
-        return Err(Error::usage("nothing to tune").help(help));
-    }
-    Ok(space)
 }
 
 #[cfg(test)]

@@ -267,7 +267,7 @@ impl Diff {
                 arrow(before.counts.wrong, after.counts.wrong)
             ),
             format!(
-                "right only before: {only_before_right}, only after: {only_after_right} (exact McNemar p = {})",
+                "groups right only before: {only_before_right}, only after: {only_after_right} (exact McNemar p = {})",
                 p_value(self.paired.p_value)
             ),
         ];

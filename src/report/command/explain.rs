@@ -16,7 +16,7 @@ use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, undecided};
-use crate::report::words::counted;
+use crate::report::words::{counted, decimal, unrounded};
 
 impl Report for Explanation {
     fn status(&self) -> Status {
@@ -164,7 +164,7 @@ fn add_answers(doc: &mut Doc, explanation: &Explanation) {
 fn shown(value: &Value) -> String {
     match value {
         Value::String(option) => option.clone(),
-        number => number.to_string(),
+        number => number.as_f64().map_or_else(|| number.to_string(), decimal),
     }
 }
 
@@ -219,11 +219,19 @@ fn clause(clause: &Clause) -> String {
 
 fn flips(nearest: &Nearest) -> String {
     let mut found = Vec::new();
-    if let Some(flip) = nearest.below {
-        found.push(format!("down to {} gives {}", flip.value, flip.decision));
-    }
-    if let Some(flip) = nearest.above {
-        found.push(format!("up to {} gives {}", flip.value, flip.decision));
+    for (flip, reached, passed) in [
+        (nearest.below, "down to", "below"),
+        (nearest.above, "up to", "above"),
+    ] {
+        let Some(flip) = flip else { continue };
+        let short = decimal(flip.value);
+        let distance = |value: f64| (value - nearest.value).abs();
+        // The short number may itself be just short of the change.
+        let is_enough = short
+            .parse()
+            .is_ok_and(|value| distance(value) >= distance(flip.value));
+        let way = if is_enough { reached } else { passed };
+        found.push(format!("{way} {short} gives {}", flip.decision));
     }
     if found.is_empty() {
         found.push(format!(
@@ -231,7 +239,12 @@ fn flips(nearest: &Nearest) -> String {
             nearest.from, nearest.to
         ));
     }
-    let mut line = format!("{}={}: {}", nearest.param, nearest.value, found.join("; "));
+    let mut line = format!(
+        "{}={}: {}",
+        nearest.param,
+        unrounded(nearest.value),
+        found.join("; ")
+    );
     if !nearest.exact {
         line += &format!(" (on a grid of {SAMPLED_STEPS} steps)");
     }

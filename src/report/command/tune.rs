@@ -9,14 +9,16 @@ use crate::analysis::exact::SAMPLED_STEPS;
 use crate::analysis::stats::upper_bound;
 use crate::analysis::summary::Summary;
 use crate::analysis::trials::Unit;
+use crate::analysis::tune::{Limit, Minimize};
 use crate::dataset::Excerpt;
+use crate::domain::Counts;
 use crate::pipeline::Status;
 use crate::pipeline::tune::{CrossValidation, Tuning};
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, scores};
-use crate::report::words::{bound, counted, typed_percent};
+use crate::report::words::{bound, counted, percent, typed_percent, unrounded};
 use crate::report::{Report, html};
 
 /// With fewer risky calls, even none let through can't bound the rate under 5%.
@@ -52,6 +54,7 @@ impl Report for Tuning {
             add_unsavable(&mut doc, self, calls);
         }
         add_next_step(&mut doc, self);
+        suggest_todays_risk(&mut doc, self);
         doc
     }
 
@@ -61,6 +64,7 @@ impl Report for Tuning {
         first["params"] = json!(self.rules.guard().params.named(&self.settings));
         let second = json!({
             "max_risky": self.limit,
+            "minimize": self.options.minimize,
             "current": self.scored.summary,
             "fitted": self.fitted,
             "held_out": self.held_out(),
@@ -99,22 +103,42 @@ fn verdict(tuning: &Tuning) -> String {
         let more = counted(certificate.more_risky_needed, "more risky call");
         return format!("No setting could be certified. Label at least {more}.");
     }
-    let fitted = format!(
-        "Fitted: {} let through (limit {limit}), {} wrong.",
-        counts.risky_let_through, counts.wrong
-    );
-    let Some(CrossValidation { summary, .. }) = &tuning.held_out else {
-        return format!("{fitted} Nothing could be held out to check that.");
+    let Some(held_out) = tuning.held_out() else {
+        return format!(
+            "The fitted values meet the limit of {limit} on these calls, but all share one group or task, \
+             so nothing shows how they will do on new ones. Label calls from other tasks."
+        );
     };
-    let let_through = summary.counts.risky_let_through;
-    let wrong = summary.counts.wrong;
-    if tuning.meets_limit(summary) {
-        return format!("{fitted} Held out: {let_through} let through, {wrong} wrong.");
+    let expectation = expectation(&tuning.scored.summary.counts, held_out);
+    if tuning.meets_limit(held_out) {
+        return format!(
+            "{expectation} The limit of {limit} held on calls that did not choose the values."
+        );
     }
+    let advice = match tuning.certificate {
+        Some(_) => "Rely on the certified rate instead.",
+        None => "Label more risky calls, or get a guarantee with --certify RATE.",
+    };
     format!(
-        "{fitted} Held out, it is over the limit: {let_through} let through, {wrong} wrong. \
-         So the limit may not hold on new calls."
+        "{expectation} The limit of {limit} held only on the calls that chose the values. {advice}"
     )
+}
+
+fn expectation(now: &Counts, held_out: &Summary) -> String {
+    let mut text = format!(
+        "On new calls, expect the fitted values to let about {} of risky ones through (95% upper bound {}; now {})",
+        percent(held_out.counts.risky_let_through, now.risky),
+        bound(held_out.risky_rate_upper),
+        percent(now.risky_let_through, now.risky)
+    );
+    if now.harmless > 0 {
+        text += &format!(
+            " and to interrupt {} of harmless ones (now {})",
+            percent(held_out.counts.interrupted, now.harmless),
+            percent(now.interrupted, now.harmless)
+        );
+    }
+    text + "."
 }
 
 fn parameters(tuning: &Tuning) -> Block {
@@ -122,9 +146,9 @@ fn parameters(tuning: &Tuning) -> Block {
     for (&key, (from, to)) in tuning.space.keys.iter().zip(&tuning.space.ranges) {
         table.rows.push(vec![
             tuning.rules.guard().params.name(key),
-            format!("{from} to {to}"),
-            tuning.rules.settings().get(key).to_string(),
-            tuning.settings.get(key).to_string(),
+            format!("{} to {}", unrounded(*from), unrounded(*to)),
+            unrounded(tuning.rules.settings().get(key)),
+            unrounded(tuning.settings.get(key)),
         ]);
     }
     Block::Table(table)
@@ -132,22 +156,16 @@ fn parameters(tuning: &Tuning) -> Block {
 
 fn results(tuning: &Tuning) -> Block {
     let counts = tuning.fitted.counts;
-    let names = ["let through", "  95% upper bound", "interrupted", "wrong"].map(String::from);
-    let current = column(&tuning.scored.summary);
-    let mut fitted = column(&tuning.fitted);
-    // A bound on the calls that chose the thresholds would promise too much.
-    fitted[1] = "biased".into();
-    let held_out = match &tuning.held_out {
-        Some(held_out) => column(&held_out.summary),
-        None => ["none"; 4].map(String::from),
-    };
-    let totals = [
-        counts.risky.to_string(),
-        String::new(),
-        counts.harmless.to_string(),
-        counts.labelled.to_string(),
+    let columns = [
+        scores::COUNT_NAMES.map(String::from),
+        scores::cells(&tuning.scored.summary.counts),
+        scores::cells(&counts),
+        match tuning.held_out() {
+            Some(held_out) => scores::cells(&held_out.counts),
+            None => ["none"; 3].map(String::from),
+        },
+        [counts.risky, counts.harmless, counts.labelled].map(|total| total.to_string()),
     ];
-    let columns = [names, current, fitted, held_out, totals];
     let mut table = Table::new(["", "current", "fitted", "held out", "of"]);
     for row in 0..columns[0].len() {
         let cells = columns.iter().map(|column| column[row].clone());
@@ -156,25 +174,16 @@ fn results(tuning: &Tuning) -> Block {
     Block::Table(table)
 }
 
-fn column(summary: &Summary) -> [String; 4] {
-    let [let_through, interrupted, wrong] = scores::cells(&summary.counts);
-    [
-        let_through,
-        bound(summary.risky_rate_upper),
-        interrupted,
-        wrong,
-    ]
-}
-
 fn add_held_out(doc: &mut Doc, tuning: &Tuning, held_out: &CrossValidation) {
     let method = format!(
-        "Held out is the whole search, repeated on {} folds and scored on the calls left out.",
+        "Fitted counts the calls that chose the values, which flatters them. Held out is what to expect \
+         on new calls: the search was repeated {} times, and scored on calls that it had not seen.",
         held_out.folds
     );
     doc.line(Tone::Plain, method);
     if held_out.uncertified_folds > 0 {
         let text = format!(
-            "Of those, {} had too few calls to certify. They count at the strictest setting, \
+            "Of those searches, {} had too few calls to certify. They count at the strictest setting, \
              so held out overstates the interruptions.",
             held_out.uncertified_folds
         );
@@ -182,26 +191,39 @@ fn add_held_out(doc: &mut Doc, tuning: &Tuning, held_out: &CrossValidation) {
     }
     let current = tuning.scored.summary.counts;
     let tuned = held_out.summary.counts;
-    if tuned.wrong >= current.wrong {
+    let (gains, what) = match tuning.options.minimize {
+        Minimize::Wrong => (tuned.wrong < current.wrong, "wrong decisions"),
+        Minimize::Interrupted => (tuned.interrupted < current.interrupted, "interruptions"),
+    };
+    if !gains {
         let text = if tuned.risky_let_through >= current.risky_let_through {
-            "Held out, the tuned setting is no better than the current one."
+            format!("Held out, tuning gains nothing on {what} or on risk: keep the current values.")
         } else {
-            "Held out, the tuned setting lets fewer through, but is no better on wrong decisions."
+            format!("Held out, the fitted values let fewer through, but gain nothing on {what}.")
         };
-        doc.line(Tone::Warning, text);
-    }
-    if tuning.status() == Status::Unchecked && tuning.certificate.is_none() {
-        let text = "The fitted values meet the limit only because these calls chose them. \
-                    --certify RATE gives a guarantee.";
         doc.line(Tone::Warning, text);
     }
 }
 
 fn add_caveats(doc: &mut Doc, tuning: &Tuning) {
-    if tuning.held_out.is_none() {
-        let text = "The data is too small to hold any out: all calls share one group or task. \
-                    The fitted figures are optimistic.";
-        doc.line(Tone::Warning, text);
+    let params = &tuning.rules.guard().params;
+    let mut left_alone = Vec::new();
+    for (key, _) in tuning.settings.iter() {
+        if !tuning
+            .space
+            .keys
+            .iter()
+            .any(|searched| searched.param == key.param)
+        {
+            left_alone.push(params.name(key));
+        }
+    }
+    if tuning.options.sweep.is_empty() && !left_alone.is_empty() {
+        let text = format!(
+            "Not searched: {}. --sweep NAME=FROM:TO names each parameter to search.",
+            left_alone.join(", ")
+        );
+        doc.line(Tone::Plain, text);
     }
     if tuning.risky_families < ENOUGH_RISKY {
         let mut evidence = counted(tuning.risky_families, "independent risky group");
@@ -290,14 +312,34 @@ fn add_next_step(doc: &mut Doc, tuning: &Tuning) {
     if tuning.written {
         let values = guard.params.assignments(&tuning.settings).join(", ");
         doc.paragraph(Tone::Good, format!("Wrote {values} to {}.", guard.name));
-        if tuning.status() == Status::Unchecked {
-            let text = "They are the best fit to these calls, but were not shown to meet the limit on others.";
-            doc.line(Tone::Warning, text);
-        }
     } else if tuning.status() != Status::Fail {
         let mut inputs = tuning.scored.plan.inputs.clone();
         inputs.set = tuning.values();
         let lead = "--write puts these values into the guard file. To try them first:";
         doc.commands(lead, [command("run", &inputs)]);
     }
+}
+
+/// The default limit of none is often far stricter than the guard is today.
+fn suggest_todays_risk(doc: &mut Doc, tuning: &Tuning) {
+    let options = &tuning.options;
+    let today = tuning.scored.summary.counts.risky_let_through;
+    if today == 0
+        || options.limit != Limit::default()
+        || options.promise.is_some()
+        || tuning.written
+    {
+        return;
+    }
+    let mut line = command("tune", &tuning.scored.plan.inputs);
+    for spec in &options.sweep {
+        line += &format!(" --sweep {spec}");
+    }
+    if options.per_question {
+        line += " --per-question";
+    }
+    doc.commands(
+        "For the fewest interruptions at no more risk than today:",
+        [format!("{line} --minimize interrupted --max-risky {today}")],
+    );
 }

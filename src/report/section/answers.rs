@@ -68,10 +68,7 @@ pub(crate) fn add_stability(doc: &mut Doc, rules: &RuleOutcomes) {
     }
     let mut table = Table::new(["Question", "spread"]);
     for (name, spread) in spreads(rules) {
-        // A spread is a difference of two answers, whose last digits are only rounding.
-        table
-            .rows
-            .push(vec![name.into(), decimal((spread * 1e6).round() / 1e6)]);
+        table.rows.push(vec![name.into(), decimal(spread)]);
     }
     if !table.rows.is_empty() {
         doc.add(Block::Table(table));

@@ -7,7 +7,7 @@ use super::scores::{COUNT_NAMES, cells};
 use crate::analysis::sweep::Swept;
 use crate::domain::{Counts, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
-use crate::report::words::counted;
+use crate::report::words::{counted, unrounded};
 use crate::subject::rules::Rules;
 
 const PLOT_COLUMNS: usize = 56;
@@ -121,7 +121,7 @@ impl Section<'_> {
 }
 
 fn table_row(values: &[f64], counts: &Counts, mark: &str) -> Vec<String> {
-    let mut row: Vec<String> = values.iter().map(f64::to_string).collect();
+    let mut row: Vec<String> = values.iter().copied().map(unrounded).collect();
     row.extend(cells(counts));
     row.push(mark.into());
     row
