@@ -117,6 +117,9 @@ fn nothing_found(import: &Import) -> Error {
     if let Some(skipped) = import.left_out().first() {
         message = format!("{message}; {skipped}");
     }
+    if import.converted_sets > 0 {
+        return Error::input(message);
+    }
     let folders = Agent::ALL.map(|agent| agent.transcripts_folder());
     Error::input(message).help(format!(
         "agents keep their transcripts in {}",

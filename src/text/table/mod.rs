@@ -135,14 +135,14 @@ impl Table {
 
     /// The row that has the text `written` in the file.
     pub(crate) fn parse_row(&self, written: &str) -> Result<Row> {
-        self.as_meant(self.parse_exactly(written)?)
+        self.as_meant(self.parse_exactly(written)?, written.as_bytes())
     }
 
     /// The text `written` of a row, with `cell` in `column` and all else as it was.
     pub(crate) fn with_cell(&self, written: &str, column: usize, cell: &str) -> Result<String> {
         let row = self.parse_exactly(written)?;
         let ranges = row.cell_ranges(written.as_bytes())?;
-        let is_spaced = self.is_spaced && row.is_spaced() && column > 0;
+        let is_spaced = self.is_spaced && column > 0 && row.is_spaced_where_bare(written.as_bytes())?;
         let cell = if is_spaced { &format!(" {cell}") } else { cell };
         let mut edited = written.to_owned();
         match ranges.get(column) {
@@ -185,8 +185,8 @@ impl Table {
     }
 
     /// The row without what only comes from how the file was typed or saved.
-    fn as_meant(&self, mut row: Row) -> Result<Row> {
-        if self.is_spaced && row.is_spaced() {
+    fn as_meant(&self, mut row: Row, written: &[u8]) -> Result<Row> {
+        if self.is_spaced && row.is_spaced_where_bare(written)? {
             row = row.without_spacing()?;
         }
         // What turns a file's line ends into CRLF, as git's `autocrlf` does, turns those in cells too.
@@ -258,7 +258,7 @@ impl Table {
             return Err(Error::input(message)
                 .help("put double quotes around a cell that holds the delimiter"));
         }
-        self.as_meant(row).map(Some)
+        self.as_meant(row, written).map(Some)
     }
 
     /// Sorting a sheet can move its header down, and the rows above must not vanish as a title.

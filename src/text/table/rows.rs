@@ -45,6 +45,20 @@ impl Row {
         later_cells.all(|cell| cell.is_empty() || cell.starts_with(' '))
     }
 
+    /// Like [`Self::is_spaced`], but for the cells that are quoted in `written`, the row's text. No
+    /// space may stand before a quote.
+    pub(super) fn is_spaced_where_bare(&self, written: &[u8]) -> Result<bool> {
+        let mut has_space = false;
+        for (cell, range) in self.cells().zip(self.cell_ranges(written)?).skip(1) {
+            if cell.starts_with(' ') {
+                has_space = true;
+            } else if !cell.is_empty() && written.get(range.start) != Some(&b'"') {
+                return Ok(false);
+            }
+        }
+        Ok(has_space)
+    }
+
     /// The row without the space after each delimiter, which would hide a command from a rule like `^rm`.
     pub(super) fn without_spacing(self) -> Result<Self> {
         let mut cells = StringRecord::new();
