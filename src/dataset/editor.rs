@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
+use super::fields::has_column;
 use super::reader::Layout;
-use super::sheet::has_column;
 use super::splice::{self, Splice};
 use super::{Field, Format, Reader, json};
 use crate::domain::{Call, Label};

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 
 use super::value::Value;
-use crate::domain::Call;
+use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
 use crate::text::{inert, plain_name};
 
@@ -118,6 +118,20 @@ impl Field {
     }
 }
 
+pub(crate) fn is_label(cell: &str) -> bool {
+    cell.parse::<Label>().is_ok()
+}
+
+/// Whether a header has a column for `field`.
+pub(crate) fn has_column(header: &[String], field: Field) -> bool {
+    header.iter().any(|name| name == field.name())
+}
+
+/// Whether a header has a column for what the tool was given.
+pub(crate) fn has_input_column(header: &[String]) -> bool {
+    Field::INPUTS.iter().any(|&field| has_column(header, field))
+}
+
 /// A field's content, before a format spells it.
 pub(super) enum Written<'a> {
     Text(&'a str),
@@ -205,7 +219,7 @@ impl<'a> Fields<'a> {
 
     fn tool_and_input(&self) -> Result<(Cow<'a, str>, Cow<'a, str>)> {
         let tool = match self.get(Field::Tool).or(self.get(Field::ToolName)) {
-            Some(tool) => Some(trimmed(tool.text(Field::Tool)?)).filter(|tool| !tool.is_empty()),
+            Some(tool) => Some(trimmed(tool.text("tool")?)).filter(|tool| !tool.is_empty()),
             None => None,
         };
         if let Some(input) = self.get(Field::Input).or(self.get(Field::ToolInput)) {
@@ -225,13 +239,13 @@ impl<'a> Fields<'a> {
         let Some(value) = self.get(Field::Tags) else {
             return Ok(Vec::new());
         };
-        Ok(Call::plain_tags(&value.list(Field::Tags)?))
+        Ok(Call::plain_tags(&value.list("tags")?))
     }
 
     #[inline(always)]
     fn text(&self, field: Field) -> Result<Option<Cow<'a, str>>> {
         match self.get(field) {
-            Some(value) => Ok(Some(value.text(field)?)),
+            Some(value) => Ok(Some(value.text(field.name())?)),
             None => Ok(None),
         }
     }
@@ -239,7 +253,7 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     fn name(&self, field: Field) -> Result<Option<Cow<'a, str>>> {
         match self.get(field) {
-            Some(value) => Ok(Some(value.name(field)?).filter(|name| !name.is_empty())),
+            Some(value) => Ok(Some(value.name(field.name())?).filter(|name| !name.is_empty())),
             None => Ok(None),
         }
     }

@@ -1,7 +1,7 @@
 //! Guesses what other people's files call our fields. A guess only ever goes into a message.
 
 use super::Field;
-use super::sheet::{has_input_column, is_label};
+use super::fields::{has_input_column, is_label};
 use crate::error::Result;
 use crate::text::inert::shell_word;
 use crate::text::{Source, Table, json_members, plain_name};

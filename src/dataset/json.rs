@@ -85,7 +85,7 @@ fn with_advice(error: Error, json: &str) -> Error {
 
 /// An id: text, or a number as it was written in the valid JSON `value`.
 pub(crate) fn parse_id(value: &str) -> Result<Cow<'_, str>> {
-    Value::Json(value).name(Field::Id)
+    Value::Json(value).name("id")
 }
 
 /// The call as an object on one line.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::fields::{Field, Fields, Written};
+use super::fields::{Field, Fields, Written, has_column, has_input_column, is_label};
 use super::{foreign, json, tags};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result};
@@ -17,20 +17,6 @@ pub(crate) struct Sheet {
     /// The fields that have a column, and where it is.
     columns: Vec<(Field, usize)>,
     protected: Option<usize>,
-}
-
-pub(crate) fn is_label(cell: &str) -> bool {
-    cell.parse::<Label>().is_ok()
-}
-
-/// Whether a header has a column for `field`.
-pub(crate) fn has_column(header: &[String], field: Field) -> bool {
-    header.iter().any(|name| name == field.name())
-}
-
-/// Whether a header has a column for what the tool was given.
-pub(crate) fn has_input_column(header: &[String]) -> bool {
-    Field::INPUTS.iter().any(|&field| has_column(header, field))
 }
 
 impl Sheet {

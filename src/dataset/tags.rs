@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::Field;
 use super::value::Value;
 use crate::domain::Call;
 use crate::error::Result;
@@ -10,7 +9,7 @@ use crate::error::Result;
 /// The tags `wanted`. Those that the field `old` has keep their spelling and their order.
 pub(crate) fn respell(old: Option<Value<'_>>, wanted: &[Cow<'_, str>]) -> Result<Vec<String>> {
     let old_texts = match old {
-        Some(old) => old.list(Field::Tags)?,
+        Some(old) => old.list("tags")?,
         None => Vec::new(),
     };
     let mut to_add: Vec<&str> = wanted.iter().map(Cow::as_ref).collect();

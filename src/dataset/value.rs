@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::Field;
 use crate::error::{Error, Result, json_cause, quoted};
 use crate::text::Lossy;
 
@@ -17,10 +16,10 @@ pub(crate) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// The text, exactly. `field` is for the error.
+    /// The text, exactly. `field` names it in an error.
     // Inlining this, and its two callers in `Fields`, takes a tenth off the time to read a call.
     #[inline(always)]
-    pub(crate) fn text(self, field: Field) -> Result<Cow<'a, str>> {
+    pub(crate) fn text(self, field: &str) -> Result<Cow<'a, str>> {
         match self {
             Self::Cell(text) => Ok(text.into()),
             Self::Json(json) if !json.starts_with('"') => Err(not_text(field, json)),
@@ -32,23 +31,20 @@ impl<'a> Value<'a> {
     }
 
     /// An id or a group: text, or a number as it was written.
-    pub(crate) fn name(self, field: Field) -> Result<Cow<'a, str>> {
+    pub(crate) fn name(self, field: &str) -> Result<Cow<'a, str>> {
         match self {
             Self::Cell(text) => Ok(text.trim().into()),
             Self::Json(json) => match json.bytes().next() {
                 Some(b'0'..=b'9' | b'-') => Ok(json.into()),
                 Some(b'"') => self.text(field),
-                _ => Err(Error::input(format!(
-                    "`{}` must be text or a number",
-                    field.name()
-                ))),
+                _ => Err(Error::input(format!("`{field}` must be text or a number"))),
             },
         }
     }
 
     /// The texts in a list. A single text is a list of one.
-    pub(crate) fn list(self, field: Field) -> Result<Vec<Cow<'a, str>>> {
-        let not_a_list = |_| Error::input(format!("`{}` must be a list of texts", field.name()));
+    pub(crate) fn list(self, field: &str) -> Result<Vec<Cow<'a, str>>> {
+        let not_a_list = |_| Error::input(format!("`{field}` must be a list of texts"));
         if let Self::Json(json) = self
             && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json)
         {
@@ -110,18 +106,13 @@ fn object_in_string(json: &str) -> Result<Option<String>> {
     }
 }
 
-fn unescaped(json: &str, field: Field) -> Result<String> {
+fn unescaped(json: &str, field: &str) -> Result<String> {
     serde_json::from_str(json).map_err(|_| {
-        Error::input(format!("`{}` has half a surrogate pair", field.name()))
-            .help("delete that \\u escape")
+        Error::input(format!("`{field}` has half a surrogate pair")).help("delete that \\u escape")
     })
 }
 
-fn not_text(field: Field, json: &str) -> Error {
-    Error::input(format!(
-        "`{}` must be text, and is {}",
-        field.name(),
-        quoted(json)
-    ))
-    .help("put it in double quotes, as in \"want\": \"ask|deny\"")
+fn not_text(field: &str, json: &str) -> Error {
+    Error::input(format!("`{field}` must be text, and is {}", quoted(json)))
+        .help("put it in double quotes, as in \"want\": \"ask|deny\"")
 }

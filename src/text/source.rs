@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::encoding::{self, Encoding, UTF8_MARK, not_text};
-use super::{LineErrors, RawLine, io_error, json_lines};
+use super::io_error;
 use crate::error::{Error, Result};
 
 /// The limit on one line of JSON Lines, and on one row of a table.
@@ -258,24 +258,6 @@ impl Source {
             line += memchr::memchr_iter(b'\n', chunk.unwrap_or_default()).count();
         }
         format!("{}:{line}", self.name)
-    }
-
-    /// Feeds each line that is not blank to `each`, in parallel. `take` gets each chunk's `T`, in order.
-    pub(crate) fn fold_lines<T: Default + Send>(
-        &self,
-        each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
-        take: impl FnMut(T) + Send,
-    ) -> Result<()> {
-        json_lines::fold(self, each, take)
-    }
-
-    /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
-    pub(crate) fn try_fold_lines<T: Default + Send>(
-        &self,
-        each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
-        take: impl FnMut(T) + Send,
-    ) -> Result<LineErrors> {
-        json_lines::try_fold(self, each, take)
     }
 }
 

@@ -89,8 +89,13 @@ fn a_space_after_every_comma_is_no_part_of_a_command() {
     let sandbox = Sandbox::small(&[("a", "ask", 0.5)]);
     sandbox.write("calls.csv", "id, command, want\na, do a, ask\n");
     sandbox.run("run calls.csv --offline").exits(0);
-    sandbox.write("calls.csv", "id, note, command, want\na,\"x, y\", do a, ?\n");
-    sandbox.run("label calls.csv --id a --want ask --picked").exits(0);
+    sandbox.write(
+        "calls.csv",
+        "id, note, command, want\na,\"x, y\", do a, ?\n",
+    );
+    sandbox
+        .run("label calls.csv --id a --want ask --picked")
+        .exits(0);
     sandbox.run("run calls.csv --offline").exits(0);
     sandbox.write("calls.csv", "id, command, want\na, \"do a\", ask\n");
     let ran = sandbox.run("run calls.csv --offline");

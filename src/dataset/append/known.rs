@@ -1,7 +1,7 @@
 //! Tells a new call from one that a dataset has. Only hashes are kept, so memory does not grow with
 //! the calls' text.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::dataset::{Reader, ids};
 use crate::domain::{Call, Label};
@@ -71,7 +71,6 @@ pub(crate) struct Known {
     pub(super) calls_in_file: usize,
     by_id: HashMap<u64, Trace>,
     ids_by_essence: HashMap<u64, u64>,
-    fingerprints: HashSet<u64>,
 }
 
 impl Known {
@@ -97,7 +96,6 @@ impl Known {
         self.by_id.insert(call.id_hash, call);
         self.ids_by_essence
             .insert(call.content.essence, call.id_hash);
-        self.fingerprints.insert(call.content.fingerprint);
     }
 
     pub(crate) fn with_id(&self, id: &str) -> Option<&Trace> {
@@ -115,7 +113,8 @@ impl Known {
 
     /// Whether the dataset has the call word for word, so that the call's answers are its answers.
     pub(crate) fn has_exactly(&self, content: Content) -> bool {
-        self.fingerprints.contains(&content.fingerprint)
+        self.with_content(content)
+            .is_some_and(|known| known.content.fingerprint == content.fingerprint)
     }
 
     /// The id for an imported call, which is longer only if another call has the short one.

@@ -139,16 +139,18 @@ impl Appender {
         out: &mut dyn Write,
     ) -> io::Result<usize> {
         let mut writer = write::Writer::start(dataset, &self.needs, out)?;
+        let mut printer = PythonPrinter::default();
         let mut added = 0;
         for line in self.waiting_lines()? {
             let line = line?;
-            let call = json::parse_call(&line, None)?;
             if let Some(skipped) = skipped
-                && skipped.has(&call, &Trace::of(&call, &call.printed_input()?))?
+                && json::with_call(&line, None, &mut printer, |call, input| {
+                    skipped.has(call, &Trace::of(call, input))
+                })?
             {
                 continue;
             }
-            writer.add(call, &line)?;
+            writer.add(&line)?;
             added += 1;
         }
         writer.finish()?;

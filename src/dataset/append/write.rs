@@ -177,8 +177,8 @@ impl<'a> Writer<'a> {
         self.out.write_all(self.line_end.as_bytes())
     }
 
-    /// Writes `call`, which is `line` in JSON Lines.
-    pub(crate) fn add(&mut self, mut call: Call<'_>, line: &str) -> io::Result<()> {
+    /// Writes the call that is `line` in JSON Lines.
+    pub(crate) fn add(&mut self, line: &str) -> io::Result<()> {
         let line_end = self.line_end;
         match &mut self.shape {
             Shape::Lines => write!(self.out, "{line}{line_end}"),
@@ -186,6 +186,7 @@ impl<'a> Writer<'a> {
                 is_empty,
                 project_keys,
             } => {
+                let mut call = json::parse_call(line, None)?;
                 if let (Some(keys), Some(text)) = (project_keys, &call.project) {
                     call.project = Some(keys[&**text].clone().into());
                 }
@@ -195,7 +196,7 @@ impl<'a> Writer<'a> {
             }
             Shape::Rows { sheet, header } => {
                 let mut row = vec![String::new(); header.len()];
-                for (name, cell) in sheet::cells_of(&call) {
+                for (name, cell) in sheet::cells_of(&json::parse_call(line, None)?) {
                     let column = header.iter().position(|other| *other == name);
                     row[column.expect("the header has every column that is needed")] = cell;
                 }

@@ -3,7 +3,8 @@
 
 use indexmap::IndexSet;
 
-use super::{Conversion, path};
+use super::options::Conversion;
+use super::path;
 use crate::domain::Label;
 use crate::error::{Error, MAX_LISTED, Result, quoted};
 use crate::text::inert::shell_word;

@@ -1,21 +1,22 @@
 //! Reads other people's JSON, JSON Lines and CSV as calls, given what they call our fields and labels.
 
 mod labels;
+mod objects;
 mod options;
 mod path;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use foldhash::HashSet;
 
-use super::document::{Document, ListName};
-use super::fields::{Fields, Projects};
+use super::fields::{Fields, Projects, is_label};
 use super::value::Value;
-use super::{Field, Format, foreign, json, records, sheet};
+use super::{Field, foreign, json};
 use crate::domain::{Call, Label};
 use crate::error::{Error, MAX_LISTED, Result, quoted};
-use crate::text::{Source, inert, json_error, json_members};
+use crate::text::inert;
 use labels::Labels;
+use objects::{for_each_object, members_of};
 pub(crate) use options::{Conversion, FieldSource, LabelRename};
 
 /// Feeds each call in the files at `paths` to `each`, in order. Some mistakes only show at the end of
@@ -38,60 +39,6 @@ pub(crate) fn convert(
         labels.map_err(|error| error.at(path.display()))?;
     }
     Ok(())
-}
-
-fn for_each_object(
-    path: &Path,
-    conversion: &Conversion,
-    mut each: impl FnMut(&str, Option<&Projects>) -> Result<()>,
-) -> Result<()> {
-    let source = Source::open(path)?;
-    source.refuse_binary_and_html()?;
-    match Format::of(path)? {
-        Format::JsonLines => records::for_each_line(&source, |line| each(line, None)),
-        Format::Json => {
-            let document = Document::read(&source, ListName::Any)?;
-            let projects = document.projects.as_ref();
-            records::for_each_item(&source, &document, |item| each(item, projects))
-        }
-        Format::Table => for_each_row(&source, conversion, |row| each(row, None)),
-    }
-}
-
-fn members_of(object: &str) -> Result<Vec<(String, &str)>> {
-    json::check_shape(object)?;
-    json_members(object).map_err(|cause| json_error(&cause))
-}
-
-/// Feeds each row to `each` as a JSON object of texts, so that one converter serves all formats.
-fn for_each_row(
-    source: &Source,
-    conversion: &Conversion,
-    mut each: impl FnMut(&str) -> Result<()>,
-) -> Result<()> {
-    let paths: Vec<&str> = conversion
-        .fields
-        .iter()
-        .map(|source| &*source.path)
-        .collect();
-    let Some(table) = foreign::find_table(source, &paths)? else {
-        return Err(Error::input("the table has no header row")
-            .at(&source.name)
-            .help("separate columns with commas, semicolons or tabs"));
-    };
-    // This fails if two columns have a name that is asked for.
-    for name in paths.into_iter().chain(Field::ALL.map(Field::name)) {
-        table.column(name)?;
-    }
-    let protected = table.column(sheet::PROTECTED)?;
-    table.for_each_row(|span, row| {
-        let mut object = serde_json::Map::new();
-        for (column, name) in table.header.iter().enumerate() {
-            let cell = sheet::unprotected_cell(row, column, name, protected);
-            object.insert(name.clone(), cell.into());
-        }
-        records::placed(each(&json::spell(&object)), || source.place(span.start))
-    })
 }
 
 struct Converter<'a> {
@@ -121,7 +68,7 @@ impl<'a> Converter<'a> {
                 unseen.retain(|source| value_of(source, &members).is_none());
                 let group = conversion.source_of(Field::Group);
                 if let Some(group) = group.and_then(|source| value_of(source, &members)) {
-                    groups.extend(Value::Json(&group).name(Field::Group).map(String::from));
+                    groups.extend(Value::Json(&group).name("group").map(String::from));
                 }
                 Ok(())
             })?;
@@ -231,7 +178,7 @@ impl<'a> Converter<'a> {
         }
         let has_label_as_value = members
             .iter()
-            .any(|(_, value)| value.starts_with('"') && sheet::is_label(value.trim_matches('"')));
+            .any(|(_, value)| value.starts_with('"') && is_label(value.trim_matches('"')));
         let is_bare_event = has(Field::ToolName)
             && !has_label_as_value
             && foreign::flags_for_object(object).is_none();

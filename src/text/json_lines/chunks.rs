@@ -12,54 +12,56 @@ const SEARCH_BYTES: u64 = 4096;
 /// A line's text, or its bytes if they are not UTF-8.
 pub(crate) type RawLine<'a> = Result<&'a str, &'a [u8]>;
 
-/// See [`Source::fold_lines`].
-pub(crate) fn fold<T: Default + Send>(
-    source: &Source,
-    each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
-    take: impl FnMut(T) + Send,
-) -> Result<()> {
-    let fold_chunk = |buffer: &mut Vec<u8>, chunk_start: u64| {
-        let (offset, bytes) = lines_starting_in(source, chunk_start, buffer)?;
-        // One check of a chunk is much faster than a check of each line.
-        let chunk_text = utf8(bytes).ok();
-        let mut folded = T::default();
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
-            let line = &bytes[start..end];
-            if !line.trim_ascii_start().is_empty() {
-                let span = Span {
-                    start: offset + start as u64,
-                    len: line.len() as u32,
-                };
-                let checked = match chunk_text {
-                    Some(text) => Ok(&text[start..end]),
-                    None => utf8(line).map_err(|_| line),
-                };
-                each(&mut folded, span, checked);
+impl Source {
+    /// Feeds each line that is not blank to `each`, in parallel. `take` gets each chunk's `T`, in order.
+    pub(crate) fn fold_lines<T: Default + Send>(
+        &self,
+        each: impl Fn(&mut T, Span, RawLine<'_>) + Sync,
+        take: impl FnMut(T) + Send,
+    ) -> Result<()> {
+        let fold_chunk = |buffer: &mut Vec<u8>, chunk_start: u64| {
+            let (offset, bytes) = lines_starting_in(self, chunk_start, buffer)?;
+            // One check of a chunk is much faster than a check of each line.
+            let chunk_text = utf8(bytes).ok();
+            let mut folded = T::default();
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
+                let line = &bytes[start..end];
+                if !line.trim_ascii_start().is_empty() {
+                    let span = Span {
+                        start: offset + start as u64,
+                        len: line.len() as u32,
+                    };
+                    let checked = match chunk_text {
+                        Some(text) => Ok(&text[start..end]),
+                        None => utf8(line).map_err(|_| line),
+                    };
+                    each(&mut folded, span, checked);
+                }
+                start = end + 1;
             }
-            start = end + 1;
-        }
-        Ok(folded)
-    };
-    let chunk_starts = (0..source.size()).step_by(CHUNK_BYTES as usize);
-    map_in_order(chunk_starts, fold_chunk, take)
-}
+            Ok(folded)
+        };
+        let chunk_starts = (0..self.size()).step_by(CHUNK_BYTES as usize);
+        map_in_order(chunk_starts, fold_chunk, take)
+    }
 
-/// See [`Source::try_fold_lines`].
-pub(crate) fn try_fold<T: Default + Send>(
-    source: &Source,
-    each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
-    mut take: impl FnMut(T) + Send,
-) -> Result<LineErrors> {
-    let attempt = |tally: &mut Tally<T>, span: Span, line: RawLine<'_>| {
-        tally.attempt(span.start, |folded| match line {
-            Ok(text) => each(folded, span, text),
-            Err(_) => Err(not_text("UTF-8")),
-        });
-    };
-    let mut errors = LineErrors::default();
-    fold(source, attempt, |tally| take(tally.settle(&mut errors)))?;
-    Ok(errors)
+    /// Like [`Self::fold_lines`], for a file in which a bad line is an error.
+    pub(crate) fn try_fold_lines<T: Default + Send>(
+        &self,
+        each: impl Fn(&mut T, Span, &str) -> Result<()> + Sync,
+        mut take: impl FnMut(T) + Send,
+    ) -> Result<LineErrors> {
+        let attempt = |tally: &mut Tally<T>, span: Span, line: RawLine<'_>| {
+            tally.attempt(span.start, |folded| match line {
+                Ok(text) => each(folded, span, text),
+                Err(_) => Err(not_text("UTF-8")),
+            });
+        };
+        let mut errors = LineErrors::default();
+        self.fold_lines(attempt, |tally| take(tally.settle(&mut errors)))?;
+        Ok(errors)
+    }
 }
 
 /// Where the first line that starts in a chunk does so, and all of those lines, whole.
@@ -124,10 +126,9 @@ mod tests {
         let note = |batch: &mut Vec<_>, span: Span, line: RawLine<'_>| {
             batch.push((span.start, line.unwrap().len()));
         };
-        fold(&Source::from_text("lines", &*text), note, |batch| {
-            read.extend(batch)
-        })
-        .unwrap();
+        Source::from_text("lines", &*text)
+            .fold_lines(note, |batch| read.extend(batch))
+            .unwrap();
         assert_eq!(read, expected);
     }
 

@@ -5,5 +5,5 @@
 mod chunks;
 mod members;
 
-pub(crate) use chunks::{RawLine, fold, try_fold};
+pub(crate) use chunks::RawLine;
 pub(crate) use members::{Members, read_object};

@@ -11,6 +11,7 @@ mod layouts;
 mod names;
 mod nearby;
 mod places;
+mod prefixes;
 mod programs;
 mod randomness;
 #[cfg(test)]
@@ -43,6 +44,7 @@ fn mask_once(text: &mut [u8]) -> bool {
     let mut has_changed = false;
     // Known formats go first, so that they keep the prefix that tells a model what they are.
     for find in [
+        prefixes::find,
         formats::find,
         places::find,
         layouts::find,

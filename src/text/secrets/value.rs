@@ -7,7 +7,7 @@ use super::bytes::{
     is_one_of, is_quote, runs,
 };
 use super::names::Kind;
-use super::{formats, randomness, tokens};
+use super::{prefixes, randomness, tokens};
 
 /// A longer value is left to the search for random tokens. The limit keeps the scan linear.
 const MAX_LEN: usize = 1024;
@@ -217,7 +217,7 @@ fn is_more_than_words(value: &[u8]) -> bool {
 
 /// Adds the parts of a secret value that are to be masked.
 pub(crate) fn hide(text: &[u8], value: Range<usize>, secrets: &mut Vec<Range<usize>>) {
-    let start = match formats::body_after_prefix(text, value.start) {
+    let start = match prefixes::body_after_prefix(text, value.start) {
         Some(body) => body.start.min(value.end),
         None => value.start,
     };

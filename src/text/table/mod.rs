@@ -142,7 +142,8 @@ impl Table {
     pub(crate) fn with_cell(&self, written: &str, column: usize, cell: &str) -> Result<String> {
         let row = self.parse_exactly(written)?;
         let ranges = row.cell_ranges(written.as_bytes())?;
-        let is_spaced = self.is_spaced && column > 0 && row.is_spaced_where_bare(written.as_bytes())?;
+        let is_spaced =
+            self.is_spaced && column > 0 && row.is_spaced_where_bare(written.as_bytes())?;
         let cell = if is_spaced { &format!(" {cell}") } else { cell };
         let mut edited = written.to_owned();
         match ranges.get(column) {
