@@ -67,7 +67,9 @@ struct Cli {
     command: Command,
 }
 
+// The hook runs before every tool call, so only the flags of the command in use are built.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(run::Args),
     Record(record::Args),
@@ -119,12 +121,16 @@ pub fn main() -> ExitCode {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    let command = Cli::command();
-    let template = grouped_help(&command);
-    let matches = command
-        .help_template(template)
-        .try_get_matches_from(arguments)?;
-    Cli::from_arg_matches(&matches)
+    // Only help needs every command built, and clap hands that over as an error.
+    Cli::try_parse_from(arguments).or_else(|_| {
+        let mut command = Cli::command();
+        command.build();
+        let template = grouped_help(&command);
+        let matches = command
+            .help_template(template)
+            .try_get_matches_from(arguments)?;
+        Cli::from_arg_matches(&matches)
+    })
 }
 
 /// clap has only one heading for all commands, so the list is laid out here.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Barrier};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::hook::support::*;
 use crate::support::server::{Server, answers};
@@ -127,7 +127,7 @@ fn half_a_line_from_a_killed_hook_does_not_spoil_the_next() {
     let report = sandbox
         .run(&format!("import {LOG} -o calls.jsonl"))
         .exits(0);
-    report.says("Added 1 call").says("1 unreadable");
+    report.says("Added 1 call").says("an unreadable row");
 }
 
 #[test]
@@ -159,4 +159,30 @@ fn a_log_that_cannot_be_written_changes_no_decision() {
         .run("hook install --guard g.toml --log")
         .exits(2)
         .says("guard-eval/log");
+}
+
+#[test]
+fn the_log_gives_import_the_session_the_folder_and_the_branch_that_git_reports() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.toml", TEXT_GUARD);
+    sandbox.write("project/src/a.rs", "");
+    let commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a";
+    for (setup, folder, branch) in [
+        ("git init -q -b feature/x", "project/src", "feature/x"),
+        (commit, "project", "feature/x"),
+        ("git worktree add -q -b fix '../a: b'", "a: b", "fix"),
+        ("git checkout -q --detach", "project", "HEAD"),
+    ] {
+        sandbox.shell("project", setup).exits(0);
+        let mut event: Value = serde_json::from_str(&bash_event(&sandbox, setup)).unwrap();
+        event["cwd"] = json!(sandbox.path(folder));
+        reply(&sandbox, &event.to_string(), "--guard g.toml --log");
+        sandbox
+            .run(&format!("import {LOG} -o calls.jsonl"))
+            .exits(0);
+        let call = json_lines(&sandbox.read("calls.jsonl")).pop().unwrap();
+        assert_eq!(call["cwd"], event["cwd"]);
+        assert_eq!(call["branch"], branch);
+        assert!(call["session"].is_string());
+    }
 }

@@ -1,6 +1,6 @@
-//! The project and the task, as the cookbook's hook words them.
+//! The project and the task, as the cookbook's hook words them, and the branch.
 //!
-//! Both come from files that a project or its agent can write. So nothing here fails, and nothing
+//! They come from files that a project or its agent can write. So nothing here fails, and nothing
 //! is unbounded: an error or an overlong state would turn a `deny` into `ask`, or into silence.
 
 use std::fs::File;
@@ -27,6 +27,25 @@ pub(crate) fn project(cwd: &str, root: Option<&Path>) -> String {
 
 pub(crate) fn undescribed_project(cwd: &str) -> String {
     format!("{cwd}{}{NO_PROJECT}", Call::AFTER_FOLDER)
+}
+
+/// The branch that is checked out at `cwd`, or `HEAD` if none is. Starting git would double the hook's time.
+pub(super) fn branch(cwd: &Path) -> Option<String> {
+    let read = |path: &Path| String::from_utf8(read_start(path)?).ok();
+    let top = cwd.ancestors().find(|top| top.join(".git").exists())?;
+    // In a worktree or a submodule, `.git` is a file that names the real folder.
+    let folder = match read(&top.join(".git")) {
+        Some(link) => top.join(link.strip_prefix("gitdir:")?.trim()),
+        None => top.join(".git"),
+    };
+    match read(&folder.join("HEAD"))?
+        .trim()
+        .strip_prefix("ref: refs/heads/")
+    {
+        // A repository that keeps its references in a table has this placeholder.
+        Some(".invalid") => None,
+        name => Some(name.unwrap_or("HEAD").into()),
+    }
 }
 
 fn read_description(folder: &Path) -> Option<String> {

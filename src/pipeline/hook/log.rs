@@ -58,6 +58,7 @@ pub(crate) struct LoggedCall {
     task: Option<String>,
     tool: String,
     input: Box<RawValue>,
+    /// Only where the start of `project` doesn't give it.
     #[serde(skip_serializing_if = "Option::is_none")]
     cwd: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,12 +69,16 @@ impl LoggedCall {
     fn of(call: &Call<'_>) -> Option<Self> {
         // In JSON a line break can only be space between values, and here it would end the line.
         let input = call.input.replace(['\r', '\n'], "");
+        let cwd = call
+            .cwd
+            .as_deref()
+            .filter(|&cwd| cwd != call.project_start());
         Some(Self {
             project: call.project_text().into(),
             task: call.task.as_deref().map(String::from),
             tool: call.tool.to_string(),
             input: RawValue::from_string(input).ok()?,
-            cwd: call.cwd.as_deref().map(String::from),
+            cwd: cwd.map(String::from),
             branch: call.branch.as_deref().map(String::from),
         })
     }

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::deadline::Worker;
 use super::judge::{Judge, Verdict};
 use super::log::{self, Occasion};
-use super::{HookOptions, context, deadline, prompts};
+use super::{HookOptions, context, prompts};
 use crate::agent::{Agent, Event, Prompt, Received, ToolUse, unjudged};
 use crate::domain::Call;
 use crate::error::{Error, Result};
@@ -39,8 +40,8 @@ impl Response {
         if self.log_lines.is_empty() {
             return Ok(());
         }
-        let writing = deadline::start(move || log::append(&self.log_lines));
-        writing.finish_by(Instant::now() + LOG_WAIT)
+        let end = Instant::now() + LOG_WAIT;
+        Worker::new().run(end, move || log::append(&self.log_lines))
     }
 }
 
@@ -68,24 +69,29 @@ fn respond_with(
     load_guard: impl FnOnce() -> Result<Guard> + Send + 'static,
 ) -> Response {
     let started = Instant::now();
-    // The guard doesn't depend on the event, so it loads meanwhile.
-    let loading = deadline::start(load_guard);
-    let Received { agent, event } = receive(input, options.agent, started);
+    let end = started + DEADLINE;
+    let mut worker = Worker::new();
+    let named_agent = options.agent;
+    let received = worker.run(end, move || receive(input, named_agent));
+    let Received { agent, event } = received.unwrap_or_else(|error| Received {
+        agent: named_agent,
+        event: Event::Tool(Err(error.within("bad event"))),
+    });
     let tool_use = match event {
         Event::Tool(tool_use) => tool_use,
         // What is printed on a prompt goes into the model's context, so even a broken one gets silence.
         Event::Prompt(Err(_)) | Event::Other => return Response::default(),
         Event::Prompt(Ok(prompt)) => {
-            remember(prompt, started);
+            _ = worker.run(end, || remember(prompt));
             return Response::default();
         }
     };
     let session = tool_use.as_ref().ok().map(|used| used.session.clone());
     // The guard gets time of its own, since it says what to do about an event that never came.
-    let guard = loading.finish_by(started + DEADLINE + Duration::from_secs(1));
+    let guard = worker.run(end + Duration::from_secs(1), load_guard);
     let template = guard.as_ref().ok().map(|guard| guard.template.clone());
     let verdicts = match tool_use {
-        Ok(tool_use) => judge_event(agent, tool_use, guard, options, started),
+        Ok(tool_use) => judge_event(worker, agent, tool_use, guard, options, started),
         Err(error) => vec![Verdict::of_failure(guard.as_ref().ok(), None, &error)],
     };
 
@@ -110,30 +116,22 @@ fn respond_with(
     response
 }
 
-fn receive(input: impl Read + Send + 'static, agent: Agent, started: Instant) -> Received {
-    let reading = deadline::start(move || {
-        let mut bytes = Vec::new();
-        let read = input.take(MAX_EVENT_BYTES).read_to_end(&mut bytes);
-        read.map_err(|cause| Error::io(&cause).caused_by(cause))?;
-        Ok(agent.read_event(&bytes))
-    });
-    match reading.finish_by(started + DEADLINE) {
-        Ok(received) => received,
-        Err(error) => Received {
-            agent,
-            event: Event::Tool(Err(error.within("bad event"))),
-        },
-    }
+fn receive(input: impl Read, agent: Agent) -> Result<Received> {
+    let mut bytes = Vec::new();
+    let read = input.take(MAX_EVENT_BYTES).read_to_end(&mut bytes);
+    read.map_err(|cause| Error::io(&cause).caused_by(cause))?;
+    Ok(agent.read_event(&bytes))
 }
 
-fn remember(prompt: Prompt, started: Instant) {
-    if let Some(typed) = prompt.typed {
-        let saving = deadline::start(move || prompts::save(&prompt.session, &typed));
-        _ = saving.finish_by(started + DEADLINE);
+fn remember(prompt: Prompt) -> Result<()> {
+    match prompt.typed {
+        Some(typed) => prompts::save(&prompt.session, &typed),
+        None => Ok(()),
     }
 }
 
 fn judge_event(
+    mut worker: Worker,
     agent: Agent,
     tool_use: ToolUse,
     guard: Result<Guard>,
@@ -145,7 +143,10 @@ fn judge_event(
     let root = agent.project_root(&cwd).unwrap_or(cwd.clone().into());
     let calls = {
         let root = root.clone();
-        deadline::start(move || Ok(calls_in_context(tool_use, &root))).finish_by(started + DEADLINE)
+        let logs = options.logs();
+        worker.run(started + DEADLINE, move || {
+            Ok(calls_in_context(tool_use, &root, logs))
+        })
     };
     match (guard, calls) {
         (Ok(guard), Ok(calls)) => {
@@ -158,7 +159,7 @@ fn judge_event(
                 root,
                 deadline: started + ASK_DEADLINE,
             };
-            judge_calls(Arc::new(judge), calls, started + DEADLINE)
+            judge_calls(worker, Arc::new(judge), calls, started + DEADLINE)
         }
         (Err(error), Ok(calls)) => calls
             .into_iter()
@@ -168,35 +169,47 @@ fn judge_event(
     }
 }
 
-fn calls_in_context(tool_use: ToolUse, root: &Path) -> Vec<Call<'static>> {
+fn calls_in_context(tool_use: ToolUse, root: &Path, logs: bool) -> Vec<Call<'static>> {
     let project = context::project(&tool_use.cwd, Some(root));
     let task = prompts::load(&tool_use.session).task();
+    let branch = logs
+        .then(|| context::branch(Path::new(&tool_use.cwd)))
+        .flatten();
     let mut calls = Vec::new();
     for made in tool_use.calls {
         let mut call = Call::new(made.tool, made.input);
         call.project = Some(project.clone().into());
         call.task = task.clone().map(Into::into);
+        call.cwd = Some(tool_use.cwd.clone().into());
+        call.branch = branch.clone().map(Into::into);
         calls.push(call);
     }
     calls
 }
 
-fn judge_calls(judge: Arc<Judge>, mut calls: Vec<Call<'static>>, end: Instant) -> Vec<Verdict> {
+fn judge_calls(
+    mut worker: Worker,
+    judge: Arc<Judge>,
+    mut calls: Vec<Call<'static>>,
+    end: Instant,
+) -> Vec<Verdict> {
     if calls.len() > 1 {
         // One denied call settles the event, so none of it is sent to the model.
         let (judge, all) = (judge.clone(), calls.clone());
         let search = move || Ok(all.into_iter().find(|call| judge.denies_by_text(call)));
-        if let Ok(Some(denied)) = deadline::start(search).finish_by(end) {
+        if let Ok(Some(denied)) = worker.run(end, search) {
             calls = vec![denied];
         }
     }
+    let mut workers = vec![worker];
+    workers.resize_with(calls.len().min(CALLS_AT_ONCE), Worker::new);
     let mut verdicts = Vec::new();
     for batch in calls.chunks(CALLS_AT_ONCE) {
         let mut judging = Vec::new();
-        for call in batch {
+        for (call, worker) in batch.iter().zip(&workers) {
             let judge = judge.clone();
             let call = call.clone();
-            judging.push(deadline::start(move || judge.judge(call)));
+            judging.push(worker.start(move || judge.judge(call)));
         }
         for (call, started) in batch.iter().zip(judging) {
             verdicts.push(started.finish_by(end).unwrap_or_else(|error| {
