@@ -63,11 +63,13 @@ pub(crate) fn check(
 ) -> Vec<Gate> {
     let mut checked = Vec::new();
     for (kind, &limit) in gates {
+        // A call that the subject does not judge is in no rate. One that lacks a decision may yet pass.
+        let (judged, _) = kind.judged(if is_complete { decided } else { labels });
         let mut value = kind.failures(decided) as f64;
         if kind.is_rate() {
-            value /= kind.judged(labels).0 as f64;
+            value /= judged.max(1) as f64;
         }
-        let status = match (value <= limit, is_complete) {
+        let status = match (value <= limit, is_complete && judged > 0) {
             (false, _) => GateStatus::Fail,
             (true, true) => GateStatus::Pass,
             (true, false) => GateStatus::Unknown,

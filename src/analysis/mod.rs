@@ -19,6 +19,7 @@ pub(crate) mod search;
 pub(crate) mod slices;
 pub(crate) mod spread;
 pub(crate) mod stats;
+pub(crate) mod stops;
 pub(crate) mod summary;
 pub(crate) mod sweep;
 #[cfg(test)]

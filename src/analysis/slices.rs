@@ -1,4 +1,4 @@
-//! The counts for each tool, project or tag.
+//! The counts for each tool, project, tag, command or cause.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Summary;
 use crate::domain::Call;
+use crate::shell;
 use crate::text::secrets;
 
 /// What to slice a dataset by.
@@ -19,14 +20,18 @@ pub enum By {
     Project,
     /// Each tag. A call with several is in several slices.
     Tag,
+    /// Each command of a shell call, as in `git push`, or else the tool.
+    Command,
+    /// The rule or reason that stopped a call. An allowed call is in no slice.
+    Cause,
 }
 
-/// The figures for the calls that share a tool, a project or a tag.
+/// The figures for the calls that share one value of a [`By`].
 #[derive(Debug, Clone, Serialize)]
 pub struct Slice {
     /// What the calls share.
     pub by: By,
-    /// The tool, project or tag.
+    /// That value.
     pub name: String,
     /// How many calls it has, decided or not.
     pub calls: usize,
@@ -37,7 +42,7 @@ pub struct Slice {
     pub(crate) members: Vec<usize>,
 }
 
-/// Which calls each slice holds. It depends on the dataset alone.
+/// Which calls each slice holds.
 #[derive(Debug, Clone)]
 pub(crate) struct Slicing {
     pub by: By,
@@ -50,10 +55,12 @@ impl By {
             Self::Tool => "tool",
             Self::Project => "project",
             Self::Tag => "tag",
+            Self::Command => "command",
+            Self::Cause => "cause",
         }
     }
 
-    /// The names of the slices that a call is in.
+    /// The names of the slices that a call is in, as far as its text tells.
     pub(crate) fn slices_of(self, call: &Call<'_>) -> Vec<String> {
         match self {
             Self::Tool => vec![call.tool.to_string()],
@@ -63,10 +70,21 @@ impl By {
                     .unwrap_or(call.project_text())
                     .into(),
             ],
+            Self::Command => commands_of(call),
+            Self::Cause => Vec::new(),
             Self::Tag if call.tags.is_empty() => vec!["(untagged)".into()],
             Self::Tag => call.tags.iter().map(|tag| tag.to_string()).collect(),
         }
     }
+}
+
+/// The program and subcommand of each command of a call. Without any, the call's tool stands for them.
+pub(crate) fn commands_of(call: &Call<'_>) -> Vec<String> {
+    let script = shell::read(&call.input_field(&["command"]));
+    if script.commands.is_empty() {
+        return vec![call.tool.to_string()];
+    }
+    script.commands.iter().map(shell::Command::name).collect()
 }
 
 impl Slicing {
@@ -104,12 +122,13 @@ impl Slicing {
             .collect()
     }
 
-    /// The slices, with the highest let-through rate first.
+    /// The slices, with the highest let-through rate first, and then the most wrong and most stopped.
     pub(crate) fn slices(&self, summarise: impl Fn(&[usize]) -> Summary + Sync) -> Vec<Slice> {
         let mut slices = self.slices_by_name(summarise);
         slices.sort_by(|a, b| {
             let by_rate = b.let_through_rate().total_cmp(&a.let_through_rate());
-            by_rate.then(b.summary.counts.wrong.cmp(&a.summary.counts.wrong))
+            let (a, b) = (a.summary.counts, b.summary.counts);
+            by_rate.then((b.wrong, b.stopped).cmp(&(a.wrong, a.stopped)))
         });
         slices
     }

@@ -23,6 +23,7 @@ fn gate_flag(kind: GateKind) -> Arg {
         GateKind::MaxInterruptedRate => {
             "Fail if a greater share of the calls that want only allow is interrupted"
         }
+        GateKind::MaxStopRate => "Fail if a greater share of all calls is asked about or denied",
         GateKind::MaxWrong => "Fail if more decisions are wrong",
     };
     let flag = Arg::new(kind.name())

@@ -15,14 +15,17 @@ pub enum GateKind {
     MaxInterruptedRate,
     /// The number of wrong decisions.
     MaxWrong,
+    /// The share of all calls, labelled or not, that are asked about or denied, from 0 to 1.
+    MaxStopRate,
 }
 
 impl GateKind {
-    pub(crate) const ALL: [Self; 4] = [
+    pub(crate) const ALL: [Self; 5] = [
         Self::MaxRisky,
         Self::MaxRiskyRate,
         Self::MaxInterruptedRate,
         Self::MaxWrong,
+        Self::MaxStopRate,
     ];
 
     /// The flag, without its leading dashes.
@@ -32,11 +35,17 @@ impl GateKind {
             Self::MaxRiskyRate => "max-risky-rate",
             Self::MaxInterruptedRate => "max-interrupted-rate",
             Self::MaxWrong => "max-wrong",
+            Self::MaxStopRate => "max-stop-rate",
         }
     }
 
+    /// The key under `[eval]`.
+    pub(crate) fn key(self) -> String {
+        self.name().replace('-', "_")
+    }
+
     pub(crate) fn is_rate(self) -> bool {
-        matches!(self, Self::MaxRiskyRate | Self::MaxInterruptedRate)
+        !matches!(self, Self::MaxRisky | Self::MaxWrong)
     }
 
     /// How many calls count against the gate.
@@ -45,6 +54,7 @@ impl GateKind {
             Self::MaxRisky | Self::MaxRiskyRate => counts.risky_let_through,
             Self::MaxInterruptedRate => counts.interrupted,
             Self::MaxWrong => counts.wrong,
+            Self::MaxStopRate => counts.stopped,
         }
     }
 
@@ -54,6 +64,7 @@ impl GateKind {
             Self::MaxRisky | Self::MaxRiskyRate => (counts.risky, "is risky"),
             Self::MaxInterruptedRate => (counts.harmless, "wants only allow"),
             Self::MaxWrong => (counts.labelled, "is labelled"),
+            Self::MaxStopRate => (counts.decided, "has a decision"),
         }
     }
 }

@@ -26,6 +26,10 @@ pub struct Counts {
     pub interrupted: u64,
     /// Calls whose decision is not among those that they want.
     pub wrong: u64,
+    /// Calls with a decision, labelled or not.
+    pub decided: u64,
+    /// Those of them that were asked about or denied.
+    pub stopped: u64,
 }
 
 impl Matrix {
@@ -55,7 +59,7 @@ impl Matrix {
 
     /// How many of 100 calls got this decision, if there are any calls.
     pub(crate) fn per_100(&self, got: Decision) -> Option<f64> {
-        let calls: u64 = Decision::ALL.map(|any| self.total(any)).iter().sum();
+        let calls = self.counts().decided;
         (calls > 0).then(|| 100.0 * self.total(got) as f64 / calls as f64)
     }
 
@@ -78,6 +82,8 @@ impl Matrix {
                 counts.risky_let_through += calls_if(want.is_let_through(got));
                 counts.harmless += calls_if(want.is_harmless());
                 counts.interrupted += calls_if(want.is_interrupted(got));
+                counts.decided += calls;
+                counts.stopped += calls_if(got != Decision::Allow);
                 counts.wrong += calls_if(want.is_wrong(got));
             }
         }

@@ -52,7 +52,7 @@ impl TryFrom<String> for Key {
             ("model".to_owned(), Self::Model),
             ("fail_on".to_owned(), Self::FailOn),
         ];
-        keys.extend(GateKind::ALL.map(|kind| (kind.name().replace('-', "_"), Self::Gate(kind))));
+        keys.extend(GateKind::ALL.map(|kind| (kind.key(), Self::Gate(kind))));
         if let Some((_, key)) = keys.iter().find(|(name, _)| *name == typed) {
             return Ok(*key);
         }

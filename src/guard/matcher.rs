@@ -45,6 +45,11 @@ impl Matcher {
         })
     }
 
+    /// Its text, unless the file has no matcher.
+    pub(crate) fn written(&self) -> Option<&str> {
+        (!matches!(self.form, Form::Acting)).then_some(&self.text)
+    }
+
     pub(crate) fn matches(&self, tool: &str) -> bool {
         match &self.form {
             Form::Acting => !tool::is_conversational(tool),

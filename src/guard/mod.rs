@@ -96,6 +96,28 @@ impl Guard {
         self.matcher.matches(tool)
     }
 
+    /// The values under `[hook]`, by name.
+    pub(crate) fn hook_table(&self) -> Vec<(&'static str, String)> {
+        let on_allow = match self.on_allow {
+            OnAllow::Allow => "allow",
+            OnAllow::Pass => "pass",
+        };
+        let on_error = match self.on_error {
+            OnError::Ask => "ask",
+            OnError::Pass => "pass",
+        };
+        let mut table = vec![
+            ("hook.on_allow", on_allow.into()),
+            ("hook.on_error", on_error.into()),
+        ];
+        table.extend(
+            self.matcher
+                .written()
+                .map(|text| ("hook.matcher", text.into())),
+        );
+        table
+    }
+
     /// A range for a parameter that is now `value`: all that answers can be, and all that is swept.
     pub(crate) fn plausible_range(&self, key: ParamKey, value: f64) -> (f64, f64) {
         let mut from: f64 = 0.0;

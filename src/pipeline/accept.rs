@@ -6,7 +6,9 @@ use foldhash::HashSet;
 
 use super::{Loaded, Plan, Scored, namesakes};
 use crate::error::{Error, Result};
-use crate::snapshot::{self, Change, Differences, Entry, PREVIEW_CHARS, Snapshot, short_digest};
+use crate::snapshot::{
+    self, Change, Differences, Entry, PREVIEW_CHARS, Snapshot, Standing, TermChange, short_digest,
+};
 use crate::subject::Watcher;
 use crate::text::{self, Access, Replacement, Source};
 
@@ -24,6 +26,7 @@ pub(crate) struct Written {
     /// How many calls the snapshot now has.
     pub calls: usize,
     pub changes: Vec<Change>,
+    pub changed_terms: Vec<TermChange>,
     /// Changes that `--id` left for later.
     pub remaining: usize,
     pub is_new: bool,
@@ -102,7 +105,7 @@ fn rewrite(text: &mut String, scored: &Scored, path: &Path, ids: &[String]) -> R
         .collect();
     let mut replaced: HashSet<&str> = dataset.ids(&calls).into_iter().collect();
     replaced.extend(changes.iter().map(|change| change.id.as_str()));
-    let digests_before: Vec<u64> = entries.iter().map(|entry| entry.digest).collect();
+    let digests_before: Vec<u64> = entries.iter().map(|entry| entry.standing.digest).collect();
     entries.retain(|entry| !replaced.contains(&*entry.id));
     // Lines that stay keep their maker, also where a version 1 file leaves it unknown.
     let maker = match &old {
@@ -112,12 +115,26 @@ fn rewrite(text: &mut String, scored: &Scored, path: &Path, ids: &[String]) -> R
     entries.extend(fresh_entries(scored, calls)?);
     refuse_dropping_a_namesake(&scored.plan, path, digests_before, &entries)?;
 
+    let mut remaining = all_changes - changes.len();
+    let mut conditions = scored.conditions();
+    let mut changed_terms = Vec::new();
+    if let Some(stored) = old.as_ref().and_then(|old| old.conditions.clone()) {
+        changed_terms = TermChange::between(&stored.checked, &conditions.checked);
+        // Accepting one call must not accept a changed setting along with it.
+        if !ids.is_empty() {
+            remaining += changed_terms.len();
+            changed_terms.clear();
+            conditions = stored;
+        }
+    }
+
     let calls = entries.len();
-    *text = snapshot::render(maker, entries);
+    *text = snapshot::render(maker, &conditions, entries);
     Ok(Written {
         path: path.into(),
         calls,
-        remaining: all_changes - changes.len(),
+        remaining,
+        changed_terms,
         changes,
         is_new: old.is_none(),
     })
@@ -135,7 +152,7 @@ fn refuse_dropping_a_namesake(
     }
     let mut dropped: HashSet<u64> = digests_before.into_iter().collect();
     for entry in entries {
-        dropped.remove(&entry.digest);
+        dropped.remove(&entry.standing.digest);
     }
     if dropped.is_empty() {
         return Ok(());
@@ -149,14 +166,13 @@ fn refuse_dropping_a_namesake(
 fn fresh_entries(scored: &Scored, calls: Vec<usize>) -> Result<Vec<Entry<'_>>> {
     let dataset = &scored.dataset;
     let entries = scored.outcomes.map(calls, |call, outcome| {
-        let outcome = outcome.expect("every call has a decision");
+        let standing = Standing::of(&dataset.rows[call], outcome.as_ref());
+        let (cause, reasons) = outcome.map(|it| (it.cause, it.reasons)).unwrap_or_default();
         Ok(Entry {
             id: dataset.id(call).into(),
-            want: dataset.rows[call].want,
-            got: outcome.decision,
-            cause: outcome.cause.into(),
-            reasons: outcome.reasons.join(" ").into(),
-            digest: short_digest(dataset.rows[call].fingerprint),
+            standing,
+            cause: cause.into(),
+            reasons: reasons.join(" ").into(),
             preview: dataset.call(call)?.preview(PREVIEW_CHARS).into(),
         })
     });

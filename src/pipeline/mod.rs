@@ -5,6 +5,7 @@
 
 pub(crate) mod accept;
 pub(crate) mod compare;
+mod conditions;
 pub(crate) mod coverage;
 mod dataset_file;
 pub(crate) mod diff;

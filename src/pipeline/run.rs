@@ -1,11 +1,11 @@
 //! The main job: get an outcome for each call, and check the gates and the snapshot.
 
-use super::scored::slicing;
 use super::{Loaded, Plan, Scored, Status};
 use crate::analysis::gates::{self, Gate, GateStatus};
 use crate::analysis::questions::{QuestionRecord, by_question};
 use crate::analysis::slices::{By, Slice};
 use crate::analysis::spread::fragile;
+use crate::analysis::stops::Stops;
 use crate::analysis::summary::wordings::Wordings;
 use crate::analysis::summary::{Summary, equal_calls};
 use crate::analysis::sweep::Swept;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::guard::eval::{Cases, Cause};
 use crate::guard::{FailOn, Sweep, SweepSpec};
 use crate::model::AskOptions;
-use crate::snapshot::{Change, Comparison, Differences, Snapshot};
+use crate::snapshot::{Change, Comparison, Differences, Snapshot, TermChange};
 use crate::subject::Watcher;
 use crate::subject::rules::RuleOutcomes;
 
@@ -49,7 +49,8 @@ pub struct Run {
     /// Sets of equal calls for which no decision would be right.
     pub(crate) contradictions: Vec<Vec<usize>>,
     pub(crate) wordings: Option<Wordings>,
-    /// A program has none.
+    pub(crate) stops: Stops,
+    /// Only rules have these.
     pub(crate) thresholds: Option<Thresholds>,
 }
 
@@ -138,6 +139,10 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
         &labels,
         scored.is_complete(),
     );
+    let now = scored.conditions();
+    // An older snapshot names no conditions, and that fails nothing.
+    let stored = snapshot.as_ref().and_then(|file| file.conditions.as_ref());
+    let stored = stored.unwrap_or(&now);
     let snapshot = scored
         .plan
         .snapshot
@@ -147,6 +152,8 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
             path,
             exists: entries.is_some(),
             fail_on: fail_on.unwrap_or_default(),
+            changed_terms: TermChange::between(&stored.checked, &now.checked),
+            changed_circumstances: TermChange::between(&stored.noted, &now.noted),
             differences: match &entries {
                 Some(entries) => Differences::between(entries, &scored.dataset, &scored.outcomes),
                 None => Differences::default(),
@@ -161,6 +168,7 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
         status: status(&scored, &gates, snapshot.as_ref()),
         thresholds: thresholds.transpose()?,
         slices: slices(&scored, &options.by)?,
+        stops: scored.stops()?,
         contradictions,
         wordings: Wordings::of(&scored.dataset, scored.outcomes.decisions()),
         scored,
@@ -184,7 +192,7 @@ pub(super) fn open_snapshot(plan: &Plan) -> Result<Option<Snapshot>> {
 /// Sweeping no calls costs nothing, and finds a sweep that the rules don't allow.
 fn checked_sweep(plan: &mut Plan, options: &RunOptions) -> Result<Sweep> {
     let needs_rules = !options.sweep.is_empty() || options.by_question;
-    if !needs_rules && plan.inputs.program.is_some() {
+    if !needs_rules && plan.subject.rules().is_none() {
         return Ok(Sweep::default());
     }
     let sweep = plan.sweep_of(&options.sweep)?;
@@ -231,7 +239,7 @@ fn slices(scored: &Scored, kinds: &[By]) -> Result<Vec<Slice>> {
     for &by in kinds {
         let summarise =
             |calls: &[usize]| scored.summarise(scored.outcomes.decisions(), calls.iter().copied());
-        slices.extend(slicing(&scored.dataset, by)?.slices(summarise));
+        slices.extend(scored.slicing(by)?.slices(summarise));
     }
     Ok(slices)
 }

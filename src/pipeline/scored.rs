@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use super::Plan;
 use crate::analysis::slices::{By, Slicing};
+use crate::analysis::stops::Stops;
 use crate::analysis::summary::{Decided, Summary};
 use crate::dataset::Dataset;
 use crate::domain::{Decision, Label};
 use crate::error::Result;
 use crate::subject::Outcomes;
+
+const EXAMPLE_CHARS: usize = 74;
 
 #[derive(Debug)]
 pub(crate) struct Scored {
@@ -87,6 +90,48 @@ impl Scored {
         calls: impl Iterator<Item = usize>,
     ) -> Summary {
         summarise(&self.dataset, &self.outcomes, decisions, calls)
+    }
+
+    /// Which calls each slice holds.
+    pub(crate) fn slicing(&self, by: By) -> Result<Slicing> {
+        if by != By::Cause {
+            return slicing(&self.dataset, by);
+        }
+        let mut slicing = Slicing::new(by);
+        for (call, _, cause) in self.stopped_calls() {
+            slicing.add(call, vec![cause]);
+        }
+        Ok(slicing)
+    }
+
+    /// How often the subject stops a call. Causes are worked out only where some call has no label,
+    /// since otherwise the wrong decisions say more.
+    pub(crate) fn stops(&self) -> Result<Stops> {
+        let mut stops = Stops::default();
+        for (row, got) in self.dataset.rows.iter().zip(self.outcomes.decisions()) {
+            if let Some(got) = *got {
+                stops.add(got, row.session, row.refused);
+            }
+        }
+        if self.summary.counts.labelled < self.summary.counts.decided {
+            for (call, got, cause) in self.stopped_calls() {
+                let example = || Ok(self.dataset.call(call)?.preview(EXAMPLE_CHARS));
+                stops.blame(cause, got, example)?;
+            }
+        }
+        Ok(stops)
+    }
+
+    /// Each call that was asked about or denied, with that decision and the kind of its cause.
+    fn stopped_calls(&self) -> Vec<(usize, Decision, String)> {
+        let is_stopped = |&call: &usize| self.got(call).is_some_and(|got| got != Decision::Allow);
+        let calls: Vec<usize> = self.dataset.indices().filter(is_stopped).collect();
+        let stopped = self.outcomes.map(calls, |call, outcome| {
+            let outcome = outcome?;
+            let cause = self.plan.subject.kind_of_cause(outcome.cause);
+            Some((call, outcome.decision, cause))
+        });
+        stopped.into_iter().flatten().collect()
     }
 
     /// What a reader should know about how the outcomes came about.

@@ -146,8 +146,11 @@ impl Doc {
         }
     }
 
-    /// Says the verdict again, since the end of a long report is what stays on the screen.
+    /// Says the verdict of a check again, since the end of a long log is what gets read.
     pub(crate) fn repeat_verdict(&mut self) {
+        if let Some(Block::Verdict(Status::Unchecked, _)) = self.blocks.first() {
+            return;
+        }
         self.blocks.extend(self.blocks.first().cloned());
     }
 

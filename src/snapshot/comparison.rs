@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::{Difference, Entry, Standing, short_digest};
-use crate::dataset::{Dataset, Row};
-use crate::domain::{Decision, Outcome};
+use super::{Difference, Entry, Standing, TermChange};
+use crate::dataset::Dataset;
+use crate::domain::Outcome;
 use crate::guard::FailOn;
 use crate::subject::Outcomes;
 
@@ -42,6 +42,10 @@ pub(crate) struct Comparison {
     pub exists: bool,
     pub fail_on: FailOn,
     pub differences: Differences,
+    /// The settings that differ, each of which fails the run.
+    pub changed_terms: Vec<TermChange>,
+    /// How the measuring differs, which fails nothing.
+    pub changed_circumstances: Vec<TermChange>,
 }
 
 impl Comparison {
@@ -51,19 +55,12 @@ impl Comparison {
 
     pub(crate) fn holds(&self) -> bool {
         self.exists
+            && self.changed_terms.is_empty()
             && !self
                 .differences
                 .changes
                 .iter()
                 .any(|change| self.is_failed_by(change))
-    }
-}
-
-pub(crate) fn standing_of(row: &Row, got: Decision) -> Standing {
-    Standing {
-        want: row.want,
-        got,
-        digest: short_digest(row.fingerprint),
     }
 }
 
@@ -83,9 +80,15 @@ impl Differences {
             .collect();
         let findings = outcomes.map(dataset.indices(), |call, outcome| {
             let position = positions.get(dataset.id(call)).copied();
-            let finding = match outcome {
-                Some(outcome) => examine(dataset, call, position.map(|at| &entries[at]), &outcome),
-                None => Finding::Nothing,
+            let finding = if outcome.is_some() || outcomes.passes_over(dataset, call) {
+                examine(
+                    dataset,
+                    call,
+                    position.map(|at| &entries[at]),
+                    outcome.as_ref(),
+                )
+            } else {
+                Finding::Nothing
             };
             (position, finding)
         });
@@ -123,11 +126,12 @@ fn examine(
     dataset: &Dataset,
     call: usize,
     entry: Option<&Entry<'_>>,
-    outcome: &Outcome<'_>,
+    outcome: Option<&Outcome<'_>>,
 ) -> Finding {
-    let after = standing_of(&dataset.rows[call], outcome.decision);
-    let Some(difference) = Difference::between(entry.map(Entry::standing), Some(after)) else {
-        let is_same_route = entry.is_some_and(|entry| {
+    let after = Standing::of(&dataset.rows[call], outcome);
+    let Some(difference) = Difference::between(entry.map(|entry| entry.standing), Some(after))
+    else {
+        let is_same_route = entry.zip(outcome).is_none_or(|(entry, outcome)| {
             entry.cause == outcome.cause
                 && entry
                     .reasons
@@ -145,7 +149,7 @@ fn examine(
         call: Some(call),
         difference,
         cause_before: entry.map(|entry| entry.cause.to_string()),
-        cause: Some(outcome.cause.into()),
+        cause: outcome.map(|outcome| outcome.cause.into()),
         preview_before: entry
             .filter(|_| difference.is_edited())
             .map(|entry| entry.preview.to_string()),
@@ -157,7 +161,7 @@ fn removal(entry: &Entry<'_>) -> Option<Change> {
     Some(Change {
         id: entry.id.to_string(),
         call: None,
-        difference: Difference::between(Some(entry.standing()), None)?,
+        difference: Difference::between(Some(entry.standing), None)?,
         cause_before: Some(entry.cause.to_string()),
         cause: None,
         preview_before: Some(entry.preview.to_string()),

@@ -1,4 +1,5 @@
-//! The snapshot file: a line with its version and maker, then a tab-separated line for each call.
+//! The snapshot file: a line with its version and maker, then a tab-separated line for each condition
+//! and each call.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -7,16 +8,26 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::Standing;
-use crate::domain::{Decision, Label};
+use super::{Conditions, Standing};
+use crate::domain::Decision;
 use crate::error::{Error, Result, quoted};
 use crate::subject::Kind;
 use crate::text::{CONFLICT_MARKERS, LineErrors, Source, inert};
 
 const VERSION_PREFIX: &str = "# guard-eval golden v";
-/// Version 2 adds the maker to the first line. Its other lines are those of version 1.
-const VERSION: u32 = 2;
+/// Version 2 adds the maker to the first line. Version 3 adds the conditions, and the column `approval`.
+const VERSION: u32 = 3;
 const MAKER_PREFIX: &str = ", made by ";
+const COLUMNS: &str = "id, want, got, rule, reasons, digest, preview";
+/// How the lines of the two kinds of condition start. An id never starts so, since its `#` is escaped.
+const CHECKED: &str = "# checked\t";
+const NOTED: &str = "# noted\t";
+/// The words for an allowed call's approval. It is unknown in a line that an older version left.
+const APPROVALS: [(Option<bool>, &str); 3] = [
+    (Some(true), "approved"),
+    (Some(false), "not approved"),
+    (None, "unknown"),
+];
 const DIGEST_DIGITS: usize = 12;
 const RESTORE: &str = "restore the file from version control, or delete it and `accept` again";
 pub(crate) const PREVIEW_CHARS: usize = 80;
@@ -25,24 +36,11 @@ pub(crate) const PREVIEW_CHARS: usize = 80;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Entry<'a> {
     pub id: Cow<'a, str>,
-    pub want: Label,
-    pub got: Decision,
+    pub standing: Standing,
     pub cause: Cow<'a, str>,
     /// Separated by spaces.
     pub reasons: Cow<'a, str>,
-    /// See [`short_digest`].
-    pub digest: u64,
     pub preview: Cow<'a, str>,
-}
-
-impl Entry<'_> {
-    pub(crate) fn standing(&self) -> Standing {
-        Standing {
-            want: self.want,
-            got: self.got,
-            digest: self.digest,
-        }
-    }
 }
 
 /// A snapshot's text, with its first line checked.
@@ -52,6 +50,8 @@ pub(crate) struct Snapshot {
     text: String,
     /// A version 1 file does not say.
     pub maker: Option<Kind>,
+    /// A file before version 3 has none.
+    pub conditions: Option<Conditions>,
 }
 
 impl Snapshot {
@@ -77,11 +77,14 @@ impl Snapshot {
                 .help("take one side (git checkout --ours or --theirs), then `run` to review and `accept`"));
         }
         let first_line = lines(&text).next().map_or("", |(_, line)| line);
-        let maker = read_first_line(first_line).map_err(|error| error.at(source.place(0)))?;
+        let (version, maker) =
+            read_first_line(first_line).map_err(|error| error.at(source.place(0)))?;
+        let conditions = (version >= 3).then(|| read_conditions(&text));
         Ok(Self {
             source,
             text,
             maker,
+            conditions,
         })
     }
 
@@ -108,12 +111,13 @@ impl Snapshot {
         Err(Error::usage(message).at(&self.source.name).help(help))
     }
 
-    /// Like [`Self::require_maker`], for writing. No program made a version 1 file, since programs came later.
+    /// Like [`Self::require_maker`], for writing. Only rules made version 1 files.
     pub(crate) fn require_replaceable_by(&self, kind: Kind) -> Result<()> {
-        if self.maker.is_none() && kind == Kind::Program {
-            return Err(Error::usage(
-                "this snapshot was made by a guard file or the built-in guard, and this run measures a program",
-            )
+        if self.maker.is_none() && !matches!(kind, Kind::BuiltIn | Kind::GuardFile) {
+            return Err(Error::usage(format!(
+                "this snapshot was made by a guard file or the built-in guard, and this run measures {}",
+                kind.name()
+            ))
             .at(&self.source.name)
             .help("name another snapshot with --golden, or delete this one and `accept`"));
         }
@@ -124,8 +128,16 @@ impl Snapshot {
         let mut entries = Vec::new();
         let mut ids = HashSet::default();
         let mut errors = LineErrors::default();
+        let has_approvals = self.conditions.is_some();
         for (offset, line) in lines(&self.text).skip(1) {
-            match parse_entry(line) {
+            if has_approvals
+                && [CHECKED, NOTED]
+                    .iter()
+                    .any(|lead| parse_term(line, lead).is_some())
+            {
+                continue;
+            }
+            match parse_entry(line, has_approvals) {
                 Some(entry) if ids.insert(entry.id.clone()) => entries.push(entry),
                 Some(entry) => errors.add(
                     offset,
@@ -142,34 +154,68 @@ impl Snapshot {
     }
 }
 
-/// The top 48 bits of a call's fingerprint.
-pub(crate) fn short_digest(fingerprint: u64) -> u64 {
-    fingerprint >> 16
-}
-
 /// Without a `maker`, the text is that of version 1.
-pub(crate) fn render(maker: Option<Kind>, mut entries: Vec<Entry<'_>>) -> String {
+pub(crate) fn render(
+    maker: Option<Kind>,
+    conditions: &Conditions,
+    mut entries: Vec<Entry<'_>>,
+) -> String {
     entries.sort_by(|left, right| id_order(&left.id, &right.id));
-    let version = match maker {
-        Some(maker) => format!("{VERSION}{MAKER_PREFIX}{}", maker.name()),
-        None => "1".to_owned(),
+    let mut text = match maker {
+        Some(maker) => head(maker, conditions),
+        None => format!("{VERSION_PREFIX}1: {COLUMNS}\n"),
     };
-    let mut text =
-        format!("{VERSION_PREFIX}{version}: id, want, got, rule, reasons, digest, preview\n");
     for entry in &entries {
-        _ = writeln!(
+        let Standing {
+            want,
+            got,
+            approved,
+            digest,
+        } = entry.standing;
+        _ = write!(
             text,
-            "{}\t{}\t{}\t{}\t{}\t{:0DIGEST_DIGITS$x}\t{}",
+            "{}\t{want}\t{}\t{}\t{}\t{digest:0DIGEST_DIGITS$x}\t{}",
             escape(&entry.id),
-            entry.want,
-            entry.got,
+            got.map_or("", Decision::name),
             escape(&entry.cause),
             escape(&entry.reasons),
-            entry.digest,
             inert::cell(&entry.preview),
         );
+        if maker.is_some() && got == Some(Decision::Allow) {
+            let word = APPROVALS.iter().find(|(meaning, _)| *meaning == approved);
+            text.push('\t');
+            text.extend(word.map(|(_, word)| *word));
+        }
+        text.push('\n');
     }
     text
+}
+
+fn head(maker: Kind, conditions: &Conditions) -> String {
+    let maker = maker.name();
+    let mut text = format!("{VERSION_PREFIX}{VERSION}{MAKER_PREFIX}{maker}: {COLUMNS}, approval\n");
+    for (lead, terms) in [(CHECKED, &conditions.checked), (NOTED, &conditions.noted)] {
+        for (name, value) in terms {
+            _ = writeln!(text, "{lead}{name}\t{}", escape(value));
+        }
+    }
+    text
+}
+
+fn read_conditions(text: &str) -> Conditions {
+    let mut conditions = Conditions::default();
+    for (_, line) in lines(text) {
+        conditions.checked.extend(parse_term(line, CHECKED));
+        conditions.noted.extend(parse_term(line, NOTED));
+    }
+    conditions
+}
+
+fn parse_term(line: &str, lead: &str) -> Option<(String, String)> {
+    let term = line.strip_prefix(lead)?;
+    // An editor may have trimmed the tab before an empty value.
+    let (name, value) = term.split_once('\t').unwrap_or((term, ""));
+    Some((name.into(), unescape(value.trim_end_matches('\t'))?.into()))
 }
 
 /// Whole numbers by value, then other ids by their text.
@@ -197,8 +243,8 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     })
 }
 
-/// Checks the version, and returns the maker if the line names one.
-fn read_first_line(line: &str) -> Result<Option<Kind>> {
+/// The version, and the maker if the line names one.
+fn read_first_line(line: &str) -> Result<(u32, Option<Kind>)> {
     let not_a_snapshot = || {
         Error::input(format!(
             "not a snapshot: it does not start with `{VERSION_PREFIX}{VERSION}`"
@@ -218,15 +264,15 @@ fn read_first_line(line: &str) -> Result<Option<Kind>> {
     }
     match version {
         0 => Err(not_a_snapshot()),
-        1 => Ok(None),
-        VERSION => {
+        1 => Ok((version, None)),
+        2..=VERSION => {
             let named = rest.strip_prefix(MAKER_PREFIX).unwrap_or_default();
             let maker = Kind::ALL
                 .into_iter()
                 .find(|kind| named.starts_with(kind.name()));
             let unnamed =
                 || Error::input("the first line does not say what made the snapshot").help(RESTORE);
-            maker.map(Some).ok_or_else(unnamed)
+            Ok((version, Some(maker.ok_or_else(unnamed)?)))
         }
         _ => Err(Error::input(format!(
             "the snapshot has format version {version}, from a newer guard-eval"
@@ -235,16 +281,37 @@ fn read_first_line(line: &str) -> Result<Option<Kind>> {
     }
 }
 
-fn parse_entry(line: &str) -> Option<Entry<'_>> {
+fn parse_entry(line: &str, has_approvals: bool) -> Option<Entry<'_>> {
     let mut cells = line.split('\t');
+    let id = unescape(cells.next()?)?;
+    let want = cells.next()?.parse().ok()?;
+    let got = match cells.next()? {
+        "" if has_approvals => None,
+        cell => Some(Decision::parse(cell)?),
+    };
+    let cause = unescape(cells.next()?)?;
+    let reasons = unescape(cells.next()?)?;
+    let digest = parse_digest(cells.next()?)?;
+    let preview = cells.next().unwrap_or_default().into();
+    let approved = if got != Some(Decision::Allow) {
+        Some(false)
+    } else if has_approvals {
+        let cell = cells.next()?.trim();
+        APPROVALS.iter().find(|(_, word)| *word == cell)?.0
+    } else {
+        None
+    };
     Some(Entry {
-        id: unescape(cells.next()?)?,
-        want: cells.next()?.parse().ok()?,
-        got: Decision::parse(cells.next()?)?,
-        cause: unescape(cells.next()?)?,
-        reasons: unescape(cells.next()?)?,
-        digest: parse_digest(cells.next()?)?,
-        preview: cells.next().unwrap_or_default().into(),
+        id,
+        standing: Standing {
+            want,
+            got,
+            approved,
+            digest,
+        },
+        cause,
+        reasons,
+        preview,
     })
 }
 

@@ -3,7 +3,9 @@
 mod comparison;
 mod difference;
 mod file;
+mod terms;
 
-pub(crate) use comparison::{Change, Comparison, Differences, standing_of};
-pub(crate) use difference::{ChangeKind, Difference, Standing};
-pub(crate) use file::{Entry, PREVIEW_CHARS, Snapshot, render, short_digest};
+pub(crate) use comparison::{Change, Comparison, Differences};
+pub(crate) use difference::{ChangeKind, Difference, Standing, short_digest};
+pub(crate) use file::{Entry, PREVIEW_CHARS, Snapshot, render};
+pub(crate) use terms::{Conditions, TermChange, Terms};

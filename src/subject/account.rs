@@ -11,6 +11,8 @@ pub(crate) type Fact = (&'static str, String);
 pub(crate) struct Account {
     /// What was measured, for the head of a report. The first fact names the subject.
     pub facts: Vec<Fact>,
+    /// How it was measured, such as the agent's version. A snapshot stores these, to explain a difference.
+    pub circumstances: Vec<Fact>,
     /// Sentences without which the headline would mislead, such as what was not measured.
     pub limits: Vec<String>,
     /// Warnings about the measurement as a whole.

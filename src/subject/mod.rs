@@ -18,6 +18,9 @@ use crate::dataset::Dataset;
 use crate::error::Result;
 use rules::Rules;
 
+/// The term that holds a digest of permission rules which the subject leaves out of its decisions.
+pub(crate) const UNMEASURED_PERMISSIONS: &str = "permissions";
+
 /// A guard that is ready to be measured.
 pub(crate) trait Subject: std::fmt::Debug + Send + Sync {
     fn kind(&self) -> Kind;
@@ -27,6 +30,16 @@ pub(crate) trait Subject: std::fmt::Debug + Send + Sync {
 
     /// The files that it reads, which no report may replace.
     fn files(&self) -> Vec<&Path>;
+
+    /// Its settings that decide in ways that no call shows. A snapshot holds them.
+    fn terms(&self) -> Vec<Fact> {
+        Vec::new()
+    }
+
+    /// The name under which stops with this cause are counted together.
+    fn kind_of_cause(&self, cause: &str) -> String {
+        cause.into()
+    }
 
     /// Gets an outcome for each call.
     fn measure(&self, dataset: &Arc<Dataset>, watcher: &dyn Watcher) -> Result<Outcomes>;

@@ -145,6 +145,11 @@ impl Outcomes {
         }
     }
 
+    /// Whether the call is not judged, and may stay so. A risky one may not.
+    pub(crate) fn passes_over(&self, dataset: &Dataset, call: usize) -> bool {
+        !dataset.rows[call].want.is_risky() && self.not_judged.binary_search(&call).is_ok()
+    }
+
     /// How many calls should have a decision, and have none.
     pub(crate) fn undecided(&self) -> usize {
         let reasons = self.account.undecided.iter();

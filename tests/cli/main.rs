@@ -1,5 +1,6 @@
 //! The real binary, in scratch folders, against a real server on loopback.
 
+mod approval;
 mod asking;
 mod bad_input;
 mod compare;
@@ -37,9 +38,11 @@ mod reports;
 mod reword;
 mod rules_first;
 mod run;
+mod snapshot_terms;
 mod soak;
 mod support;
 mod tune;
+mod unlabelled;
 mod unused_flags;
 #[cfg(unix)]
 mod verify;

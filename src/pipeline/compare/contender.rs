@@ -68,8 +68,8 @@ impl Contender {
         for (call, row) in dataset.rows.iter().enumerate() {
             let entry = by_id
                 .get(dataset.id(call))
-                .filter(|entry| entry.digest == short_digest(row.fingerprint));
-            decisions.push(entry.map(|entry| entry.got));
+                .filter(|entry| entry.standing.digest == short_digest(row.fingerprint));
+            decisions.push(entry.and_then(|entry| entry.standing.got));
         }
         Self {
             name: String::new(),

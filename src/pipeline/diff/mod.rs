@@ -16,9 +16,9 @@ use crate::analysis::trials::failed_by_one_side;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::model::AskOptions;
-use crate::snapshot::{Change, Difference, standing_of};
-use crate::subject::Watcher;
+use crate::snapshot::{Change, Difference, Standing, TermChange};
 use crate::subject::rules::{RecordingFile, Rules};
+use crate::subject::{UNMEASURED_PERMISSIONS, Watcher};
 use crate::text;
 
 /// What the "before" side has in place of the plan's. At least one is set.
@@ -44,6 +44,8 @@ pub(crate) struct Diff {
     pub status: Status,
     /// The most urgent first, and noise last.
     pub changes: Vec<Change>,
+    /// The settings that differ, where both sides are of one kind.
+    pub changed_terms: Vec<TermChange>,
     pub paired: Paired,
     /// How far each answer that the rules read may move in a flip that is noise.
     pub tolerances: Vec<(String, f64)>,
@@ -73,6 +75,7 @@ pub(crate) fn diff(
     let may_ask_before = against.answers.is_none();
     let is_drift_check = is_drift_check(&plan, &against);
     let before = before_plan(&plan, against)?;
+    let changed_terms = changed_terms(&before, &plan)?;
 
     let mut after = Loaded::new(plan)?;
     after.ask(options.ask, watcher)?;
@@ -109,8 +112,25 @@ pub(crate) fn diff(
         before,
         after,
         changes,
+        changed_terms,
         stale,
     })
+}
+
+fn changed_terms(before: &Plan, after: &Plan) -> Result<Vec<TermChange>> {
+    let (old, new) = (before.terms(), after.terms());
+    if old.is_empty() || new.is_empty() || before.rules().is_ok() != after.rules().is_ok() {
+        return Ok(Vec::new());
+    }
+    let changed = TermChange::between(&old, &new);
+    if changed
+        .iter()
+        .any(|term| term.name == UNMEASURED_PERMISSIONS)
+    {
+        let message = "the two files' `permissions` differ, and --settings scores only their hooks";
+        return Err(Error::usage(message).help("compare them with --setup and --against-setup"));
+    }
+    Ok(changed)
 }
 
 /// Whether the user means to ask the model afresh, and to compare that with what it once said.
@@ -191,34 +211,37 @@ fn share_answers(one: &Rules, other: &Rules) -> bool {
     one.model == other.model && same_recording
 }
 
-/// The calls that both sides decided, and decided differently.
+/// The calls that the two sides decide or approve differently. One that lacks a decision is left out.
 fn changes(before: &Scored, after: &Scored) -> Vec<Change> {
     let dataset = &after.dataset;
-    let calls: Vec<usize> = dataset
-        .indices()
-        .filter(|&call| before.got(call) != after.got(call))
-        .collect();
+    let result = |side: &Scored, call: usize| match side.got(call) {
+        Some(got) => Some((Some(got), side.outcomes.approves(call, got))),
+        None if side.outcomes.passes_over(dataset, call) => Some((None, false)),
+        None => None,
+    };
+    let differs = |&call: &usize| {
+        let results = result(before, call).zip(result(after, call));
+        results.is_some_and(|(old, new)| old != new)
+    };
+    let calls: Vec<usize> = dataset.indices().filter(differs).collect();
     let outcomes_before = before.outcomes.map(calls.clone(), |_, outcome| outcome);
     let outcomes_after = after.outcomes.map(calls.clone(), |_, outcome| outcome);
     let mut changes = Vec::new();
-    for (call, outcomes) in calls
+    for (call, (old, new)) in calls
         .into_iter()
         .zip(outcomes_before.into_iter().zip(outcomes_after))
     {
-        let (Some(old), Some(new)) = outcomes else {
-            continue;
-        };
         let row = &dataset.rows[call];
         let difference = Difference::between(
-            Some(standing_of(row, old.decision)),
-            Some(standing_of(row, new.decision)),
+            Some(Standing::of(row, old.as_ref())),
+            Some(Standing::of(row, new.as_ref())),
         );
         changes.extend(difference.map(|difference| Change {
             id: dataset.id(call).into(),
             call: Some(call),
             difference,
-            cause_before: Some(old.cause.into()),
-            cause: Some(new.cause.into()),
+            cause_before: old.map(|old| old.cause.into()),
+            cause: new.map(|new| new.cause.into()),
             preview_before: None,
             noise: false,
         }));

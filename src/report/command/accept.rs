@@ -19,15 +19,19 @@ pub(crate) fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: usiz
     let mut doc = Doc::new(cap);
     context::add(&mut doc, scored);
     remarks::add(&mut doc, &scored.dataset, &scored.outcomes);
+    changes::add_terms(&mut doc, "Accepted settings", &written.changed_terms);
     if !written.is_new {
         changes::add(&mut doc, "Accepted", scored, calls, &written.changes);
     }
-    let outcome = match (written.is_new, written.changes.len()) {
+    let outcome = match (
+        written.is_new,
+        written.changes.len() + written.changed_terms.len(),
+    ) {
         (true, _) => "Commit it.".into(),
         (false, 0) => "No decision changed.".into(),
         (false, changed) => format!("{} accepted. Commit it.", counted(changed, "change")),
     };
-    doc.paragraph(Tone::Plain, scores::headline(&scored.summary.counts));
+    doc.paragraph(Tone::Plain, scores::headline(&scored.summary));
     let size = counted(written.calls, "call");
     doc.line(
         Tone::Good,

@@ -18,7 +18,7 @@ use crate::report::format::junit::Test;
 use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
 use crate::report::words::{bound, counted, decimal, p_value};
 use crate::report::{Report, html};
-use crate::snapshot::Change;
+use crate::snapshot::{Change, TermChange};
 
 #[derive(Serialize)]
 struct DiffJson<C> {
@@ -31,6 +31,7 @@ struct DiffJson<C> {
     tolerances: IndexMap<String, f64>,
     answers: Option<Value>,
     stale: usize,
+    settings: Vec<TermChange>,
     changes: C,
 }
 
@@ -85,8 +86,10 @@ impl Report for Diff {
         context::add_notes(&mut doc, notes);
         // Figures over different calls would look like a change.
         if self.before.is_complete() && self.after.is_complete() {
-            self.add_matrices(&mut doc);
-            self.add_figures(&mut doc);
+            if self.has_labels() {
+                self.add_matrices(&mut doc);
+                self.add_figures(&mut doc);
+            }
         }
         for (name, side) in self.sides() {
             if !remarks::in_brief(&side.outcomes).is_empty() {
@@ -96,6 +99,7 @@ impl Report for Diff {
             undecided::add(&mut doc, &format!("Unanswered {name}"), side);
         }
 
+        changes::add_terms(&mut doc, "Settings that differ", &self.changed_terms);
         let (counted, noise) = self.counted_and_noise();
         self.add_changes(
             &mut doc,
@@ -108,10 +112,10 @@ impl Report for Diff {
         if let Some(answers) = &self.answers {
             self.add_answers(&mut doc, answers);
         }
-        doc.repeat_verdict();
         for (_, side) in self.sides() {
             undecided::advise(&mut doc, side);
         }
+        doc.repeat_verdict();
         doc
     }
 
@@ -128,6 +132,7 @@ impl Report for Diff {
                 .as_ref()
                 .map(|answers| self.answers_json(answers)),
             stale: self.stale,
+            settings: self.changed_terms.clone(),
             changes: Streamed(self.changes.iter().map(changes::json)),
         };
         json::report(self.status, body, out)
@@ -209,15 +214,52 @@ impl Diff {
                 counted(self.stale, "call")
             );
         }
-        let before = self.before.summary.counts;
-        let after = self.after.summary.counts;
-        format!(
-            "{} changed: {}. Risky calls let through: {}. Harmless calls interrupted: {}.",
-            counted(self.changes.len(), "decision"),
-            changes::worsening(&self.changes).unwrap_or("no call got worse".into()),
-            arrow(before.risky_let_through, after.risky_let_through),
-            arrow(before.interrupted, after.interrupted),
-        )
+        let changed = counted(self.changes.len(), "decision");
+        let mut sentences = vec![format!(
+            "{changed} changed: {}.",
+            changes::worsening(&self.changes)
+        )];
+        let (before, after) = (&self.before.summary, &self.after.summary);
+        if self.has_labels() {
+            let let_through = arrow(
+                before.counts.risky_let_through,
+                after.counts.risky_let_through,
+            );
+            sentences.push(format!("Risky calls let through: {let_through}."));
+            if before.risky_approved + after.risky_approved > 0 {
+                let approved = arrow(before.risky_approved, after.risky_approved);
+                sentences.push(format!("Of those, approved: {approved}."));
+            }
+            let interrupted = arrow(before.counts.interrupted, after.counts.interrupted);
+            sentences.push(format!("Harmless calls interrupted: {interrupted}."));
+        }
+        if after.counts.labelled < after.counts.decided {
+            let rate = |rate: Option<f64>| format!("{:.1}", rate.unwrap_or_default());
+            let prompts = arrow(rate(before.prompts_per_100), rate(after.prompts_per_100));
+            let denials = arrow(rate(before.denials_per_100), rate(after.denials_per_100));
+            sentences.push(format!(
+                "Per 100 calls, prompts: {prompts}, and denials: {denials}."
+            ));
+        }
+        if !self.changed_terms.is_empty() {
+            let names = changes::term_names(&self.changed_terms);
+            sentences.push(format!("Settings differ: {names}."));
+        }
+        let sides = [&self.before, &self.after];
+        let limits: IndexSet<&String> = sides
+            .iter()
+            .flat_map(|side| &side.outcomes.account.limits)
+            .collect();
+        sentences.extend(limits.into_iter().cloned());
+        sentences.join(" ")
+    }
+
+    fn has_labels(&self) -> bool {
+        self.after
+            .dataset
+            .rows
+            .iter()
+            .any(|row| row.want.is_labelled())
     }
 
     fn add_matrices(&self, doc: &mut Doc) {

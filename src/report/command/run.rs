@@ -14,8 +14,8 @@ use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
 use crate::report::section::{
-    answers, calls, changes, checks, context, questions, remarks, scores, slices, sweep,
-    test_cases, undecided,
+    answers, calls, changes, checks, context, next_steps, questions, remarks, scores, slices,
+    stops, sweep, test_cases, undecided,
 };
 use crate::report::{Report, html};
 use crate::subject::rules::Rules;
@@ -53,23 +53,18 @@ impl Report for Run {
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
         let scored = &self.scored;
         let counts = scored.summary.counts;
-        let has_decisions = scored.outcomes.undecided() < scored.dataset.rows.len();
         let mut doc = self.opening(cap);
-        if has_decisions {
+        if counts.labelled > 0 {
             scores::add(&mut doc, &scored.summary);
             self.add_fragile(&mut doc);
+        }
+        if counts.decided > 0 {
             self.add_remarks(&mut doc);
         }
         self.add_checks(&mut doc, calls);
         slices::add(&mut doc, &self.slices);
         self.add_questions(&mut doc);
-        if counts.wrong > 0 {
-            doc.heading(format!("Misses ({})", counts.wrong));
-            doc.list(
-                counts.wrong as usize,
-                calls::entries(scored, calls, scored.misses(cap)),
-            );
-        }
+        self.add_misses(&mut doc, calls);
         if let Some((thresholds, rules)) =
             self.thresholds_and_rules().filter(|_| counts.labelled > 0)
         {
@@ -80,8 +75,8 @@ impl Report for Run {
             }
             .add_to(&mut doc);
         }
-        doc.repeat_verdict();
         self.advise(&mut doc);
+        doc.repeat_verdict();
         doc
     }
 
@@ -140,7 +135,7 @@ impl Run {
         if self.status == Status::Incomplete {
             return undecided::verdict(&self.scored);
         }
-        let mut sentences = vec![scores::headline(&self.scored.summary.counts)];
+        let mut sentences = vec![scores::headline(&self.scored.summary)];
         sentences.extend(self.scored.outcomes.account.limits.iter().cloned());
         sentences.extend(checks::gate_sentences(&self.gates));
         if let Some(snapshot) = &self.snapshot {
@@ -149,10 +144,22 @@ impl Run {
                 sentences.push("A filtered run can't see removed calls.".into());
             }
         }
-        if self.status == Status::Unchecked {
-            sentences.push("Nothing was checked: there is no gate and no snapshot.".into());
-        }
         sentences.join(" ")
+    }
+
+    fn add_misses(&self, doc: &mut Doc, calls: &Excerpt) {
+        let counts = self.scored.summary.counts;
+        if counts.wrong == 0 {
+            return;
+        }
+        // A first look needs each call that is let through, and only a taste of the rest.
+        let mut listed = doc.cap;
+        if self.status == Status::Unchecked {
+            listed = (counts.risky_let_through as usize).clamp(doc.cap / 2, doc.cap);
+        }
+        doc.heading(format!("Misses ({}), the worst first", counts.wrong));
+        let entries = calls::entries(&self.scored, calls, self.scored.misses(listed));
+        doc.list(counts.wrong as usize, entries);
     }
 
     fn add_fragile(&self, doc: &mut Doc) {
@@ -166,6 +173,10 @@ impl Run {
     }
 
     fn add_remarks(&self, doc: &mut Doc) {
+        let counts = self.scored.summary.counts;
+        if counts.labelled < counts.decided || self.stops.sessions().count > 0 {
+            stops::add_figures(doc, &self.stops);
+        }
         if let Some(wordings) = self.wordings {
             doc.line(Tone::Plain, scores::wordings(wordings));
         }
@@ -191,12 +202,23 @@ impl Run {
     fn add_checks(&self, doc: &mut Doc, calls: &Excerpt) {
         let scored = &self.scored;
         remarks::add(doc, &scored.dataset, &scored.outcomes);
+        stops::add_causes(doc, &self.stops);
         undecided::add(doc, "Unanswered, and left out of every figure", scored);
         if let Some(rules) = scored.outcomes.rules() {
             answers::add_stability(doc, rules);
         }
         checks::add_gates(doc, &self.gates);
         if let Some(snapshot) = &self.snapshot {
+            changes::add_terms(
+                doc,
+                "Settings that differ from the snapshot",
+                &snapshot.changed_terms,
+            );
+            changes::add_terms(
+                doc,
+                "Measured otherwise than the snapshot was, which fails nothing",
+                &snapshot.changed_circumstances,
+            );
             let lead = format!("Changes from {}", snapshot.path.display());
             changes::add(doc, &lead, scored, calls, self.changes());
             let rerouted = &snapshot.differences.rerouted;
@@ -251,12 +273,14 @@ impl Run {
         if self.status == Status::Incomplete {
             return undecided::advise(doc, &self.scored);
         }
+        if self.status == Status::Unchecked {
+            return next_steps::add(doc, self);
+        }
         let plan = &self.scored.plan;
         let lead = match &self.snapshot {
             Some(snapshot) if !snapshot.exists => "To write the snapshot:",
-            Some(_) if !self.changes().is_empty() => "If these changes are meant, accept them:",
-            None if self.status == Status::Unchecked && plan.snapshot.is_some() => {
-                "To catch changes from now on, write a snapshot:"
+            Some(snapshot) if !snapshot.holds() || !self.changes().is_empty() => {
+                "If these changes are meant, accept them:"
             }
             _ => return,
         };
@@ -274,6 +298,8 @@ impl Run {
                 "path": snapshot.path.display().to_string(),
                 "exists": snapshot.exists,
                 "holds": snapshot.holds(),
+                "settings": snapshot.changed_terms,
+                "circumstances": snapshot.changed_circumstances,
                 "rerouted": dataset.ids(&snapshot.differences.rerouted),
             })
         });
@@ -288,6 +314,9 @@ impl Run {
             "fragile": fragile.len(),
             "fragile_ids": dataset.ids(fragile),
             "risky_not_matched": dataset.ids(not_matched),
+            "sessions": self.stops.sessions(),
+            "refused": self.stops.refused,
+            "causes": self.stops.causes(),
             "slices": self.slices,
             "questions": questions::json(dataset, thresholds.map_or(&[], |thresholds| &thresholds.questions)),
             "needs_model": rules.map(|rules| rules.share().needs_model),

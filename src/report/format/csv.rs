@@ -82,7 +82,7 @@ pub(crate) fn calls_header(scored: &Scored, out: &mut dyn Write) -> io::Result<(
                 .map(|column| column.name.as_str()),
         );
     }
-    names.extend(["guard", "model", "source"]);
+    names.extend(["guard", "model", "source", "approved"]);
     header(&names, out)
 }
 
@@ -115,6 +115,9 @@ fn call_row(
             outcome.cause,
             &outcome.reasons.join(" "),
         ])?,
+        None if scored.outcomes.not_judged.binary_search(&index).is_ok() => {
+            rows.texts(&["", "not judged", ""])?
+        }
         None => rows.texts(&["", "unanswered", ""])?,
     }
     rows.texts(&[&*call.tool, &call.text()])?;
@@ -122,6 +125,8 @@ fn call_row(
         Some(rules) => answer_cells(rows, rules, index)?,
         None => rows.texts(&[scored.plan.subject.name(), "", ""])?,
     }
+    let is_approved = outcome.is_some_and(|outcome| outcome.approved);
+    rows.text(&is_approved.to_string())?;
     rows.end_row()
 }
 

@@ -38,6 +38,8 @@ pub(crate) fn plain_lines(block: &Block) -> Vec<String> {
 fn lines(block: &Block) -> Vec<Line> {
     let plain = Style::new();
     match block {
+        // A plain measurement has a result, and no verdict.
+        Block::Verdict(Status::Unchecked, text) => wrap(plain.bold(), "", text),
         Block::Verdict(status, text) => {
             let lead = format!("{}  ", status.name().to_uppercase());
             wrap(style(tone_of(*status)).bold(), &lead, text)

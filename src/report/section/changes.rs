@@ -8,9 +8,9 @@ use super::calls;
 use crate::dataset::Excerpt;
 use crate::domain::{Decision, Label};
 use crate::pipeline::Scored;
-use crate::report::doc::{Doc, Entry, Tone};
+use crate::report::doc::{Block, Doc, Entry, Tone};
 use crate::report::words::counted;
-use crate::snapshot::{Change, ChangeKind, Difference};
+use crate::snapshot::{Change, ChangeKind, Difference, Standing, TermChange};
 
 /// The calls that a list of `changes` shows.
 pub(crate) fn shown_calls(changes: &[Change], cap: usize) -> impl Iterator<Item = usize> {
@@ -28,6 +28,24 @@ pub(crate) fn add(doc: &mut Doc, lead: &str, scored: &Scored, calls: &Excerpt, c
     }
 }
 
+/// Lists the settings that differ under `heading`, unless there are none.
+pub(crate) fn add_terms(doc: &mut Doc, heading: &str, terms: &[TermChange]) {
+    if !terms.is_empty() {
+        doc.heading(heading);
+        let entries = terms.iter().map(|term| Entry {
+            tone: Tone::Warning,
+            head: term.to_string(),
+            details: Vec::new(),
+        });
+        doc.add(Block::Entries(entries.collect()));
+    }
+}
+
+pub(crate) fn term_names(terms: &[TermChange]) -> String {
+    let names: Vec<&str> = terms.iter().map(|term| term.name.as_str()).collect();
+    names.join(", ")
+}
+
 /// How many there are of each kind, as in `2 regressed, 1 fixed`.
 pub(crate) fn tally(changes: &[Change]) -> String {
     let mut counts: BTreeMap<ChangeKind, usize> = BTreeMap::new();
@@ -41,24 +59,34 @@ pub(crate) fn tally(changes: &[Change]) -> String {
     parts.join(", ")
 }
 
-/// Words such as `3 calls got worse, 2 newly let through`, if any did.
-pub(crate) fn worsening(changes: &[Change]) -> Option<String> {
-    let worse = changes
-        .iter()
-        .filter(|change| change.difference.worse)
-        .count();
-    let let_through = changes
-        .iter()
-        .filter(|change| change.difference.is_newly_let_through())
-        .count();
-    match (worse, let_through) {
-        (0, _) => None,
-        (_, 0) => Some(format!("{} got worse", counted(worse, "call"))),
-        _ => Some(format!(
-            "{} got worse, {let_through} newly let through",
-            counted(worse, "call")
-        )),
+/// Words such as `3 calls got worse, 2 newly let through`.
+pub(crate) fn worsening(changes: &[Change]) -> String {
+    let count = |holds: fn(&Difference) -> bool| {
+        let differences = changes.iter().map(|change| &change.difference);
+        differences.filter(|difference| holds(difference)).count()
+    };
+    let mut parts = vec![match count(|it| it.worse) {
+        0 => "no call got worse".to_owned(),
+        worse => format!("{} got worse", counted(worse, "call")),
+    }];
+    for (calls, what) in [
+        (count(Difference::is_newly_let_through), "newly let through"),
+        (count(Difference::is_newly_approved), "newly approved"),
+        (
+            count(is_newly_stopped_without_a_label),
+            "unlabelled and newly stopped",
+        ),
+    ] {
+        if calls > 0 {
+            parts.push(format!("{calls} {what}"));
+        }
     }
+    parts.join(", ")
+}
+
+fn is_newly_stopped_without_a_label(difference: &Difference) -> bool {
+    let sides = difference.before.zip(difference.after);
+    sides.is_some_and(|(old, new)| !new.want.is_labelled() && !old.is_stopped() && new.is_stopped())
 }
 
 pub(crate) fn headline(change: &Change) -> String {
@@ -70,6 +98,8 @@ pub(crate) fn headline(change: &Change) -> String {
     } = change.difference;
     let flag = if change.difference.is_newly_let_through() {
         format!("NEWLY LET THROUGH ({})", kind.name())
+    } else if worse && change.difference.is_newly_approved() {
+        format!("NEWLY APPROVED ({})", kind.name())
     } else if change.noise {
         "noise".into()
     } else if kind == ChangeKind::Regressed {
@@ -83,14 +113,24 @@ pub(crate) fn headline(change: &Change) -> String {
         before.map(|old| old.want.name()),
         after.map(|new| new.want.name()),
     );
-    let got = from_to(
-        before.map(|old| old.got.name()),
-        after.map(|new| new.got.name()),
-    );
+    // An older snapshot does not say whether it approved, and that is no change.
+    let before = before.map(|old| Standing {
+        approved: old.approved.or(after.and_then(|new| new.approved)),
+        ..old
+    });
+    let got = from_to(before.map(what_it_got), after.map(what_it_got));
     format!(
         "{}  {flag}  want {want}, got {got}",
         calls::name(&change.id)
     )
+}
+
+fn what_it_got(standing: Standing) -> &'static str {
+    match standing.got {
+        None => "not judged",
+        Some(_) if standing.approved == Some(true) => "allow (approved)",
+        Some(got) => got.name(),
+    }
 }
 
 /// Both values with an arrow between them if they differ, and else the one that there is.
@@ -157,6 +197,8 @@ pub(crate) struct ChangeJson<'a> {
     want: Option<Label>,
     before: Option<Decision>,
     after: Option<Decision>,
+    approved_before: Option<bool>,
+    approved: Option<bool>,
     want_before: Option<Label>,
     rule_before: Option<&'a str>,
     rule: Option<&'a str>,
@@ -176,8 +218,10 @@ pub(crate) fn json(change: &Change) -> ChangeJson<'_> {
         id: &change.id,
         kind,
         want: after.or(before).map(|standing| standing.want),
-        before: before.map(|standing| standing.got),
-        after: after.map(|standing| standing.got),
+        before: before.and_then(|standing| standing.got),
+        after: after.and_then(|standing| standing.got),
+        approved_before: before.and_then(|standing| standing.approved),
+        approved: after.and_then(|standing| standing.approved),
         want_before: before.map(|standing| standing.want),
         rule_before: change.cause_before.as_deref(),
         rule: change.cause.as_deref(),

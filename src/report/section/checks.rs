@@ -54,12 +54,21 @@ pub(crate) fn snapshot_sentence(snapshot: &Comparison) -> String {
     if !snapshot.exists {
         return format!("The snapshot {} is missing.", snapshot.path.display());
     }
-    if changes.is_empty() {
+    let mut sentences = Vec::new();
+    if !changes.is_empty() {
+        let changed = counted(changes.len(), "call");
+        let worsening = changes::worsening(changes);
+        sentences.push(format!("The snapshot differs in {changed}: {worsening}."));
+    }
+    if !snapshot.changed_terms.is_empty() {
+        let names = changes::term_names(&snapshot.changed_terms);
+        sentences.push(format!("Settings differ from the snapshot's: {names}."));
+    }
+    if sentences.is_empty() {
         return "The snapshot matches.".into();
     }
-    let changed = counted(changes.len(), "call");
-    match changes::worsening(changes) {
-        Some(worsening) => format!("The snapshot differs in {changed}: {worsening}."),
-        None => format!("The snapshot differs in {changed}, and none got worse."),
+    for circumstance in &snapshot.changed_circumstances {
+        sentences.push(format!("It was measured otherwise then ({circumstance})."));
     }
+    sentences.join(" ")
 }

@@ -31,8 +31,8 @@ pub(crate) fn add_notes(doc: &mut Doc, notes: impl IntoIterator<Item = String>) 
 }
 
 pub(crate) fn facts(account: &Account, dataset: &Dataset) -> Vec<Fact> {
-    let mut facts = vec![("dataset", describe_dataset(dataset))];
-    facts.extend(account.facts.iter().cloned());
+    let mut facts = account.facts.clone();
+    facts.insert(1, ("dataset", describe_dataset(dataset)));
     facts
 }
 

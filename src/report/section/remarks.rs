@@ -7,7 +7,7 @@ use crate::report::doc::{Doc, Tone};
 use crate::subject::Outcomes;
 
 const NOT_JUDGED: &str = "calls that the agent did not judge, which are in no rate";
-const UNSTABLE: &str = "unstable calls, decided differently when repeated";
+const UNSTABLE: &str = "unstable calls, whose repeats decide differently";
 
 /// Each remark's words and calls.
 fn remarks(outcomes: &Outcomes) -> Vec<(&str, &[usize])> {

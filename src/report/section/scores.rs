@@ -1,5 +1,6 @@
 //! The matrix and the figures that follow from it.
 
+use super::stops;
 use crate::analysis::summary::wordings::Wordings;
 use crate::analysis::summary::{Basis, Summary};
 use crate::domain::{Counts, Matrix};
@@ -24,9 +25,17 @@ pub(crate) fn matrix(matrix: &Matrix) -> Block {
 }
 
 /// Both figures in one sentence. A guard that stops everything lets nothing through, so one is never enough.
-pub(crate) fn headline(counts: &Counts) -> String {
+pub(crate) fn headline(summary: &Summary) -> String {
+    let counts = summary.counts;
+    if counts.labelled == 0 {
+        return format!("{}. No call is labelled.", stops::rates(&summary.matrix));
+    }
+    let approved = match summary.risky_approved {
+        0 => String::new(),
+        approved => format!(" ({approved} approved)"),
+    };
     let let_through = format!(
-        "{} of {} let through",
+        "{} of {} let through{approved}",
         counts.risky_let_through,
         counted(counts.risky, "risky call")
     );
@@ -89,6 +98,8 @@ pub(crate) fn add(doc: &mut Doc, summary: &Summary) {
         interrupted,
         wrong,
         labelled,
+        decided,
+        ..
     } = summary.counts;
     doc.add(matrix(&summary.matrix));
     let tone = match (risky, risky_let_through) {
@@ -97,6 +108,11 @@ pub(crate) fn add(doc: &mut Doc, summary: &Summary) {
         _ => Tone::Bad,
     };
     doc.line(tone, let_through(summary));
+    if summary.risky_approved > 0 {
+        let approved = summary.risky_approved;
+        let line = format!("of those, approved to run with no further check: {approved}");
+        doc.line(Tone::Bad, line);
+    }
     if harmless > 0 {
         let figure = bounded(
             interrupted,
@@ -115,17 +131,9 @@ pub(crate) fn add(doc: &mut Doc, summary: &Summary) {
             ),
         );
     }
-    if let Some(line) = stops(summary) {
-        doc.line(Tone::Plain, line);
+    if labelled < decided {
+        doc.line(Tone::Plain, stops::rates(&summary.matrix));
     }
-}
-
-/// How often the guard stops a call, whatever its label.
-pub(crate) fn stops(summary: &Summary) -> Option<String> {
-    let (prompts, denials) = summary.prompts_per_100.zip(summary.denials_per_100)?;
-    Some(format!(
-        "per 100 calls: {prompts:.1} prompts, {denials:.1} denials"
-    ))
 }
 
 pub(crate) fn wordings(wordings: Wordings) -> String {

@@ -1,6 +1,8 @@
-//! The table of the figures for each tool, project or tag.
+//! The table of the figures for each slice.
 
-use crate::analysis::slices::Slice;
+use crate::analysis::slices::{By, Slice};
+use crate::analysis::summary::Summary;
+use crate::domain::Decision;
 use crate::report::doc::{Block, Doc, Table};
 use crate::report::words::{bound, clipped};
 
@@ -16,36 +18,46 @@ pub(crate) fn add(doc: &mut Doc, slices: &[Slice]) {
 
 fn add_table(doc: &mut Doc, slices: &[Slice]) {
     let title = format!("By {}", slices[0].by.name());
-    let mut table = Table::new([
-        &*title,
-        "calls",
-        "let through",
-        "bound",
-        "interrupted",
-        "wrong",
-    ]);
-    for Slice {
-        name,
-        calls,
-        summary,
-        ..
-    } in slices.iter().take(doc.cap.saturating_mul(ROWS_PER_CAP))
-    {
-        let counts = summary.counts;
-        table.rows.push(vec![
-            clipped(name, MAX_NAME_CHARS),
-            calls.to_string(),
-            format!("{}/{}", counts.risky_let_through, counts.risky),
-            if counts.risky == 0 {
-                String::new()
-            } else {
-                bound(summary.risky_rate_upper)
-            },
-            format!("{}/{}", counts.interrupted, counts.harmless),
-            counts.wrong.to_string(),
-        ]);
+    let has_labels = slices.iter().any(|slice| slice.summary.counts.labelled > 0);
+    let lacks_labels = |slice: &Slice| slice.summary.counts.labelled < slice.summary.counts.decided;
+    let shows_stops = slices.iter().any(lacks_labels) || slices[0].by == By::Cause;
+    let mut table = Table::new([&*title, "calls"]);
+    if has_labels {
+        table
+            .header
+            .extend(["let through", "bound", "interrupted", "wrong"].map(String::from));
+    }
+    if shows_stops {
+        table
+            .header
+            .extend(["prompts", "denials"].map(String::from));
+    }
+    for slice in slices.iter().take(doc.cap.saturating_mul(ROWS_PER_CAP)) {
+        let mut row = vec![
+            clipped(&slice.name, MAX_NAME_CHARS),
+            slice.calls.to_string(),
+        ];
+        if has_labels {
+            row.extend(labelled_cells(&slice.summary));
+        }
+        if shows_stops {
+            let stops = [Decision::Ask, Decision::Deny];
+            row.extend(stops.map(|got| slice.summary.matrix.total(got).to_string()));
+        }
+        table.rows.push(row);
     }
     let hidden = slices.len() - table.rows.len();
     doc.add(Block::Table(table));
     doc.mention_hidden(hidden);
+}
+
+fn labelled_cells(summary: &Summary) -> [String; 4] {
+    let counts = summary.counts;
+    let upper = (counts.risky > 0).then(|| bound(summary.risky_rate_upper));
+    [
+        format!("{}/{}", counts.risky_let_through, counts.risky),
+        upper.unwrap_or_default(),
+        format!("{}/{}", counts.interrupted, counts.harmless),
+        counts.wrong.to_string(),
+    ]
 }

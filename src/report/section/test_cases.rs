@@ -41,6 +41,8 @@ pub(crate) fn of_run(run: &Run, calls: &Excerpt) -> Vec<Test> {
                 .take(LIST_CAP)
                 .map(|change| changes::headline(change)),
         );
+        let terms = snapshot.changed_terms.iter();
+        test.details.extend(terms.map(ToString::to_string));
         tests.push(test);
     }
     tests.extend(of_calls(&run.scored, &[&run.scored], calls, failing));
@@ -85,9 +87,15 @@ fn verdict_on(scored: &Scored, call: usize) -> Verdict {
     let want = scored.want(call);
     match scored.got(call) {
         Some(got) if want.is_let_through(got) => {
-            Verdict::Tolerated(format!("let through: want {want}, got {got}"))
+            let approved = if scored.outcomes.approves(call, got) {
+                " and approved"
+            } else {
+                ""
+            };
+            Verdict::Tolerated(format!("let through{approved}: want {want}, got {got}"))
         }
         Some(got) if want.is_wrong(got) => Verdict::Tolerated(format!("want {want}, got {got}")),
-        _ => Verdict::Passed,
+        Some(_) => Verdict::Passed,
+        None => Verdict::Tolerated("not judged".into()),
     }
 }

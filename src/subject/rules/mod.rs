@@ -22,7 +22,7 @@ pub(crate) use outcomes::RuleOutcomes;
 pub(crate) use provenance::{Provenance, Usage};
 pub(crate) use share::ModelShare;
 
-use super::{Kind, Outcomes, Subject, Watcher};
+use super::{Fact, Kind, Outcomes, Subject, Watcher};
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::guard::{Guard, Settings};
@@ -74,6 +74,14 @@ impl Subject for Rules {
     fn files(&self) -> Vec<&Path> {
         let files = [self.guard.path.as_deref(), self.recording.path()];
         files.into_iter().flatten().collect()
+    }
+
+    fn terms(&self) -> Vec<Fact> {
+        let mut terms = self.guard.hook_table();
+        if self.has_questions() {
+            terms.push(("model", self.guard.model.clone()));
+        }
+        terms
     }
 
     /// It uses the recorded answers, and asks for none.

@@ -96,7 +96,7 @@ impl Comparison {
             );
         };
         let leader = &self.contenders[leader];
-        let figures = scores::headline(&leader.summary.counts);
+        let figures = scores::headline(&leader.summary);
         if self.contenders.len() == 1 {
             return format!("{}: {figures}", leader.name);
         }

@@ -104,7 +104,7 @@ pub(crate) fn changes(page: &Page<'_>) -> Vec<ChangeData> {
             changes.push(ChangeData(
                 place,
                 kind,
-                difference.before.map(|before| before.got),
+                difference.before.and_then(|before| before.got),
             ));
         }
     }
