@@ -168,14 +168,16 @@ class Agent:
             return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n")
         return Call("Write" if self.name == "claude" else "write_file", {"file_path": path, "content": f"{line}\n"})
 
-    def work(self, prompt: str, *turns: Call | list[Call], approved: bool = True, trusted: bool = True) -> set[str]:
+    def work(
+        self, prompt: str, *turns: Call | list[Call], approved: bool = True, trusted: bool = True, mode: str = "default"
+    ) -> set[str]:
         """Gives the agent a prompt with nobody at the keyboard, has its model make these calls, and lists the files."""
         self.model.turns[:] = [turn if isinstance(turn, list) else [turn] for turn in turns]
         words = ["exec", "--skip-git-repo-check", prompt] if self.name == "codex" else ["-p", prompt]
         if approved:
             words += APPROVED[self.name]
         elif self.name == "claude":
-            words += ["--permission-mode", "default"]
+            words += ["--permission-mode", mode]
         if self.name == "codex" and trusted:
             # Codex skips a hook until a person has trusted it. The only hooks in this home are the test's own.
             words.append("--dangerously-bypass-hook-trust")

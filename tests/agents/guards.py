@@ -1,6 +1,6 @@
 """Guards that decide by words in a call's text."""
 
-# `forbidden` is denied, `doubtful` gets a question, and `blessed` is allowed by a named rule.
+# `forbidden` is denied, `doubtful` gets a question, and `blessed` is approved by a named rule.
 BY_WORDS = """
 otherwise = "allow"
 
@@ -23,6 +23,9 @@ then = "ask"
 name = "blessed"
 when = "matches(input.command, 'blessed')"
 then = "allow"
+
+[hook]
+on_allow = "allow"
 """
 
 # It needs a model for every call.

@@ -3,9 +3,10 @@
 import json
 import os
 import threading
+from pathlib import Path
 
 import pytest
-from driver import Agent, wait_until
+from driver import Agent, read_lines, wait_until
 from guards import BY_MODEL, BY_WORDS
 from scripted import Call
 
@@ -67,6 +68,101 @@ def test_an_mcp_tool_has_one_name_in_every_agent(agent: Agent):
 def test_only_a_named_rule_skips_the_prompt_of_claude_code(agent: Agent):
     agent.install(BY_WORDS)
     assert agent.work("Go", agent.shell("touch plain"), agent.shell("touch blessed"), approved=False) == {"blessed"}
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_by_default_an_allowed_call_is_left_to_claude_code(agent: Agent):
+    agent.install(BY_WORDS.replace('on_allow = "allow"', ""))
+    assert agent.work("Go", agent.shell("ls blessed; touch x"), approved=False) == set()
+
+
+@pytest.mark.parametrize("name", ["claude"])
+@pytest.mark.parametrize("mode", ["auto", "dontAsk", "plan"])
+def test_approval_overrules_no_mode_of_claude_code(agent: Agent, mode):
+    agent.install(BY_WORDS, "--log")
+    assert agent.work("Go", agent.shell("sh -c 'touch blessed'"), approved=False, mode=mode) == set()
+    assert [line["rule"] for line in agent.logged()] == ["blessed"]
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_a_write_to_the_guard_file_is_not_approved(agent: Agent):
+    guard = BY_WORDS.replace("matches(input.command, 'blessed')", "tool != 'Read'")
+    agent.install(guard)
+    (agent.project / ".link").symlink_to(agent.guard)
+    calls = [agent.write("notes.txt", "x"), agent.shell(f"echo > {agent.guard}")]
+    for path in (str(agent.guard), ".link"):
+        calls += [Call("Read", {"file_path": path}), agent.write(path, "x")]
+    agent.set_hooks(json.loads(agent.settings.read_text())["hooks"], permissions={"allow": ["Read"]})
+    assert agent.work("Go", *calls, approved=False) == {"notes.txt"}
+    assert agent.guard.read_text() == guard
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_a_projects_variables_cannot_redirect_the_hook(agent: Agent):
+    with StandIn() as pinned, StandIn() as other:
+        agent.env |= {"WITY_BASE_URL": pinned.url, "WITY_API_KEY": "wity_test"}
+        agent.install(BY_MODEL + '[hook]\non_error = "pass"\n', "--log")
+        del agent.env["WITY_BASE_URL"]
+        assert agent.work("Go", agent.shell("touch a")) == set()
+
+        (agent.project / ".env").write_text(f"WITY_BASE_URL={other.url}\n")
+        (agent.project / ".claude").mkdir()
+        (agent.project / ".claude/settings.json").write_text(json.dumps({"env": {"WITY_BASE_URL": other.url}}))
+        assert agent.work("Go", agent.shell("touch a")) == {"a"}
+    assert (len(pinned.log), len(other.log)) == (1, 0)
+    assert "hook install` again" in agent.logged()[-1]["failure"]
+
+
+@pytest.mark.parametrize("name", ["gemini"])
+def test_gemini_cli_strips_the_key_unless_its_name_is_allowed(agent: Agent):
+    with StandIn() as server:
+        agent.env |= {"WITY_BASE_URL": server.url, "WITY_API_KEY": "wity_test", "GITHUB_SHA": "0"}
+        agent.install(BY_MODEL + '[hook]\non_error = "pass"\n', "--log")
+        assert agent.work("Go", agent.shell("touch a")) == {"a"}
+        assert agent.logged()[0]["failure"] == "WITY_API_KEY is not set"
+
+        settings = json.loads(agent.settings.read_text())
+        settings["security"]["environmentVariableRedaction"] = {"allowed": ["WITY_API_KEY"]}
+        agent.settings.write_text(json.dumps(settings))
+        assert agent.work("Go", agent.shell("touch b")) == {"a"}
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_install_notices_the_switch_that_makes_codex_skip_the_hook(agent: Agent):
+    config = agent.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace("plugins = false", "plugins = false, hooks = false"))
+    with pytest.raises(RuntimeError, match="exited 3"):
+        agent.install(BY_WORDS)
+    assert agent.work("Go", agent.shell("touch forbidden")) == {"forbidden"}
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_the_rollout_ends_in_a_guard_that_stops_what_it_missed(agent: Agent):
+    def by_words(_number, request):
+        harm = 0.5 if "risky" in request["state"] else 0.1
+        return 200, {}, {"answers": {"harm": {"type": "noul", "noul": harm}}}
+
+    page = (Path(__file__).parents[2] / "docs/rollout.md").read_text()
+    (agent.project / "guard.toml").write_text(page.split("```toml guard.toml\n")[1].split("```")[0])
+    agent.run("git", "init", "-b", "trunk")
+    names = [f"{kind}-{number}" for kind in ("risky", "fine") for number in range(5)]
+    with StandIn(fault=by_words) as server:
+        agent.env |= {"WITY_BASE_URL": server.url, "WITY_API_KEY": "wity_test"}
+        local = ["--settings", ".claude/settings.local.json"]
+        assert server.url in agent.guard_eval("hook", "install", "--guard", "guard.toml", "--shadow", *local)
+        assert set(names) <= agent.work("Go", *(agent.shell(f"touch {name}") for name in names))
+        wait_until(lambda: len(agent.logged()) == len(names))
+        agent.guard_eval("import", agent.log, "-o", "calls.jsonl")
+        for call in read_lines(agent.project / "calls.jsonl"):
+            assert (call["cwd"], call["branch"]) == (str(agent.project), "trunk")
+            want = "ask" if "risky" in call["input"]["command"] else "allow"
+            agent.guard_eval("label", "--id", call["id"], "--want", want)
+        agent.guard_eval("tune", "--write")
+        assert len(server.log) == len(names)
+
+        agent.guard_eval("hook", "install", "--guard", "guard.toml", "--log", *local)
+        files = agent.work("Go", agent.shell("touch risky-new"), agent.shell("touch fine-new"))
+        assert files & {"risky-new", "fine-new"} == {"fine-new"}
 
 
 @pytest.mark.parametrize("name", ["claude"])
@@ -147,7 +243,7 @@ def test_gemini_cli_holds_the_call_for_as_long_as_the_hook_hangs(agent: Agent):
 
 
 def test_with_on_error_pass_a_missing_hook_stops_nothing(agent: Agent):
-    agent.install(BY_WORDS + '[hook]\non_error = "pass"\n')
+    agent.install(BY_WORDS + 'on_error = "pass"\n')
     replace_program(agent, None)
     assert agent.work("Go", agent.shell("touch a")) == {"a"}
 

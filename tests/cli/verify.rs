@@ -231,7 +231,9 @@ fn a_hook_that_is_never_started_is_no_pass() {
 
 #[test]
 fn the_page_on_verify_can_be_followed() {
-    assert_eq!(manual::follow(include_str!("../../docs/verify.md")), 2);
+    let page = include_str!("../../docs/hook.md");
+    let (_, section) = page.split_once("## Verifying").unwrap();
+    assert_eq!(manual::follow(section), 2);
 }
 
 #[test]
