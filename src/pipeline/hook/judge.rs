@@ -1,6 +1,6 @@
 //! Decides one call, with the code that `run` uses, and works out what the agent should be told.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::time::Instant;
 
 use same_file::is_same_file;
@@ -201,27 +201,30 @@ impl Judge {
         if !self.takes_approval || !hook_approves(&self.guard, call, triage) {
             return false;
         }
-        let Some(field) = tool::written_path_field(&call.tool) else {
-            return true;
-        };
-        let named = Path::new(&self.cwd).join(call.input_field(&[field]));
-        let Some(written) = inside::resolve(&named) else {
+        // A command acts on its working folder without naming it.
+        let path = tool::written_path_field(&call.tool).map(|field| call.input_field(&[field]));
+        let named = Path::new(".")
+            .join(&self.cwd)
+            .join(path.unwrap_or_default());
+        let Some(target) = absolute(named)
+            .ok()
+            .and_then(|named| inside::resolve(&named))
+        else {
             return false;
         };
-        let input = json!({field: written.to_string_lossy()}).to_string();
-        hook_approves(&self.guard, &Call::new(&*call.tool, input), triage)
-            && !self.is_own_file(&written)
+        let input = json!({"file_path": target.to_string_lossy()}).to_string();
+        hook_approves(&self.guard, &Call::new("Write", input), triage) && !self.is_own_file(&target)
     }
 
     /// A link or a variable can put these files where their path doesn't give them away.
-    fn is_own_file(&self, written: &Path) -> bool {
+    fn is_own_file(&self, target: &Path) -> bool {
         let settings = self.agent.user_settings().ok();
         let files = [self.guard.path.as_deref(), settings.as_deref()];
         let state = state::folder().ok();
         let folders = [state.as_deref(), settings.as_deref().and_then(Path::parent)];
         let mut folders = folders.into_iter().flatten().filter_map(inside::resolve);
         let mut files = files.into_iter().flatten();
-        files.any(|file| written.is_file() && is_same_file(file, written).unwrap_or(false))
-            || folders.any(|folder| written.starts_with(folder))
+        files.any(|file| target.is_file() && is_same_file(file, target).unwrap_or(false))
+            || folders.any(|folder| target.starts_with(folder))
     }
 }

@@ -108,3 +108,13 @@ fn a_link_or_a_variable_does_not_hide_those_files() {
         assert_eq!(decide(&sandbox, "Write", input), "silence", "{path}");
     }
 }
+
+#[test]
+fn no_command_is_approved_while_the_agent_is_in_its_settings_folder() {
+    let sandbox = approving_sandbox();
+    let event = bash_event(&sandbox, "echo > settings.json");
+    let flags = "--guard rules/mine.toml";
+    assert_eq!(decision(&sandbox, &event, flags), "allow");
+    let moved = event.replace("/project", "/home/.claude");
+    assert_eq!(decision(&sandbox, &moved, flags), "silence");
+}
