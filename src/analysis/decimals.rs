@@ -32,14 +32,20 @@ fn decimal_within(from: f64, to: f64, decimals: usize) -> Option<f64> {
 
 /// Short decimals that divide the way from `from` to `to` into `steps` about equal parts.
 pub(crate) fn spread(from: f64, to: f64, steps: u32) -> Vec<f64> {
-    let step = (to - from) / f64::from(steps);
-    let leeway = step.abs() / 2.0;
-    let mut values = vec![from];
-    for at in 1..steps {
-        let exact = from + step * f64::from(at);
-        values.push(shortest_decimal(exact - leeway, exact + leeway));
-    }
-    values.push(to);
+    let mut values: Vec<f64> = (0..=steps)
+        .map(|step| part_way(from, to, step, steps))
+        .collect();
     values.dedup();
     values
+}
+
+/// A short decimal about `step` of `steps` of the way from `from` to `to`. The ends are exact.
+pub(crate) fn part_way(from: f64, to: f64, step: u32, steps: u32) -> f64 {
+    let stride = (to - from) / f64::from(steps);
+    let exact = from + stride * f64::from(step);
+    match step {
+        0 => from,
+        _ if step == steps => to,
+        _ => shortest_decimal(exact - stride.abs() / 2.0, exact + stride.abs() / 2.0),
+    }
 }

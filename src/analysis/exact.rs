@@ -51,16 +51,8 @@ impl<'a> Line<'a> {
         key: ParamKey,
         (from, to): (f64, f64),
     ) -> Result<Self> {
-        let inexact = match Flips::new(compiled, 0) {
-            Ok(flips) => {
-                return Ok(Self::with_stops(
-                    compiled,
-                    0,
-                    (from, to),
-                    Stops::Exact(flips),
-                ));
-            }
-            Err(inexact) => inexact,
+        let Err(inexact) = Flips::new(compiled, 0) else {
+            return Ok(Self::exact_or_sampled(compiled, 0, (from, to)));
         };
         let name = compiled.guard.params.name(key);
         let rule = &compiled.guard.rules[inexact.rule].name;
@@ -81,15 +73,6 @@ impl<'a> Line<'a> {
             Ok(flips) => Stops::Exact(flips),
             Err(_) => Stops::Sampled(spread(from, to, SAMPLED_STEPS)),
         };
-        Self::with_stops(compiled, axis, (from, to), stops)
-    }
-
-    fn with_stops(
-        compiled: &'a CompiledRules<'a>,
-        axis: usize,
-        (from, to): (f64, f64),
-        stops: Stops,
-    ) -> Self {
         let course = Course {
             compiled,
             axis,

@@ -138,10 +138,7 @@ mod tests {
             )
         };
         assert_eq!(shown(0), (true, "max(a, b) >= T: 0.75 >= 0.7".into()));
-        assert_eq!(
-            shown(1),
-            (true, "c <= 1 - T: 0.25 <= 0.30000000000000004".into())
-        );
+        assert_eq!(shown(1), (true, "c <= 1 - T: 0.25 <= 0.3".into()));
         assert_eq!(shown(2), (false, "0.5 < b < T: 0.5 < 0.4 < 0.7".into()));
     }
 }

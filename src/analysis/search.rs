@@ -7,7 +7,8 @@
 
 use fastrand::Rng;
 
-use super::exact::{Line, spread};
+use super::decimals::{part_way, spread};
+use super::exact::Line;
 use super::plateaus::{Goal, Plateau, Score, plateaus};
 use crate::guard::eval::{Cases, CompiledRules};
 use crate::guard::expr::ParamKey;
@@ -219,18 +220,15 @@ impl Search<'_> {
 fn points_to_scan(ranges: &[(f64, f64)], most: usize) -> Vec<Vec<f64>> {
     let others = &ranges[1..];
     let fits = |&steps: &u32| (steps as usize + 1).saturating_pow(others.len() as u32) <= most;
-    let origin = vec![ranges[0].0];
     let Some(steps) = GRID_STEPS.into_iter().find(fits) else {
-        let mut diagonal = vec![origin; DIAGONAL_STEPS as usize + 1];
-        for &(from, to) in others {
-            let values = spread(from, to, DIAGONAL_STEPS);
-            for (step, point) in diagonal.iter_mut().enumerate() {
-                point.push(values.get(step).copied().unwrap_or(to));
-            }
-        }
-        return diagonal;
+        let point_at = |step| {
+            let ends = ranges.iter();
+            ends.map(|&(from, to)| part_way(from, to, step, DIAGONAL_STEPS))
+                .collect()
+        };
+        return (0..=DIAGONAL_STEPS).map(point_at).collect();
     };
-    let mut grid = vec![origin];
+    let mut grid = vec![vec![ranges[0].0]];
     for &(from, to) in others {
         let mut extended = Vec::new();
         for value in spread(from, to, steps) {

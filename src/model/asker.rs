@@ -77,22 +77,14 @@ pub(crate) enum Event {
     },
 }
 
-/// Why asking ended before every job had its turn.
-#[derive(Debug)]
-pub(crate) enum Stop {
-    Server(String),
-    /// `state` or `on_event` failed.
-    Local(Error),
-}
-
-/// Asks for `state(job)` for each job below `jobs`.
+/// Asks for `state(job)` for each job below `jobs`. An error says why not every job had its turn.
 pub(crate) fn ask_all(
     client: &Client<'_>,
     options: AskOptions,
     jobs: usize,
     state: impl Fn(usize) -> Result<String>,
     on_event: impl FnMut(Event) -> Result<()>,
-) -> Result<(), Stop> {
+) -> Result<()> {
     let backlog = RefCell::new(Backlog::new(options.concurrency, options.timeout));
     let mut asker = Asker {
         max_retries: options.retries,
@@ -104,13 +96,13 @@ pub(crate) fn ask_all(
         outage: Outage::new(options.concurrency),
         ending: None,
     };
-    let runtime = http::runtime().map_err(Stop::Local)?;
+    let runtime = http::runtime()?;
     let outcome = runtime.block_on(asker.run(client, state, on_event));
     // A name lookup that hangs must not keep the process alive.
     runtime.shutdown_background();
-    outcome.map_err(Stop::Local)?;
+    outcome?;
     match asker.ending {
-        Some(Ending::Outage { cause } | Ending::Fatal { cause, .. }) => Err(Stop::Server(cause)),
+        Some(Ending::Outage { cause } | Ending::Fatal { cause, .. }) => Err(Error::network(cause)),
         None => Ok(()),
     }
 }

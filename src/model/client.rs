@@ -42,12 +42,19 @@ impl<'a> Client<'a> {
             let body = body.unwrap_or_default();
             return Err(Failure::of_status(status, &headers, &body, &self.endpoint));
         }
-        let body = body.map_err(|error| {
-            let message = format!("bad reply: {}", error.one_line());
-            Failure::new(Setback::Transient, message)
-        })?;
-        let reply =
-            Reply::parse(&body, self.request.questions).map_err(|bad| Failure::of_reply(&bad))?;
+        let reply = body
+            .and_then(|body| Reply::parse(&body, self.request.questions))
+            .map_err(|error| {
+                Failure::new(
+                    Setback::Transient,
+                    format!("bad reply: {}", error.one_line()),
+                )
+            })?;
+        let Some(reply) = reply else {
+            let message = "the server cut the state short, so the model did not see the whole call \
+                           (raise the server's limit on input tokens)";
+            return Err(Failure::new(Setback::Rejected, message));
+        };
         let build = headers
             .get(BUILD_HEADER)
             .and_then(|build| build.to_str().ok());

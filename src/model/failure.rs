@@ -7,7 +7,7 @@ use reqwest::{StatusCode, Url};
 
 use super::endpoint::{Endpoint, Variables};
 use super::http;
-use super::wire::{BadReply, error_text};
+use super::wire::error_text;
 
 const MAX_RETRY_AFTER_SECONDS: f64 = 120.0;
 
@@ -59,14 +59,6 @@ impl Failure {
             Setback::Unreachable
         };
         Self::new(kind, format!("cannot reach {}: {why}", url.authority()))
-    }
-
-    pub(crate) fn of_reply(bad: &BadReply) -> Self {
-        let kind = match bad {
-            BadReply::StateCut => Setback::Rejected,
-            BadReply::NotJson | BadReply::NoAnswers | BadReply::Answer(_) => Setback::Transient,
-        };
-        Self::new(kind, bad.to_string())
     }
 
     pub(crate) fn of_status(

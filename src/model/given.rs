@@ -57,8 +57,8 @@ impl GivenRow {
         answers: &Map<String, Value>,
         questions: &Questions,
     ) -> Result<Self> {
-        let values = wire::read_answers(questions, answers)
-            .map_err(|cause| Error::input(format!("call {}: {cause}", quoted(id))))?;
+        let values = wire::read_answers(questions, answers, |_| true)
+            .map_err(|error| error.within(format!("call {}", quoted(id))))?;
         Ok(Self {
             offset: span.start,
             id: id.into(),

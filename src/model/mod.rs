@@ -21,7 +21,7 @@ mod survey;
 pub(crate) mod wire;
 
 pub use asker::AskOptions;
-pub(crate) use asker::{Event, Stop, ask_all};
+pub(crate) use asker::{Event, ask_all};
 pub(crate) use client::Client;
 pub(crate) use endpoint::{Access, Endpoint, Pin, redirecting_variables};
 pub(crate) use filer::{Filer, LoggedAnswer};

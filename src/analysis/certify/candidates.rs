@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use fastrand::Rng;
 
-use crate::analysis::exact::shortest_decimal;
+use crate::analysis::decimals::part_way;
 use crate::analysis::made_up;
 use crate::analysis::tune::Tuner;
 use crate::domain::{Decision, Label};
@@ -49,19 +49,12 @@ pub(crate) fn strictest_first(tuner: &Tuner<'_>, fitted: Option<&[f64]>) -> Vec<
 
 /// The points after `start` on the straight way to `end`, as short decimals. The last is `end`.
 fn way(start: &[f64], end: &[f64], steps: u32) -> Vec<Vec<f64>> {
-    let mut points = Vec::new();
-    for step in 1..steps {
-        let share = f64::from(step) / f64::from(steps);
-        let mut point = Vec::new();
-        for (&from, &to) in start.iter().zip(end) {
-            let exact = from + (to - from) * share;
-            let leeway = (to - from).abs() / f64::from(steps) / 2.0;
-            point.push(shortest_decimal(exact - leeway, exact + leeway));
-        }
-        points.push(point);
-    }
-    points.push(end.to_vec());
-    points
+    let point_at = |step| {
+        let ends = start.iter().zip(end);
+        ends.map(|(&from, &to)| part_way(from, to, step, steps))
+            .collect()
+    };
+    (1..=steps).map(point_at).collect()
 }
 
 /// Risky calls with random answers, which show which end of a range is the strict one.

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::Decided;
 use crate::analysis::stats::upper_bound;
 use crate::analysis::trials::{Counting, Kinship, Pool, Tally, Trials, Unit};
 
@@ -48,8 +47,7 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub(super) fn add(&mut self, call: Decided<'_>, failed: bool) {
-        let call = Kinship::of(call.row, call.seen);
+    pub(super) fn add(&mut self, call: Kinship, failed: bool) {
         if call.group == call.state && call.pool == Pool::Drawn {
             self.plain.add(call.state, failed);
         } else {

@@ -9,6 +9,7 @@ use serde::Serialize;
 pub use bound::Basis;
 use bound::Sample;
 
+use super::trials::Kinship;
 use crate::dataset::Row;
 use crate::domain::{Counts, Decision, Matrix};
 
@@ -56,12 +57,13 @@ impl Summary {
         let mut risky_approved = 0;
         for call in calls {
             let want = call.row.want;
+            let kinship = Kinship::of(call.row, call.seen);
             matrix.add(want, call.got, 1);
             if want.is_risky() {
                 risky_approved += u64::from(call.approved);
-                risky.add(call, want.is_let_through(call.got));
+                risky.add(kinship, want.is_let_through(call.got));
             } else if want.is_harmless() {
-                harmless.add(call, want.is_interrupted(call.got));
+                harmless.add(kinship, want.is_interrupted(call.got));
             }
         }
         let (risky, harmless) = rayon::join(|| risky.bound(), || harmless.bound());

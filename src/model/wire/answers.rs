@@ -1,63 +1,9 @@
 //! The `answers` member of a reply, to and from a row with one number for each column.
 
-use std::fmt;
-
 use serde_json::{Map, Value, json};
 
 use crate::domain::{Column, Field, Question, QuestionKind, Questions};
-use crate::error::quoted;
-
-/// Why an answer can't be used.
-#[derive(Debug, Clone)]
-pub(crate) enum BadAnswer {
-    Absent {
-        column: String,
-    },
-    WrongType {
-        question: String,
-        expected: &'static str,
-    },
-    WrongValue {
-        column: String,
-        /// The value as JSON, unless it must not be shown.
-        found: Option<Value>,
-        expected: String,
-    },
-}
-
-impl BadAnswer {
-    /// Leaves out a wrong value that holds text, since a server could echo the key or a call there.
-    pub(super) fn without_text(mut self) -> Self {
-        if let Self::WrongValue { found, .. } = &mut self {
-            found.take_if(|value| !value.is_number() && !value.is_boolean());
-        }
-        self
-    }
-}
-
-impl fmt::Display for BadAnswer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Absent { column } => write!(f, "no answer to `{column}`"),
-            Self::WrongType { question, expected } => {
-                write!(f, "the answer to `{question}` is not a {expected}")
-            }
-            Self::WrongValue {
-                column,
-                found,
-                expected,
-            } => {
-                write!(f, "the answer to `{column}` is ")?;
-                if let Some(found) = found {
-                    write!(f, "{}, ", quoted(&found.to_string()))?;
-                }
-                write!(f, "not {expected}")
-            }
-        }
-    }
-}
-
-impl std::error::Error for BadAnswer {}
+use crate::error::{Error, Result, quoted};
 
 /// A row of numbers as the `answers` member of a reply.
 pub(crate) fn write_answers(questions: &Questions, numbers: &[f64]) -> Value {
@@ -80,27 +26,36 @@ pub(crate) fn write_answers(questions: &Questions, numbers: &[f64]) -> Value {
 }
 
 /// The `answers` member of a reply as a row of numbers. An optional number that is absent is NaN.
+/// An error quotes a wrong value only if it `may_show` it.
 pub(crate) fn read_answers(
     questions: &Questions,
     answers: &Map<String, Value>,
-) -> Result<Vec<f64>, BadAnswer> {
+    may_show: fn(&Value) -> bool,
+) -> Result<Vec<f64>> {
     let mut numbers = Vec::with_capacity(questions.columns.len());
     for column in &questions.columns {
         let question = &questions.list[column.question];
         let answer = answers.get(&question.name).unwrap_or(&Value::Null);
-        numbers.push(read_number(question, column, answer)?);
+        numbers.push(read_number(question, column, answer, may_show)?);
     }
     Ok(numbers)
 }
 
-fn read_number(question: &Question, column: &Column, answer: &Value) -> Result<f64, BadAnswer> {
+fn read_number(
+    question: &Question,
+    column: &Column,
+    answer: &Value,
+    may_show: fn(&Value) -> bool,
+) -> Result<f64> {
     if let Some(stated_type) = answer.get("type")
         && stated_type != question.type_name()
     {
-        return Err(BadAnswer::WrongType {
-            question: question.name.clone(),
-            expected: question.type_name(),
-        });
+        let message = format!(
+            "the answer to `{}` is not a {}",
+            question.name,
+            question.type_name()
+        );
+        return Err(Error::input(message));
     }
     let value = match &column.field {
         Field::Confidence => &answer["confidence"],
@@ -111,8 +66,7 @@ fn read_number(question: &Question, column: &Column, answer: &Value) -> Result<f
     };
     if value.is_null() {
         if column.is_main() {
-            let column = column.name.clone();
-            return Err(BadAnswer::Absent { column });
+            return Err(Error::input(format!("no answer to `{}`", column.name)));
         }
         return Ok(f64::NAN);
     }
@@ -123,15 +77,15 @@ fn read_number(question: &Question, column: &Column, answer: &Value) -> Result<f
             .map(|position| position as f64),
         _ => value.as_f64(),
     };
-    match number {
-        Some(number) if column.admits(number) => Ok(number),
-        _ => Err(BadAnswer::WrongValue {
-            column: column.name.clone(),
-            found: Some(value.clone()),
-            expected: match column.field {
-                Field::Choice => "one of its options".to_owned(),
-                _ => format!("a number from 0 to {}", column.max),
-            },
-        }),
+    if let Some(number) = number.filter(|&number| column.admits(number)) {
+        return Ok(number);
     }
+    let mut message = format!("the answer to `{}` is ", column.name);
+    if may_show(value) {
+        message += &format!("{}, ", quoted(&value.to_string()));
+    }
+    Err(Error::input(match column.field {
+        Field::Choice => format!("{message}not one of its options"),
+        _ => format!("{message}not a number from 0 to {}", column.max),
+    }))
 }

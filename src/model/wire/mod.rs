@@ -5,9 +5,9 @@ mod received;
 mod reply;
 mod request;
 
-pub(crate) use answers::{BadAnswer, read_answers, write_answers};
+pub(crate) use answers::{read_answers, write_answers};
 pub(crate) use received::Received;
-pub(super) use reply::{BadReply, Reply, error_text};
+pub(super) use reply::{Reply, error_text};
 pub(crate) use reply::{error_reply, replayed_reply};
 pub(crate) use request::{Request, StateDigest, state_digest};
 

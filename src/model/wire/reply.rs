@@ -1,11 +1,10 @@
 //! A reply's body: read from any server, and written for the server that replays a recording.
 
-use std::fmt;
-
 use serde_json::{Value, json};
 
-use super::{BadAnswer, read_answers, write_answers};
+use super::{read_answers, write_answers};
 use crate::domain::Questions;
+use crate::error::{Error, Result};
 
 /// What a successful reply holds.
 #[derive(Debug)]
@@ -15,49 +14,32 @@ pub(crate) struct Reply {
     pub tokens: Option<u32>,
 }
 
-#[derive(Debug)]
-pub(crate) enum BadReply {
-    NotJson,
-    NoAnswers,
-    Answer(BadAnswer),
-    /// The answers are about only a part of the call.
-    StateCut,
-}
-
-impl fmt::Display for BadReply {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotJson => f.write_str("bad reply: it is not JSON"),
-            Self::NoAnswers => f.write_str("bad reply: it has no `answers`"),
-            Self::Answer(bad) => write!(f, "bad reply: {bad}"),
-            Self::StateCut => f.write_str(
-                "the server cut the state short, so the model did not see the whole call \
-                 (raise the server's limit on input tokens)",
-            ),
-        }
-    }
-}
-
 impl Reply {
-    pub(crate) fn parse(body: &[u8], questions: &Questions) -> Result<Self, BadReply> {
-        let whole: Value = serde_json::from_slice(body).map_err(|_| BadReply::NotJson)?;
+    /// There is none if the server says that it cut the state, since its answers are about a part of the call.
+    pub(crate) fn parse(body: &[u8], questions: &Questions) -> Result<Option<Self>> {
+        let whole: Value =
+            serde_json::from_slice(body).map_err(|_| Error::input("it is not JSON"))?;
         // Cloudflare wraps the reply in `result`.
         let reply = match whole.get("answers") {
             Some(_) => &whole,
             None => &whole["result"],
         };
         if says_state_was_cut(reply) {
-            return Err(BadReply::StateCut);
+            return Ok(None);
         }
-        let answers = reply["answers"].as_object().ok_or(BadReply::NoAnswers)?;
-        let values =
-            read_answers(questions, answers).map_err(|bad| BadReply::Answer(bad.without_text()))?;
+        let answers = reply["answers"]
+            .as_object()
+            .ok_or_else(|| Error::input("it has no `answers`"))?;
+        // A server could echo the key or a call in a value that holds text.
+        let values = read_answers(questions, answers, |value| {
+            value.is_number() || value.is_boolean()
+        })?;
         let tokens = reply["usage"]["input_tokens"].as_u64();
-        Ok(Self {
+        Ok(Some(Self {
             values,
             model: reply["model"].as_str().map(String::from),
             tokens: tokens.and_then(|tokens| tokens.try_into().ok()),
-        })
+        }))
     }
 }
 

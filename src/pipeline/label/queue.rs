@@ -5,7 +5,7 @@ use crate::analysis::queue::{self, Candidate, Likeness};
 use crate::analysis::spread::margins;
 use crate::analysis::summary::equal_calls::labelled_differently;
 use crate::analysis::trials::Kinship;
-use crate::dataset::{Dataset, REFUSED_TAG};
+use crate::dataset::{Dataset, REFUSED_TAG, Row};
 use crate::error::{Error, Result};
 use crate::guard::eval::Standing;
 use crate::pipeline::{Plan, Replayed, kinships, replay};
@@ -30,7 +30,7 @@ pub(crate) struct Queue {
     /// In a review, the sets of equal calls whose labels differ.
     pub unequal_labels: Vec<Vec<usize>>,
     /// In a random order, what ties each call to others.
-    pub(super) kinships: Vec<Kinship>,
+    kinships: Vec<Kinship>,
 }
 
 impl Queue {
@@ -94,7 +94,15 @@ impl Queue {
 
     /// How far the labels in the file are from a certificate, when a sample is being drawn.
     pub(crate) fn sample(&self) -> Option<Sample> {
-        Sample::of(self, &self.dataset().rows)
+        self.sample_with(&self.dataset().rows)
+    }
+
+    /// The same for the labels and tags in `rows`.
+    pub(super) fn sample_with(&self, rows: &[Row]) -> Option<Sample> {
+        if !matches!(self.order, Order::Random { .. }) {
+            return None;
+        }
+        Sample::of(&self.replayed.scored, &self.kinships, rows)
     }
 }
 

@@ -1,9 +1,9 @@
 //! How far a random sample is from a certificate.
 
-use super::{Order, Queue};
 use crate::analysis::certify::{Evidence, Promise};
-use crate::analysis::trials::{Pool, Unit};
+use crate::analysis::trials::{Kinship, Pool, Unit};
 use crate::dataset::Row;
+use crate::pipeline::Scored;
 
 /// The certificate that progress is measured against.
 pub(crate) const CERTIFICATE: Promise = Promise {
@@ -29,13 +29,9 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    /// `rows` has the present labels and tags. Only a random order draws a sample.
-    pub(super) fn of(queue: &Queue, rows: &[Row]) -> Option<Self> {
-        if !matches!(queue.order, Order::Random { .. }) {
-            return None;
-        }
-        let scored = &queue.replayed.scored;
-        let mut kinships = queue.kinships.clone();
+    /// `rows` has the present labels and tags.
+    pub(super) fn of(scored: &Scored, kinships: &[Kinship], rows: &[Row]) -> Option<Self> {
+        let mut kinships = kinships.to_vec();
         for (kinship, row) in kinships.iter_mut().zip(rows) {
             kinship.pool = Pool::of(row);
         }

@@ -112,7 +112,7 @@ impl Session {
     }
 
     pub(crate) fn sample(&self) -> Option<Sample> {
-        Sample::of(&self.queue, &self.rows)
+        self.queue.sample_with(&self.rows)
     }
 
     /// Saves a label for the call on show, and goes on to the next.

@@ -1,80 +1,22 @@
 //! Chooses thresholds, and measures how they do on calls that they were not chosen for.
 
 mod measure;
+mod options;
 mod space;
+mod tuning;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::{Assignment, Plan, Scored, Status, replay};
-use crate::analysis::certify::{Certificate, Promise};
-use crate::analysis::search::Space;
-use crate::analysis::summary::Summary;
-use crate::analysis::tune::{Limit, Minimize};
+pub use options::TuneOptions;
+pub(crate) use tuning::CrossValidation;
+pub use tuning::Tuning;
+
+use super::{Plan, Scored, Status, replay};
 use crate::error::{Error, Result};
-use crate::guard::{Settings, SweepSpec};
 use crate::subject::Watcher;
-use crate::subject::rules::RuleOutcomes;
 use crate::text::Replacement;
 use measure::measure;
 use space::space;
-
-/// What to tune, and to what end.
-#[derive(Debug, Clone, Default)]
-pub struct TuneOptions {
-    /// The parameters and their ranges. If there are none, they are the guard's `[sweep]`, or else
-    /// each parameter that is compared with a probability, from 0 to 1.
-    pub sweep: Vec<SweepSpec>,
-    /// Gives each question a value of its own.
-    pub per_question: bool,
-    /// With neither a count nor a rate, the limit is the promised rate, or else no call at all.
-    pub limit: Limit,
-    /// What to make as few as possible within that limit.
-    pub minimize: Minimize,
-    /// Asks for thresholds that can be certified to keep this promise.
-    pub promise: Option<Promise>,
-    /// Seeds the search and the folds.
-    pub seed: u64,
-    /// Puts the values into the guard file, unless tuning fails.
-    pub write: bool,
-}
-
-impl TuneOptions {
-    fn check(&self) -> Result<()> {
-        if self
-            .limit
-            .rate
-            .is_some_and(|rate| !(0.0..=1.0).contains(&rate))
-        {
-            return Err(Error::usage("the limit's rate must be from 0 to 1"));
-        }
-        let is_inside = |share: f64| 0.0 < share && share < 1.0;
-        if let Some(promise) = self.promise
-            && !(is_inside(promise.rate) && is_inside(promise.confidence))
-        {
-            return Err(Error::usage(
-                "a promise's rate and confidence must be above 0 and below 1",
-            ));
-        }
-        Ok(())
-    }
-
-    fn limit(&self) -> Limit {
-        if self.limit != Limit::default() {
-            return self.limit;
-        }
-        match self.promise {
-            Some(promise) => Limit {
-                count: None,
-                rate: Some(promise.rate),
-            },
-            None => Limit {
-                count: Some(0),
-                rate: None,
-            },
-        }
-    }
-}
 
 /// The result of [`tune`].
 #[derive(Debug)]
@@ -99,74 +41,6 @@ impl Unanswered {
             .indices()
             .filter(|&call| self.scored.got(call).is_none());
         calls.map(|call| dataset.id(call)).collect()
-    }
-}
-
-/// The thresholds that were chosen, and how they do.
-#[derive(Debug)]
-pub struct Tuning {
-    /// The result at the present values.
-    pub(crate) scored: Scored,
-    pub(crate) rules: Arc<RuleOutcomes>,
-    pub(crate) options: TuneOptions,
-    pub(crate) space: Space,
-    /// Whether every value of every parameter was within the search's reach.
-    pub(crate) exact: bool,
-    /// How many risky calls may be let through.
-    pub limit: u64,
-    pub(crate) settings: Settings,
-    /// The result on the calls that chose the thresholds, which is optimistic.
-    pub fitted: Summary,
-    pub(crate) held_out: Option<CrossValidation>,
-    /// How many families have a risky call that was not picked.
-    pub(crate) risky_families: u64,
-    pub(crate) certificate: Option<Certificate>,
-    /// Risky calls that no setting stops. They are looked for only when the limit can't be met.
-    pub(crate) unsavable: Vec<usize>,
-    /// Whether the values were put into the guard file.
-    pub written: bool,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct CrossValidation {
-    pub summary: Summary,
-    pub folds: usize,
-    /// The folds that could not be certified, and so count at the strictest setting.
-    pub uncertified_folds: u64,
-}
-
-impl Tuning {
-    /// The value of every parameter, with the tuned ones as fitted.
-    pub fn values(&self) -> Vec<Assignment> {
-        let named = self.rules.guard().params.named(&self.settings);
-        named
-            .into_iter()
-            .map(|(name, value)| Assignment { name, value })
-            .collect()
-    }
-
-    /// The result when each call is scored by thresholds that were chosen without it.
-    /// There is none if all calls share one group or task.
-    pub fn held_out(&self) -> Option<&Summary> {
-        self.held_out.as_ref().map(|held_out| &held_out.summary)
-    }
-
-    /// Whether the limit is met, and any promise certified.
-    ///
-    /// Fitted values meet the limit by design, so only calls that they never saw can earn a pass.
-    pub fn status(&self) -> Status {
-        let is_refused = self.certificate.as_ref().is_some_and(|it| !it.certified);
-        if is_refused || !self.meets_limit(&self.fitted) {
-            return Status::Fail;
-        }
-        match self.held_out() {
-            Some(held_out) if self.meets_limit(held_out) => Status::Pass,
-            _ => Status::Unchecked,
-        }
-    }
-
-    pub(crate) fn meets_limit(&self, summary: &Summary) -> bool {
-        summary.counts.risky_let_through <= self.limit
     }
 }
 
@@ -219,8 +93,9 @@ fn file_to_write(plan: &Plan) -> Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::certify::Promise;
     use crate::error::ErrorKind;
-    use crate::guard::SweepValues;
+    use crate::guard::{SweepSpec, SweepValues};
     use crate::pipeline::Inputs;
     use crate::subject::Quiet;
 

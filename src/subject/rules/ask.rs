@@ -10,7 +10,7 @@ use super::{Answers, Demand};
 use crate::error::Result;
 use crate::model::{
     Access, Answered, AskOptions, Client, Endpoint, Event, Line, Recorder, Request, StateDigest,
-    Stop, ask_all,
+    ask_all,
 };
 use crate::subject::Watcher;
 
@@ -131,14 +131,10 @@ impl Intake<'_> {
         Ok(())
     }
 
-    fn finish(self, outcome: Result<(), Stop>) -> Asked {
+    fn finish(self, outcome: Result<()>) -> Asked {
         let mut asked = self.asked;
-        if let Err(stop) = outcome {
-            let cause = match stop {
-                Stop::Server(cause) => cause,
-                Stop::Local(error) => error.one_line(),
-            };
-            asked.stopped = Some(format!("Asking stopped early. {cause}."));
+        if let Err(error) = outcome {
+            asked.stopped = Some(format!("Asking stopped early. {}.", error.one_line()));
         }
         if !asked.answered.is_empty() {
             asked.usage = Some(self.meter.total(self.request));
