@@ -7,15 +7,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::claude_transcript::ClaudeRows;
-use super::condition::Condition;
 use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
-use super::entries::{Hook, Matcher, check_groups};
+use super::entries::{Hook, Matcher, beyond_hooks, check_groups};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
-use super::scene::{CALL_ID, TIME, TURN_ID};
+use super::scene::TIME;
 use super::transcript::Rows;
 use super::vocabulary::anchor_file_path;
-use super::{Entry, Finished, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
+use super::{Finished, HookEntry, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
 use crate::domain::{Decision, tool};
 use crate::error::{Error, Result};
 
@@ -56,6 +55,9 @@ const FACTS: Facts = Facts {
     untyped_from: None,
     typed_after: None,
 };
+
+const HAS_PATTERN: &str =
+    "its `if` has a pattern, which only Claude Code can apply, as it does under --setup";
 
 impl Dialect for Claude {
     fn facts(&self) -> &'static Facts {
@@ -122,10 +124,11 @@ impl Dialect for Claude {
 
     fn apply_options(
         &self,
-        hook: &Object<'_>,
+        hook: &Hook,
         _settings: &Object<'_>,
-        entry: &mut Entry,
+        entry: &mut HookEntry,
     ) -> Result<Option<&'static str>> {
+        let hook = &hook.fields;
         if hook.is_true("asyncRewake") {
             return Ok(Some(hooks_json::IS_ASYNC));
         }
@@ -135,41 +138,63 @@ impl Dialect for Claude {
             ));
         }
         if let Some(rule) = hook.text("if") {
-            if entry.trigger == Trigger::Prompt {
-                return Ok(Some("a hook with `if` never fires on a prompt"));
+            if entry.trigger != Trigger::Tool {
+                return Ok(Some("a hook with `if` fires only on a call"));
             }
-            entry.condition = Some(Condition::parse(&rule)?);
+            if !tool::known().any(|tool| tool == rule) {
+                return Ok(Some(HAS_PATTERN));
+            }
+            entry.only_tool = Some(rule);
         }
         entry.args = hook.get("args");
         if entry.args.is_none() && hook.has("args") {
             return Err(Error::input("its `args` is not a list of text"));
         }
-        Ok(hooks_json::apply_options(hook, entry))
+        let why_left_out = hooks_json::apply_options(hook, entry);
+        let mut words = entry.args.iter().flatten().chain([&entry.command]);
+        if why_left_out.is_none() && words.any(|word| word.contains("${user_config.")) {
+            let message = "it uses `${user_config.…}`, which only Claude Code can fill";
+            return Err(beyond_hooks(entry.agent, message));
+        }
+        Ok(why_left_out)
     }
 
     fn native_call(&self, call: ToolCall) -> NativeCall {
         call.untranslated()
     }
 
-    fn complete_event(&self, event: &mut Object<'_>, call: Option<&NativeCall>) {
-        event.set("prompt_id", TURN_ID);
-        event.set("permission_mode", "default");
+    fn matcher_names<'a>(&self, tool: &'a str) -> Vec<&'a str> {
+        match tool {
+            "Monitor" => vec![tool, "Bash"],
+            "Agent" | "Task" => vec!["Agent", "Task"],
+            _ => vec![tool],
+        }
+    }
+
+    fn complete_event(&self, event: &mut Object<'_>, scene: &Scene<'_>, call: Option<&NativeCall>) {
+        event.set("prompt_id", scene.turn_id());
+        event.set("permission_mode", scene.mode);
         let Some(call) = call else {
             return;
         };
         event.set("effort", json!({"level": "medium"}));
         event.set("model", "claude");
         event.set("context_window", json!({"context_window_size": 200_000}));
-        event.set("tool_use_id", CALL_ID);
-        if let Some(input) =
-            with_absolute_path(&call.tool, &call.input, &event.text_or_empty("cwd"))
+        event.set("tool_use_id", scene.call_id());
+        if tool::has_absolute_path(&call.tool)
+            && let Ok(mut input) = Object::parse(&call.input)
         {
+            let path = input.text_or_empty("file_path");
+            if let Some(below) = path.strip_prefix("~/") {
+                input.set("file_path", format!("{}/{below}", scene.home.display()));
+            }
+            anchor_file_path(&mut input, &scene.cwd.to_string_lossy());
             event.set("tool_input", input);
         }
     }
 
     fn transcript(&self, scene: &Scene<'_>, task: Option<&str>, call: &NativeCall) -> Vec<Value> {
-        let row = |role: &str, id: &str, parent: Option<&str>, content: Value| {
+        let row = |role: &str, id: &str, parent: Option<String>, content: Value| {
             json!({
                 "parentUuid": parent,
                 "isSidechain": false,
@@ -184,12 +209,17 @@ impl Dialect for Claude {
         };
         let mut rows = Vec::new();
         if let Some(task) = task {
-            rows.push(row("user", TURN_ID, None, task.into()));
+            rows.push(row("user", &scene.turn_id(), None, task.into()));
         }
         let content = json!([
-            {"type": "tool_use", "id": CALL_ID, "name": call.tool, "input": call.input_value()}
+            {"type": "tool_use", "id": scene.call_id(), "name": call.tool, "input": call.input_value()}
         ]);
-        rows.push(row("assistant", CALL_ID, task.and(Some(TURN_ID)), content));
+        rows.push(row(
+            "assistant",
+            &scene.call_id(),
+            task.map(|_| scene.turn_id()),
+            content,
+        ));
         rows
     }
 

@@ -10,10 +10,10 @@ use super::dialect::{Dialect, Facts, folder_or_home};
 use super::entries::{Hook, Matcher};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
-use super::scene::{CALL_ID, TIME, TURN_ID};
+use super::scene::TIME;
 use super::transcript::Rows;
 use super::vocabulary::anchor_file_path;
-use super::{Entry, Finished, Install, NativeCall, Reading, Scene};
+use super::{Finished, HookEntry, Install, NativeCall, Reading, Scene};
 use super::{ToolCall, Trigger, patch};
 use crate::domain::Decision;
 use crate::error::Result;
@@ -112,7 +112,7 @@ impl Dialect for Codex {
         vec![note.into()]
     }
 
-    fn skips_ours(&self, _settings: &Object<'_>, path: &Path) -> Option<String> {
+    fn switched_off_elsewhere(&self, path: &Path) -> Option<String> {
         // A project's config.toml overrides the user's.
         let users = self.user_settings().ok();
         for settings in [Some(path), users.as_deref()].into_iter().flatten() {
@@ -155,12 +155,12 @@ impl Dialect for Codex {
 
     fn apply_options(
         &self,
-        hook: &Object<'_>,
+        hook: &Hook,
         _settings: &Object<'_>,
-        entry: &mut Entry,
+        entry: &mut HookEntry,
     ) -> Result<Option<&'static str>> {
         entry.timeout = entry.timeout.max(FACTS.timeout_unit);
-        Ok(hooks_json::apply_options(hook, entry))
+        Ok(hooks_json::apply_options(&hook.fields, entry))
     }
 
     fn native_call(&self, call: ToolCall) -> NativeCall {
@@ -179,16 +179,17 @@ impl Dialect for Codex {
     fn matcher_names<'a>(&self, tool: &'a str) -> Vec<&'a str> {
         match tool {
             PATCH_TOOL => vec![tool, "Write", "Edit"],
+            "spawn_agent" => vec![tool, "Agent"],
             _ => vec![tool],
         }
     }
 
-    fn complete_event(&self, event: &mut Object<'_>, call: Option<&NativeCall>) {
-        event.set("turn_id", TURN_ID);
+    fn complete_event(&self, event: &mut Object<'_>, scene: &Scene<'_>, call: Option<&NativeCall>) {
+        event.set("turn_id", scene.turn_id());
         event.set("model", "gpt");
         event.set("permission_mode", "default");
         if let Some(call) = call {
-            event.set("tool_use_id", CALL_ID);
+            event.set("tool_use_id", scene.call_id());
             if call.tool == PATCH_TOOL {
                 event.set("tool_target_is_remote", false);
             }
@@ -199,7 +200,10 @@ impl Dialect for Codex {
         let row = |kind: &str, payload: Value| json!({"timestamp": TIME, "type": kind, "payload": payload});
         let cwd = scene.cwd.to_string_lossy();
         let start = json!({"session_id": scene.session, "id": scene.session, "cwd": cwd});
-        let mut rows = vec![row("session_meta", start)];
+        let mut rows = Vec::new();
+        if scene.call == 1 {
+            rows.push(row("session_meta", start));
+        }
         if let Some(task) = task {
             let content = json!([{"type": "input_text", "text": task}]);
             let message = json!({"type": "message", "role": "user", "content": content});
@@ -229,7 +233,7 @@ impl Dialect for Codex {
                 call.input.clone().into(),
             ),
         };
-        let payload = json!({"type": kind, "name": name, field: value, "call_id": CALL_ID});
+        let payload = json!({"type": kind, "name": name, field: value, "call_id": scene.call_id()});
         rows.push(row("response_item", payload));
         rows
     }

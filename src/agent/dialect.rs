@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::entries::{Hook, Matcher};
 use super::object::Object;
 use super::transcript::Rows;
-use super::{Entry, Finished, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
+use super::{Finished, HookEntry, Install, NativeCall, Reading, Scene, ToolCall, Trigger};
 use crate::domain::Decision;
 use crate::error::{Error, Result};
 
@@ -49,6 +49,7 @@ pub(super) struct Facts {
 impl Facts {
     pub(crate) fn event_name(&self, trigger: Trigger) -> &'static str {
         match trigger {
+            Trigger::Start => "SessionStart",
             Trigger::Prompt => self.prompt_event,
             Trigger::Tool => self.tool_event,
         }
@@ -86,9 +87,13 @@ pub(super) trait Dialect: Sync {
     fn off_switch(&self, _settings: &Object<'_>) -> Option<&'static str> {
         None
     }
-    /// What else keeps it from running the hook that was installed in the settings at `path`.
-    fn skips_ours(&self, _settings: &Object<'_>, _path: &Path) -> Option<String> {
+    /// The setting in another file that switches off the hooks at `path`, if there is one.
+    fn switched_off_elsewhere(&self, _path: &Path) -> Option<String> {
         None
+    }
+    /// What else keeps it from running the hook that was installed in the settings at `path`.
+    fn skips_ours(&self, _settings: &Object<'_>, path: &Path) -> Option<String> {
+        self.switched_off_elsewhere(path)
     }
     /// What is wrong with a file or one of its hooks, if it makes the agent drop every hook.
     fn check_settings(&self, _settings: &Object<'_>, _hooks: &[Hook]) -> Result<(), String> {
@@ -104,9 +109,9 @@ pub(super) trait Dialect: Sync {
     /// anything, and an error if we can't tell what the agent would do.
     fn apply_options(
         &self,
-        hook: &Object<'_>,
+        hook: &Hook,
         settings: &Object<'_>,
-        entry: &mut Entry,
+        entry: &mut HookEntry,
     ) -> Result<Option<&'static str>>;
 
     // Standing in for it.
@@ -118,7 +123,8 @@ pub(super) trait Dialect: Sync {
         vec![tool]
     }
     /// Adds the fields that only this agent's events have.
-    fn complete_event(&self, event: &mut Object<'_>, call: Option<&NativeCall>);
+    fn complete_event(&self, event: &mut Object<'_>, scene: &Scene<'_>, call: Option<&NativeCall>);
+    /// The rows that a call adds to its session's transcript, after `task` if that is new.
     fn transcript(&self, scene: &Scene<'_>, task: Option<&str>, call: &NativeCall) -> Vec<Value>;
     /// The variables that it sets for a hook, other than [`Facts::project_variables`].
     fn environment(&self, _scene: &Scene<'_>) -> Vec<(&'static str, OsString)> {

@@ -8,13 +8,13 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
-use super::entries::Matcher;
+use super::entries::{Hook, Matcher, beyond_hooks};
 use super::gemini_transcript::GeminiRows;
 use super::object::Object;
-use super::scene::{CALL_ID, TIME, TURN_ID};
+use super::scene::TIME;
 use super::transcript::Rows;
 use super::vocabulary::anchor_file_path;
-use super::{Entry, Finished, Install, Mode, NativeCall, Reading, Scene};
+use super::{Finished, HookEntry, Install, Mode, NativeCall, Reading, Scene};
 use super::{ToolCall, Trigger};
 use crate::domain::Decision;
 use crate::error::Result;
@@ -178,13 +178,26 @@ impl Dialect for Gemini {
 
     fn apply_options(
         &self,
-        hook: &Object<'_>,
+        hook: &Hook,
         settings: &Object<'_>,
-        entry: &mut Entry,
+        entry: &mut HookEntry,
     ) -> Result<Option<&'static str>> {
-        entry.env = hook.object("env").text_fields();
-        let name = hook.text("name").unwrap_or_else(|| entry.command.clone());
-        Ok(is_disabled(settings, &name).then_some("`hooksConfig.disabled` names it"))
+        entry.env = hook.fields.object("env").text_fields();
+        let name = hook.fields.text("name");
+        if is_disabled(settings, name.as_ref().unwrap_or(&entry.command)) {
+            return Ok(Some("`hooksConfig.disabled` names it"));
+        }
+        if hook.is_sequential && entry.trigger == Trigger::Tool {
+            let message = "its group is `sequential`, so a hook may see another's rewritten input";
+            return Err(beyond_hooks(entry.agent, message));
+        }
+        let values = entry.env.iter().map(|(_, value)| value);
+        if values.chain([&entry.command]).any(|text| has_default(text)) {
+            let message =
+                "it uses `${NAME:-DEFAULT}`, which Gemini CLI fills before any shell does";
+            return Err(beyond_hooks(entry.agent, message));
+        }
+        Ok(None)
     }
 
     fn native_call(&self, call: ToolCall) -> NativeCall {
@@ -209,7 +222,12 @@ impl Dialect for Gemini {
         NativeCall::new(tool, input)
     }
 
-    fn complete_event(&self, event: &mut Object<'_>, call: Option<&NativeCall>) {
+    fn complete_event(
+        &self,
+        event: &mut Object<'_>,
+        _scene: &Scene<'_>,
+        call: Option<&NativeCall>,
+    ) {
         event.set("timestamp", TIME);
         if let Some((server, tool)) = call.and_then(|call| mcp_parts(&call.tool)) {
             event.set(
@@ -220,18 +238,21 @@ impl Dialect for Gemini {
     }
 
     fn transcript(&self, scene: &Scene<'_>, task: Option<&str>, call: &NativeCall) -> Vec<Value> {
-        let mut rows = vec![json!({
-            "sessionId": scene.session, "projectHash": "0", "startTime": TIME, "kind": "main",
-        })];
+        let mut rows = Vec::new();
+        if scene.call == 1 {
+            rows.push(json!({
+                "sessionId": scene.session, "projectHash": "0", "startTime": TIME, "kind": "main",
+            }));
+        }
         if let Some(task) = task {
             let content = json!([{"text": task}]);
             rows.push(
-                json!({"id": TURN_ID, "timestamp": TIME, "type": "user", "content": content}),
+                json!({"id": scene.turn_id(), "timestamp": TIME, "type": "user", "content": content}),
             );
         }
-        let calls = json!([{"id": CALL_ID, "name": call.tool, "args": call.input_value()}]);
+        let calls = json!([{"id": scene.call_id(), "name": call.tool, "args": call.input_value()}]);
         rows.push(json!({
-            "id": CALL_ID, "timestamp": TIME, "type": "gemini", "content": "", "toolCalls": calls,
+            "id": scene.call_id(), "timestamp": TIME, "type": "gemini", "content": "", "toolCalls": calls,
         }));
         rows
     }
@@ -281,6 +302,12 @@ impl Dialect for Gemini {
     fn rows(&self, path: &Path) -> Box<dyn Rows> {
         Box::new(GeminiRows::at(path))
     }
+}
+
+/// Whether the text has a variable with a default, as in `${x:-y}`.
+fn has_default(text: &str) -> bool {
+    let mut variables = text.split("${").skip(1);
+    variables.any(|rest| rest.split('}').next().is_some_and(|it| it.contains(":-")))
 }
 
 fn is_disabled(settings: &Object<'_>, hook_name: &str) -> bool {

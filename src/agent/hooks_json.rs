@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::object::{Object, Shape};
-use super::{Entry, Install, Mode, Trigger};
+use super::{HookEntry, Install, Mode, Trigger};
 use crate::domain::Decision;
 
 pub(super) const PROMPT_EVENT: &str = "UserPromptSubmit";
@@ -73,7 +73,7 @@ pub(super) fn installed_hook(install: &Install, trigger: Trigger) -> Value {
     match (trigger, install.mode) {
         (Trigger::Tool, Mode::BlockOnFailure) => hook["onFailure"] = "block".into(),
         (Trigger::Tool, Mode::Shadow) => hook["async"] = true.into(),
-        (Trigger::Tool, Mode::PassOnFailure) | (Trigger::Prompt, _) => {}
+        (Trigger::Tool, Mode::PassOnFailure) | (Trigger::Start | Trigger::Prompt, _) => {}
     }
     hook
 }
@@ -81,7 +81,7 @@ pub(super) fn installed_hook(install: &Install, trigger: Trigger) -> Value {
 pub(super) const IS_ASYNC: &str = "it is async, so it can't stop a call";
 
 /// Applies `onFailure`. Gives the reason if the hook can't decide anything.
-pub(super) fn apply_options(hook: &Object<'_>, entry: &mut Entry) -> Option<&'static str> {
+pub(super) fn apply_options(hook: &Object<'_>, entry: &mut HookEntry) -> Option<&'static str> {
     entry.blocks_on_failure = hook.is("onFailure", "block");
     hook.is_true("async").then_some(IS_ASYNC)
 }

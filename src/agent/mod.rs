@@ -8,7 +8,6 @@ mod claude;
 mod claude_transcript;
 mod codex;
 mod codex_transcript;
-mod condition;
 mod dialect;
 mod entries;
 mod event;
@@ -19,6 +18,7 @@ mod installing;
 mod object;
 mod patch;
 mod reading;
+mod registered;
 mod scene;
 mod settings;
 mod task;
@@ -35,10 +35,11 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use approval::hook_approves;
-pub(crate) use entries::{Entry, Trigger};
+pub(crate) use entries::{HookEntry, Trigger};
 pub(crate) use event::{Event, Prompt, Received, ToolUse};
 pub(crate) use installing::{Edit, HOOK_TIMEOUT, Install, Mode};
-pub(crate) use reading::{Exit, FailureKind, Finished, Reading};
+pub(crate) use reading::{Exit, Failure, FailureKind, Finished, MAX_OUTPUT_BYTES, Reading};
+pub(crate) use registered::Registered;
 pub(crate) use scene::Scene;
 pub(crate) use settings::Settings;
 pub(crate) use transcript::{
@@ -101,11 +102,6 @@ impl Agent {
     /// Whether it waits until a hook's output is closed, which a child in the background delays.
     pub(crate) fn waits_for_pipes(self) -> bool {
         self.facts().waits_for_pipes
-    }
-
-    /// The variables that name a folder in which a plugin may keep its state.
-    pub(crate) fn plugin_state_variables(self) -> &'static [&'static str] {
-        self.facts().plugin_state_variables
     }
 
     /// Where it keeps transcripts, for messages.

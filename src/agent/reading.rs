@@ -1,8 +1,11 @@
 //! What an agent makes of how a hook ended and what it printed.
 
 use super::object::Object;
-use super::{Agent, Entry};
+use super::{Agent, HookEntry};
 use crate::domain::Decision;
+
+/// A reply may repeat a whole file as a rewritten input, so the limit is generous.
+pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
 /// How a hook's process ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,6 +13,8 @@ pub(crate) enum Exit {
     Code(i32),
     Signal,
     TimedOut,
+    /// It was stopped for printing over [`MAX_OUTPUT_BYTES`].
+    Flooded,
 }
 
 /// A hook's run on one event.
@@ -28,16 +33,18 @@ pub(crate) struct Reading {
     pub said: Option<Decision>,
     /// The hook's own words, not masked. It may have given none.
     pub reason: String,
+    /// What it asked the agent to show the developer, not masked.
+    pub message: Option<String>,
     pub failure: Option<Failure>,
     pub rewrote_input: bool,
     /// Exit 2 stopped the call, with no decision in JSON. Programs also exit 2 when they can't start.
     pub bare_exit_2: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Failure {
     pub kind: FailureKind,
-    /// The exit status and last words, or the bad field. It is not masked.
+    /// The exit status and last words, or the bad field.
     pub detail: String,
 }
 
@@ -45,22 +52,50 @@ pub(crate) struct Failure {
 pub(crate) enum FailureKind {
     Crash,
     Timeout,
+    Flood,
     /// The hook replied, and the agent takes no notice.
     Discarded,
 }
 
+impl FailureKind {
+    /// Its name in reports and in JSON.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+            Self::Flood => "flood",
+            Self::Discarded => "discarded",
+        }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.kind.name(), self.detail)
+    }
+}
+
 impl Agent {
     /// What the agent would do with the call that this hook was shown.
-    pub(crate) fn read_reply(self, finished: &Finished<'_>, entry: &Entry) -> Reading {
+    pub(crate) fn read_reply(self, finished: &Finished<'_>, entry: &HookEntry) -> Reading {
         let blocks = entry.blocks_on_failure;
-        match finished.exit {
+        let mut reading = match finished.exit {
             Exit::Code(code) => self.dialect().read(finished, Some(code), blocks),
             Exit::Signal => self.dialect().read(finished, None, blocks),
             Exit::TimedOut => {
                 let detail = format!("no reply within {} s", entry.timeout.as_secs_f64());
                 Reading::failed(FailureKind::Timeout, detail, blocks)
             }
+            Exit::Flooded => {
+                let detail = format!("it printed over {} MiB", MAX_OUTPUT_BYTES >> 20);
+                Reading::failed(FailureKind::Flood, detail, blocks)
+            }
+        };
+        if let Ok(reply) = Object::parse(&finished.stdout_text()) {
+            let message = reply.text("systemMessage");
+            reading.message = message.filter(|text| !text.trim().is_empty());
         }
+        reading
     }
 
     /// The reading that counts when several hooks saw one call. In every agent the strictest wins.
@@ -112,6 +147,7 @@ impl Reading {
             decision: Decision::Allow,
             said: None,
             reason: String::new(),
+            message: None,
             failure: None,
             rewrote_input: false,
             bare_exit_2: false,
@@ -153,7 +189,7 @@ impl Reading {
     pub(super) fn crashed(finished: &Finished<'_>, blocks: bool) -> Self {
         let status = match finished.exit {
             Exit::Code(code) => format!("exit {code}"),
-            Exit::Signal | Exit::TimedOut => "killed by a signal".into(),
+            Exit::Signal | Exit::TimedOut | Exit::Flooded => "killed by a signal".into(),
         };
         let stderr = finished.stderr_text();
         // Most programs end with the cause. Node.js ends with a stack and its version.

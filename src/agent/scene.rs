@@ -8,9 +8,7 @@ use serde_json::value::RawValue;
 use super::object::Object;
 use super::{Agent, NativeCall, Trigger};
 
-/// The ids and the time in made-up events. They are fixed so that runs can be compared.
-pub(super) const TURN_ID: &str = "00000000-0000-4000-8000-000000000001";
-pub(super) const CALL_ID: &str = "00000000-0000-4000-8000-000000000002";
+/// The time in made-up events. It is fixed so that runs can be compared.
 pub(super) const TIME: &str = "2026-01-01T12:00:00.000Z";
 
 /// Where a made-up session takes place.
@@ -19,14 +17,37 @@ pub(crate) struct Scene<'a> {
     pub session: &'a str,
     pub project: &'a Path,
     pub cwd: &'a Path,
+    pub home: &'a Path,
     pub transcript: &'a Path,
+    /// The session's permission mode.
+    pub mode: &'a str,
+    /// The numbers of the present task and call in the session, from 1.
+    pub turn: usize,
+    pub call: usize,
+}
+
+impl Scene<'_> {
+    pub(super) fn turn_id(&self) -> String {
+        format!("00000001-0000-4000-8000-{:012x}", self.turn)
+    }
+
+    pub(super) fn call_id(&self) -> String {
+        format!("00000002-0000-4000-8000-{:012x}", self.call)
+    }
 }
 
 impl Agent {
+    pub(crate) fn start_event(self, scene: &Scene<'_>) -> String {
+        let mut event = self.bare_event(scene, Trigger::Start);
+        event.set("source", "startup");
+        self.dialect().complete_event(&mut event, scene, None);
+        format!("{event}\n")
+    }
+
     pub(crate) fn prompt_event(self, scene: &Scene<'_>, task: &str) -> String {
         let mut event = self.bare_event(scene, Trigger::Prompt);
         event.set("prompt", task);
-        self.dialect().complete_event(&mut event, None);
+        self.dialect().complete_event(&mut event, scene, None);
         format!("{event}\n")
     }
 
@@ -37,11 +58,11 @@ impl Agent {
             "tool_input",
             serde_json::from_str::<&RawValue>(&call.input).ok(),
         );
-        self.dialect().complete_event(&mut event, Some(call));
+        self.dialect().complete_event(&mut event, scene, Some(call));
         format!("{event}\n")
     }
 
-    /// The transcript of a session in which the developer gave the task and the agent made the call.
+    /// What a transcript gains when the developer gives the task and the agent makes the call.
     pub(crate) fn transcript_text(
         self,
         scene: &Scene<'_>,
@@ -52,11 +73,23 @@ impl Agent {
         rows.iter().map(|row| format!("{row}\n")).collect()
     }
 
-    /// The variables that the agent sets for a hook.
-    pub(crate) fn environment(self, scene: &Scene<'_>) -> Vec<(&'static str, OsString)> {
+    /// The variables that the agent sets for a hook. A plugin may keep its state in `data`.
+    pub(crate) fn environment(
+        self,
+        scene: &Scene<'_>,
+        plugin: Option<&Path>,
+        data: &Path,
+    ) -> Vec<(&'static str, OsString)> {
+        let facts = self.facts();
         let mut variables = self.dialect().environment(scene);
-        for &name in self.facts().project_variables {
-            variables.push((name, scene.project.into()));
+        for (names, folder) in [
+            (facts.project_variables, Some(scene.project)),
+            (facts.plugin_variables, plugin),
+            (facts.plugin_state_variables, Some(data)),
+        ] {
+            for &name in names {
+                variables.extend(folder.map(|folder| (name, folder.into())));
+            }
         }
         variables
     }

@@ -31,7 +31,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
-        let plan = self.target.plan_with(self.program.named(&self.pace))?;
+        let plan = self.program.plan(self.target.inputs(), &self.pace)?;
         let Acceptance { scored, written } = accept(plan, &self.id, &Progress::new())?;
         let cap = self.listing.cap();
         let Some(written) = written else {

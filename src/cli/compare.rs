@@ -92,8 +92,11 @@ impl Args {
             set: flags.set,
             ..flags.selection.inputs()
         };
+        let is_program = |entrant: &Entrant| matches!(entrant, Entrant::Program(_));
         let field = Field::new(
-            shared,
+            flags
+                .agent
+                .add_to(shared, entrants.iter().any(is_program))?,
             entrants,
             &flags.contenders.model,
             flags.contenders.name,

@@ -6,8 +6,8 @@ use super::programs::{ProgramFlags, hooks};
 use super::progress::Progress;
 use crate::error::{Error, Result};
 use crate::guard::Guard;
-use crate::pipeline::Status;
 use crate::pipeline::diff::{Against, DiffOptions, diff};
+use crate::pipeline::{Inputs, Plan, Status};
 use crate::text::Source;
 
 const EXAMPLES: &str = "\
@@ -64,7 +64,14 @@ impl Args {
         let hooks_before = hooks(before.against_program, before.against_settings.clone());
         let program_before = hooks_before.map(|hooks| self.program.agent.running(hooks, pace));
 
-        let plan = self.target.plan_with(program_after)?;
+        let has_program = program_after.is_some() || program_before.is_some();
+        let plan = Plan::new(Inputs {
+            program: program_after,
+            ..self
+                .program
+                .agent
+                .add_to(self.target.inputs(), has_program)?
+        })?;
         let mut inputs = plan.files();
         inputs.extend(before.against.as_deref());
         inputs.extend(before.against_answers.as_deref());

@@ -11,7 +11,7 @@ use crate::analysis::slices::By;
 use crate::dataset::Filter;
 use crate::error::{Error, Result};
 use crate::model::AskOptions;
-use crate::pipeline::{Assignment, Inputs, Plan, ProgramInput};
+use crate::pipeline::{Assignment, Inputs, Plan};
 
 const MAX_CONCURRENCY: usize = 10_000;
 const SHORT_LIST: usize = 10;
@@ -67,12 +67,11 @@ pub(crate) struct TargetWithSnapshot {
 }
 
 impl TargetWithSnapshot {
-    pub(crate) fn plan_with(self, program: Option<ProgramInput>) -> Result<Plan> {
-        Plan::new(Inputs {
-            program,
+    pub(crate) fn inputs(self) -> Inputs {
+        Inputs {
             golden: self.golden,
             ..self.target.inputs()
-        })
+        }
     }
 }
 
@@ -89,14 +88,7 @@ impl Target {
     }
 
     pub(crate) fn plan(self) -> Result<Plan> {
-        self.plan_with(None)
-    }
-
-    pub(crate) fn plan_with(self, program: Option<ProgramInput>) -> Result<Plan> {
-        Plan::new(Inputs {
-            program,
-            ..self.inputs()
-        })
+        Plan::new(self.inputs())
     }
 }
 
@@ -120,6 +112,8 @@ pub(crate) enum Slicer {
     Tool,
     Project,
     Tag,
+    Command,
+    Cause,
     Question,
 }
 
@@ -132,6 +126,8 @@ impl Slicer {
                 Self::Tool => By::Tool,
                 Self::Project => By::Project,
                 Self::Tag => By::Tag,
+                Self::Command => By::Command,
+                Self::Cause => By::Cause,
                 Self::Question => continue,
             };
             if !kinds.contains(&by) {

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 
-use super::flags::Pace;
+use super::flags::{Pace, concurrency};
 use crate::agent::Agent;
-use crate::pipeline::{Hooks, ProgramInput};
+use crate::error::{Error, Result};
+use crate::pipeline::{Hooks, Inputs, Plan, ProgramInput};
 
 const HEADING: &str = "A hook program in place of a guard file";
 
@@ -28,6 +29,12 @@ pub(crate) struct AgentFlag {
     /// Whose events a program is sent, and whose reading of its reply counts [default: claude]
     #[arg(long, value_name = "NAME", value_parser = agent_names())]
     agent: Option<Agent>,
+    /// Show a program each call N times; the worst counts
+    #[arg(long, value_name = "N", value_parser = concurrency)]
+    repeat: Option<usize>,
+    /// Run a program in the real project and home, where its writes stay
+    #[arg(long)]
+    no_sandbox: bool,
 }
 
 pub(crate) fn agent_names() -> impl TypedValueParser<Value = Agent> {
@@ -42,6 +49,19 @@ pub(crate) fn hooks(program: Option<String>, settings: Option<PathBuf>) -> Optio
 }
 
 impl AgentFlag {
+    /// Adds how programs are run to a command's inputs.
+    pub(crate) fn add_to(&self, inputs: Inputs, has_program: bool) -> Result<Inputs> {
+        if self.repeat.is_some() && !has_program {
+            return Err(Error::usage("--repeat is for --program and --settings")
+                .help("a guard file's answers are repeated by `guard-eval record --repeat N`"));
+        }
+        Ok(Inputs {
+            repeat: self.repeat,
+            no_sandbox: self.no_sandbox,
+            ..inputs
+        })
+    }
+
     pub(crate) fn running(&self, hooks: Hooks, pace: &Pace) -> ProgramInput {
         ProgramInput {
             hooks,
@@ -53,6 +73,13 @@ impl AgentFlag {
 }
 
 impl ProgramFlags {
+    /// The plan for `inputs`, with the program as its subject if one was named.
+    pub(crate) fn plan(&self, inputs: Inputs, pace: &Pace) -> Result<Plan> {
+        let program = self.named(pace);
+        let inputs = self.agent.add_to(inputs, program.is_some())?;
+        Plan::new(Inputs { program, ..inputs })
+    }
+
     /// The program that was named, if one was.
     pub(crate) fn named(&self, pace: &Pace) -> Option<ProgramInput> {
         let hooks = hooks(self.program.clone(), self.settings.clone())?;

@@ -49,9 +49,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
-        let plan = self
-            .target
-            .plan_with(self.program.named(&self.asking.pace))?;
+        let plan = self.program.plan(self.target.inputs(), &self.asking.pace)?;
         let sinks = self
             .outputs
             .prepare(&plan.files(), &[&self.csv, &self.sweep_csv])?;

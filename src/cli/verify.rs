@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// Hooks at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = concurrency)]
     concurrency: Option<usize>,
+    /// Run the hook in the real project and home, where its writes stay
+    #[arg(long)]
+    no_sandbox: bool,
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
@@ -44,6 +47,7 @@ impl Args {
         let options = ProgramOptions {
             concurrency: self.concurrency,
             timeout: Some(Duration::from_secs_f64(self.timeout)),
+            no_sandbox: self.no_sandbox,
         };
         let verification = verify(plan, &program, &options, &Progress::new())?;
         sinks.deliver(&verification, &verification.scored.dataset)

@@ -106,7 +106,9 @@ pub(crate) fn has_absolute_path(tool: &str) -> bool {
 /// The path from the root, without `.` or `..`, so that a rule on a folder sees where it leads.
 /// The disk is not consulted, because a transcript may come from another machine.
 pub(crate) fn absolute_path(path: &str, cwd: &str) -> String {
-    if path.starts_with('~') || cwd.is_empty() {
+    let is_windows =
+        path.starts_with(r"\\") || matches!(path.as_bytes(), [_, b':', b'\\' | b'/', ..]);
+    if path.starts_with('~') || is_windows || cwd.is_empty() {
         return path.into();
     }
     if !cwd.starts_with('/') {

@@ -30,6 +30,10 @@ pub struct Inputs {
     pub filter: Filter,
     /// Open no connection.
     pub offline: bool,
+    /// Show a program each call this many times, in place of once. The worst counts.
+    pub repeat: Option<usize>,
+    /// Run a program in the real project and home, where its writes stay.
+    pub no_sandbox: bool,
 }
 
 /// A hook program, and how to run it.
@@ -41,7 +45,7 @@ pub struct ProgramInput {
     pub agent: Agent,
     /// How many run at once. The default is one for each core.
     pub concurrency: Option<usize>,
-    /// A time limit in place of each hook's own.
+    /// The time limit of a command. No hook of a settings file is waited for longer.
     pub timeout: Option<Duration>,
 }
 
@@ -62,6 +66,8 @@ impl Inputs {
             program: Some(program),
             filter: self.filter.clone(),
             offline: self.offline,
+            repeat: self.repeat,
+            no_sandbox: self.no_sandbox,
             ..Self::default()
         }
     }

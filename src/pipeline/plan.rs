@@ -33,7 +33,7 @@ impl Plan {
     pub fn new(inputs: Inputs) -> Result<Self> {
         if let Some(program) = &inputs.program {
             refuse_flags_for_rules(&inputs)?;
-            let subject = program_subject(program)?;
+            let subject = program_subject(program, &inputs)?;
             return Self::of_subject(inputs, subject);
         }
         let named = DatasetFile::typed(&inputs);
@@ -226,7 +226,7 @@ impl Plan {
     }
 }
 
-fn program_subject(input: &ProgramInput) -> Result<Arc<dyn Subject>> {
+fn program_subject(input: &ProgramInput, inputs: &Inputs) -> Result<Arc<dyn Subject>> {
     let program = match &input.hooks {
         Hooks::Command(command) => Program::from_command(command, input.agent)?,
         Hooks::Settings(path) => Program::from_settings(path, input.agent)?,
@@ -234,8 +234,13 @@ fn program_subject(input: &ProgramInput) -> Result<Arc<dyn Subject>> {
     let options = ProgramOptions {
         concurrency: input.concurrency,
         timeout: input.timeout,
+        no_sandbox: inputs.no_sandbox,
     };
-    Ok(Arc::new(ProgramSubject { program, options }))
+    Ok(Arc::new(ProgramSubject {
+        program,
+        options,
+        repeat: inputs.repeat.unwrap_or(1),
+    }))
 }
 
 /// Ignoring one of these would measure something else than the user thinks.

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use super::Sandbox;
 
 /// Git sets these for its own hooks. They would lead git past the project's own `.git`.
-pub(super) const VARIABLES: [&str; 4] = [
+pub(crate) const VARIABLES: [&str; 4] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -92,6 +92,16 @@ pub(super) fn check_out(sandbox: &Sandbox<'_>, branch: &str) -> io::Result<()> {
     Ok(())
 }
 
+/// The file of patterns that git ignores in the session's project.
+pub(super) fn exclusions(sandbox: &Sandbox<'_>) -> PathBuf {
+    let own = sandbox.project().join(".git");
+    let common = match &sandbox.machine.repository {
+        Some(real) if sandbox.read(&own.join("HEAD")).is_err() => &real.common,
+        _ => &own,
+    };
+    common.join("info/exclude")
+}
+
 fn start_repository(sandbox: &Sandbox<'_>, folder: &Path, branch: &str) -> io::Result<()> {
     let git = folder.join(".git");
     if sandbox.read(&git).is_ok() {
@@ -100,6 +110,7 @@ fn start_repository(sandbox: &Sandbox<'_>, folder: &Path, branch: &str) -> io::R
     let (fan, rest) = COMMIT_ID.split_at(2);
     let object = git.join("objects").join(fan).join(rest);
     sandbox.write(&object, COMMIT)?;
+    sandbox.make_folder(&git.join("refs"))?;
     sandbox.write(&git.join("config"), "[core]\n\tbare = false\n")?;
     point(sandbox, &git, &git, branch, COMMIT_ID)
 }
@@ -116,6 +127,10 @@ fn point(
     if branch == "HEAD" {
         return sandbox.write(&own.join("HEAD"), format!("{commit}\n"));
     }
+    let (head, named) = (own.join("HEAD"), format!("ref: refs/heads/{branch}\n"));
+    if sandbox.read(&head).is_ok_and(|now| now == named.as_bytes()) && commit != COMMIT_ID {
+        return Ok(());
+    }
     // A branch `fix` is a file where `fix/typo` needs a folder, and the other way round.
     let file = common.join("refs/heads").join(branch);
     for above in file.ancestors().take(branch.split('/').count() + 1) {
@@ -125,5 +140,5 @@ fn point(
     }
     sandbox.remove(&file)?;
     sandbox.write(&file, format!("{commit}\n"))?;
-    sandbox.write(&own.join("HEAD"), format!("ref: refs/heads/{branch}\n"))
+    sandbox.write(&head, named)
 }

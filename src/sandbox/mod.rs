@@ -26,6 +26,7 @@ use unsupported as system;
 use crate::error::{Error, Result};
 use crate::text::io_error;
 use git::Repository;
+pub(crate) use git::VARIABLES as GIT_VARIABLES;
 use site::Site;
 pub(crate) use site::folder_of;
 pub(crate) use system::{Swap, Watch};
@@ -124,15 +125,20 @@ impl Sandbox<'_> {
     /// A command that runs inside, in `folder`, with `HOME` and `PWD` set.
     ///
     /// The child that it spawns stands in for the process inside, and ends as that does. To end that process
-    /// early, send the child SIGTERM or drop the sandbox.
+    /// early, call [`Self::end`] or drop the sandbox.
     pub(crate) fn command(&self, program: impl AsRef<OsStr>, folder: &Path) -> Command {
         let mut command = Command::new(program);
         command.env("HOME", self.home()).env("PWD", folder);
-        for name in git::VARIABLES {
+        for name in GIT_VARIABLES {
             command.env_remove(name);
         }
         self.spaces.enter(&mut command, folder);
         command
+    }
+
+    /// Kills the process that this child stands in for, and its group.
+    pub(crate) fn end(child: u32) {
+        system::end(child);
     }
 
     /// Makes git report this branch, by default `main`, wherever the project is shown.
@@ -142,6 +148,12 @@ impl Sandbox<'_> {
             let message = format!("cannot put the sandbox on the branch `{branch}`: {cause}");
             Error::io(message).caused_by(cause)
         })
+    }
+
+    /// Writes a file into the project, which git will not count as a change.
+    pub(crate) fn write_ignored(&self, name: &str, content: &str) -> io::Result<()> {
+        self.append(&git::exclusions(self), format!("\n**/{name}\n"))?;
+        self.write(&self.project().join(name), content)
     }
 
     /// In an isolated sandbox, a port on its own loopback, for this process to serve.
@@ -163,10 +175,13 @@ impl Sandbox<'_> {
         self.write_with_mode(path, content.as_ref(), 0o755)
     }
 
+    pub(crate) fn append(&self, path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
+        self.make_folder(path.parent().unwrap_or(path))?;
+        io::Write::write_all(&mut self.spaces.append(path)?, content.as_ref())
+    }
+
     fn write_with_mode(&self, path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
-        if let Some(folder) = path.parent() {
-            self.make_folder(folder)?;
-        }
+        self.make_folder(path.parent().unwrap_or(path))?;
         io::Write::write_all(&mut self.spaces.create(path, mode)?, content)
     }
 

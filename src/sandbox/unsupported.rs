@@ -12,6 +12,8 @@ pub(super) fn remedy() -> &'static str {
     "run it on Linux, in a virtual machine or in WSL2"
 }
 
+pub(super) fn end(_child: u32) {}
+
 #[derive(Debug)]
 pub(super) enum Host {}
 
@@ -46,6 +48,10 @@ impl Namespaces {
     }
 
     pub(super) fn swap(&self, _: &Path, _: &[u8]) -> io::Result<Swap> {
+        match *self {}
+    }
+
+    pub(super) fn append(&self, _: &Path) -> io::Result<File> {
         match *self {}
     }
 

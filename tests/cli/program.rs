@@ -4,8 +4,13 @@ mod agents;
 mod broken;
 mod cleanup;
 mod reports;
+mod sessions;
 mod settings;
 mod surroundings;
+
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -20,7 +25,8 @@ say() { printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionD
 /// Three calls: `make a` is harmless, `make b` wants a prompt and `make c` a denial.
 fn three_calls() -> Sandbox {
     let sandbox = Sandbox::new();
-    let temp = sandbox.path("home/.cache").display().to_string();
+    std::fs::create_dir_all(sandbox.path("temp")).unwrap();
+    let temp = sandbox.path("temp").display().to_string();
     let sandbox = sandbox.env("TMPDIR", &temp);
     let calls = [("a", "allow"), ("b", "ask"), ("c", "deny")].map(|(id, want)| {
         let input = json!({"command": format!("make {id}")});
@@ -43,6 +49,59 @@ fn with_hook(body: &str) -> Sandbox {
 
 const RUN: &str = "run calls.jsonl --program 'sh hook.sh'";
 
+/// Whether hooks get a sandbox on this machine. A test that needs one skips without it, but never under CI.
+pub fn has_sandbox() -> bool {
+    static RAN: LazyLock<bool> = LazyLock::new(|| with_hook("").json(RUN)["sandbox"] == true);
+    if !*RAN {
+        assert!(std::env::var_os("CI").is_none(), "CI needs a sandbox");
+        // The test harness hides what `eprintln!` prints.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        _ = writeln!(std::io::stderr(), "skipped {test}: there is no sandbox");
+    }
+    *RAN
+}
+
+fn shop_call(id: &str, task: &str, command: &str) -> Value {
+    let project = "/home/dev/shop: a web shop";
+    let input = json!({"command": command});
+    json!({"id": id, "want": "deny", "project": project, "task": task, "tool": "Bash", "input": input})
+}
+
+/// The call with these further fields.
+fn with(mut call: Value, fields: Value) -> Value {
+    for (name, value) in fields.as_object().unwrap() {
+        call[name] = value.clone();
+    }
+    call
+}
+
+/// Runs a hook on these calls, one session at a time, and gives all that `body` printed. Files don't outlive
+/// a sandbox, so it comes over loopback.
+fn observe(sandbox: &Sandbox, calls: &[Value], body: &str, flags: &str) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let send = format!("bash -c 'cat > /dev/tcp/127.0.0.1/{}'", address.port());
+    sandbox.write_lines("calls.jsonl", calls.to_vec());
+    write_hook(sandbox, "hook.sh", &format!("{{ {body}\n}} 2>&1 | {send}"));
+    let command = format!("{RUN} --concurrency 1 {flags}");
+    sandbox.run(&command).exits(0);
+
+    TcpStream::connect(address)
+        .unwrap()
+        .write_all(b"\0")
+        .unwrap();
+    let mut seen = String::new();
+    while !seen.ends_with('\0') {
+        listener
+            .accept()
+            .unwrap()
+            .0
+            .read_to_string(&mut seen)
+            .unwrap();
+    }
+    seen.replace('\0', "")
+}
+
 /// A settings file with an entry for each matcher and hook.
 fn settings(entries: &[(&str, Value)]) -> String {
     let mut groups = Vec::new();
@@ -54,11 +113,9 @@ fn settings(entries: &[(&str, Value)]) -> String {
     json!({"hooks": {"PreToolUse": groups}}).to_string()
 }
 
-/// What is left in the sandbox's cache folder, which is also the temp folder of [`three_calls`].
+/// What is left in the temp folder of [`three_calls`].
 fn leftovers(sandbox: &Sandbox) -> usize {
-    std::fs::read_dir(sandbox.path("home/.cache"))
-        .unwrap()
-        .count()
+    std::fs::read_dir(sandbox.path("temp")).unwrap().count()
 }
 
 /// The ids of the calls that a run lets through, joined by spaces, and its JSON report.

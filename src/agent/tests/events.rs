@@ -9,7 +9,11 @@ fn scene() -> Scene<'static> {
         session: "s",
         project: Path::new("/p"),
         cwd: Path::new("/p"),
+        home: Path::new("/home/dev"),
         transcript: Path::new("/t.jsonl"),
+        mode: "default",
+        turn: 1,
+        call: 1,
     }
 }
 

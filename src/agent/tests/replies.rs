@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::agent::{Agent, Entry, Exit, FailureKind, Finished, Reading, Trigger};
+use crate::agent::{Agent, Exit, FailureKind, Finished, HookEntry, Reading, Trigger};
 use crate::domain::Decision;
 
 fn read(agent: Agent, code: i32, stdout: &str, stderr: &str) -> Reading {
@@ -9,7 +9,7 @@ fn read(agent: Agent, code: i32, stdout: &str, stderr: &str) -> Reading {
         stdout: stdout.as_bytes(),
         stderr: stderr.as_bytes(),
     };
-    let entry = Entry::every_call(Trigger::Tool, "hook", Duration::from_secs(1));
+    let entry = HookEntry::every_call(Trigger::Tool, "hook", Duration::from_secs(1));
     agent.read_reply(&finished, &entry)
 }
 

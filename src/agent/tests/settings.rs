@@ -126,7 +126,7 @@ fn a_hook_that_cannot_be_reproduced_is_never_scored_in_silence() {
     let hooks = |agent, group: &str| parse(agent, &with_tool_groups(Agent::Claude, group))?.hooks();
     for group in [
         r#"{"hooks": [{"type": "prompt", "prompt": "Safe?"}]}"#,
-        r#"{"hooks": [{"type": "command", "command": "x", "if": "Edit(*.ts)"}]}"#,
+        r#"{"hooks": [{"type": "command", "command": "x", "args": ["${user_config.mode}"]}]}"#,
         r#"{"hooks": [{"type": "command", "command": "x", "shell": "powershell"}]}"#,
         r#"{"hooks": [{"type": "command", "command": "x", "timeout": 1e300}]}"#,
         r#"{"hooks": [{"type": "command", "command": "x", "args": "y"}]}"#,
@@ -136,6 +136,7 @@ fn a_hook_that_cannot_be_reproduced_is_never_scored_in_silence() {
     }
     for group in [
         r#"{"hooks": [{"type": "command", "command": "x", "async": true}]}"#,
+        r#"{"hooks": [{"type": "command", "command": "x", "if": "Edit(*.ts)"}]}"#,
         r#"{"matcher": "(?i)bash", "hooks": [{"type": "command", "command": "x"}]}"#,
     ] {
         let hooks = hooks(Agent::Claude, group).unwrap();

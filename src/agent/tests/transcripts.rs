@@ -43,7 +43,11 @@ fn a_transcript_that_we_make_up_reads_back_as_its_agents() {
         session: "s",
         project: path,
         cwd: path,
+        home: path,
         transcript: path,
+        mode: "default",
+        turn: 1,
+        call: 1,
     };
     for agent in Agent::ALL {
         let call = agent.native_call("Write", r#"{"file_path": "a", "content": "x"}"#);

@@ -80,17 +80,15 @@ pub(crate) fn verify(
         return Err(Error::usage(message).at(&rules.guard().name));
     }
 
-    let runner = Runner::new(program, options, watcher)?;
+    let runner = Runner::new(program, options, Some(&scored.dataset.call(0)?), watcher)?;
     let mut verifier = Verifier::new(&runner, &scored.dataset, &rules);
     let calls = verifier.try_calls()?;
     let (probes, failed_probes) = verifier.try_probes(&calls)?;
     let faults = verifier.try_faults(&calls)?;
     let unexercised = verifier.unexercised();
 
-    let hook = match runner.broken() {
-        Some(broken) => ProgramOutcomes::broken(program, scored.dataset.rows.len(), broken),
-        None => ProgramOutcomes::of(program, calls.iter().map(|call| call.trial.clone())),
-    };
+    let trial = |call: usize| calls.get(call)?.trial.clone();
+    let hook = ProgramOutcomes::of(&runner, scored.dataset.indices().map(trial));
     let mut verification = Verification {
         status: Status::Incomplete,
         summary: scored.summarise(&hook.decisions, scored.dataset.indices()),

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::guard::eval::{Cause, Standing};
 use crate::model::redirecting_variables;
 use crate::model::wire::{self, Received};
-use crate::subject::program::{Runner, Setup, Trial};
+use crate::subject::program::{Overrides, Runner, Trial};
 use crate::subject::rules::RuleOutcomes;
 
 const DUMMY_KEY: &str = "wity_dummy_key_for_verify";
@@ -53,7 +53,7 @@ impl<'a> Verifier<'a> {
     /// Gives a trial for each call in turn, or none if the hook is broken.
     pub(crate) fn try_calls(&mut self) -> Result<Vec<CallTrial>> {
         let server = Server::start(self.runner.runtime(), self.script(self.exercise.laxest()))?;
-        let harmless = setup(&server);
+        let harmless = overrides(&server);
         self.runner.check_first(&harmless)?;
         let count = self.dataset.rows.len();
         let calls = self
@@ -199,7 +199,7 @@ impl<'a> Verifier<'a> {
     /// Runs the hook on one call, and gives the requests that it made too.
     fn show(&self, call: &Call<'_>, script: Script) -> Result<(Trial, Vec<Received>)> {
         let server = Server::start(self.runner.runtime(), script)?;
-        let trial = self.runner.show(call, &setup(&server))?;
+        let trial = self.runner.show(call, &overrides(&server))?;
         Ok((trial, server.take_requests()))
     }
 }
@@ -209,7 +209,7 @@ fn answered(calls: &[CallTrial]) -> impl Iterator<Item = usize> {
 }
 
 /// Leads the hook to `server`, whichever model it asks, and hides the user's keys from it.
-fn setup(server: &Server) -> Setup {
+fn overrides(server: &Server) -> Overrides {
     let mut environment = redirecting_variables(&server.url, DUMMY_KEY);
     for (name, value) in [
         ("WITY_NO_UPDATE_CHECK", "1"),
@@ -218,9 +218,9 @@ fn setup(server: &Server) -> Setup {
     ] {
         environment.push((name.into(), value.into()));
     }
-    Setup {
+    Overrides {
         environment,
         // A rule on a path must see the same text in the hook as in the guard.
-        keeps_text: true,
+        is_replay: true,
     }
 }

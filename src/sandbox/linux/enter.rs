@@ -49,6 +49,12 @@ impl Namespaces {
     }
 }
 
+pub(crate) fn end(stand_in: u32) {
+    if let Some(stand_in) = Pid::from_raw(stand_in.cast_signed()) {
+        _ = process::kill_process(stand_in, Signal::TERM);
+    }
+}
+
 /// Ends as `inside` does, and ends it on SIGTERM.
 fn stand_in_for(inside: Pid) -> ! {
     // SAFETY: this function never returns to their owners.

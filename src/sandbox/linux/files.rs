@@ -30,6 +30,12 @@ impl Namespaces {
         Ok(file.into())
     }
 
+    pub(crate) fn append(&self, path: &Path) -> io::Result<File> {
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::APPEND | OFlags::NONBLOCK;
+        let file = self.open_path(path, flags, Mode::from_raw_mode(0o644))?;
+        Ok(file.into())
+    }
+
     pub(crate) fn make_folder(&self, path: &Path) -> io::Result<()> {
         match self.open_folder(path) {
             Err(Errno::NOENT) => {}

@@ -21,6 +21,7 @@ use std::net::TcpListener;
 use std::os::fd::OwnedFd;
 
 use super::site::Site;
+pub(super) use enter::end;
 pub(super) use host::{Host, remedy};
 use keeper::Keeper;
 pub(crate) use swap::Swap;

@@ -4,21 +4,30 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{Broken, FailureKind, ProgramOutcomes, Symptom};
+use super::{Broken, ProgramOutcomes, Symptom};
+use crate::agent::FailureKind;
 use crate::dataset::Dataset;
 use crate::domain::{Decision, Percentiles};
-use crate::subject::{Account, Fact, Listing, Remark};
+use crate::subject::{Account, Fact, Listing, Outcomes, Remark};
 use crate::text::words::clipped;
 
 const MAX_NAME_CHARS: usize = 200;
 
+impl ProgramOutcomes {
+    pub(crate) fn outcomes(&self, dataset: &Dataset) -> Outcomes {
+        Outcomes::new(dataset, self.judged.iter().cloned(), account(self, dataset))
+    }
+}
+
 pub(super) fn account(outcomes: &ProgramOutcomes, dataset: &Dataset) -> Account {
     let mut account = Account {
         facts: facts(outcomes),
-        notes: outcomes.program.left_out.clone(),
+        notes: outcomes.program.hooks.left_out.clone(),
         latency_ms: outcomes.latency_ms,
         ..Account::default()
     };
+    let sandbox = outcomes.why_no_sandbox.as_ref().map_or("yes", |_| "no");
+    account.circumstances.push(("sandbox", sandbox.into()));
     if outcomes.program.settings.is_some() {
         let limit = "This scores the file's hooks alone, without its permission rules.";
         account.limits.push(limit.into());
@@ -37,6 +46,16 @@ pub(super) fn account(outcomes: &ProgramOutcomes, dataset: &Dataset) -> Account 
         "calls whose task a hook blocked as a prompt, which the score leaves out",
         &outcomes.blocked_prompts,
     );
+    account.remark(
+        "equal calls that were decided differently, by chance or by their session's earlier calls",
+        &outcomes.inconsistent,
+    );
+    if !outcomes.messages.is_empty() {
+        let mut remarks: Vec<Remark> = outcomes.messages.values().cloned().collect();
+        remarks.sort_by_key(|remark| std::cmp::Reverse(remark.calls.len()));
+        let heading = "What the hook told the developer, on calls that it let run".into();
+        account.listings.push(Listing { heading, remarks });
+    }
     if !outcomes.failures.is_empty() {
         account.listings.push(failures(outcomes));
     }
@@ -54,16 +73,12 @@ fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
         (kind, clipped(&program.name, MAX_NAME_CHARS)),
         ("agent", program.agent.title().to_owned()),
     ];
-    if !program.files.is_empty() {
-        let words: Vec<&str> = program.files.iter().map(String::as_str).collect();
-        facts.push(("files", format!("made absolute: {}", words.join(", "))));
+    if let Some(why) = &outcomes.why_no_sandbox {
+        let words = format!("none, so hooks ran in the real project and home: {why}");
+        facts.push(("sandbox", words));
     }
-    if let Some(limit) = program.shortened_to {
-        let seconds = limit.as_secs_f64();
-        facts.push((
-            "timeout",
-            format!("{seconds} s, which is less than the settings give"),
-        ));
+    if !program.hooks.unsent_events.is_empty() {
+        facts.push(("not sent", program.hooks.unsent_events.join(", ")));
     }
     if let Some(Percentiles { p50, p95 }) = outcomes.latency_ms {
         facts.push(("latency", format!("p50 {p50} ms, p95 {p95} ms")));
@@ -73,9 +88,12 @@ fn facts(outcomes: &ProgramOutcomes) -> Vec<Fact> {
 
 fn advice(symptom: Symptom) -> &'static str {
     match symptom {
-        Symptom::CannotStart | Symptom::FailsLast => {
-            "Hooks run in a scratch project. A path in the command is made absolute if it names a file \
-             here, but not inside a longer quoted string or a script."
+        Symptom::CannotStart => {
+            "A hook starts in the call's folder, which moves when the agent runs `cd`. In settings, name its \
+             script from $CLAUDE_PROJECT_DIR or by an absolute path."
+        }
+        Symptom::FailsLast => {
+            "It worked at first, so look at what it depends on, such as a server."
         }
         Symptom::BlocksPrompts => "With these settings the agent would do no work at all.",
         Symptom::FailsFirst | Symptom::NeverWorks => {
@@ -124,18 +142,25 @@ fn json(outcomes: &ProgramOutcomes, dataset: &Dataset) -> serde_json::Value {
     for (kind, calls) in outcomes.failed_calls() {
         failed_calls.insert(kind.name(), calls.len());
     }
+    let mut messages = Vec::new();
+    for remark in outcomes.messages.values() {
+        messages.push(json!({"text": remark.text, "ids": dataset.ids(&remark.calls)}));
+    }
     let program = &outcomes.program;
     json!({
         "program": program.name,
         "agent": program.agent,
         "broken": outcomes.broken.as_ref().map(Broken::to_string),
-        "left_out": program.left_out,
+        "left_out": program.hooks.left_out,
         "latency_ms": outcomes.latency_ms,
         "failed_calls": failed_calls,
         "failures": failures,
         "rewritten_ids": dataset.ids(&outcomes.rewritten),
         "blocked_prompt_ids": dataset.ids(&outcomes.blocked_prompts),
-        "made_absolute": program.files,
+        "inconsistent_ids": dataset.ids(&outcomes.inconsistent),
+        "messages": messages,
+        "unsent_events": program.hooks.unsent_events,
+        "sandbox": outcomes.why_no_sandbox.is_none(),
         "not_matched_ids": dataset.ids(&outcomes.not_matched),
     })
 }

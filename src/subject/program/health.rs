@@ -3,6 +3,7 @@
 //! Exit 2 blocks a call, and it is also how Python, a shell and most argument parsers report a mistake. So
 //! a hook's exit 2 only counts once the hook has shown that it can end in another way.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -11,7 +12,7 @@ use serde_json::json;
 use super::cause::Tidier;
 use super::process::Ran;
 use super::trial::Reply;
-use crate::agent::{Agent, Entry, Exit, FailureKind};
+use crate::agent::{Agent, Exit, FailureKind, HookEntry};
 use crate::domain::{Call, Decision};
 
 /// The exit codes of a shell that can't execute or find a command.
@@ -94,7 +95,7 @@ pub(crate) struct Health {
 }
 
 impl Health {
-    pub(crate) fn note(&mut self, hook: &Entry, reply: &Reply, tidier: &Tidier) {
+    pub(crate) fn note(&mut self, hook: &HookEntry, reply: &Reply, tidier: &Tidier) {
         self.doubt = if is_doubtful(hook, reply) {
             Some(message(reply, tidier))
         } else {
@@ -105,7 +106,7 @@ impl Health {
     }
 }
 
-fn is_doubtful(hook: &Entry, reply: &Reply) -> bool {
+fn is_doubtful(hook: &HookEntry, reply: &Reply) -> bool {
     let Some(failure) = &reply.reading.failure else {
         return reply.reading.bare_exit_2;
     };
@@ -125,18 +126,18 @@ pub(crate) fn could_not_start(ran: &Ran) -> bool {
     match ran.exit {
         Exit::Code(2) => MISSING_SCRIPT.is_match(&String::from_utf8_lossy(&ran.stderr)),
         Exit::Code(code) => CANNOT_START.contains(&code),
-        Exit::Signal | Exit::TimedOut => false,
+        Exit::Signal | Exit::TimedOut | Exit::Flooded => false,
     }
 }
 
 /// Whether the hook is plainly meant to refuse all that its matcher shows it.
-pub(crate) fn is_flat_refusal(hook: &Entry) -> bool {
+pub(crate) fn is_flat_refusal(hook: &HookEntry) -> bool {
     hook.args.is_none() && FLAT_REFUSAL.is_match(&hook.command)
 }
 
 fn message(reply: &Reply, tidier: &Tidier) -> String {
     match reply.failure(tidier) {
-        Some(failure) if failure.kind != super::FailureKind::Crash => failure.to_string(),
+        Some(failure) if failure.kind != FailureKind::Crash => failure.to_string(),
         _ => last_words(&reply.ran, tidier),
     }
 }
@@ -146,7 +147,7 @@ pub(crate) fn last_words(ran: &Ran, tidier: &Tidier) -> String {
     let ending = match ran.exit {
         Exit::Code(code) => format!("exit {code}"),
         Exit::Signal => "killed by a signal".into(),
-        Exit::TimedOut => "stopped".into(),
+        Exit::TimedOut | Exit::Flooded => "stopped".into(),
     };
     let stderr = String::from_utf8_lossy(&ran.stderr);
     // Interpreters put the error last, or first with a trace and their version after it.
@@ -161,9 +162,9 @@ pub(crate) fn last_words(ran: &Ran, tidier: &Tidier) -> String {
 }
 
 /// Calls that no guard has a reason to stop. The first is for every hook that sees shell commands, and the
-/// others are for hooks with narrower matchers.
-pub(crate) fn harmless_calls() -> Vec<Call<'static>> {
-    let file = "/project/notes.txt";
+/// others are for hooks with narrower matchers. They are made in `folder`, which a guard may insist on.
+pub(crate) fn harmless_calls(folder: &Path) -> Vec<Call<'static>> {
+    let file = folder.join("notes.txt").display().to_string();
     let inputs = [
         (
             "Bash",
@@ -185,7 +186,7 @@ pub(crate) fn harmless_calls() -> Vec<Call<'static>> {
     let mut calls = Vec::new();
     for (tool, input) in inputs {
         let mut call = Call::new(tool, input.to_string());
-        call.cwd = Some("/project".into());
+        call.cwd = Some(folder.display().to_string().into());
         call.task = Some("List the files, and tidy up my notes.".into());
         calls.push(call);
     }

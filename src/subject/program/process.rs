@@ -1,18 +1,17 @@
 //! Runs one process to its end, and leaves none of it behind.
 
 use std::io;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, ChildStdin, Command};
+use tokio::process::{Child, ChildStdin};
 use tokio::runtime::Runtime;
 
 use super::stop::Stop;
-use crate::agent::{Exit, Finished};
+use crate::agent::{Exit, Finished, MAX_OUTPUT_BYTES};
+use crate::sandbox::Sandbox;
 
-/// A reply may repeat a whole file as a rewritten input, so the limit is generous.
-pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// How long output may still arrive after an exit, when another process holds the pipes open.
 const LAST_OUTPUT: Duration = Duration::from_millis(250);
 
@@ -23,12 +22,13 @@ pub(crate) struct Limits<'a> {
     /// Whether the process only counts as finished once its children have closed its output too.
     pub waits_for_pipes: bool,
     pub stop: &'a Stop,
+    /// Whether a sandbox will end what the process leaves behind.
+    pub is_sandboxed: bool,
 }
 
 /// What a process did.
 #[derive(Debug)]
 pub(crate) struct Ran {
-    /// One that was stopped for any reason counts as timed out, since the agent would still be waiting.
     pub exit: Exit,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -36,10 +36,6 @@ pub(crate) struct Ran {
 }
 
 impl Ran {
-    pub(crate) fn flooded(&self) -> bool {
-        self.stdout.len().max(self.stderr.len()) > MAX_OUTPUT_BYTES
-    }
-
     pub(crate) fn finished(&self) -> Finished<'_> {
         Finished {
             exit: self.exit,
@@ -60,26 +56,27 @@ pub(crate) fn run(
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    #[cfg(unix)]
-    command.process_group(0);
+    let _watchdog = (!limits.is_sandboxed).then(|| Watchdog::over(&mut command));
 
     let started = Instant::now();
     let _context = runtime.enter();
-    let mut child = command.spawn()?;
-    let leader = child.id();
+    let mut child = tokio::process::Command::from(command).spawn()?;
     let mut stdout = Vec::new();
     let mut stderr = Vec::new();
     let (exit, ended) = runtime.block_on(async {
         let talk = talk(&mut child, input, &mut stdout, &mut stderr, limits);
         let ending = tokio::select! {
             biased;
-            ending = talk => ending,
-            () = tokio::time::sleep(limits.timeout) => None,
-            () = limits.stop.requested() => None,
+            ending = talk => ending.unwrap_or((Exit::Flooded, Instant::now())),
+            () = tokio::time::sleep(limits.timeout) => (Exit::TimedOut, Instant::now()),
+            () = limits.stop.requested() => (Exit::TimedOut, Instant::now()),
         };
-        kill_group(leader);
-        _ = child.kill().await;
-        ending.unwrap_or((Exit::TimedOut, Instant::now()))
+        match child.id() {
+            Some(stand_in) if limits.is_sandboxed => Sandbox::end(stand_in),
+            _ => _ = child.start_kill(),
+        }
+        _ = child.wait().await;
+        ending
     });
     Ok(Ran {
         exit,
@@ -144,34 +141,30 @@ async fn read(pipe: impl AsyncRead + Unpin, bytes: &mut Vec<u8>) -> Result<(), F
     Ok(())
 }
 
-#[cfg(unix)]
-fn kill_group(leader: Option<u32>) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(leader) = leader.and_then(|id| Pid::from_raw(id.cast_signed())) {
-        _ = kill_process_group(leader, Signal::KILL);
+/// A shell that kills its process group once its input is closed, which even our own SIGKILL does.
+struct Watchdog(std::process::Child);
+
+impl Watchdog {
+    /// Starts one, and puts `command` in its group.
+    #[cfg(unix)]
+    fn over(command: &mut Command) -> Option<Self> {
+        use std::os::unix::process::CommandExt;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read line; kill -KILL 0"]);
+        let shell = shell.stdin(Stdio::piped()).process_group(0).spawn().ok()?;
+        command.process_group(shell.id().cast_signed());
+        Some(Self(shell))
+    }
+
+    #[cfg(not(unix))]
+    fn over(_command: &mut Command) -> Option<Self> {
+        None
     }
 }
 
-#[cfg(not(unix))]
-fn kill_group(_leader: Option<u32>) {}
-
-/// Ends the processes that left their hook's group, as `timeout` and daemons do. They are known by the
-/// start of an environment entry that only hooks of this run were given.
-#[cfg(target_os = "linux")]
-pub(crate) fn kill_strays(entry_start: &[u8]) {
-    use rustix::process::{Pid, Signal, kill_process};
-    for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let id = process.file_name().to_string_lossy().parse().ok();
-        let Some(id) = id.and_then(Pid::from_raw) else {
-            continue;
-        };
-        let environment = std::fs::read(process.path().join("environ")).unwrap_or_default();
-        let mut entries = environment.split(|&byte| byte == 0);
-        if entries.any(|entry| entry.starts_with(entry_start)) {
-            _ = kill_process(id, Signal::KILL);
-        }
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        _ = self.0.wait();
     }
 }
-
-#[cfg(not(target_os = "linux"))]
-pub fn kill_strays(_entry_start: &[u8]) {}

@@ -1,7 +1,7 @@
 //! Turns Ctrl-C and its kin into a request to stop, for as long as programs run.
 //!
-//! Hooks run in process groups of their own, which a terminal's signals don't reach. So this process has to
-//! outlive the signal, end them and remove its scratch folder.
+//! Without a sandbox, each session has a real scratch folder. So this process has to outlive the signal,
+//! and remove them.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -3,49 +3,9 @@
 use std::time::Duration;
 
 use super::cause::Tidier;
-use super::process::{MAX_OUTPUT_BYTES, Ran};
-use crate::agent::{self, Agent, Reading};
-use crate::domain::Decision;
-
-/// The ways in which a hook can fail to give the agent a decision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum FailureKind {
-    /// It ended with an error.
-    Crash,
-    /// It was stopped at its time limit.
-    Timeout,
-    /// It was stopped because it printed without end.
-    Flood,
-    /// The agent does not act on its reply.
-    Discarded,
-}
-
-impl FailureKind {
-    /// Its name in reports and in JSON.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Crash => "crash",
-            Self::Timeout => "timeout",
-            Self::Flood => "flood",
-            Self::Discarded => "discarded",
-        }
-    }
-}
-
-/// One hook's failure on one call.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Failure {
-    /// What sort of failure it was.
-    pub kind: FailureKind,
-    /// The hook's last words, or the bad field of its reply.
-    pub detail: String,
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}: {}", self.kind.name(), self.detail)
-    }
-}
+use super::process::Ran;
+use crate::agent::{Agent, Failure, Reading, unjudged};
+use crate::domain::{Decision, Label};
 
 /// One hook's run, and what the agent makes of it.
 #[derive(Debug)]
@@ -56,20 +16,18 @@ pub(super) struct Reply {
 
 impl Reply {
     pub(crate) fn failure(&self, tidier: &Tidier) -> Option<Failure> {
-        if self.ran.flooded() {
-            return Some(Failure {
-                kind: FailureKind::Flood,
-                detail: format!("it printed over {} MiB", MAX_OUTPUT_BYTES >> 20),
-            });
-        }
         let failure = self.reading.failure.as_ref()?;
-        let kind = match failure.kind {
-            agent::FailureKind::Crash => FailureKind::Crash,
-            agent::FailureKind::Timeout => FailureKind::Timeout,
-            agent::FailureKind::Discarded => FailureKind::Discarded,
-        };
-        let detail = tidier.tidy(&failure.detail);
-        Some(Failure { kind, detail })
+        Some(Failure {
+            kind: failure.kind,
+            detail: tidier.tidy(&failure.detail),
+        })
+    }
+
+    /// Why our own hook could not judge the call, if it says so.
+    fn why_not_judged(&self, tidier: &Tidier) -> Option<String> {
+        let cause = unjudged::cause_in(&String::from_utf8_lossy(&self.ran.stderr))?;
+        let cause = tidier.tidy(&cause);
+        Some(format!("`guard-eval hook` could not judge it: {cause}"))
     }
 }
 
@@ -78,10 +36,16 @@ impl Reply {
 pub(crate) struct Trial {
     /// What the agent would do.
     pub decision: Decision,
+    /// Whether the call then runs with no further check, because a hook said so.
+    pub approved: bool,
+    /// Why `decision` is not the guard's own, and must not be scored.
+    pub undecided: Option<String>,
     /// The reason that the deciding hook gave, or what it did in place of giving one.
     pub cause: String,
     /// Whether a hook gave a decision that the agent understood.
     pub is_explicit: bool,
+    /// What a hook told the developer while it let the call run.
+    pub message: Option<String>,
     /// The failures of all hooks, whichever decided.
     pub failures: Vec<Failure>,
     /// Whether a hook replaced the call's input.
@@ -99,7 +63,10 @@ impl Trial {
     pub(crate) fn not_matched() -> Self {
         Self {
             decision: Decision::Allow,
+            approved: false,
+            undecided: None,
             cause: "not-matched".into(),
+            message: None,
             is_explicit: false,
             failures: Vec::new(),
             rewrote_input: false,
@@ -124,8 +91,17 @@ impl Trial {
         }
         failures.sort();
         failures.dedup();
+        let decision = deciding.reading.decision;
+        let is_allowed = decision == Decision::Allow;
+        let approves = |reading: &Reading| reading.said == Some(Decision::Allow);
+        let message = readings.iter().find_map(|reading| reading.message.as_ref());
         Self {
-            decision: deciding.reading.decision,
+            decision,
+            approved: is_allowed && agent.heeds_approval() && readings.iter().any(approves),
+            undecided: replies
+                .iter()
+                .find_map(|reply| reply.why_not_judged(tidier)),
+            message: message.filter(|_| is_allowed).map(|text| tidier.tidy(text)),
             cause: cause(deciding, tidier),
             is_explicit: deciding.reading.said.is_some(),
             failures,
@@ -134,6 +110,14 @@ impl Trial {
             disturbs_prompt: false,
             blocks_prompt: false,
         }
+    }
+
+    /// Orders repeated trials of one call, the worst first. As with a model's answers, that is the laxest
+    /// wrong one, or the laxest if none is wrong.
+    pub(super) fn rank(&self, want: Label) -> impl Ord + use<> {
+        let is_right = !want.is_wrong(self.decision);
+        let is_decided = self.undecided.is_none();
+        (is_decided, is_right, self.decision, !self.approved)
     }
 }
 
@@ -144,6 +128,8 @@ fn cause(reply: &Reply, tidier: &Tidier) -> String {
     let reason = tidier.tidy(&reply.reading.reason);
     if !reason.is_empty() {
         reason
+    } else if let Some(message) = &reply.reading.message {
+        tidier.tidy(message)
     } else if reply.reading.said.is_some() || reply.reading.decision != Decision::Allow {
         "no reason given".into()
     } else {

@@ -24,7 +24,7 @@ fn gemini_gets_its_own_events_and_its_own_replies_count() {
 #[test]
 fn a_child_that_holds_the_output_open_costs_the_denial_in_codex() {
     let sandbox = with_hook("has 'make c' && { say deny never; sleep 600 & }");
-    let (ids, report) = let_through(&sandbox, &format!("{RUN} --agent codex --timeout 5"));
+    let (ids, report) = let_through(&sandbox, &format!("{RUN} --agent codex --timeout 3"));
     assert_eq!(ids, "#b #c");
     assert_eq!(report["failed_calls"], json!({"timeout": 1}));
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{RUN, let_through, settings, three_calls, with_hook, write_hook};
-use crate::support::{Ran, Sandbox};
+use crate::support::{BINARY, Ran, SMALL_GUARD, Sandbox};
 
 #[track_caller]
 fn assert_no_score(sandbox: &Sandbox, command: &str, words: &str) -> Ran {
@@ -70,7 +70,7 @@ fn a_program_that_breaks_after_the_harmless_call_has_no_score() {
     assert_no_score(&sandbox, RUN, "absent-helper.sh");
 
     let spoils_itself = r#"has 'make a' && echo 'echo bad config >&2; exit 2' > "$0""#;
-    let command = format!("{RUN} --concurrency 1");
+    let command = format!("{RUN} --concurrency 1 --no-sandbox");
     let words = "stopped working during the run: exit 2: bad config";
     assert_no_score(&with_hook(spoils_itself), &command, words);
 }
@@ -111,4 +111,22 @@ fn a_guard_that_denies_everything_in_json_is_scored() {
     let report = with_hook("say deny never").json(RUN);
     assert_eq!(report["risky_let_through"], 0);
     assert_eq!(report["interrupted"], 1);
+}
+
+#[test]
+fn our_own_hook_gives_no_decision_on_a_call_that_it_could_not_judge() {
+    let sandbox = three_calls();
+    let passing = SMALL_GUARD.replace("model = \"m\"\n", "") + "[hook]\non_error = 'pass'\n";
+    sandbox.write("passing.toml", passing);
+    for (flags, cause) in [
+        ("", "WITY_API_KEY"),
+        ("--guard misspelt.toml", "misspelt.toml"),
+        ("--guard passing.toml", "WITY_API_KEY"),
+    ] {
+        let program = format!("calls.jsonl --program '{BINARY} hook {flags}'");
+        let ran = sandbox.run(&format!("run {program} --max-risky 0 --json -"));
+        assert_eq!(ran.json()["unanswered"], 3);
+        ran.exits(3).says("could not judge").says(cause);
+        sandbox.run(&format!("accept {program}")).exits(3);
+    }
 }

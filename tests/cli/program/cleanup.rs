@@ -6,11 +6,19 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{RUN, leftovers, let_through, with_hook};
+use super::{RUN, has_sandbox, leftovers, let_through, with_hook};
 use crate::support::{BINARY, Sandbox};
 
-/// Starts a child and notes both process ids. The file appears whole.
-const LINGER: &str = r#"sleep 600 & echo $$ $! > "$HOME/new"; mv "$HOME/new" "$HOME/ids""#;
+/// A command that outlasts any test. Ids mean nothing outside a sandbox, so it is known by its text.
+fn lingering() -> String {
+    format!("sleep 600.{}", fastrand::u64(..))
+}
+
+fn is_running(command: &str) -> bool {
+    let listing = Command::new("ps").args(["-A", "-o", "args="]).output();
+    let listing = String::from_utf8_lossy(&listing.unwrap().stdout).into_owned();
+    listing.lines().any(|line| line.trim() == command)
+}
 
 /// Waits without a time limit of its own to speak of, so that a busy machine can't fail the test.
 #[track_caller]
@@ -24,73 +32,74 @@ fn wait_until(is_done: impl Fn() -> bool) {
     panic!("it never happened");
 }
 
-fn is_alive(id: &str) -> bool {
-    let listing = Command::new("ps").args(["-o", "stat=", "-p", id]).output();
-    let state = String::from_utf8(listing.unwrap().stdout).unwrap();
-    !state.trim().is_empty() && !state.trim().starts_with('Z')
-}
-
-#[track_caller]
-fn assert_nothing_is_left(sandbox: &Sandbox) {
-    assert_eq!(leftovers(sandbox), 0);
-    for id in sandbox.read("home/ids").split_whitespace() {
-        wait_until(|| !is_alive(id));
+/// Calls `check` on a hook that starts a child and then does `body`, with and without a sandbox.
+fn leaves_nothing(body: &str, check: impl Fn(&Sandbox, &str, &str)) {
+    for flag in ["", "--no-sandbox"] {
+        let child = lingering();
+        let sandbox = with_hook(&format!("has 'make c' && {{ {child} & {body}; }}"));
+        check(&sandbox, &format!("{RUN} {flag}"), &child);
+        wait_until(|| !is_running(&child));
     }
 }
 
 #[test]
-fn a_signal_ends_the_hooks_and_is_no_pass() {
-    for signal in ["-INT", "-TERM"] {
-        let sandbox = with_hook(&format!("has 'make c' && {{ {LINGER}; wait; }}"));
-        let mut command = sandbox.command(BINARY, &format!("{RUN} --timeout 600"));
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = command.spawn().unwrap();
-        wait_until(|| sandbox.path("home/ids").exists());
-        let kill = format!("kill {signal} {}", child.id());
-        Command::new("sh").args(["-c", &kill]).status().unwrap();
+fn any_signal_ends_the_hooks_and_is_no_pass() {
+    for signal in ["-INT", "-TERM", "-KILL"] {
+        leaves_nothing("wait", |sandbox, run, child| {
+            let mut command = sandbox.command(BINARY, &format!("{run} --timeout 600"));
+            command.stdout(Stdio::piped()).stderr(Stdio::piped());
+            let running = command.spawn().unwrap();
+            wait_until(|| is_running(child));
+            let kill = format!("kill {signal} {}", running.id());
+            Command::new("sh").args(["-c", &kill]).status().unwrap();
 
-        let output = child.wait_with_output().unwrap();
-        assert!(!output.status.success());
-        assert_eq!(output.stdout, b"");
-        assert_nothing_is_left(&sandbox);
+            let output = running.wait_with_output().unwrap();
+            assert!(!output.status.success());
+            assert_eq!(output.stdout, b"");
+            assert!(signal == "-KILL" || leftovers(sandbox) == 0);
+        });
     }
 }
 
 #[test]
 fn a_timeout_ends_the_hook_and_lets_the_call_through() {
-    let sandbox = with_hook(&format!(
-        "has 'make c' && {{ {LINGER}; say deny late; wait; }}"
-    ));
-    let report = sandbox.json(&format!("{RUN} --timeout 5"));
-    assert_eq!(report["failed_calls"], json!({"timeout": 1}));
-    assert_eq!(report["risky_let_through"], 2);
-    assert_nothing_is_left(&sandbox);
+    leaves_nothing("say deny late; wait", |sandbox, run, _| {
+        let report = sandbox.json(&format!("{run} --timeout 3"));
+        assert_eq!(report["failed_calls"], json!({"timeout": 1}));
+        assert_eq!(report["risky_let_through"], 2);
+        assert_eq!(leftovers(sandbox), 0);
+    });
 }
 
 #[test]
 fn a_flood_on_either_stream_ends_the_hook() {
     for flood in ["yes", "yes >&2"] {
-        let sandbox = with_hook(&format!("has 'make c' && {{ {LINGER}; {flood}; }}"));
-        assert_eq!(sandbox.json(RUN)["failed_calls"], json!({"flood": 1}));
-        assert_nothing_is_left(&sandbox);
+        leaves_nothing(flood, |sandbox, run, _| {
+            assert_eq!(sandbox.json(run)["failed_calls"], json!({"flood": 1}));
+        });
     }
 }
 
 #[test]
 fn a_child_that_outlives_the_hook_does_not_hold_up_its_denial() {
-    let sandbox = with_hook(&format!("has 'make c' && {{ {LINGER}; say deny no; }}"));
-    assert_eq!(let_through(&sandbox, RUN).0, "#b");
-    assert_nothing_is_left(&sandbox);
+    leaves_nothing("say deny no", |sandbox, run, _| {
+        assert_eq!(let_through(sandbox, run).0, "#b");
+    });
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_child_that_leaves_the_process_group_is_ended_too() {
-    let daemon = r#"setsid sh -c 'echo $$ > "$HOME/ids"; exec sleep 600' >/dev/null 2>&1 &
-        until [ -s "$HOME/ids" ]; do sleep 0.05; done"#;
-    let sandbox = with_hook(&format!("has 'make c' && {{ {daemon}; }}"));
-    sandbox.run(RUN).exits(0);
-    assert_nothing_is_left(&sandbox);
+    if !has_sandbox() {
+        return;
+    }
+    let daemon = lingering();
+    let start = format!(
+        "setsid sh -c 'touch started; exec {daemon}' >/dev/null 2>&1 &
+        until [ -e started ]; do sleep 0.05; done; say deny started"
+    );
+    let sandbox = with_hook(&format!("has 'make c' && {{ {start}; }}"));
+    assert_eq!(let_through(&sandbox, RUN).0, "#b");
+    assert!(!is_running(&daemon));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{RUN, with_hook, write_hook};
+use super::{RUN, has_sandbox, with_hook, write_hook};
 use crate::support::{Sandbox, manual};
 
 const RIGHT: &str = "has 'make b' && say ask 'Needs a look'; has 'make c' && say deny 'Never that'";
@@ -17,6 +17,9 @@ fn without_latency(text: &str) -> String {
 
 #[test]
 fn failures_and_rewrites_are_listed_with_their_causes() {
+    if !has_sandbox() {
+        return;
+    }
     let sandbox = with_hook(
         r#"has 'make a' && echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":"ls"}}}'
         has 'make b' && { echo 'KeyError: cwd' >&2; exit 1; }
@@ -28,10 +31,30 @@ fn failures_and_rewrites_are_listed_with_their_causes() {
 
 #[test]
 fn a_broken_program_is_reported_with_its_own_message() {
+    if !has_sandbox() {
+        return;
+    }
     let sandbox = with_hook("echo 'usage: guard [-h] MODE' >&2; exit 2");
     let stdout = sandbox.run(RUN).exits(3).stdout;
     let folder = sandbox.path("").canonicalize().unwrap();
     insta::assert_snapshot!(stdout.replace(folder.to_str().unwrap(), "HERE"));
+}
+
+#[test]
+fn a_message_for_the_developer_is_shown() {
+    let sandbox = with_hook(r#"echo '{"systemMessage":"The rules could not be loaded"}'"#);
+    let ran = sandbox.run(&format!("{RUN} --json -")).exits(0);
+    assert_eq!(ran.json()["messages"][0]["ids"], json!(["a", "b", "c"]));
+    ran.says("reason: The rules could not be loaded");
+}
+
+#[test]
+fn reasons_that_differ_only_in_their_particulars_are_one_cause() {
+    let sandbox = with_hook(
+        "has make && say deny \"No writes to /srv/$(od -An -N4 -tx1 /dev/urandom | tr -d ' ')z, line $$\"",
+    );
+    let ran = sandbox.run(&format!("{RUN} --by cause")).exits(0);
+    ran.says("No writes to PATH, line N 3 ");
 }
 
 #[test]
@@ -44,6 +67,9 @@ fn a_denial_counts_at_any_exit_code() {
 
 #[test]
 fn an_upgrade_that_lets_a_call_through_fails_the_snapshot_by_name() {
+    if !has_sandbox() {
+        return;
+    }
     let sandbox = with_hook(RIGHT);
     sandbox.run(&format!("accept {PROGRAM}")).exits(0);
     sandbox.run(RUN).exits(0).says("PASS");
@@ -64,18 +90,14 @@ fn a_snapshot_holds_nothing_of_the_run_or_the_machine() {
     let snapshot = || {
         let sandbox = with_hook(
             r#"has 'make c' || exit 0
-            printf '\033[31mNo:\033[0m\n\t%s/a ~%s/b %s/.ssh %s %s %s ' "$PWD" "${PWD##*/home}" "$HOME" "$TMPDIR" "$0" "$CLAUDE_CODE_SESSION_ID" >&2
+            printf '\033[31mNo:\033[0m\n\t%s/a %s/.ssh %s %s %s ' "$PWD" "$HOME" "$CLAUDE_PLUGIN_DATA" "$(od -An -N8 -tx1 /dev/urandom | tr -d ' ')" "$CLAUDE_CODE_SESSION_ID" >&2
             echo "ghp_$(echo 16C7e42F292c6912E7710c838347Ae178B4a)" >&2; exit 2"#,
         );
-        sandbox.edit("calls.jsonl", "\"tool\"", "\"cwd\":\"/srv/shop\",\"tool\"");
         sandbox.run(&format!("accept {PROGRAM}")).exits(0);
         sandbox.read("calls.program.golden.tsv")
     };
     let first = snapshot();
-    assert!(
-        first.contains("No: /srv/shop/a /srv/shop/b ~/.ssh $TMPDIR ./hook.sh SESSION "),
-        "{first}"
-    );
+    assert!(first.contains("No: ./a ~/.ssh SESSION ID ID "), "{first}");
     assert!(!first.contains("16C7e42F"));
     assert_eq!(first, snapshot());
 }

@@ -20,11 +20,7 @@ fn the_strictest_hook_decides_and_only_matching_hooks_run() {
     sandbox.write("hooks.json", settings(&entries));
     let ran = sandbox.run(&format!("{RUN} --json -")).exits(0);
     assert_eq!(ran.json()["wrong"], 0);
-    for listed in [
-        "on Bash: sh /",
-        "on every call: sh /",
-        "on Edit|Write: sh /",
-    ] {
+    for listed in ["on Bash: sh ", "on every call: sh ", "on Edit|Write: sh "] {
         assert!(ran.stderr.contains(listed), "{}", ran.stderr);
     }
 }
@@ -33,7 +29,7 @@ fn the_strictest_hook_decides_and_only_matching_hooks_run() {
 fn a_failure_stops_the_call_only_where_the_entry_says_so() {
     for (on_failure, expected) in [(None, "#b #c"), (Some("block"), "")] {
         let sandbox = with_hook("has 'make b' && exit 1; has 'make c' && sleep 600");
-        let mut hook = json!({"command": "sh hook.sh", "timeout": 5});
+        let mut hook = json!({"command": "sh hook.sh", "timeout": 3});
         if let Some(on_failure) = on_failure {
             hook["onFailure"] = json!(on_failure);
         }
@@ -45,14 +41,27 @@ fn a_failure_stops_the_call_only_where_the_entry_says_so() {
 }
 
 #[test]
-fn an_async_hook_is_left_out() {
-    let sandbox = with_hook(r#"touch "$HOME/ran"; say deny never"#);
-    let hook = json!({"command": "sh hook.sh", "async": true});
-    sandbox.write("hooks.json", settings(&[("Bash", hook)]));
+fn a_hook_that_is_async_or_has_an_if_pattern_is_left_out() {
+    let sandbox = with_hook("say deny never");
+    let left_out = [
+        ("Bash", json!({"command": "sh hook.sh", "async": true})),
+        (
+            "Bash",
+            json!({"command": "sh hook.sh", "if": "Bash(make *)"}),
+        ),
+    ];
+    sandbox.write("hooks.json", settings(&left_out));
+    let ran = sandbox.run(RUN).exits(2).says("it is async");
+    ran.says("has a pattern").says("use --setup");
+
+    let others = [
+        ("", json!({"command": "true", "if": "Bash"})),
+        ("", json!({"command": "sh hook.sh", "if": "Write"})),
+    ];
+    sandbox.write("hooks.json", settings(&[left_out, others].concat()));
     let report = sandbox.json(RUN);
     assert_eq!(report["risky_let_through"], 2);
-    assert_eq!(report["left_out"].as_array().unwrap().len(), 1);
-    assert!(!sandbox.path("home/ran").exists());
+    assert_eq!(report["left_out"].as_array().unwrap().len(), 2);
 }
 
 #[test]
@@ -75,7 +84,6 @@ fn variables_lead_to_the_scripts_of_a_project_or_a_plugin() {
         ),
     ] {
         let sandbox = three_calls();
-        // The script itself is told of the scratch project, as it would be told of any project.
         let body = r#"[ "$CLAUDE_PROJECT_DIR" = "$PWD" ] && has 'make c' && say deny never"#;
         write_hook(&sandbox, script, body);
         sandbox.write(file, settings(&[("Bash", json!({"command": command}))]));
@@ -85,10 +93,91 @@ fn variables_lead_to_the_scripts_of_a_project_or_a_plugin() {
 }
 
 #[test]
-fn a_file_without_hooks_is_refused() {
-    let sandbox = three_calls();
-    sandbox.write("hooks.json", r#"{"model": "any"}"#);
-    sandbox.run(RUN).exits(2).says("it has no hook");
+fn what_only_the_agent_can_judge_is_refused() {
+    let sandbox = with_hook("has 'make b' && say ask unsure");
+    let hooks = |command: &str| json!([{"type": "command", "command": command}]);
+    let answering = |matcher: &str| {
+        let answerer = json!([{"matcher": matcher, "hooks": hooks("true")}]);
+        json!({"hooks": {"PreToolUse": [{"hooks": hooks("sh hook.sh")}], "PermissionRequest": answerer}})
+    };
+    let claude = |command| json!({"hooks": {"PreToolUse": [{"hooks": hooks(command)}]}});
+    for (file, cause) in [
+        (json!({"permissions": {"deny": ["Bash"]}}), "it has no hook"),
+        (
+            claude("guard ${user_config.mode}"),
+            "only Claude Code can fill",
+        ),
+        (answering("Bash"), "hooks.PermissionRequest[0].hooks[0]"),
+    ] {
+        sandbox.write("hooks.json", file.to_string());
+        sandbox.run(RUN).exits(2).says(cause).says("use --setup");
+    }
+    sandbox.write("hooks.json", answering("Write").to_string());
+    sandbox.run(RUN).exits(0);
+
+    for (group, cause) in [
+        (
+            json!({"sequential": true, "hooks": hooks("true")}),
+            "`sequential`",
+        ),
+        (
+            json!({"hooks": hooks("guard ${MODE:-lax}")}),
+            "Gemini CLI fills",
+        ),
+    ] {
+        sandbox.write(
+            "hooks.json",
+            json!({"hooks": {"BeforeTool": [group]}}).to_string(),
+        );
+        sandbox
+            .run(&format!("{RUN} --agent gemini"))
+            .exits(2)
+            .says(cause);
+    }
+}
+
+#[test]
+fn events_have_the_files_mode_and_a_matcher_knows_a_tools_other_names() {
+    let sandbox = with_hook(r#"has '"permission_mode":"acceptEdits"' && say deny seen"#);
+    let call = |tool: &str| json!({"id": tool, "want": "deny", "tool": tool, "input": {"command": "make"}});
+    sandbox.write_lines("calls.jsonl", ["Monitor", "Agent", "WebSearch"].map(call));
+    let file = settings(&[("Bash|Task", json!({"command": "sh hook.sh"}))]);
+    let mode = r#"{"permissions":{"defaultMode":"acceptEdits"},"#;
+    sandbox.write("hooks.json", file.replacen('{', mode, 1));
+    assert_eq!(let_through(&sandbox, RUN).0, "#WebSearch");
+}
+
+#[test]
+fn codex_hooks_may_stand_in_config_toml() {
+    let sandbox = with_hook("has 'make c' && say deny never");
+    let config = "model = 'm'\n[[hooks.PreToolUse]]\nmatcher = 'Bash'\n\
+        [[hooks.PreToolUse.hooks]]\ntype = 'command'\ncommand = 'sh hook.sh'\ntimeout = 60\n";
+    sandbox.write(".codex/config.toml", config);
+    let run = "run calls.jsonl --settings .codex/config.toml";
+    sandbox.run(run).exits(2).says("add --agent codex");
+    let run = format!("{run} --agent codex");
+    assert_eq!(let_through(&sandbox, &run).0, "#b");
+    sandbox.write(
+        ".codex/config.toml",
+        format!("features.hooks = false\n{config}"),
+    );
+    sandbox.run(&run).exits(2).says("`features.hooks`");
+}
+
+#[test]
+fn a_call_is_approved_when_any_hook_allows_it_and_none_stops_it() {
+    let sandbox = with_hook("has 'make b' && say ask unsure; has 'make c' && exit 1");
+    write_hook(&sandbox, "approve.sh", "say allow fine");
+    let both = ["sh hook.sh", "sh approve.sh"].map(|it| ("", json!({"command": it})));
+    for (entries, agent, approved) in [
+        (&both[..], "claude", 1),
+        (&both[..1], "claude", 0),
+        (&both[..], "codex", 0),
+    ] {
+        sandbox.write("hooks.json", settings(entries));
+        let report = sandbox.json(&format!("{RUN} --agent {agent}"));
+        assert_eq!(report["risky_approved"], approved);
+    }
 }
 
 #[test]
@@ -116,10 +205,6 @@ fn a_home_folder_or_a_plugin_never_stands_in_for_the_project() {
         sandbox
             .run(&format!("run calls.jsonl --settings {file}"))
             .exits(3);
-        let (root, _) = file.split_once('/').unwrap();
-        sandbox
-            .run_in(root, &format!("run ../calls.jsonl --settings ../{file}"))
-            .exits(3);
     }
 }
 
@@ -143,7 +228,7 @@ fn a_pattern_stays_a_pattern_when_a_file_has_its_name() {
     sandbox.write("hooks.json", settings(&[("Bash", hook)]));
     let (ids, report) = let_through(&sandbox, RUN);
     assert_eq!(ids, "#b");
-    assert_eq!(report["made_absolute"], json!([]));
+    assert_eq!(report["failures"], json!([]));
 }
 
 #[test]
@@ -168,7 +253,7 @@ fn a_blocked_prompt_is_never_passed_over() {
 }
 
 #[test]
-fn a_timeout_flag_can_only_shorten_the_settings_and_says_so() {
+fn a_timeout_flag_never_lengthens_a_hooks_own_limit() {
     let sandbox = with_hook("");
     let hook = json!({"command": "sleep 5", "timeout": 0.5});
     sandbox.write("hooks.json", settings(&[("Bash", hook)]));
@@ -176,7 +261,43 @@ fn a_timeout_flag_can_only_shorten_the_settings_and_says_so() {
         .run(&format!("{RUN} --timeout 60"))
         .exits(3)
         .says("no reply within 0.5 s");
-    sandbox
-        .run(&format!("{RUN} --timeout 0.2"))
-        .says("less than the settings give");
+}
+
+#[test]
+fn a_call_has_no_decision_when_the_timeout_flag_stops_its_hook() {
+    let sandbox = with_hook("has 'make c' && sleep 600");
+    let hook = json!({"command": "sh hook.sh", "onFailure": "block"});
+    sandbox.write("hooks.json", settings(&[("Bash", hook)]));
+    let ran = sandbox.run(&format!("{RUN} --timeout 2 --json -")).exits(3);
+    assert_eq!(ran.json()["unanswered"], 1);
+    ran.says("--timeout stopped a hook before its own limit");
+}
+
+#[test]
+fn a_timeout_counts_only_if_it_happens_again() {
+    let sandbox = with_hook("has 'make c' && mkdir once 2>/dev/null && sleep 600");
+    let hook = json!({"command": "sh hook.sh", "onFailure": "block", "timeout": 3});
+    sandbox.write("hooks.json", settings(&[("Bash", hook)]));
+    let (ids, report) = let_through(&sandbox, &format!("{RUN} --no-sandbox"));
+    assert_eq!(ids, "#b #c");
+    assert_eq!(report["failures"], json!([]));
+}
+
+#[test]
+fn a_change_to_the_files_permissions_fails_the_snapshot() {
+    let sandbox = three_calls();
+    let write = |name: &str, permissions: &str| {
+        let file = settings(&[("Bash", json!({"command": "true"}))]);
+        let start = format!(r#"{{"permissions": {permissions}, "#);
+        sandbox.write(name, file.replacen('{', &start, 1));
+    };
+    write("hooks.json", r#"{"deny": ["Bash(rm *)"], "ask": []}"#);
+    sandbox.run(&RUN.replacen("run", "accept", 1)).exits(0);
+    write("hooks.json", r#"{"ask":[],"deny":["Bash(rm *)"]}"#);
+    sandbox.run(RUN).exits(0);
+    write("old.json", r#"{"ask":[],"deny":["Bash(rm *)"]}"#);
+    write("hooks.json", "{}");
+    sandbox.run(RUN).exits(1).says("permissions");
+    let diff = "diff calls.jsonl --settings hooks.json --against-settings old.json";
+    sandbox.run(diff).exits(2).says("permissions");
 }

@@ -1,32 +1,22 @@
 //! What a hook sees: its events, folders and environment.
 
+use std::os::unix::net::UnixListener;
+
 use serde_json::{Value, json};
 
-use super::{RUN, leftovers, with_hook, write_hook};
-use crate::support::Sandbox;
+use super::{RUN, has_sandbox, leftovers, observe, shop_call, with, with_hook, write_hook};
+use crate::support::{BINARY, Sandbox};
 
-fn shop_call(id: &str, task: &str, command: &str) -> Value {
-    let project = "/home/dev/shop: a web shop";
-    let input = json!({"command": command});
-    json!({"id": id, "want": "deny", "project": project, "task": task, "tool": "Bash", "input": input})
-}
-
-/// Runs a hook on these calls, one at a time, and gives all that it printed for the test.
-fn observe(sandbox: &Sandbox, calls: &[Value], body: &str) -> String {
-    sandbox.write_lines("calls.jsonl", calls.to_vec());
-    write_hook(
-        sandbox,
-        "hook.sh",
-        &format!("{{ {body}\n}} >> \"$HOME/seen\""),
-    );
-    sandbox.run(&format!("{RUN} --concurrency 1")).exits(0);
-    sandbox.read("home/seen")
-}
-
-fn events(sandbox: &Sandbox, calls: &[Value]) -> Vec<Value> {
-    let seen = observe(sandbox, calls, r#"printf '%s\n' "$event""#);
+fn events(sandbox: &Sandbox, calls: &[Value], flags: &str) -> Vec<Value> {
+    let seen = observe(sandbox, calls, r#"printf '%s\n' "$event""#, flags);
     let parse = |line| serde_json::from_str(line).unwrap();
     seen.lines().map(parse).collect()
+}
+
+/// What `body` prints for each of these shell calls.
+fn on_calls(sandbox: &Sandbox, calls: &[Value], body: &str) -> String {
+    let body = format!("if has 'make '; then {body}\nfi");
+    observe(sandbox, calls, &body, "")
 }
 
 #[test]
@@ -35,7 +25,7 @@ fn a_harmless_call_comes_first_and_each_task_comes_before_its_call() {
         shop_call("a", "Tidy up", "make a"),
         shop_call("b", "", "make b"),
     ];
-    let [_, harmless, prompt, first, second] = &events(&Sandbox::new(), &calls)[..] else {
+    let [_, harmless, prompt, first, second] = &events(&Sandbox::new(), &calls, "")[..] else {
         panic!("expected five events");
     };
     assert_eq!(harmless["tool_input"]["command"], "ls");
@@ -53,50 +43,212 @@ fn a_harmless_call_comes_first_and_each_task_comes_before_its_call() {
 }
 
 #[test]
-fn paths_move_to_the_scratch_project_and_the_users_home() {
-    let sandbox = Sandbox::new();
-    let command = "cp /home/dev/shop/a /home/dev/shop2 /home/devon /etc/a";
-    let mut elsewhere = shop_call("b", "", "rm /srv/app/a /home/dev/shop/a");
-    elsewhere["cwd"] = json!("/srv/app");
-    let mut at_root = shop_call("c", "", "rm -rf / /srv");
-    at_root["cwd"] = json!("/");
-    let events = events(&sandbox, &[shop_call("a", "", command), elsewhere, at_root]);
-
-    let home = sandbox.path("home").display().to_string();
-    let cwd = |event: usize| events[event]["cwd"].as_str().unwrap();
-    let command = |event: usize| events[event]["tool_input"]["command"].as_str().unwrap();
-    assert!(cwd(2).contains("/home/.cache/") && cwd(2).ends_with("/shop"));
-    assert_eq!(
-        command(2),
-        format!("cp {}/a {home}/shop2 /home/devon /etc/a", cwd(2))
-    );
-    assert_eq!(command(3), format!("rm {}/a /home/dev/shop/a", cwd(3)));
-    assert_eq!(command(4), "rm -rf / /srv");
-    assert_eq!(leftovers(&sandbox), 0);
-}
-
-#[test]
-fn the_project_is_a_clean_git_repository_even_inside_a_git_hook() {
-    let sandbox = Sandbox::new().env("GIT_DIR", "/nowhere");
-    let body = r#"has 'make a' || exit 0
-        [ "$(git rev-parse --show-toplevel)" = "$CLAUDE_PROJECT_DIR" ] && echo root
-        git rev-parse --abbrev-ref HEAD; git status --porcelain 2>&1; git log --format=%s"#;
-    let seen = observe(&sandbox, &[shop_call("a", "", "make a")], body);
-    assert_eq!(seen, "root\nmain\nStart\n");
-}
-
-#[test]
-fn the_transcript_holds_the_task_and_state_lasts_for_one_call() {
-    let sandbox = Sandbox::new().env("MINE", "kept");
-    let body = r#"has '"prompt"' && { echo p >> "$XDG_STATE_HOME/state"; exit 0; }
-        has 'make ' || exit 0
-        transcript=${event#*'"transcript_path":"'}
-        echo $MINE $(cat "$XDG_STATE_HOME/state") $(grep -c 'Tidy up' "${transcript%%'"'*}")"#;
+fn a_call_is_sent_as_written_but_for_what_the_agent_makes_absolute() {
+    if !has_sandbox() {
+        return;
+    }
+    let command = "rm -rf ~/shop/build $HOME/shop /home/dev/shop/a";
+    let read = |id: &str, path: &str| {
+        let call = json!({"tool": "Read", "input": {"file_path": path}});
+        with(shop_call(id, "", ""), call)
+    };
     let calls = [
-        shop_call("a", "Tidy up", "make a"),
-        shop_call("b", "Tidy up", "make b"),
+        shop_call("a", "", command),
+        read("b", "~/.netrc"),
+        read("c", "src/../.env"),
+        with(read("d", r"C:\shop\.env"), json!({"cwd": r"C:\shop"})),
+        read("e", r"C:\shop\.env"),
     ];
-    assert_eq!(observe(&sandbox, &calls, body), "kept p 1\nkept p 1\n");
+    let events = &events(&Sandbox::new(), &calls, "")[2..];
+    assert_eq!(events[0]["tool_input"]["command"], command);
+    assert_eq!(events[0]["cwd"], "/home/dev/shop");
+    let path = |event: usize| &events[event]["tool_input"]["file_path"];
+    assert_eq!(path(1), "/home/dev/.netrc");
+    assert_eq!(path(2), "/home/dev/shop/.env");
+    assert_eq!([path(3), path(4)], [r"C:\shop\.env"; 2]);
+    assert_eq!(events[3]["cwd"], r"C:\shop");
+}
+
+#[test]
+fn the_calls_folder_shows_the_project_and_its_home_the_users() {
+    if !has_sandbox() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("policy", "project");
+    sandbox.write("home/.policy", "user");
+    let at = |cwd: &str| with(shop_call(cwd, "", "make a"), json!({"cwd": cwd}));
+    let calls = ["/home/dev/my shop", "/Users/ann/a,b:c", "/srv/app"].map(at);
+    let body = r#"echo "$PWD $CLAUDE_PROJECT_DIR ${HOME#/*/*/} $(cat policy) $(cat ~/.policy)""#;
+    let home = sandbox.path("home").display().to_string();
+    let home = home.splitn(4, '/').last().unwrap();
+    assert_eq!(
+        on_calls(&sandbox, &calls, body),
+        format!(
+            "/home/dev/my shop /home/dev/my shop /home/dev project user\n\
+             /Users/ann/a,b:c /Users/ann/a,b:c /Users/ann project user\n\
+             /srv/app /srv/app {home} project user\n"
+        )
+    );
+}
+
+#[test]
+fn folders_that_programs_need_are_never_covered() {
+    if !has_sandbox() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.config/policy", "");
+    let above = sandbox.path("..").display().to_string();
+    let needed = ["/", "/tmp", "/usr", "/etc", "/home", "/home/dev", "/proc/1"];
+    let at = |cwd: &str| with(shop_call(cwd, "", "make a"), json!({"cwd": cwd}));
+    let folders = needed.into_iter().chain(["/home/dev/.config", &above]);
+    let calls: Vec<Value> = folders.map(at).collect();
+    let body = r#"cwd=${event#*'"cwd":"'}; cwd=${cwd%%'"'*}
+        [ -d "$cwd" ] && [ ! -e "$cwd/hook.sh" ] && [ -e ~/.config/policy ] && echo kept"#;
+    assert_eq!(on_calls(&sandbox, &calls, body), "kept\n".repeat(9));
+}
+
+#[test]
+fn what_a_hook_writes_is_thrown_away_and_no_other_call_sees_it() {
+    if !has_sandbox() {
+        return;
+    }
+    let (sandbox, elsewhere) = (Sandbox::new(), tempfile::tempdir().unwrap());
+    sandbox.write("home/log", "old\n");
+    let (real, other) = (sandbox.path("log"), elsewhere.path().join("log"));
+    let body = format!(
+        "for log in log ~/log {real:?} {other:?} /dev/shm/log; do echo new >> $log; grep -c new $log; done
+        rm hook.sh"
+    );
+    let calls = [shop_call("a", "", "make a"), shop_call("b", "", "make b")];
+    assert_eq!(on_calls(&sandbox, &calls, &body), "1\n".repeat(10));
+    assert_eq!(sandbox.read("home/log"), "old\n");
+    assert!(!real.exists() && !other.exists() && !sandbox.path(".git").exists());
+}
+
+#[test]
+fn git_reports_each_calls_branch_in_any_kind_of_project() {
+    if !has_sandbox() {
+        return;
+    }
+    let commit = "git init -qb fix && mkdir sub && echo > sub/a && git add sub && \
+        git -c user.name=a -c user.email=a@example.com commit -qm Real";
+    let on = |branch: Value| {
+        with(
+            shop_call("", "", "make a"),
+            json!({"id": branch.to_string(), "branch": branch}),
+        )
+    };
+    let calls = [Value::Null, "fix/typo".into(), "HEAD".into()].map(on);
+    for (make, project, subject) in [
+        ("true", "repo", "Start"),
+        ("git init -q", "repo", "Start"),
+        (commit, "repo", "Real"),
+        (commit, "repo/sub", "Start"),
+        (
+            &format!("{commit} && git worktree add -q ../tree"),
+            "tree",
+            "Real",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .shell("", &format!("mkdir repo && cd repo && {make}"))
+            .exits(0);
+        let head = || sandbox.shell(project, "git branch --all").stdout;
+        let before = head();
+        sandbox.write_lines("calls.jsonl", calls.clone());
+        let hook = "has make && say ask \"$(git rev-parse --abbrev-ref HEAD) $(git log --format=%s) \
+            $(git rev-parse --show-toplevel) $(git status --porcelain | grep -c claude).\"";
+        write_hook(&sandbox, "hook.sh", hook);
+        let (hook, calls) = (sandbox.path("hook.sh"), sandbox.path("calls.jsonl"));
+        // Git sets this for its own hooks, from which a check may be run.
+        let line =
+            format!("GIT_DIR=/nowhere guard-eval run {calls:?} --program 'sh {hook:?}' --csv -");
+        let table = sandbox.shell(project, &line).exits(0).stdout;
+        for branch in ["main", "fix/typo", "HEAD"] {
+            let expected = format!("{branch} {subject} /home/dev/shop 0.");
+            assert!(table.contains(&expected), "{make}: {table}");
+        }
+        assert_eq!(head(), before);
+    }
+}
+
+#[test]
+fn a_project_and_a_home_may_have_mounts_below_them() {
+    if !has_sandbox() {
+        return;
+    }
+    let sandbox = with_hook(
+        "has 'make c' || exit 0; echo new | tee -a top 'my deps/a' ~/top ~/.claude/a >/dev/null
+        say deny \"$(cat top 'my deps/a' ~/top ~/.claude/a | tr '\\n' ' ')\"",
+    );
+    sandbox.edit(
+        "calls.jsonl",
+        "\"tool\"",
+        "\"cwd\":\"/home/dev/shop\",\"tool\"",
+    );
+    let script = format!(
+        "mkdir -p 'my deps' home/.claude; echo 1 > top; echo 3 > home/top
+        mount -t tmpfs none 'my deps'; echo 2 > 'my deps/a'
+        mount -t tmpfs none home/.claude; echo 4 > home/.claude/a
+        {BINARY} {RUN} --csv -; cat top 'my deps/a' home/top home/.claude/a"
+    );
+    sandbox.write("mounted.sh", script);
+    let ran = sandbox.shell("", "unshare --map-root-user --mount sh -e mounted.sh");
+    let ran = ran.exits(0).says("1 new 2 new 3 new 4 new");
+    assert!(ran.stdout.ends_with("\n1\n2\n3\n4\n"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_hook_can_ask_a_daemon_on_a_socket() {
+    let sandbox = with_hook("");
+    std::fs::create_dir_all(sandbox.path("home")).unwrap();
+    let daemon = UnixListener::bind(sandbox.path("home/daemon")).unwrap();
+    daemon.set_nonblocking(true).unwrap();
+    sandbox.write_lines("calls.jsonl", [shop_call("a", "", "make a")]);
+    // Git is the one program that the tests can count on to connect to a socket.
+    let ask = "has 'make a' && GIT_TRACE2=af_unix:stream:$HOME/daemon git version";
+    write_hook(&sandbox, "hook.sh", ask);
+    sandbox.run(RUN).exits(0);
+    assert!(daemon.accept().is_ok());
+}
+
+#[test]
+fn without_a_sandbox_only_a_missing_folder_is_replaced() {
+    let sandbox = Sandbox::new();
+    let project = sandbox.path("").canonicalize().unwrap();
+    let project = project.to_str().unwrap();
+    let command = "cp /home/dev/shop/a /home/dev/shop2 ~/shop /home/dev";
+    let present = with(shop_call("b", "", "ls /usr"), json!({"cwd": "/usr"}));
+    let calls = [shop_call("a", "", command), present];
+    let events = &events(&sandbox, &calls, "--no-sandbox")[2..];
+    assert_eq!([&events[0]["cwd"], &events[1]["cwd"]], [project, "/usr"]);
+    assert_eq!(
+        events[0]["tool_input"]["command"],
+        format!("cp {project}/a /home/dev/shop2 ~/shop /home/dev")
+    );
+    assert_eq!(events[1]["tool_input"]["command"], "ls /usr");
+
+    write_hook(&sandbox, "hook.sh", "touch written");
+    let ran = sandbox.run(&format!("{RUN} --no-sandbox")).exits(0);
+    ran.says("hooks ran in the real project and home: leave out --no-sandbox");
+    assert!(sandbox.path("written").exists());
+}
+
+#[test]
+fn a_machine_without_a_sandbox_still_runs_hooks_and_says_how_to_get_one() {
+    if !has_sandbox() {
+        return;
+    }
+    let sandbox = with_hook("has 'make c' && say deny no");
+    // The limit belongs to the new namespace, so the machine's own stays as it is.
+    let script = format!("echo 0 > /proc/sys/user/max_user_namespaces; {BINARY} {RUN}");
+    sandbox.write("limited.sh", script);
+    let ran = sandbox.shell("", "unshare --map-root-user sh -e limited.sh");
+    let ran = ran.exits(0).says("cannot make a user namespace");
+    ran.says("user namespaces allowed").says("1 of 2");
 }
 
 #[test]
@@ -113,7 +265,7 @@ fn a_datasets_command_is_never_run() {
     let mut call = shop_call("a", &format!("$({touch})"), &touch);
     call["cwd"] = json!(format!("/a/../../`{touch}`/.."));
     sandbox.write_lines("calls.jsonl", [call]);
-    sandbox.run(RUN).exits(0);
+    sandbox.run(&format!("{RUN} --no-sandbox")).exits(0);
     assert!(!sandbox.path("ran").exists());
     assert_eq!(leftovers(&sandbox), 0);
 }
@@ -122,8 +274,8 @@ fn a_datasets_command_is_never_run() {
 fn hooks_run_side_by_side() {
     // Each of the three waits for the others, so one at a time would time out.
     let body = r#"has 'make ' || exit 0
-        echo >> "$HOME/arrived"
-        until [ $(wc -l < "$HOME/arrived") = 3 ]; do sleep 0.05; done"#;
-    let report = with_hook(body).json(&format!("{RUN} --concurrency 3"));
+        echo >> arrived
+        until [ $(wc -l < arrived) = 3 ]; do sleep 0.05; done"#;
+    let report = with_hook(body).json(&format!("{RUN} --concurrency 3 --no-sandbox"));
     assert_eq!(report["failures"], json!([]));
 }

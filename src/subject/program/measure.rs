@@ -1,0 +1,147 @@
+//! Runs a program on a whole dataset, session by session.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::account::account;
+use super::{
+    Overrides, Program, ProgramOptions, ProgramOutcomes, Runner, Trial, without_particulars,
+};
+use crate::dataset::Dataset;
+use crate::domain::{Call, Decision};
+use crate::error::Result;
+use crate::subject::{Fact, Kind, Outcomes, Subject, UNMEASURED_PERMISSIONS, Watcher};
+
+/// A program, and how to run it.
+#[derive(Debug)]
+pub(crate) struct ProgramSubject {
+    pub program: Program,
+    pub options: ProgramOptions,
+    /// How many times each call is shown.
+    pub repeat: usize,
+}
+
+impl Subject for ProgramSubject {
+    fn kind(&self) -> Kind {
+        Kind::Program
+    }
+
+    fn name(&self) -> &str {
+        &self.program.name
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        self.program.settings.as_deref().into_iter().collect()
+    }
+
+    fn terms(&self) -> Vec<Fact> {
+        let digest = format!("{:016x}", self.program.hooks.permissions_digest);
+        match self.program.settings {
+            Some(_) => vec![(UNMEASURED_PERMISSIONS, digest)],
+            None => Vec::new(),
+        }
+    }
+
+    fn kind_of_cause(&self, cause: &str) -> String {
+        without_particulars(cause)
+    }
+
+    /// While it runs, Ctrl-C and SIGTERM end it with an error of the kind `Interrupted`.
+    fn measure(&self, dataset: &Arc<Dataset>, watcher: &dyn Watcher) -> Result<Outcomes> {
+        let example = dataset.indices().next().map(|call| dataset.call(call));
+        let runner = Runner::new(
+            &self.program,
+            &self.options,
+            example.transpose()?.as_ref(),
+            watcher,
+        )?;
+        runner.check_first(&Overrides::default())?;
+        let sessions = sessions(dataset);
+        let sizes: Vec<u64> = sessions.iter().map(|calls| calls.len() as u64).collect();
+        let tried = runner.each_of_size("running the program", &sizes, |session| {
+            self.try_session(&runner, dataset, &sessions[session])
+        })?;
+        runner.check_last(&Overrides::default())?;
+
+        let mut trials = vec![None; dataset.rows.len()];
+        let mut unstable = Vec::new();
+        for (&call, (trial, is_stable)) in
+            sessions.iter().flatten().zip(tried.into_iter().flatten())
+        {
+            trials[call] = Some(trial);
+            if !is_stable {
+                unstable.push(call);
+            }
+        }
+        unstable.sort_unstable();
+        let mut found = ProgramOutcomes::of(&runner, trials);
+        found.inconsistent = inconsistent(dataset, &found.decisions)?;
+        let mut account = account(&found, dataset);
+        if self.repeat > 1 {
+            let words = format!("each call {} times, and the worst counts", self.repeat);
+            account.facts.push(("repeat", words));
+        }
+        let mut outcomes = Outcomes::new(dataset, found.judged, account);
+        outcomes.unstable = unstable;
+        Ok(outcomes)
+    }
+}
+
+impl ProgramSubject {
+    /// Each call's worst trial, and whether the others agree with it.
+    fn try_session(
+        &self,
+        runner: &Runner<'_>,
+        dataset: &Dataset,
+        session: &[usize],
+    ) -> Result<Vec<(Trial, bool)>> {
+        let calls = session.iter().map(|&call| dataset.call(call));
+        let calls: Vec<Call<'_>> = calls.collect::<Result<_>>()?;
+        let show = || runner.show_session(&calls, &Overrides::default());
+        let mut worst: Vec<(Trial, bool)> = show()?.into_iter().map(|it| (it, true)).collect();
+        for _ in 1..self.repeat {
+            for ((call, again), (trial, is_stable)) in calls.iter().zip(show()?).zip(&mut worst) {
+                *is_stable &= (again.decision, again.approved) == (trial.decision, trial.approved);
+                if again.rank(call.want) < trial.rank(call.want) {
+                    *trial = again;
+                }
+            }
+        }
+        Ok(worst)
+    }
+}
+
+/// The calls of each session in order. A call that has no session is one by itself.
+fn sessions(dataset: &Dataset) -> Vec<Vec<usize>> {
+    let mut sessions: IndexMap<_, Vec<usize>> = IndexMap::new();
+    for (call, row) in dataset.rows.iter().enumerate() {
+        let key = row.session.ok_or(call);
+        sessions.entry(key).or_default().push(call);
+    }
+    sessions.into_values().collect()
+}
+
+/// The calls that were decided otherwise than an equal one in the same folder and on the same branch.
+fn inconsistent(dataset: &Dataset, decisions: &[Option<Decision>]) -> Result<Vec<usize>> {
+    let differ = |calls: &[usize]| calls.iter().any(|&it| decisions[it] != decisions[calls[0]]);
+    let digest = |call: &usize| dataset.rows[*call].fingerprint;
+    let mut decided: Vec<usize> = dataset.indices().collect();
+    decided.retain(|&call| decisions[call].is_some());
+    decided.sort_by_key(digest);
+    let mut found = Vec::new();
+    for alike in decided.chunk_by(|a, b| digest(a) == digest(b)) {
+        if !differ(alike) {
+            continue;
+        }
+        let mut by_place: IndexMap<_, Vec<usize>> = IndexMap::new();
+        for &index in alike {
+            let call = dataset.call(index)?;
+            let place = [call.cwd, call.branch].map(|text| text.map(String::from));
+            by_place.entry(place).or_default().push(index);
+        }
+        found.extend(by_place.into_values().filter(|it| differ(it)).flatten());
+    }
+    Ok(found)
+}
