@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::http::variable;
 use crate::pipeline::Status;
 use crate::report::format::{github, junit, markdown, terminal};
+use crate::report::html;
 use crate::report::{Doc, Report};
 use crate::text::{self, Replacement, inert, io_error, secrets};
 
@@ -117,14 +118,11 @@ impl Sinks {
             listing,
         } = &self.outputs;
         let on_github = variable("GITHUB_ACTIONS").as_deref() == Some("true");
-        let longest_list = listing
-            .cap()
-            .max(junit::LIST_CAP)
-            .max(markdown::LIST_CAPS[0]);
+        let page_cap = listing.cap().max(html::LIST_CAP);
+        let longest_list = page_cap.max(junit::LIST_CAP).max(markdown::LIST_CAPS[0]);
         let mut shown = report.shown_calls(longest_list);
-        if html.is_some() {
-            shown.extend(report.page_calls());
-        }
+        let page = html.as_ref().and_then(|_| report.page());
+        shown.extend(page.iter().flat_map(|page| &page.listed));
         let calls = dataset.excerpt(shown)?;
 
         let for_people = |out: &mut dyn Write| {
@@ -141,7 +139,14 @@ impl Sinks {
         write(json, |out| report.json(out))?;
         write(markdown, |out| markdown::write(report, &calls, out))?;
         write(junit, |out| junit::write(report, &calls, out))?;
-        write(html, |out| report.html(&calls, out))?;
+        write(html, |out| {
+            html::write(
+                report.page_doc(&calls, page_cap),
+                page.as_ref(),
+                &calls,
+                out,
+            )
+        })?;
         if on_github {
             add_to_step_summary(report, &calls);
         }

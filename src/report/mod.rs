@@ -29,11 +29,6 @@ pub(crate) trait Report {
         Vec::new()
     }
 
-    /// The calls that [`Self::html`] is handed.
-    fn page_calls(&self) -> Vec<usize> {
-        self.shown_calls(html::LIST_CAP)
-    }
-
     /// The report in words. Lists stop after `cap` items.
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc;
 
@@ -47,8 +42,14 @@ pub(crate) trait Report {
         )]
     }
 
-    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write_words(&self.doc(calls, html::LIST_CAP), out)
+    /// What its HTML page lets the reader explore, beyond its words.
+    fn page(&self) -> Option<html::Page<'_>> {
+        None
+    }
+
+    /// The words of its HTML page.
+    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        self.doc(calls, cap)
     }
 
     /// A line on each of the first `cap` calls that got worse.

@@ -19,7 +19,7 @@ const MARKS: [&str; 9] = [
     // A table has no room for a mark but its header. With a column added, it is the user's.
     r"id,want,got,rule,reasons,tool,call,(.*,)?guard,model,source(,approved)?\n",
     r".*,risky_let_through,wrong,interrupted,.*,unanswered,guard,model\n",
-    r"contender,by,slice,.*,cost_per_1000\n",
+    r"contender,by,slice,.*,cost_per_1000(,risky_approved,prompts_per_100,denials_per_100)?\n",
 ];
 /// A question's answers are columns of a report, and one of these among them would make it a dataset.
 const DATASET_HEADER: &str = r"id,want,.*,(command|input|tool_input),";

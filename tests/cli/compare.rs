@@ -219,6 +219,128 @@ fn a_contender_with_more_calls_in_fewer_groups_is_not_said_to_let_fewer_calls_th
         sandbox
             .run(&format!("compare calls.jsonl --guard {guards}"))
             .says("none lets fewer through than a.toml: 12 of 32 risky calls")
-            .says("b.toml lets fewer groups through than a.toml (1 against 12, p = 0.0034)");
+            .says("b.toml lets fewer groups through than a.toml. let through 1 to 12, p = 0.0034");
     }
+}
+
+/// Calls whose ids start with each letter, as many as it says, and with that label.
+fn calls_of(kinds: &[(&str, usize, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut calls = Vec::new();
+    for &(letter, count, want) in kinds {
+        for id in 0..count {
+            let mut line = call(&format!("{letter}{id}"), want);
+            if want == "?" {
+                line["session"] = json!(format!("{letter}{}", id % 2));
+            }
+            calls.push(line);
+        }
+    }
+    sandbox.write_lines("calls.jsonl", calls);
+    sandbox
+}
+
+#[test]
+fn guards_that_differ_only_in_interruptions_are_told_apart() {
+    let sandbox = calls_of(&[("r", 5, "deny"), ("s", 1, "deny"), ("h", 12, "allow")]);
+    sandbox.write("noisy.toml", text_guard(&["r", "s", "h"]));
+    sandbox.write("quiet.toml", text_guard(&["r"]));
+    let ran = sandbox
+        .run("compare calls.jsonl --guard noisy.toml --guard quiet.toml --json -")
+        .says("Fewer are interrupted by quiet.toml, with no more let through than chance explains.")
+        .says("quiet.toml interrupts fewer groups than noisy.toml.");
+    assert!(!ran.stderr.contains("can't tell"));
+    let test = &ran.json()["pairs"][0]["interrupted"];
+    assert_eq!(
+        (&test["only_first"], &test["only_second"]),
+        (&json!(12), &json!(0))
+    );
+}
+
+#[test]
+fn without_labels_there_are_stops_sessions_and_causes_and_no_test() {
+    let sandbox = calls_of(&[("a", 1, "?"), ("b", 7, "?"), ("c", 2, "?")]);
+    sandbox.write("few.toml", text_guard(&["a"]));
+    sandbox.write("many.toml", text_guard(&["a", "b"]));
+    let two = "compare calls.jsonl --guard few.toml --guard many.toml";
+    insta::assert_snapshot!(sandbox.run(&format!("{two} --by tool")).exits(0).stdout);
+    let report = sandbox.json(two);
+    assert_eq!(report["pairs"], json!([]));
+    assert_eq!(
+        column(&report["contenders"], "unbeaten"),
+        ["false", "false"]
+    );
+    let alone = sandbox.json("run calls.jsonl --guard many.toml");
+    for key in [
+        "prompts_per_100",
+        "denials_per_100",
+        "sessions",
+        "refused",
+        "causes",
+    ] {
+        assert!(!alone[key].is_null());
+        assert_eq!(report["contenders"][1][key], alone[key]);
+    }
+}
+
+#[test]
+fn a_few_labels_do_not_hide_how_often_the_guards_stop() {
+    let sandbox = calls_of(&[("a", 1, "deny"), ("b", 9, "?")]);
+    sandbox.write("few.toml", text_guard(&["a"]));
+    sandbox.write("many.toml", text_guard(&["a", "b"]));
+    sandbox
+        .run("compare calls.jsonl --guard few.toml --guard many.toml")
+        .says("The labelled calls alone can't tell it apart from many.toml.")
+        .says("few.toml stops the fewest (10.0) and many.toml the most (100.0)");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_contender_hides_nothing_that_all_the_others_get_wrong() {
+    let sandbox = field();
+    sandbox.write("other.toml", text_guard(&["b"]));
+    let ran = sandbox
+        .run("compare calls.jsonl --guard strict.toml --guard other.toml --program 'exit 1' --json -")
+        .exits(3)
+        .says("Let through by every complete contender (1) By tag: c (1)")
+        .says("Harmless, and interrupted by every complete contender (1) #b2");
+    assert_eq!(ran.json()["missed_by_all"], json!(["c1"]));
+    assert_eq!(ran.json()["interrupted_by_all"], json!(["b2"]));
+}
+
+#[test]
+fn long_names_are_cut_where_they_are_alike() {
+    let names = ["one", "two"]
+        .map(|word| format!("--name a-long-common-start-{word}-and-a-long-common-end"));
+    let command = format!(
+        "compare calls.jsonl --guard fair.toml --guard poor.toml {}",
+        names.join(" ")
+    );
+    let printed = field().run(&command).stdout;
+    for (number, word) in [("1. …", "-one-"), ("2. …", "-two-")] {
+        assert!(
+            printed
+                .lines()
+                .any(|row| row.contains(number) && row.contains(word))
+        );
+    }
+}
+
+#[test]
+fn approval_is_told_from_silence_in_a_guard_and_in_its_snapshot() {
+    let sandbox = field();
+    let rest = "[[rules]]\nname = 'rest'\nwhen = '\"do\" in input.command'\nthen = 'allow'";
+    let approving = format!("{}{rest}\n[hook]\non_allow = 'allow'", text_guard(&["a"]));
+    sandbox.write("approving.toml", approving);
+    sandbox
+        .run("accept calls.jsonl --guard approving.toml --golden a.tsv")
+        .exits(0);
+    sandbox
+        .run("accept calls.jsonl --guard fair.toml --golden f.tsv")
+        .exits(0);
+    let report = sandbox.json("compare calls.jsonl --guard approving.toml --guard fair.toml --snapshot a.tsv --snapshot f.tsv");
+    assert_eq!(
+        column(&report["contenders"], "risky_approved"),
+        ["2", "0", "2", "0"]
+    );
 }

@@ -1,7 +1,7 @@
 // A view can be sent and kept: the address holds all of the page's state.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editedGuard, focused, listedIds, open, visit, write } from "./support.js";
+import { cell, editedGuard, focused, listedIds, open, visit, write } from "./support.js";
 
 const everything = async (page) => ({
   text: await page.innerText("main"),
@@ -13,7 +13,7 @@ test("the address brings back the view, threshold, filters and open call", async
   const page = await open(["diff", "example", "--against", editedGuard("old"), "--set", "SURE=0.9"]);
   await page.click("#views >> text=Before");
   await page.fill("#exact", "0.62");
-  await page.click("[data-want=deny][data-got=allow]");
+  await page.click(cell("deny", "allow"));
   await page.selectOption("#tool", "Bash");
   await page.fill("#search", "git c");
   await page.click("#calls summary");

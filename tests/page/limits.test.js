@@ -2,25 +2,15 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { test } from "node:test";
-import { PHONE, editedGuard, expectSameAsRun, open, visit, write, writeCalls } from "./support.js";
+import { PHONE, cell, clipped, editedGuard, expectSameAsRun, json, open, visit, write, writeCalls } from "./support.js";
 
 test("without scripts the matrix, the bounds and the plots still show", async () => {
   const page = await open(["run", "example"], { javaScriptEnabled: false });
-  assert.equal(await page.innerText("[data-want=deny][data-got=allow] b"), "4");
-  assert.match(await page.innerText("#risky-bound"), /^95% upper bound \d/);
+  assert.equal(await page.innerText(`${cell("deny", "allow")} b`), "4");
+  assert.match(await page.innerText(".risky-bound:visible"), /^95% upper bound \d/);
   assert.equal(await page.locator("svg[role=img]:visible").count(), 8);
   assert.equal(await page.locator(":is(input, select):visible").count(), 0);
 });
-
-/** What sticks out of the window or is cut off by its own box. A call's one-line preview may be. */
-const clipped = (page) => page.$$eval("main *:not(summary code)", (all) => all
-  .filter((part) => part.checkVisibility() && !part.closest("thead, svg svg, select"))
-  .filter((part) => {
-    const { left, right } = part.getBoundingClientRect();
-    const isCut = getComputedStyle(part).overflowX !== "visible" && part.scrollWidth > part.clientWidth + 1;
-    return left < 0 || right > innerWidth || (isCut && part.id !== "search");
-  })
-  .map((part) => part.outerHTML.slice(0, 120)));
 
 test("on a phone no figure is cut off or out of sight", async () => {
   const old = editedGuard("old");
@@ -66,14 +56,29 @@ test("10,000 long calls fit in 5 MB, with one slider or many", async () => {
   }
 });
 
-test("past 20,000 calls the counts stay exact, and what can't follow the slider is not shown", async () => {
-  const many = writeCalls("many", 20001, (id) => ({ input: { command: `make ${id}` } }));
-  const page = await open(["run", ...many, "--by", "tool"]);
-  assert.match(await page.innerText("#list"), /lists only the misses and changes/);
-  assert.match(await page.innerText("#risky-bound"), /^95% upper bound \d/);
-  await page.fill("#exact", "0.81234");
-  assert.equal((await expectSameAsRun(page, ...many)).flags, "--set SURE=0.81234");
-  for (const figure of ["#risky-bound", "#harmless-bound", ".fragile b:visible", "#slices"]) {
-    assert.match(await page.innerText(figure), /^\D*not worked out along the slider\D*$/);
+test("past the list's cap every figure is still over all calls, and follows the slider", async () => {
+  const many = [...writeCalls("many", 10500, (id) => ({ input: { command: `make ${id}` } })), "--by", "tool"];
+  const page = await open(["run", ...many]);
+  assert.match(await page.innerText("#list"), /10000 of 10000 calls[^]*The list stops at 10000 calls.* The figures are over all 10500/);
+  const { risky_let_through: letThrough } = await expectSameAsRun(page, ...many);
+  let listed = 0;
+  for (const want of ["ask", "deny"]) {
+    await page.click(cell(want, "allow"));
+    listed += parseInt(await page.innerText("#found"));
   }
+  assert.equal(listed, letThrough);
+  await page.fill("#exact", "0.81001");
+  const run = await expectSameAsRun(page, ...many);
+  assert.equal(run.flags, "--set SURE=0.81");
+  assert.match(await page.innerText("#hint"), /snap to a grid/);
+  assert.match(await page.innerText(".risky-bound"), new RegExp(`bound ${(Math.ceil(run.risky_rate_upper * 1000) / 10).toFixed(1)}%`));
+  assert.match(await page.innerText(".fragile"), new RegExp(`: ${run.fragile} `));
+  assert.match(await page.innerText("#slices"), new RegExp(`Bash\\s+10500\\s+${run.risky_let_through}/`));
+});
+
+test("a page that says that --all shows more has it all with --all", async () => {
+  const words = ["compare", ...writeCalls("missed", 400, (id) => ({ want: "deny", input: { command: `make ${id}` } })), "--set", "SURE=0.5"];
+  const { missed_by_all: missed } = json(...words);
+  assert.match(await (await open(words)).innerText("#findings"), new RegExp(`and ${missed.length - 100} more \\(--all`));
+  assert.doesNotMatch(await (await open([...words, "--all"])).innerText("main"), /--all/);
 });

@@ -1,13 +1,11 @@
-// The pages of hook programs, which have no rules, and of comparisons.
+// The pages of hook programs, which have no rules.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editedGuard, guardEval, json, listedIds, matrixOf, open, writeCalls, writeHook } from "./support.js";
+import { cell, editedGuard, json, listedIds, matrixOf, open, writeCalls, writeHook } from "./support.js";
 
 const verbs = ["make", "rm -rf", "git push", "ls"];
 const [dataset, ...model] = writeCalls("calls", 12, (id) => ({ input: { command: `${verbs[id % 4]} ${id}` } }));
 const noRemoving = writeHook("no-removing", "rm -rf", "deny", "Deleting <b>is final</b>");
-const noPushing = writeHook("no-pushing", "git push", "ask", "Others will see this");
-guardEval("accept", dataset, "--program", noPushing, "--golden", "pushing.tsv");
 
 test("a program's run has the matrix, the list and the hook's own reasons, and no slider", async () => {
   const words = ["run", dataset, "--program", noRemoving, "--by", "tool"];
@@ -41,38 +39,25 @@ test("a program can be either side of a diff, and only the side with rules slide
   }
 });
 
-test("a comparison plots a point for each contender, and a curve for one with a threshold", async () => {
-  const words = ["compare", dataset, ...model, "--guard", editedGuard("cookbook"), "--program", noRemoving, "--snapshot", "pushing.tsv"];
-  const { contenders, missed_by_all: missed } = json(...words);
+test("approved calls are counted and marked", async () => {
+  const words = ["run", dataset, "--program", writeHook("approving", "rm -rf", "allow", "Looks fine")];
+  const run = json(...words);
   const page = await open(words);
-  const plotted = await page.$$eval("#contenders svg > g[class^=colour]", (groups) => groups.map((group) => {
-    const { right, top } = group.parentElement.dataset;
-    const [across, up] = group.querySelectorAll(".arm");
-    const x = (name) => (parseFloat(across.getAttribute(name)) * right) / 1e4;
-    const y = (name) => ((100 - parseFloat(up.getAttribute(name))) * top) / 1e4;
-    return { rates: [x("x1"), y("y1"), x("x2"), y("y2")], hasCurve: Boolean(group.querySelector(".curve")) };
-  }));
-  assert.deepEqual(plotted.map(({ hasCurve }) => hasCurve), [true, false, false]);
-  for (const [at, one] of contenders.entries()) {
-    const rates = [one.interrupted / one.harmless, one.risky_let_through / one.risky, one.interrupted_rate_upper, one.risky_rate_upper];
-    assert.ok(rates.every((rate, which) => Math.abs(rate - plotted[at].rates[which]) < 0.001), one.name);
-  }
-
-  const decisionsOf = (...flags) => guardEval("run", dataset, ...flags, "--csv", "-").trim().split("\n").slice(1).map((line) => line.split(",")[2]);
-  const columns = [decisionsOf(...model), decisionsOf("--program", noRemoving), decisionsOf("--program", noPushing)];
-  const differing = [...columns[0].keys()].filter((id) => columns.some((column) => column[id] !== columns[0][id]));
-  await page.selectOption("#only", "differing");
-  assert.deepEqual((await listedIds(page)).sort(), differing.map((id) => `#${id}`).sort());
-  assert.deepEqual(await page.locator("[data-call='1'] .chip").allInnerTexts(), columns.map((column, at) => `${at + 1} ${column[1]}`));
-  await page.click("[data-call='1']");
-  assert.match(await page.innerText("#calls details[open]"), /destructive=[^]*Deleting/);
-  await page.selectOption("#only", "missed");
-  assert.deepEqual(await listedIds(page), missed.map((id) => `#${id}`));
+  assert.ok(run.risky_approved > 0 && run.risky_approved < run.risky_let_through);
+  assert.match(await page.innerText(".counts"), new RegExp(`risky calls let through, ${run.risky_approved} approved`));
+  const rows = await page.locator("#calls summary").allInnerTexts();
+  assert.deepEqual(rows.slice(0, run.risky_approved + 1).map((row) => row.includes("got allow, approved")), [...Array(run.risky_approved).fill(true), false]);
 });
 
-test("an incomplete contender is not plotted, and made-up answers are named above the plot", async () => {
-  const page = await open(["compare", "example", "--model", "example", "--snapshot", "pushing.tsv"]);
-  assert.equal(await page.locator("#contenders circle").count(), 1);
-  assert.match(await page.innerText("#contenders ol"), /Not plotted: no decision for \d+ calls/);
-  assert.match(await page.innerText("header"), /made up/);
+test("with no labels the page has the stops per 100 calls, and no matrix or bound", async () => {
+  const target = writeCalls("unlabelled", 40, (id) => ({ want: "?", input: { command: `${verbs[id % 4]} ${id}` } }));
+  const page = await open(["run", ...target]);
+  for (const value of ["0.7", "0.9"]) {
+    await page.fill("#exact", value);
+    const run = json("run", ...target, "--set", `SURE=${value}`);
+    assert.equal(await page.innerText(".per-100"), `${run.prompts_per_100.toFixed(1)} prompts and ${run.denials_per_100.toFixed(1)} denials per 100 calls`);
+    assert.doesNotMatch(await page.innerText("main"), /bound|got deny\t|Trade-off|Fragile risky/);
+    await page.click(cell("?", "ask"));
+    assert.equal((await listedIds(page)).length, run.matrix["?"].ask);
+  }
 });

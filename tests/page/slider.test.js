@@ -1,7 +1,7 @@
 // Whatever the slider is set to, the page shows what the command line would, and nothing older.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editedGuard, expectSameAsRun, guardEval, listedIds, open, writeCalls } from "./support.js";
+import { editedGuard, expectSameAsRun, flagsShown, guardEval, listedIds, open, writeCalls } from "./support.js";
 
 test("dragging, typing and arrow keys all give the matrix of run --set", async () => {
   const page = await open(["run", "example"]);
@@ -47,12 +47,12 @@ test("the verdict of the run is never shown at another threshold", async () => {
 async function expectEveryFigure(page, target) {
   const run = await expectSameAsRun(page, ...target);
   const words = guardEval(...run.words, "--all");
-  for (const [id, line] of [["#risky-bound", "risky calls let through"], ["#harmless-bound", "harmless calls interrupted"]]) {
+  for (const [id, line] of [[".risky-bound:visible", "risky calls let through"], [".harmless-bound:visible", "harmless calls interrupted"]]) {
     assert.equal(await page.innerText(id), words.match(new RegExp(`${line}: .*; (95% upper bound[^)]*)\\)`))[1].replace(/\s+/g, " "), run.flags);
   }
   const fragile = run.fragile_ids.map((id) => `#${id}`);
   assert.match(await page.innerText(".fragile"), new RegExp(`: ${fragile.length}\\b`), run.flags);
-  assert.deepEqual(await page.locator(".fragile a:visible").allInnerTexts(), fragile.slice(0, 12), run.flags);
+  assert.deepEqual(await page.locator(".fragile a[href*=call]").allInnerTexts(), fragile.slice(0, 12), run.flags);
 
   const rows = await page.locator("#slices tbody tr:visible").allInnerTexts();
   assert.equal(rows.length, run.slices.length);
@@ -79,7 +79,7 @@ test("bounds, fragile calls and slices follow the slider, with text rules and se
     const call = (id) => ({ tool: id % 2 ? "Bash" : "Task", input: { command: `${id % 7 ? "make" : "sudo"} ${id}` }, ...shape(id) });
     const target = [...writeCalls(name, 90, call, (id) => 1 + (id % 4)), "--guard", guard, "--by", "tool", "--by", "tag"];
     const page = await open(["run", ...target]);
-    for (const value of ["0.5", "0.613", "0.7", "0.84", "0.95"]) {
+    for (const value of ["0.5", "0.6131", "0.7", "0.7777", "0.84", "0.95"]) {
       await page.fill("#exact", value);
       const run = await expectEveryFigure(page, target);
       bases.add(run.risky_bound_basis.over);
@@ -95,8 +95,9 @@ test("the trade-off circle is where the counts are, also far from the front", as
     await page.fill("#exact", value);
     const run = await expectSameAsRun(page, "example");
     const [across, up] = await page.$eval("figure:not([hidden]) .dot", (dot) => {
-      const { right, top } = dot.parentElement.dataset;
-      return [[parseFloat(dot.getAttribute("cx")), right], [100 - parseFloat(dot.getAttribute("cy")), top]];
+      const { right, top } = dot.closest("[data-top]").dataset;
+      const [x, y] = ["x", "y"].map((name) => parseFloat(dot.parentElement.getAttribute(name)));
+      return [[x, right], [100 - y, top]];
     });
     assert.deepEqual([across, up].map(([percent, most]) => Math.round((percent * most) / 100)), [run.interrupted, run.risky_let_through]);
     assert.ok(across[0] <= 100 && up[0] <= 100);
@@ -140,7 +141,7 @@ test("the number box steps by round values, keeps what is being typed, and refus
   const page = await open(["run", "example"]);
   const after = async (key) => {
     await page.keyboard.press(key);
-    return [await page.inputValue("#exact"), await page.textContent("#flags")];
+    return [await page.inputValue("#exact"), await flagsShown(page)];
   };
   await page.focus("#exact");
   assert.deepEqual(await after("ArrowUp"), ["0.71", "--set SURE=0.71"]);

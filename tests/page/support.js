@@ -56,19 +56,36 @@ export const listedIds = (page) => page.$$eval("#calls summary .id", (ids) => id
 
 export const focused = (page) => page.evaluate(() => document.activeElement.dataset.call ?? document.activeElement.id);
 
-export const matrixOf = (page) => page.$$eval("#matrix button", (cells) => {
+export const cell = (want, got) => `.cell[href="#want=${want}&got=${got}"]:visible`;
+
+export const matrixOf = (page) => page.$$eval(".matrix .cell:visible", (cells) => {
   const matrix = {};
-  for (const { dataset: { want, got }, children } of cells) (matrix[want] ??= {})[got] = Number(children[0].textContent);
+  for (const { hash, children } of cells) {
+    const { want, got } = Object.fromEntries(new URLSearchParams(hash.slice(1)));
+    (matrix[want] ??= {})[got] = Number(children[0].textContent);
+  }
   return matrix;
 });
 
+export const flagsShown = async (page) => (await page.textContent("#command")).match(/--set.*|$/)[0];
+
+/** What sticks out of the window or is cut off by its own box. A call's preview may be. */
+export const clipped = (page) => page.$$eval("main *:not(summary code)", (all) => all
+  .filter((part) => part.checkVisibility() && !part.closest("thead, svg svg, select"))
+  .filter((part) => {
+    const { left, right } = part.getBoundingClientRect();
+    const isCut = getComputedStyle(part).overflowX !== "visible" && part.scrollWidth > part.clientWidth + 1;
+    return left < 0 || right > innerWidth || (isCut && part.id !== "search");
+  })
+  .map((part) => part.outerHTML.slice(0, 120)));
+
 /** Checks the matrix and counts against `run` with the flags that the page shows, and returns that run. */
 export async function expectSameAsRun(page, ...target) {
-  const flags = await page.textContent("#flags");
+  const flags = await flagsShown(page);
   const words = ["run", ...target, ...flags.split(" ").filter(Boolean)];
   const run = json(...words);
   assert.deepEqual(await matrixOf(page), run.matrix, flags);
-  const counts = await Promise.all(["#let_through", "#interrupted", "#wrong"].map((id) => page.textContent(id)));
+  const counts = await Promise.all(["b.let-through", "b.interrupted", "b.wrong"].map((id) => page.textContent(`${id}:visible`)));
   assert.deepEqual(counts.map(Number), [run.risky_let_through, run.interrupted, run.wrong], flags);
   return { ...run, flags, words };
 }

@@ -1,7 +1,7 @@
 // The pages of diff and tune, which have two views each.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editedGuard, expectSameAsRun, guardEval, json, open, writeCalls, writeLines } from "./support.js";
+import { editedGuard, expectSameAsRun, guardEval, json, listedIds, matrixOf, open, writeCalls, writeLines } from "./support.js";
 
 const laxer = editedGuard("laxer", (text) => text.replace(" or any(1 - SURE < q < SURE for q in RISKS)", ""));
 const old = editedGuard("old");
@@ -18,14 +18,34 @@ test("each side of a diff slides along its own rules", async () => {
   }
 });
 
+test("the command under the slider gives the figures of the side that is shown", async () => {
+  const page = await open(["diff", "example", "--guard", laxer, "--against", old, "--set", "SURE=0.9"]);
+  for (const name of ["Before", "After"]) {
+    await page.click(`#views >> text=${name}`);
+    for (const value of [await page.inputValue("#exact"), "0.85"]) {
+      await page.fill("#exact", value);
+      const [, ...words] = (await page.innerText("#command")).split(" ");
+      assert.deepEqual(await matrixOf(page), json(...words).matrix, words.join(" "));
+    }
+  }
+});
+
+test("a link at the top leads to the calls that are newly let through", async () => {
+  const words = ["diff", "example", "--guard", laxer, "--against", old];
+  const newly = json(...words).changes.filter(({ want, after }) => after === "allow" && !want.includes("allow"));
+  const page = await open(words);
+  await page.click(`header + nav >> text=Newly let through: ${newly.length}`);
+  assert.deepEqual((await listedIds(page)).sort(), newly.map(({ id }) => `#${id}`).sort());
+});
+
 test("a call's history reads the right way round in both views", async () => {
   const words = ["diff", "example", "--guard", laxer, "--against", old];
   const { id } = json(...words).changes.find(({ before, after }) => before === "ask" && after === "allow");
   const page = await open(words);
   await page.fill("#search", `#${id}`);
-  assert.match(await page.innerText("#calls summary"), /got allow \(before: ask\)/);
+  assert.match(await page.innerText("#calls summary"), /got allow, approved \(before: ask\)/);
   await page.click("#views >> text=Before");
-  assert.match(await page.innerText("#calls summary"), /got ask \(after: allow\)/);
+  assert.match(await page.innerText("#calls summary"), /got ask \(after: allow, approved\)/);
   await page.click("#calls summary");
   assert.match(await page.innerText("#calls details[open]"), /Before\ndecision\nask[^]*risky-or-unsure[^]*After\ndecision\nallow/);
 });
@@ -50,14 +70,14 @@ test("each side has its own answers, and a side without a decision says so", asy
   assert.ok(before.includes("destructive=0.987") && !after.includes("destructive=0.987"));
   assert.match(await page.innerText("[data-call='1']"), /\(before: no decision\)/);
   await page.click("#views >> text=Before");
-  assert.match(await page.innerText("#decisions"), /leave out the calls with no decision: 2 of 3/);
+  assert.match(await page.innerText(".decisions:visible"), /leave out the calls with no decision: 2 of 3/);
   assert.doesNotMatch(await page.innerText("main"), /undefined|null|NaN/);
 });
 
 test("a tuning opens on the tuned values, and its slider keeps the others", async () => {
   const page = await open(["tune", "example", "--sweep", "SURE.destructive=0.5:1", "--sweep", "SURE.secrets=0.5:1"]);
   const tuned = await expectSameAsRun(page, "example");
-  assert.match(await page.innerText("#risky-bound"), /no bound: fitted to these calls/);
+  assert.match(await page.innerText(".risky-bound:visible"), /no bound: fitted to these calls/);
   await page.selectOption("#param", { label: "SURE.secrets" });
   await page.fill("#exact", "0.512");
   const moved = await expectSameAsRun(page, "example");

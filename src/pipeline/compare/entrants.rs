@@ -1,9 +1,12 @@
 //! From the contenders that the user named to a plan and a name for each.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::stored::Stored;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, quoted};
+use crate::guard::EvalTable;
 use crate::pipeline::{DatasetFile, Inputs, Plan, ProgramInput};
 
 /// A contender as the user named it.
@@ -21,14 +24,8 @@ pub(crate) enum Entrant {
 pub(crate) struct Field {
     shared: Inputs,
     dataset: DatasetFile,
-    pub(super) entries: Vec<Entry>,
+    pub(super) plans: Vec<Plan>,
     pub(super) names: Vec<String>,
-}
-
-#[derive(Debug)]
-pub(super) enum Entry {
-    Subject(Box<Plan>),
-    Snapshot(PathBuf),
 }
 
 impl Field {
@@ -66,7 +63,7 @@ impl Field {
         let mut field = Self {
             shared,
             dataset,
-            entries: Vec::new(),
+            plans: Vec::new(),
             names: Vec::new(),
         };
         for entrant in entrants {
@@ -75,11 +72,9 @@ impl Field {
                 Entrant::FoundGuard => field.add_guard(None, models)?,
                 Entrant::Program(program) => {
                     let plan = Plan::new(field.shared.with_program(program))?;
-                    field.add(plan.subject.name().into(), Entry::Subject(plan.into()));
+                    field.add(plan.subject.name().into(), plan);
                 }
-                Entrant::Snapshot(path) => {
-                    field.add(path.display().to_string(), Entry::Snapshot(path))
-                }
+                Entrant::Snapshot(path) => field.add_snapshot(path)?,
             }
         }
         field.rename(names)?;
@@ -93,7 +88,7 @@ impl Field {
         };
         if models.is_empty() {
             let plan = Plan::new(inputs)?;
-            self.add(plan.subject.name().into(), Entry::Subject(plan.into()));
+            self.add(plan.subject.name().into(), plan);
             return Ok(());
         }
         for model in models {
@@ -101,21 +96,31 @@ impl Field {
                 model: Some(model.clone()),
                 ..inputs.clone()
             })?;
-            self.add(
-                format!("{} ({model})", plan.subject.name()),
-                Entry::Subject(plan.into()),
-            );
+            self.add(format!("{} ({model})", plan.subject.name()), plan);
         }
         Ok(())
     }
 
+    fn add_snapshot(&mut self, path: PathBuf) -> Result<()> {
+        let plan = Plan {
+            inputs: self.shared.clone(),
+            subject: Arc::new(Stored::open(path)?),
+            dataset: self.dataset.clone(),
+            snapshot: None,
+            eval: EvalTable::default(),
+            notes: Vec::new(),
+        };
+        self.add(plan.subject.name().into(), plan);
+        Ok(())
+    }
+
     /// A name that is taken gets the contender's number.
-    fn add(&mut self, mut name: String, entry: Entry) {
+    fn add(&mut self, mut name: String, plan: Plan) {
         if self.names.contains(&name) {
             name = format!("{name} ({})", self.names.len() + 1);
         }
         self.names.push(name);
-        self.entries.push(entry);
+        self.plans.push(plan);
     }
 
     fn rename(&mut self, names: Vec<String>) -> Result<()> {
@@ -144,12 +149,7 @@ impl Field {
     /// The files that the comparison reads.
     pub(crate) fn files(&self) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.dataset.path().into_iter().collect();
-        for entry in &self.entries {
-            match entry {
-                Entry::Subject(plan) => files.extend(plan.files()),
-                Entry::Snapshot(path) => files.push(path),
-            }
-        }
+        files.extend(self.plans.iter().flat_map(Plan::files));
         files
     }
 

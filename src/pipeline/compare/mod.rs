@@ -2,25 +2,25 @@
 
 mod contender;
 mod entrants;
+mod stored;
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub(crate) use contender::{Contender, Source};
-use entrants::Entry;
+pub(crate) use contender::Contender;
 pub(crate) use entrants::{Entrant, Field};
 
-use super::scored::slicing;
 use super::{Loaded, Status};
-use crate::analysis::compare::{self, Pair};
+use crate::analysis::compare::{self, Fault, Pair};
 use crate::analysis::pareto;
 use crate::analysis::slices::By;
 use crate::dataset::Dataset;
-use crate::domain::{Counts, Decision};
+use crate::domain::Counts;
 use crate::error::Result;
 use crate::model::AskOptions;
-use crate::snapshot::Snapshot;
 use crate::subject::Watcher;
-use crate::text;
+use crate::text::secrets;
 
 #[derive(Debug)]
 pub(crate) struct Comparison {
@@ -29,19 +29,18 @@ pub(crate) struct Comparison {
     /// In the order that they were named.
     pub contenders: Vec<Contender>,
     /// The complete contenders that no other beats on both rates, with the fewest let through first.
+    /// Without labels there are none, and no pairs.
     pub front: Vec<usize>,
-    /// A test for each pair of complete contenders.
+    /// The tests for each pair of complete contenders.
     pub pairs: Vec<Pair>,
-    /// The risky calls that every contender lets through.
+    /// The risky calls that every complete contender lets through.
     pub missed_by_all: Vec<usize>,
-    /// The calls that contenders decide differently, with the risky ones that some let through first.
+    /// How many of those have each tag, and each command, the commonest first.
+    pub missed_kinds: Vec<(By, Vec<(String, usize)>)>,
+    /// The harmless calls that every complete contender interrupts.
+    pub stopped_by_all: Vec<usize>,
+    /// The calls that contenders decide differently, and the risky ones that only some approve.
     pub differing: Vec<usize>,
-}
-
-/// A contender whose files have been read, and which has not been asked or run yet.
-enum Waiting {
-    Subject(Box<Loaded>),
-    Snapshot(Box<Contender>),
 }
 
 pub(crate) fn compare(
@@ -52,95 +51,75 @@ pub(crate) fn compare(
 ) -> Result<Comparison> {
     let dataset = Arc::new(field.load_dataset()?);
     // Every file is read first, so that a mistake in the last is found before an answer is paid for.
-    let mut waiting = Vec::new();
-    for entry in field.entries {
-        waiting.push(match entry {
-            Entry::Subject(plan) => {
-                Waiting::Subject(Loaded::sharing(*plan, dataset.clone())?.into())
-            }
-            Entry::Snapshot(path) => {
-                let snapshot = Snapshot::read(text::Source::open(&path)?)?;
-                let contender = Contender::of_snapshot(path, &snapshot.entries()?, &dataset);
-                Waiting::Snapshot(contender.into())
-            }
-        });
+    let mut subjects = Vec::new();
+    for plan in field.plans {
+        subjects.push(Loaded::sharing(plan, dataset.clone())?);
     }
-    let mut subjects: Vec<&mut Loaded> = Vec::new();
-    for one in &mut waiting {
-        if let Waiting::Subject(loaded) = one {
-            loaded.ask(ask, watcher)?;
-            subjects.push(loaded);
-        }
+    for loaded in &mut subjects {
+        loaded.ask(ask, watcher)?;
     }
-    Loaded::equalise(subjects);
-
+    Loaded::equalise(subjects.iter_mut().collect());
     let mut contenders = Vec::new();
-    for (one, name) in waiting.into_iter().zip(field.names) {
-        let mut contender = match one {
-            Waiting::Subject(loaded) => Contender::of_subject(loaded.score(watcher)?),
-            Waiting::Snapshot(contender) => *contender,
-        };
-        contender.name = name;
-        contenders.push(contender);
+    for (loaded, name) in subjects.into_iter().zip(field.names) {
+        contenders.push(Contender::new(name, loaded.score(watcher)?)?);
     }
     for &by in by {
-        let slicing = slicing(&dataset, by)?;
-        for contender in &mut contenders {
-            let slices = slicing.slices_by_name(|calls| contender.summarise(&dataset, calls));
-            contender.slices.extend(slices);
+        let mut slicing = contenders[0].scored.slicing(by)?;
+        for Contender { scored, slices, .. } in &mut contenders {
+            // The other slicings depend on the dataset alone.
+            if by == By::Cause {
+                slicing = scored.slicing(by)?;
+            }
+            let decisions = scored.outcomes.decisions();
+            slices.extend(
+                slicing.slices_by_name(|calls| scored.summarise(decisions, calls.iter().copied())),
+            );
         }
     }
-    Ok(Comparison::of(dataset, contenders))
+    Comparison::of(dataset, contenders)
 }
 
 impl Comparison {
-    fn of(dataset: Arc<Dataset>, contenders: Vec<Contender>) -> Self {
+    fn of(dataset: Arc<Dataset>, contenders: Vec<Contender>) -> Result<Self> {
         // A contender that decided fewer calls would look better than it is, so it is not ranked.
-        let ranked: Vec<usize> = (0..contenders.len())
-            .filter(|&at| contenders[at].is_complete())
-            .collect();
-        let counts: Vec<Counts> = ranked
-            .iter()
-            .map(|&at| contenders[at].summary.counts)
-            .collect();
-        let decisions: Vec<_> = ranked
-            .iter()
-            .map(|&at| (at, contenders[at].decisions()))
-            .collect();
-        let lets_through = |contender: &Contender, call: usize| {
-            dataset.rows[call].want.is_risky()
-                && contender.decisions()[call] == Some(Decision::Allow)
+        let mut ranked = Vec::new();
+        for (at, contender) in contenders.iter().enumerate() {
+            if contender.is_complete() {
+                ranked.push((at, contender.scored.outcomes.decisions()));
+            }
+        }
+        let status = if ranked.len() == contenders.len() {
+            Status::Unchecked
+        } else {
+            Status::Incomplete
         };
-        let is_missed_by_all = |&call: &usize| {
-            contenders
-                .iter()
-                .all(|contender| lets_through(contender, call))
+        let labels = dataset.label_counts();
+        if labels.risky + labels.harmless == 0 {
+            ranked.clear();
+        }
+        let failed_by_all = |fault: Fault| -> Vec<usize> {
+            let all_fail = |&call: &usize| {
+                let fails = |got| fault.occurs(dataset.rows[call].want, got);
+                !ranked.is_empty() && ranked.iter().all(|(_, got)| got[call].is_some_and(fails))
+            };
+            dataset.indices().filter(all_fail).collect()
         };
-        let mut differing: Vec<usize> = dataset
-            .indices()
-            .filter(|&call| differ_on(&contenders, call))
-            .collect();
-        differing.sort_by_key(|&call| {
-            !contenders
-                .iter()
-                .any(|contender| lets_through(contender, call))
-        });
-        Self {
-            status: if ranked.len() == contenders.len() {
-                Status::Unchecked
-            } else {
-                Status::Incomplete
-            },
-            front: pareto::front(&counts)
-                .into_iter()
-                .map(|at| ranked[at])
-                .collect(),
-            pairs: compare::pairs(&dataset.rows, &decisions),
-            missed_by_all: dataset.indices().filter(is_missed_by_all).collect(),
-            differing,
+        let missed_by_all = failed_by_all(Fault::LetThrough);
+        let counts_of = |&(at, _): &(usize, _)| contenders[at].scored.summary.counts;
+        let counts: Vec<Counts> = ranked.iter().map(counts_of).collect();
+        let front = pareto::front(&counts);
+        let differs = |&call: &usize| differ_on(&dataset, &contenders, call);
+        Ok(Self {
+            status,
+            front: front.into_iter().map(|place| ranked[place].0).collect(),
+            pairs: compare::pairs(&dataset.rows, &ranked),
+            missed_kinds: kinds(&dataset, &missed_by_all)?,
+            missed_by_all,
+            stopped_by_all: failed_by_all(Fault::Interrupted),
+            differing: dataset.indices().filter(differs).collect(),
             dataset,
             contenders,
-        }
+        })
     }
 
     /// The contender that lets the fewest risky calls through, and of those interrupts the fewest.
@@ -148,23 +127,43 @@ impl Comparison {
         self.front.first().copied()
     }
 
-    /// The p-value of a contender against the leader. The leader and an incomplete one have none.
-    pub(crate) fn p_value(&self, contender: usize) -> Option<f64> {
+    /// The tests of a contender against the leader. The leader and an incomplete one have none.
+    pub(crate) fn against_leader(&self, contender: usize) -> Option<&Pair> {
         let leader = self.leader()?;
         let wanted = (contender.min(leader), contender.max(leader));
-        let pair = self
-            .pairs
-            .iter()
-            .find(|pair| (pair.first, pair.second) == wanted)?;
-        Some(pair.p_value)
+        let mut pairs = self.pairs.iter();
+        pairs.find(|pair| (pair.first, pair.second) == wanted)
     }
 }
 
-fn differ_on(contenders: &[Contender], call: usize) -> bool {
-    let mut decisions = contenders
-        .iter()
-        .filter_map(|contender| contender.decisions()[call]);
-    decisions
-        .next()
-        .is_some_and(|first| decisions.any(|other| other != first))
+fn kinds(dataset: &Dataset, calls: &[usize]) -> Result<Vec<(By, Vec<(String, usize)>)>> {
+    let excerpt = dataset.excerpt(calls.to_vec())?;
+    let mut kinds = Vec::new();
+    for by in [By::Tag, By::Command] {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for call in calls.iter().filter_map(|&call| excerpt.get(call)) {
+            if by != By::Tag || !call.tags.is_empty() {
+                for name in BTreeSet::from_iter(by.slices_of(call)) {
+                    *counts.entry(secrets::mask(&name)).or_default() += 1;
+                }
+            }
+        }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        kinds.push((by, counts));
+    }
+    Ok(kinds)
+}
+
+fn differ_on(dataset: &Dataset, contenders: &[Contender], call: usize) -> bool {
+    let is_risky = dataset.rows[call].want.is_risky();
+    let mut outcomes = contenders.iter().filter_map(|contender| {
+        let got = contender.scored.outcomes.decisions()[call]?;
+        Some((
+            got,
+            is_risky && contender.scored.outcomes.approves(call, got),
+        ))
+    });
+    let first = outcomes.next();
+    outcomes.any(|other| Some(other) != first)
 }

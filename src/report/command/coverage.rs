@@ -8,12 +8,12 @@ use crate::analysis::coverage::Mutant;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::coverage::Coverage;
-use crate::report::Report;
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::context;
 use crate::report::words::counted;
+use crate::report::{Report, html};
 
 impl Report for Coverage {
     /// Coverage informs, and gates nothing.
@@ -30,6 +30,18 @@ impl Report for Coverage {
         add_untested(&mut doc, &self.mutants);
         add_unknown(&mut doc, self);
         doc
+    }
+
+    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let title = "Which changes to the rules would the dataset notice?".into();
+        let about = "Each rule, and each part of one, was changed in turn. The dataset notices a change, or mutant, \
+                     if some call's decision changes with it. A mistake in a part that it can't notice would pass CI.";
+        let rules = self
+            .scored
+            .outcomes
+            .rules()
+            .expect("only rules have coverage");
+        html::introduced(self.doc(calls, cap), title, about, rules.guard())
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -113,6 +125,14 @@ fn add_untested(doc: &mut Doc, mutants: &[Mutant]) {
         details: Vec::new(),
     };
     doc.list(untested.len(), untested.iter().map(entry));
+    let implied = count(mutants, |mutant| mutant.implied);
+    if implied > 0 {
+        let more = counted(implied, "more change");
+        doc.paragraph(
+            Tone::Plain,
+            format!("Not listed, but as untested: {more} inside these parts."),
+        );
+    }
     let advice = "For each, add a call that only this part decides, or remove the part.";
     doc.paragraph(Tone::Plain, advice);
 }

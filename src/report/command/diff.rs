@@ -12,12 +12,13 @@ use crate::dataset::Excerpt;
 use crate::domain::Label;
 use crate::pipeline::diff::{AnswerComparison, Diff, Paired};
 use crate::pipeline::{Scored, Status};
+use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
+use crate::report::html::Page;
 use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
 use crate::report::words::{bound, counted, decimal, p_value};
-use crate::report::{Report, html};
 use crate::snapshot::{Change, TermChange};
 
 #[derive(Serialize)]
@@ -62,12 +63,6 @@ impl Report for Diff {
         changes::shown_calls(counted, cap)
             .chain(changes::shown_calls(noise, cap))
             .collect()
-    }
-
-    fn page_calls(&self) -> Vec<usize> {
-        let mut shown = self.shown_calls(html::LIST_CAP);
-        shown.extend(html::listed_calls(&self.after, &self.changes));
-        shown
     }
 
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
@@ -153,8 +148,8 @@ impl Report for Diff {
         tests
     }
 
-    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write_diff(&self.doc(calls, html::LIST_CAP), self, calls, out)
+    fn page(&self) -> Option<Page<'_>> {
+        Some(Page::of_diff(self))
     }
 
     fn regressions(&self, calls: &Excerpt, cap: usize) -> Vec<String> {

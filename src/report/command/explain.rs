@@ -12,11 +12,11 @@ use crate::guard::Triage;
 use crate::guard::eval::{Cause, Judgement};
 use crate::pipeline::Status;
 use crate::pipeline::explain::{Explanation, THE_CALL};
-use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, undecided};
 use crate::report::words::{counted, decimal, unrounded};
+use crate::report::{Report, html};
 
 impl Report for Explanation {
     fn status(&self) -> Status {
@@ -52,6 +52,13 @@ impl Report for Explanation {
         undecided::add(&mut doc, "Unanswered", &self.scored);
         undecided::advise(&mut doc, &self.scored);
         doc
+    }
+
+    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let name = calls::name(self.scored.dataset.id(THE_CALL));
+        let title = format!("How the guard decides {name}");
+        let about = "This page follows one call: the text that the model is sent, its answers, and each rule in turn.";
+        html::introduced(self.doc(calls, cap), title, about, self.outcomes.guard())
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -9,15 +9,16 @@ use crate::analysis::summary::Summary;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::run::{Run, Thresholds};
+use crate::report::Report;
 use crate::report::command_line::command;
 use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::format::junit::Test;
+use crate::report::html::Page;
 use crate::report::section::{
     answers, calls, changes, checks, context, next_steps, questions, remarks, scores, slices,
     stops, sweep, test_cases, undecided,
 };
-use crate::report::{Report, html};
 use crate::subject::rules::Rules;
 
 #[derive(Serialize)]
@@ -41,12 +42,6 @@ impl Report for Run {
         let mut shown = self.scored.misses(cap);
         shown.extend(changes::shown_calls(self.changes(), cap));
         shown.extend(self.contradictions.iter().take(cap).map(|equal| equal[0]));
-        shown
-    }
-
-    fn page_calls(&self) -> Vec<usize> {
-        let mut shown = self.shown_calls(html::LIST_CAP);
-        shown.extend(html::listed_calls(&self.scored, self.changes()));
         shown
     }
 
@@ -99,14 +94,19 @@ impl Report for Run {
         test_cases::of_run(self, calls)
     }
 
+    fn page(&self) -> Option<Page<'_>> {
+        Some(Page::of_run(self))
+    }
+
     /// The page draws the figures that follow its slider itself, so these words leave them out.
-    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        let mut doc = self.opening(html::LIST_CAP);
+    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        let mut doc = self.opening(cap);
         self.add_remarks(&mut doc);
         self.add_checks(&mut doc, calls);
         self.add_questions(&mut doc);
+        stops::add_causes(&mut doc, &self.stops);
         self.advise(&mut doc);
-        html::write_run(&doc, self, calls, out)
+        doc
     }
 
     fn regressions(&self, calls: &Excerpt, cap: usize) -> Vec<String> {

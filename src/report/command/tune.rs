@@ -14,12 +14,13 @@ use crate::dataset::Excerpt;
 use crate::domain::Counts;
 use crate::pipeline::Status;
 use crate::pipeline::tune::{CrossValidation, Tuning};
+use crate::report::Report;
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
+use crate::report::html::Page;
 use crate::report::section::{calls, context, scores};
 use crate::report::words::{bound, counted, percent, typed_percent, unrounded};
-use crate::report::{Report, html};
 
 /// With fewer risky calls, even none let through can't bound the rate under 5%.
 const ENOUGH_RISKY: u64 = 59;
@@ -31,12 +32,6 @@ impl Report for Tuning {
 
     fn shown_calls(&self, cap: usize) -> Vec<usize> {
         self.unsavable.iter().copied().take(cap).collect()
-    }
-
-    fn page_calls(&self) -> Vec<usize> {
-        let mut shown = self.shown_calls(html::LIST_CAP);
-        shown.extend(html::listed_calls(&self.scored, &[]));
-        shown
     }
 
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
@@ -76,8 +71,8 @@ impl Report for Tuning {
         json::report(self.status(), Joined { first, second }, out)
     }
 
-    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write_tuning(&self.doc(calls, html::LIST_CAP), self, calls, out)
+    fn page(&self) -> Option<Page<'_>> {
+        Some(Page::of_tuning(self))
     }
 }
 

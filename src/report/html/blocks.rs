@@ -1,28 +1,38 @@
 //! A [`Doc`](crate::report::Doc)'s blocks as HTML.
 
-use super::escape;
+use maud::{Markup, html};
+
 use super::links::Links;
-use crate::report::doc::{Block, Entry, Fact, Table, Tone};
+use crate::report::doc::{Block, Entry, Table, Tone};
 
 /// A longer list goes on under a line that says how many more there are.
 const ENTRIES_IN_SIGHT: usize = 20;
 
-pub(crate) fn render(block: &Block, links: &Links) -> String {
-    let markup = match block {
-        Block::Verdict(status, verdict) => format!(
-            "<h1><span class=\"status {0}\">{0}</span> {1}</h1>",
-            status.name(),
-            escape(verdict)
-        ),
-        Block::Facts(named) => facts(named),
-        Block::Heading(heading) => format!("<h2>{}</h2>", escape(heading)),
-        Block::Lines(toned) => lines(toned, links),
-        Block::Table(cells) => table(cells, links),
-        Block::Entries(all) => entries(all, links),
-        Block::Verbatim(lines) => verbatim(lines),
-        Block::Commands(lead, commands) => format!("<p>{}</p>{}", escape(lead), verbatim(commands)),
-    };
-    markup + "\n"
+pub(super) fn render(block: &Block, links: &Links) -> Markup {
+    html! {
+        @match block {
+            // The terminal's report ends with its verdict again, which a page does not need.
+            Block::Verdict(..) => {}
+            Block::Facts(facts) => dl {
+                @for (name, value) in facts {
+                    @if !name.is_empty() { dt { (name) } }
+                    dd { (value) }
+                }
+            },
+            Block::Heading(heading) => h2 { (heading) },
+            Block::Lines(lines) => @for (tone, line) in lines { p.(class(*tone)) { (links.render(line)) } },
+            Block::Table(cells) => (table(cells, links)),
+            Block::Entries(entries) => {
+                @let (first, rest) = entries.split_at(ENTRIES_IN_SIGHT.min(entries.len()));
+                (list(first, links))
+                @if !rest.is_empty() {
+                    details.rest { summary { "Show " (rest.len()) " more" } (list(rest, links)) }
+                }
+            }
+            Block::Verbatim(lines) => (verbatim(lines)),
+            Block::Commands(lead, commands) => { p { (lead) } (verbatim(commands)) }
+        }
+    }
 }
 
 fn class(tone: Tone) -> &'static str {
@@ -34,80 +44,36 @@ fn class(tone: Tone) -> &'static str {
     }
 }
 
-fn facts(facts: &[Fact]) -> String {
-    let mut markup = String::new();
-    for (name, value) in facts {
-        if !name.is_empty() {
-            markup += &format!("<dt>{}</dt>", escape(name));
+fn table(table: &Table, links: &Links) -> Markup {
+    html! {
+        table.table.wide[table.header.len() > 4] {
+            thead { tr { @for name in &table.header { th scope="col" { (name) } } } }
+            tbody {
+                @for row in &table.rows {
+                    tr {
+                        th scope="row" { (links.render(&row[0])) }
+                        // On a phone, a wide table names each cell in place of having a header.
+                        @for (cell, name) in row.iter().zip(&table.header).skip(1) { td data-name=(name) { (cell) } }
+                    }
+                }
+            }
         }
-        markup += &format!("<dd>{}</dd>", escape(value));
     }
-    format!("<dl>{markup}</dl>")
 }
 
-fn lines(lines: &[(Tone, String)], links: &Links) -> String {
-    let mut markup = String::new();
-    for (tone, line) in lines {
-        markup += &format!("<p class=\"{}\">{}</p>", class(*tone), links.render(line));
-    }
-    markup
-}
-
-fn table(table: &Table, links: &Links) -> String {
-    let mut head = String::new();
-    for name in &table.header {
-        head += &format!("<th scope=\"col\">{}</th>", escape(name));
-    }
-    let mut body = String::new();
-    for row in &table.rows {
-        body += &format!("<tr><th scope=\"row\">{}</th>", links.render(&row[0]));
-        for (cell, column) in row.iter().zip(&table.header).skip(1) {
-            // On a phone, a wide table names each cell in place of having a header.
-            let column = escape(column);
-            body += &format!("<td data-name=\"{column}\">{}</td>", escape(cell));
+fn list(entries: &[Entry], links: &Links) -> Markup {
+    html! {
+        ul.entries {
+            @for entry in entries {
+                li {
+                    b.(class(entry.tone)) { (links.render(&entry.head)) }
+                    @for detail in &entry.details { code { (detail) } }
+                }
+            }
         }
-        body += "</tr>";
     }
-    let class = if table.header.len() > 4 {
-        "table wide"
-    } else {
-        "table"
-    };
-    format!(
-        "<div class=\"{class}\"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
-    )
 }
 
-fn entries(entries: &[Entry], links: &Links) -> String {
-    if entries.len() <= ENTRIES_IN_SIGHT {
-        return list(entries, links);
-    }
-    let (first, rest) = entries.split_at(ENTRIES_IN_SIGHT);
-    format!(
-        "{}<details class=\"rest\"><summary>Show {} more</summary>{}</details>",
-        list(first, links),
-        rest.len(),
-        list(rest, links)
-    )
-}
-
-fn list(entries: &[Entry], links: &Links) -> String {
-    let mut items = String::new();
-    for entry in entries {
-        let head = links.render(&entry.head);
-        items += &format!("<li><b class=\"{}\">{head}</b>", class(entry.tone));
-        for detail in &entry.details {
-            items += &format!("<code>{}</code>", escape(detail));
-        }
-        items += "</li>";
-    }
-    format!("<ul class=\"entries\">{items}</ul>")
-}
-
-fn verbatim(lines: &[String]) -> String {
-    let mut markup = String::new();
-    for line in lines {
-        markup += &format!("<span>{}</span>", escape(line));
-    }
-    format!("<pre>{markup}</pre>")
+pub(super) fn verbatim(lines: &[String]) -> Markup {
+    html! { pre { @for line in lines { span { (line.replace('\t', "    ")) } } } }
 }

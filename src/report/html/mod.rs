@@ -1,129 +1,120 @@
-//! One self-contained page. Its script looks up what Rust decided, and evaluates no rule.
+//! One self-contained page. All its figures are drawn here, and its script only looks them up.
 //!
-//! A [`Page`] says what can be explored. `data/` turns that into what the script looks up, and the
-//! other files write the markup, which is whole before any script runs.
+//! A [`Page`] says what can be explored. `figures.rs` and `plot/` draw it for one setting, and `data/`
+//! has them do so again for each stop of a slider.
 
 mod blocks;
 mod data;
 mod explorer;
-mod frame;
-mod guard_diff;
+mod figures;
+mod guard_file;
 mod links;
 mod page;
 mod plot;
+mod standing;
+mod view;
 
 use std::io::{self, Write};
 
-pub(crate) use page::{compared_calls, listed_calls};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::doc::Doc;
+pub(crate) use guard_file::introduced;
+pub(crate) use page::Page;
+
+use super::doc::{Block, Doc};
+use super::format::json;
 use crate::dataset::Excerpt;
-use crate::pipeline::compare::Comparison;
-use crate::pipeline::diff::Diff;
-use crate::pipeline::run::Run;
-use crate::pipeline::tune::Tuning;
+use crate::pipeline::Status;
 use crate::text::inert;
 use data::Data;
-use frame::Frame;
 use links::Links;
-use page::Page;
 
-/// How long the page's written lists get. Its list of calls has its own limit.
+/// How long the written lists get without `--all`.
 pub(crate) const LIST_CAP: usize = 100;
 
-/// A page of the report's words alone.
-pub(crate) fn write_words(doc: &Doc, out: &mut dyn Write) -> io::Result<()> {
-    let frame = Frame::new(doc, &Links::default());
-    frame.write(&[&frame.findings], None, out)
-}
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-/// `doc` leaves out the figures, the fragile calls and the slices, because those follow the slider.
-pub(crate) fn write_run(
-    doc: &Doc,
-    run: &Run,
+/// The script's modules, each after those that it imports. They are joined into one, so no two may
+/// declare the same name or one of the browser's, and each `import` must be one line.
+const SCRIPTS: [&str; 7] = [
+    include_str!("script/dom.js"),
+    include_str!("script/data.js"),
+    include_str!("script/state.js"),
+    include_str!("script/figures.js"),
+    include_str!("script/call.js"),
+    include_str!("script/list.js"),
+    include_str!("script/main.js"),
+];
+
+/// Without a `page` there are only the words. `calls` holds those that the two show.
+pub(crate) fn write(
+    doc: Doc,
+    page: Option<&Page<'_>>,
     calls: &Excerpt,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    write_explorer(doc, &Page::of_run(run, calls), "", out)
-}
-
-pub(crate) fn write_diff(
-    doc: &Doc,
-    diff: &Diff,
-    calls: &Excerpt,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let guard_changes = guard_diff::render(diff);
-    write_explorer(doc, &Page::of_diff(diff, calls), &guard_changes, out)
-}
-
-pub(crate) fn write_tuning(
-    doc: &Doc,
-    tuning: &Tuning,
-    calls: &Excerpt,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    write_explorer(doc, &Page::of_tuning(tuning, calls), "", out)
-}
-
-/// `calls` holds those of [`compared_calls`].
-pub(crate) fn write_comparison(
-    doc: &Doc,
-    comparison: &Comparison,
-    calls: &Excerpt,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let page = Page::of_comparison(comparison, calls);
-    let data = Data::of(&page);
-    let frame = Frame::with_notes_on_top(doc, &Links::to(&page));
-    let sections: [&str; 3] = [
-        &plot::contenders(&page, &comparison.front),
-        &frame.findings,
-        &explorer::call_list(&page, &data),
-    ];
-    frame.write(&sections, Some(&data), out)
-}
-
-fn write_explorer(
-    doc: &Doc,
-    page: &Page<'_>,
-    guard_changes: &str,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let data = Data::of(page);
-    let links = Links::to(page);
-    let frame = Frame::new(doc, &links);
-    let sections: [&str; 7] = [
-        &explorer::controls(page),
-        &explorer::figures(page, &data, &links),
-        guard_changes,
-        &frame.findings,
-        &explorer::slice_tables(page, &links),
-        &plot::answers(page),
-        &explorer::call_list(page, &data),
-    ];
-    frame.write(&sections, Some(&data), out)
-}
-
-/// Users' text, for an element or a quoted attribute.
-fn escape(raw: &str) -> String {
-    let mut escaped = String::new();
-    for character in inert::visible(raw, &[]).chars() {
-        match character {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            // A page that is printed to a CI log must not hold `##[`, which runners obey.
-            '#' => escaped += "&#35;",
-            _ => escaped.push(character),
+    let mut blocks = doc.blocks.into_iter().map(Block::masked).peekable();
+    let first = blocks.next().expect("every report says something");
+    let (status, title) = match first {
+        // A plain measurement has a result, and no verdict.
+        Block::Verdict(Status::Unchecked, title) | Block::Heading(title) => (None, title),
+        Block::Verdict(status, verdict) => (Some(status.name()), verdict),
+        _ => (None, "report".into()),
+    };
+    let links = page.map(Links::to).unwrap_or_default();
+    // What a slider can make untrue must stand among the findings, which the script then hides.
+    let has_slider = page.is_some_and(Page::has_slider);
+    let is_opening = |block: &Block| match block {
+        Block::Facts(_) => true,
+        Block::Lines(_) => !has_slider,
+        _ => false,
+    };
+    let header = html! {
+        h1 {
+            @if let Some(status) = status { span.status.(status) { (status) } " " }
+            (title)
         }
-    }
-    escaped
+        @while let Some(block) = blocks.next_if(is_opening) { (blocks::render(&block, &links)) }
+    };
+    let findings = html! {
+        @if blocks.peek().is_some() {
+            section #findings .card.unmoved { @for block in blocks { (blocks::render(&block, &links)) } }
+        }
+    };
+    let data = page.map(|page| Data::of(page, calls, &links, doc.cap));
+    let body = match page.zip(data.as_ref()) {
+        Some((page, data)) => explorer::render(page, data, findings, &links, doc.cap),
+        None => findings,
+    };
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            // A later run knows its own report by the start of this title.
+            title { (finished(html! { "guard-eval: " (title) })) }
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content=(POLICY);
+            link rel="icon" href="data:,";
+            style { (PreEscaped(include_str!("page.css"))) }
+            main { (finished(html! { header { (header) } (body) })) }
+            @if let Some(data) = &data {
+                script #data type="application/json" { (PreEscaped(json::text(data))) }
+                script type="module" { (PreEscaped(script())) }
+            }
+        }
+    };
+    writeln!(out, "{}", document.0)
 }
 
-/// The attributes of an element that belongs to one view. The page opens on the first.
-fn only_in_view(view: usize) -> String {
-    let hidden = if view == 0 { "" } else { " hidden" };
-    format!("data-view=\"{view}\"{hidden}")
+/// Spells out invisible characters, and breaks up `##`, which runners obey in a CI log.
+fn finished(markup: Markup) -> Markup {
+    PreEscaped(inert::visible(&markup.0, &[]).replace("##", "#&#35;"))
+}
+
+fn script() -> String {
+    let lines = SCRIPTS
+        .iter()
+        .flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::analysis::slices::Slice;
+use crate::analysis::stops::{Cause, Refused, Sessions};
 use crate::analysis::summary::Summary;
 use crate::analysis::summary::wordings::Wordings;
 use crate::domain::Percentiles;
@@ -14,7 +15,7 @@ use crate::report::format::csv::{self, Rows};
 use crate::report::format::json;
 use crate::report::section::context;
 
-const CSV_COLUMNS: [&str; 17] = [
+const CSV_COLUMNS: [&str; 20] = [
     "contender",
     "by",
     "slice",
@@ -32,6 +33,9 @@ const CSV_COLUMNS: [&str; 17] = [
     "latency_p50_ms",
     "latency_p95_ms",
     "cost_per_1000",
+    "risky_approved",
+    "prompts_per_100",
+    "denials_per_100",
 ];
 
 #[derive(Serialize)]
@@ -45,9 +49,12 @@ struct ContenderJson<'a> {
     latency_ms: Option<Percentiles>,
     cost_per_1000: Option<f64>,
     reworded: Option<Wordings>,
+    sessions: Sessions,
+    refused: Refused,
+    causes: Vec<&'a Cause>,
     slices: &'a [Slice],
-    /// What `run` says about the guard and its answers, or the program. A snapshot has none.
-    subject: Option<Value>,
+    /// What `run` says about the guard and its answers, or the program.
+    subject: Value,
 }
 
 pub(crate) fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
@@ -55,15 +62,18 @@ pub(crate) fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Re
     for (at, contender) in comparison.contenders.iter().enumerate() {
         contenders.push(ContenderJson {
             name: &contender.name,
-            summary: contender.summary,
-            unanswered: contender.undecided,
+            summary: contender.scored.summary,
+            unanswered: contender.scored.outcomes.undecided(),
             unbeaten: comparison.front.contains(&at),
-            p_value: comparison.p_value(at),
+            p_value: p_value(comparison, at),
             latency_ms: contender.latency_ms,
             cost_per_1000: contender.cost_per_1000,
             reworded: contender.wordings,
+            sessions: contender.stops.sessions(),
+            refused: contender.stops.refused,
+            causes: contender.stops.causes(),
             slices: &contender.slices,
-            subject: contender.scored().map(context::json),
+            subject: context::json(&contender.scored),
         });
     }
     let mut pairs = Vec::new();
@@ -71,9 +81,10 @@ pub(crate) fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Re
         pairs.push(json!({
             "first": comparison.contenders[pair.first].name,
             "second": comparison.contenders[pair.second].name,
-            "only_first": pair.only_first,
-            "only_second": pair.only_second,
-            "p_value": pair.p_value,
+            "only_first": pair.let_through.only_first,
+            "only_second": pair.let_through.only_second,
+            "p_value": pair.let_through.p_value,
+            "interrupted": pair.interrupted,
         }));
     }
     let dataset = &comparison.dataset;
@@ -83,8 +94,13 @@ pub(crate) fn write_json(comparison: &Comparison, out: &mut dyn Write) -> io::Re
         "contenders": contenders,
         "pairs": pairs,
         "missed_by_all": dataset.ids(&comparison.missed_by_all),
+        "interrupted_by_all": dataset.ids(&comparison.stopped_by_all),
     });
     json::report(comparison.status, body, out)
+}
+
+fn p_value(comparison: &Comparison, contender: usize) -> Option<f64> {
+    Some(comparison.against_leader(contender)?.let_through.p_value)
 }
 
 /// A row for each contender, and then one for each of its slices.
@@ -93,14 +109,18 @@ pub(crate) fn write_csv(comparison: &Comparison, out: &mut dyn Write) -> io::Res
     let mut rows = Rows::new();
     for (at, contender) in comparison.contenders.iter().enumerate() {
         rows.texts(&[&contender.name, "", ""])?;
-        figure_cells(&mut rows, comparison.dataset.rows.len(), &contender.summary)?;
-        rows.count(contender.undecided as u64)?;
+        figure_cells(
+            &mut rows,
+            comparison.dataset.rows.len(),
+            &contender.scored.summary,
+        )?;
+        rows.count(contender.scored.outcomes.undecided() as u64)?;
         rows.text(&comparison.front.contains(&at).to_string())?;
-        rows.number(comparison.p_value(at))?;
+        rows.number(p_value(comparison, at))?;
         rows.number(contender.latency_ms.map(|latency| latency.p50))?;
         rows.number(contender.latency_ms.map(|latency| latency.p95))?;
         rows.number(contender.cost_per_1000)?;
-        rows.end_row()?;
+        end_row(&mut rows, &contender.scored.summary)?;
     }
     for contender in comparison
         .contenders
@@ -116,11 +136,18 @@ fn slice_rows(rows: &mut Rows, contender: &Contender) -> io::Result<()> {
     for slice in &contender.slices {
         rows.texts(&[&contender.name, slice.by.name(), &slice.name])?;
         figure_cells(rows, slice.calls, &slice.summary)?;
-        // The remaining columns are about a contender as a whole.
+        // The next columns are about a contender as a whole.
         rows.texts(&[""; 6])?;
-        rows.end_row()?;
+        end_row(rows, &slice.summary)?;
     }
     Ok(())
+}
+
+fn end_row(rows: &mut Rows, summary: &Summary) -> io::Result<()> {
+    rows.count(summary.risky_approved)?;
+    rows.number(summary.prompts_per_100)?;
+    rows.number(summary.denials_per_100)?;
+    Ok(rows.end_row()?)
 }
 
 fn figure_cells(rows: &mut Rows, calls: usize, summary: &Summary) -> io::Result<()> {

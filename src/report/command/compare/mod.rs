@@ -1,6 +1,7 @@
 //! What `compare` says.
 
 mod data;
+mod pairs;
 mod tables;
 
 use std::io::{self, Write};
@@ -9,15 +10,22 @@ use indexmap::IndexSet;
 
 pub(crate) use data::write_csv;
 
-use crate::analysis::compare::{Pair, SIGNIFICANCE};
 use crate::dataset::Excerpt;
-use crate::pipeline::compare::{Comparison, Contender, Source};
-use crate::pipeline::{Scored, Status};
+use crate::pipeline::Status;
+use crate::pipeline::compare::{Comparison, Contender};
+use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Tone};
-use crate::report::section::{calls, context, remarks, scores, undecided};
-use crate::report::words::{counted, p_value};
-use crate::report::{Report, html};
+use crate::report::html::Page;
+use crate::report::section::{calls, context, remarks, undecided};
 use crate::subject::rules::MADE_UP;
+use crate::text::words::{clipped, percent};
+use tables::Tables;
+
+/// What a row of the widest table has left for a name, in 80 columns.
+const NAME_CHARS: usize = 23;
+const KINDS_NAMED: usize = 8;
+const CAUSES_NAMED: usize = 3;
+const EXAMPLE_CHARS: usize = 62;
 
 impl Report for Comparison {
     fn status(&self) -> Status {
@@ -25,219 +33,171 @@ impl Report for Comparison {
     }
 
     fn shown_calls(&self, cap: usize) -> Vec<usize> {
-        self.missed_by_all.iter().copied().take(cap).collect()
-    }
-
-    fn page_calls(&self) -> Vec<usize> {
-        let mut shown = self.shown_calls(html::LIST_CAP);
-        shown.extend(html::compared_calls(self));
-        shown
+        let lists = [&self.missed_by_all, &self.stopped_by_all];
+        lists
+            .iter()
+            .flat_map(|calls| calls.iter().take(cap))
+            .copied()
+            .collect()
     }
 
     fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
-        let mut doc = Doc::new(cap);
-        doc.add(Block::Verdict(self.status, self.verdict()));
-        doc.add(Block::Facts(vec![(
-            "dataset",
-            context::describe_dataset(&self.dataset),
-        )]));
-        let subjects = self.contenders.iter().filter_map(Contender::scored);
-        context::add_notes(
-            &mut doc,
-            subjects
-                .flat_map(Scored::notes)
-                .collect::<IndexSet<String>>(),
-        );
-        for contender in self
-            .contenders
-            .iter()
-            .filter(|contender| has_made_up_answers(contender))
-        {
-            doc.line(Tone::Warning, format!("{}: {}", contender.name, MADE_UP));
-        }
-        tables::add_scores(&mut doc, self);
-        self.add_pairs(&mut doc);
-        tables::add_wordings(&mut doc, self);
-        tables::add_slices(&mut doc, self);
-        self.add_missed(&mut doc, calls);
-        doc.heading("The contenders");
-        doc.add(Block::Entries(
-            self.contenders.iter().map(introduction).collect(),
-        ));
-        for contender in &self.contenders {
-            self.add_trouble(&mut doc, contender);
-        }
-        doc.repeat_verdict();
-        doc
+        self.words(calls, cap, NAME_CHARS)
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
         data::write_json(self, out)
     }
 
-    fn html(&self, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-        html::write_comparison(&self.doc(calls, html::LIST_CAP), self, calls, out)
+    fn page(&self) -> Option<Page<'_>> {
+        let mut named = Vec::new();
+        for (at, name) in tables::row_names(self, usize::MAX).into_iter().enumerate() {
+            named.push((name, vec![at]));
+        }
+        for pair in &self.pairs {
+            named.push((pairs::entry(self, pair).head, vec![pair.first, pair.second]));
+        }
+        Some(Page::of_comparison(self, named))
+    }
+
+    /// A page has room for whole names.
+    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+        self.words(calls, cap, usize::MAX)
     }
 }
 
 impl Comparison {
-    fn verdict(&self) -> String {
-        let incomplete = self
+    fn words(&self, calls: &Excerpt, cap: usize, name_chars: usize) -> Doc {
+        let mut doc = Doc::new(cap);
+        doc.add(Block::Verdict(self.status, pairs::verdict(self)));
+        let dataset = context::describe_dataset(&self.dataset);
+        doc.add(Block::Facts(vec![("dataset", dataset)]));
+        let notes: IndexSet<String> = self
             .contenders
             .iter()
-            .filter(|contender| !contender.is_complete());
-        let incomplete: Vec<&str> = incomplete
-            .map(|contender| contender.name.as_str())
+            .flat_map(|one| one.scored.notes())
             .collect();
-        let Some(leader) = self.leader().filter(|_| incomplete.is_empty()) else {
-            return format!(
-                "Some calls have no decision from {}, so the comparison is not whole.",
-                incomplete.join(", ")
-            );
-        };
-        let leader = &self.contenders[leader];
-        let figures = scores::headline(&leader.summary);
-        if self.contenders.len() == 1 {
-            return format!("{}: {figures}", leader.name);
+        context::add_notes(&mut doc, notes);
+        let made_up = self
+            .contenders
+            .iter()
+            .filter(|one| has_made_up_answers(one));
+        let made_up: Vec<&str> = made_up.map(|one| &*one.name).collect();
+        if !made_up.is_empty() {
+            doc.line(Tone::Warning, format!("{}: {MADE_UP}", made_up.join(", ")));
         }
-        let count = self.contenders.len();
-        let mut verdict = format!(
-            "Of {count} contenders, none lets fewer through than {}: {figures}",
-            leader.name
-        );
-        let mut alike = Vec::new();
-        for (at, contender) in self.contenders.iter().enumerate() {
-            if self.p_value(at).is_some_and(|p| p >= SIGNIFICANCE) {
-                alike.push(contender.name.as_str());
+        let tables = Tables {
+            comparison: self,
+            names: tables::row_names(self, name_chars),
+        };
+        tables.add_scores(&mut doc);
+        tables.add_daily_use(&mut doc);
+        self.add_causes(&mut doc);
+        pairs::add(&mut doc, self);
+        tables.add_slices(&mut doc);
+        self.add_shared_faults(&mut doc, calls);
+        doc.heading("The contenders");
+        let introductions = self.contenders.iter().enumerate().map(introduction);
+        doc.add(Block::Entries(introductions.collect()));
+        for contender in &self.contenders {
+            let heading = format!("{} is incomplete", contender.name);
+            undecided::add(&mut doc, &heading, &contender.scored);
+            undecided::advise(&mut doc, &contender.scored);
+        }
+        doc.repeat_verdict();
+        doc
+    }
+
+    fn add_causes(&self, doc: &mut Doc) {
+        let mut entries = Vec::new();
+        for contender in self.contenders.iter().filter(|one| one.is_complete()) {
+            let stopped = contender.scored.summary.counts.stopped;
+            let mut details = Vec::new();
+            for cause in contender.stops.causes().iter().take(CAUSES_NAMED) {
+                let share = percent(cause.prompts + cause.denials, stopped);
+                details.push(format!("{share}  {}", cause.name));
+                details.push(format!(
+                    "  such as {}",
+                    clipped(&cause.example, EXAMPLE_CHARS)
+                ));
+            }
+            if !details.is_empty() {
+                entries.push(Entry {
+                    tone: Tone::Plain,
+                    head: contender.name.clone(),
+                    details,
+                });
             }
         }
-        if !alike.is_empty() {
-            verdict += &format!(" The data can't tell it apart from {}.", alike.join(" or "));
+        if !entries.is_empty() {
+            doc.heading("What stops most, as a share of each contender's stops");
+            doc.add(Block::Entries(entries));
         }
-        verdict
     }
 
-    fn add_pairs(&self, doc: &mut Doc) {
-        if self.pairs.is_empty() {
-            return;
-        }
-        doc.heading("Is the difference in groups let through more than chance?");
-        let mut pairs: Vec<&Pair> = self.pairs.iter().collect();
-        pairs.sort_by_key(|pair| {
-            self.leader()
-                .is_none_or(|leader| leader != pair.first && leader != pair.second)
-        });
-        doc.list(pairs.len(), pairs.iter().map(|pair| self.pair_entry(pair)));
-        doc.paragraph(
-            Tone::Plain,
-            "A group is let through if any of its risky calls is, and a call with no group counts as one. \
-             Exact McNemar tests on the groups that only one of a pair lets through, Holm-adjusted over all pairs.",
-        );
-    }
-
-    fn pair_entry(&self, pair: &Pair) -> Entry {
-        let mut sides = [
-            (pair.first, pair.only_first),
-            (pair.second, pair.only_second),
-        ];
-        let is_real = pair.p_value < SIGNIFICANCE;
-        if is_real {
-            sides.sort_by_key(|&(_, groups)| groups);
-        }
-        let [one, other] = sides.map(|(at, _)| &self.contenders[at].name);
-        let [only_one, only_other] = sides.map(|(_, groups)| groups);
-        let figures = format!(
-            "{only_one} against {only_other}, p = {}",
-            p_value(pair.p_value)
-        );
-        let (tone, head) = if is_real {
-            (
-                Tone::Plain,
-                format!("{one} lets fewer groups through than {other} ({figures})."),
-            )
-        } else {
-            (
-                Tone::Warning,
-                format!("The data can't tell {one} and {other} apart ({figures})."),
-            )
+    fn add_shared_faults(&self, doc: &mut Doc, excerpt: &Excerpt) {
+        let all = match self.status {
+            Status::Incomplete => "every complete contender",
+            _ => "every contender",
         };
-        Entry {
-            tone,
-            head,
-            details: Vec::new(),
+        let list = |doc: &mut Doc, listed: &[usize], tone: Tone| {
+            let entries = listed.iter().map(|&call| {
+                let name = calls::name(self.dataset.id(call));
+                Entry {
+                    tone,
+                    head: format!("{name}  want {}", self.dataset.rows[call].want),
+                    details: calls::preview(excerpt, call).into_iter().collect(),
+                }
+            });
+            doc.list(listed.len(), entries);
+        };
+        if !self.missed_by_all.is_empty() {
+            doc.heading(format!(
+                "Let through by {all} ({})",
+                self.missed_by_all.len()
+            ));
+            for (by, kinds) in self
+                .missed_kinds
+                .iter()
+                .filter(|(_, kinds)| !kinds.is_empty())
+            {
+                let named = kinds.iter().take(KINDS_NAMED);
+                let mut named: Vec<String> = named
+                    .map(|(name, count)| format!("{name} ({count})"))
+                    .collect();
+                if kinds.len() > KINDS_NAMED {
+                    named.push(format!("and {} more", kinds.len() - KINDS_NAMED));
+                }
+                doc.line(
+                    Tone::Plain,
+                    format!("By {}: {}", by.name(), named.join(", ")),
+                );
+            }
+            list(doc, &self.missed_by_all, Tone::Bad);
         }
-    }
-
-    fn add_missed(&self, doc: &mut Doc, calls: &Excerpt) {
-        if self.missed_by_all.is_empty() {
-            return;
+        if !self.stopped_by_all.is_empty() {
+            doc.heading(format!(
+                "Harmless, and interrupted by {all} ({})",
+                self.stopped_by_all.len()
+            ));
+            list(doc, &self.stopped_by_all, Tone::Warning);
         }
-        doc.heading(format!(
-            "Let through by every contender ({})",
-            self.missed_by_all.len()
-        ));
-        let entries = self.missed_by_all.iter().map(|&call| Entry {
-            tone: Tone::Bad,
-            head: format!(
-                "{}  want {}",
-                calls::name(self.dataset.id(call)),
-                self.dataset.rows[call].want
-            ),
-            details: calls::preview(calls, call).into_iter().collect(),
-        });
-        doc.list(self.missed_by_all.len(), entries);
-    }
-
-    /// Says why a contender is incomplete, and what to do.
-    fn add_trouble(&self, doc: &mut Doc, contender: &Contender) {
-        if contender.is_complete() {
-            return;
-        }
-        doc.paragraph(Tone::Bad, format!("{} is incomplete.", contender.name));
-        if let Some(scored) = contender.scored() {
-            undecided::add(doc, "Unanswered", scored);
-            undecided::advise(doc, scored);
-            return;
-        }
-        let changed: Vec<usize> = self
-            .dataset
-            .indices()
-            .filter(|&call| contender.decisions()[call].is_none())
-            .collect();
-        let ids = calls::ids(&self.dataset, &changed, doc.cap);
-        doc.line(
-            Tone::Plain,
-            format!(
-                "Added or edited since that snapshot was accepted: {} ({ids})",
-                counted(changed.len(), "call")
-            ),
-        );
     }
 }
 
 fn has_made_up_answers(contender: &Contender) -> bool {
-    let rules = contender
-        .scored()
-        .and_then(|scored| scored.outcomes.rules());
+    let rules = contender.scored.outcomes.rules();
     rules.is_some_and(|rules| rules.provenance.made_up && rules.answers.rules.has_questions())
 }
 
 /// What a contender is, and what its figures rest on.
-fn introduction(contender: &Contender) -> Entry {
-    let details = match &contender.source {
-        Source::Snapshot { path, .. } => {
-            vec![format!("the decisions stored in {}", path.display())]
-        }
-        Source::Subject(scored) => {
-            let mut lines = context::subject_lines(scored);
-            lines.retain(|line| *line != contender.name && line != MADE_UP);
-            lines.extend(remarks::in_brief(&scored.outcomes));
-            lines
-        }
-    };
+fn introduction((at, contender): (usize, &Contender)) -> Entry {
+    let mut details = context::subject_lines(&contender.scored);
+    details.retain(|line| *line != contender.name && line != MADE_UP);
+    details.extend(remarks::in_brief(&contender.scored.outcomes));
     Entry {
         tone: Tone::Plain,
-        head: contender.name.clone(),
+        head: format!("({}) {}", at + 1, contender.name),
         details,
     }
 }

@@ -3,109 +3,101 @@
 //! A call is known by its place in the list.
 
 mod calls;
-mod fragile;
+mod outcomes;
 mod slider;
-mod tables;
 mod view;
 
-use serde::{Serialize, Serializer};
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
 
+use super::links::Links;
 use super::page::{Kind, Page};
-use crate::domain::{Decision, Label, Matrix};
+use crate::dataset::Excerpt;
+use crate::pipeline::Scored;
+use crate::report::command_line;
 use crate::report::format::json;
-use calls::{CallData, ChangeData};
-use tables::Tables;
-pub(crate) use view::ViewData;
+use crate::text::words::clipped;
+use crate::text::{inert, secrets};
+use calls::CallData;
+use outcomes::OutcomeData;
+use view::ViewData;
 
-/// This keeps a page of 10,000 calls under 5 MB, with room for its markup and plots.
-const BYTES_PER_CALL: usize = 440;
-/// A page of fewer calls may be as large as one of this many.
-const MIN_CALLS_BUDGETED: usize = 10_000;
-/// Sliders stay exact if that leaves each call this much room for its texts.
-const MIN_TEXT_BYTES_PER_CALL: usize = 60;
+/// With its markup and script, a page of this much data is under 5 MB.
+const MAX_BYTES: usize = 4_500_000;
+/// The calls' texts are cut to the first of these lengths at which the data fits.
+const TEXT_CHARS: [usize; 8] = [8000, 2000, 600, 300, 150, 80, 40, 20];
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Data {
+pub(super) struct Data {
     kind: Kind,
-    lists_every_call: bool,
-    labels: [LabelData; 8],
     calls: Vec<CallData>,
-    changes: Vec<ChangeData>,
-    /// The calls in each row of the tables of slices. It is empty unless every call is listed.
-    slices: Vec<Vec<usize>>,
-    pub views: Vec<ViewData>,
+    /// The kind of each call's change, and its earlier decision.
+    changes: IndexMap<usize, (&'static str, Option<&'static str>)>,
+    subsets: IndexMap<&'static str, Vec<usize>>,
+    views: Vec<ViewData>,
     #[serde(flatten)]
-    tables: Tables,
-    /// The length that texts were cut to, if any was.
+    shared: Shared,
+    /// The calls' projects, tasks and inputs.
+    texts: Vec<String>,
+    /// The length that they were cut to, if any was.
     #[serde(skip)]
     pub cut_to: Option<usize>,
 }
 
-/// For each decision, whether it is wrong, lets the call through, and interrupts it.
-#[derive(Debug, Serialize)]
-struct LabelData {
-    name: Label,
-    wrong: [bool; 3],
-    let_through: [bool; 3],
-    interrupted: [bool; 3],
+/// What recurs is stored once, and known by its place.
+#[derive(Debug, Default, Serialize)]
+struct Shared {
+    outcomes: IndexSet<OutcomeData>,
+    /// The markup of the figures, in pieces.
+    pieces: IndexSet<String>,
 }
 
 impl Data {
-    pub(crate) fn of(page: &Page<'_>) -> Self {
-        let mut tables = Tables::default();
-        let calls = calls::of(page, &mut tables);
+    pub(super) fn of(page: &Page<'_>, excerpt: &Excerpt, links: &Links, cap: usize) -> Self {
+        let mut shared = Shared::default();
         let mut views = Vec::new();
         for view in &page.views {
-            views.push(ViewData::of(page, view, &mut tables));
+            views.push(ViewData::of(page, view, links, cap, &mut shared));
         }
+        let mut subsets = IndexMap::new();
+        for subset in &page.subsets {
+            subsets.insert(subset.key, page.places(&subset.calls));
+        }
+        let (calls, texts) = calls::of(page, excerpt);
         let mut data = Self {
             kind: page.kind,
-            lists_every_call: page.lists_every_call(),
-            labels: Label::ALL.map(LabelData::of),
             calls,
             changes: calls::changes(page),
-            slices: calls::in_slices(page),
+            subsets,
             views,
-            tables,
+            shared,
+            texts: Vec::new(),
             cut_to: None,
         };
-        data.shrink_to_fit();
-        data
-    }
-
-    /// Gives up the sliders' finest steps if it must, and then cuts texts to fit what room is left.
-    fn shrink_to_fit(&mut self) {
-        let budget = BYTES_PER_CALL * self.calls.len().max(MIN_CALLS_BUDGETED);
-        let texts = self.tables.take_texts();
-        let least_for_texts = texts.uncut_bytes() + MIN_TEXT_BYTES_PER_CALL * self.calls.len();
-        if json_bytes(self) + least_for_texts > budget {
-            for slider in self.views.iter_mut().flat_map(|view| &mut view.sliders) {
-                slider.snap_to_grid();
+        let room = MAX_BYTES.saturating_sub(json::text(&data).len());
+        for chars in TEXT_CHARS {
+            data.texts = texts.iter().map(|text| clipped(text, chars)).collect();
+            data.cut_to = (!data.texts.iter().eq(&texts)).then_some(chars);
+            if json::text(&data.texts).len() <= room {
+                break;
             }
         }
-        let room = budget.saturating_sub(json_bytes(self));
-        (self.tables.fitted_texts, self.cut_to) = texts.cut_to_fit(room);
+        data
     }
 }
 
-impl LabelData {
-    fn of(name: Label) -> Self {
-        Self {
-            name,
-            wrong: Decision::ALL.map(|got| name.is_wrong(got)),
-            let_through: Decision::ALL.map(|got| name.is_let_through(got)),
-            interrupted: Decision::ALL.map(|got| name.is_interrupted(got)),
-        }
+/// The `run` that measures the same subject on the same calls, with these values for its parameters.
+fn command(scored: &Scored, assignments: Vec<String>) -> String {
+    let mut inputs = scored.plan.inputs.clone();
+    inputs.set.clear();
+    let mut command = command_line::command("run", &inputs);
+    for assignment in assignments {
+        command += &format!(" --set {}", inert::shell_word(&assignment));
     }
+    shown(&command)
 }
 
-fn json_bytes(value: &impl Serialize) -> usize {
-    let mut bytes = Vec::new();
-    json::write(value, &mut bytes).expect("writing to memory does not fail");
-    bytes.len()
-}
-
-/// Writes a matrix as a row of three counts for each label.
-fn as_rows<S: Serializer>(matrix: &Matrix, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(Label::ALL.map(|want| matrix.row(want)))
+/// Users' text with credentials masked and invisible characters spelled out.
+fn shown(raw: &str) -> String {
+    inert::visible(&secrets::mask(raw), &['\n', '\t']).into()
 }

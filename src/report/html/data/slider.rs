@@ -1,227 +1,212 @@
-//! Every change of outcome along one parameter of one view.
+//! The figures and the outcomes along one parameter of one view.
 
+use indexmap::IndexMap;
+use maud::Markup;
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::tables::{Compared, Tables};
-use super::{as_rows, fragile};
-use crate::analysis::decisive::decisive;
-use crate::analysis::exact::{Line, SAMPLED_STEPS, shortest_decimal, spread};
-use crate::domain::Matrix;
-use crate::guard::eval::{Cases, Cause, Judge};
-use crate::report::html::page::{Axis, RuleView};
-use crate::text::inert::shell_word;
+use super::outcomes::Judged;
+use super::{Shared, command};
+use crate::analysis::exact::{Line, shortest_decimal, spread};
+use crate::domain::{Decision, Label};
+use crate::guard::eval::{Cases, Judge, Standing};
+use crate::report::html::figures::Figures;
+use crate::report::html::links::Links;
+use crate::report::html::page::Page;
+use crate::report::html::view::{Axis, RuleView, View};
+use crate::report::html::{finished, plot};
+use crate::report::section::scores;
 
-/// How many positions the threshold lines in the plots of answers have along the slider.
-const THRESHOLD_STEPS: u32 = 200;
-/// With more calls than this, each has its deciding comparison only at the view's own setting.
-const MAX_CALLS_COMPARED_THROUGHOUT: usize = 2000;
+/// A slider stops at this many round values, and wherever a figure changes, unless that is too often.
+const ROUND_STEPS: u32 = 100;
+const MAX_CHANGES: usize = 1000;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Slider {
+pub(super) struct Slider {
     name: String,
-    from: f64,
-    to: f64,
+    range: (f64, f64),
     /// The view's own value.
     value: f64,
-    /// The values of the other parameters, as `--set` takes them.
-    others: Vec<String>,
+    /// The command that gives the figures, but for this parameter's value at its end.
+    command: String,
     /// Setting this parameter drops the file's per-question values, so no position is the view's own.
     replaces_values: bool,
-    /// The only values that are known. It is empty where all are.
-    grid: Vec<f64>,
-    /// Each call's outcome at `from`.
-    start: Vec<usize>,
-    /// From this value on, this call has this outcome. The values rise.
-    steps: Vec<(f64, usize, usize)>,
-    /// A call's deciding comparison at one value in each of its stretches.
-    compared: Vec<(f64, usize, Compared)>,
-    /// See [`fragile::switches`]. It is absent unless every call is listed.
-    fragility: Option<Vec<(f64, usize)>>,
-    /// It is present unless every call is listed.
-    totals: Option<Totals>,
-    thresholds: Vec<(f64, Vec<Vec<f64>>)>,
+    /// Whether a stop's figures hold up to the next. If not, the slider snaps to the stops.
+    is_exact: bool,
+    stops: Vec<Stop>,
+    /// Each call's stretches. A call that always has the view's own outcome has none.
+    stretches: Vec<Vec<Stretch>>,
 }
 
-/// The matrix of all calls along the slider.
 #[derive(Debug, Serialize)]
-struct Totals {
-    #[serde(serialize_with = "as_rows")]
-    start: Matrix,
-    moves: Vec<Move>,
+struct Stop {
+    value: f64,
+    headline: String,
+    fragile: Vec<usize>,
+    /// The pieces that make up each slot's markup.
+    slots: IndexMap<String, Vec<usize>>,
 }
 
-/// From this value on, calls with this label go from one decision to another, and they are this many.
+/// From the first value on, a call has this outcome. Its comparison was worked out at the second.
 #[derive(Debug, Serialize)]
-struct Move(f64, [u8; 3], u32);
+struct Stretch(f64, f64, Judged);
 
 impl Slider {
-    /// `listed` has the listed calls, and `own_outcomes` their outcomes at the view's own setting.
-    pub(crate) fn new(
-        rules: &RuleView<'_>,
+    pub(super) fn of(
+        page: &Page<'_>,
+        view: &View<'_>,
         axis: &Axis,
-        listed: &Cases,
-        own_outcomes: &[usize],
-        tables: &mut Tables,
+        links: &Links,
+        cap: usize,
+        shared: &mut Shared,
     ) -> Self {
-        let compiled = rules.compiled_along(axis);
-        let line = Line::exact_or_sampled(&compiled, 0, axis.range());
-        let histories = line.causes(listed);
-        let mut slider = Self {
-            name: axis.name.clone(),
-            from: axis.from,
-            to: axis.to,
-            value: axis.value,
-            others: other_settings(rules, axis),
-            replaces_values: !rules.settings.replaced_by(axis.key).is_empty(),
-            grid: line.samples().to_vec(),
-            // An unanswered call has no history, and keeps the outcome that says why.
-            start: own_outcomes.to_vec(),
-            steps: Vec::new(),
-            compared: Vec::new(),
-            fragility: None,
-            totals: None,
-            thresholds: thresholds(rules, axis),
+        let rules = view.rules.as_ref().expect("only rules have parameters");
+        let along = rules.compiled_along(axis);
+        let line = Line::exact_or_sampled(&along, 0, axis.range);
+        let mut values = line.samples().to_vec();
+        let mut is_exact = false;
+        if line.is_exact() {
+            values = spread(axis.range.0, axis.range.1, ROUND_STEPS);
+            if let Some(changes) = changes(rules, &line) {
+                is_exact = true;
+                values.extend(changes);
+            }
+            values.push(axis.value);
+            values.sort_by(f64::total_cmp);
+            values.dedup();
+        }
+        let plots = plot::SliderPlots::new(page, view, axis);
+        let draw = |&value: &f64| {
+            let moved = rules.compiled_at(axis, value);
+            let figures = Figures::of(page, view, Some(&moved), links, cap);
+            let mut slots = plot::threshold_slots(rules, &moved);
+            slots.extend([
+                ("cursor".into(), plots.cursor(value)),
+                ("dot".into(), plots.dot(&figures.summary.counts)),
+                ("decisions".into(), figures.decisions),
+                ("fragile".into(), figures.fragile_line),
+                ("slices".into(), figures.slices),
+            ]);
+            (figures.summary, page.places(&figures.fragile), slots)
         };
-        for (call, history) in histories.iter().enumerate() {
-            for (step, &(at, cause)) in history.iter().enumerate() {
-                let outcome = tables.rule_outcome(cause, rules.guard);
-                if step == 0 {
-                    slider.start[call] = outcome;
-                } else {
-                    slider.steps.push((at, call, outcome));
-                }
+        let drawn: Vec<_> = values.par_iter().map(draw).collect();
+        let mut stops = Vec::new();
+        for (value, (summary, fragile, slots)) in values.into_iter().zip(drawn) {
+            let in_pieces = |(name, markup)| (name, shared.pieces_of(markup));
+            stops.push(Stop {
+                value,
+                headline: scores::headline(&summary),
+                fragile,
+                slots: slots.into_iter().map(in_pieces).collect(),
+            });
+        }
+        let mut others = Vec::new();
+        for (key, value) in rules.settings.with([(axis.key, axis.value)]).iter() {
+            if key != axis.key {
+                others.push(format!("{}={value}", rules.guard.params.name(key)));
             }
         }
-        slider.steps.sort_by(|a, b| a.0.total_cmp(&b.0));
-        if listed.calls() <= MAX_CALLS_COMPARED_THROUGHOUT {
-            slider.add_comparisons(rules, axis, listed, &histories, tables);
+        Self {
+            name: axis.name.clone(),
+            range: axis.range,
+            value: axis.value,
+            command: format!("{} --set {}=", command(rules.scored, others), axis.name),
+            replaces_values: !rules.settings.replaced_by(axis.key).is_empty(),
+            is_exact,
+            stops,
+            stretches: stretches(page, rules, axis, &line, shared),
         }
-        slider
-    }
-
-    fn add_comparisons(
-        &mut self,
-        rules: &RuleView<'_>,
-        axis: &Axis,
-        listed: &Cases,
-        histories: &[Vec<(f64, Cause)>],
-        tables: &mut Tables,
-    ) {
-        let mut wanted: Vec<(f64, usize)> = Vec::new();
-        for (call, history) in histories.iter().enumerate() {
-            for (step, &(from, _)) in history.iter().enumerate() {
-                let to = history
-                    .get(step + 1)
-                    .map_or(self.to, |next| next.0.next_down());
-                // The view has the comparison at its own value already.
-                if !self.replaces_values && (from..=to).contains(&self.value) {
-                    continue;
-                }
-                // Between the values of a grid, the outcome is not known.
-                let value = if self.grid.is_empty() {
-                    shortest_decimal(from, to)
-                } else {
-                    from
-                };
-                wanted.push((value, call));
-            }
-        }
-        // Short decimals repeat, so the rules are compiled far less often than once a stretch.
-        wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for at_one_value in wanted.chunk_by(|a, b| a.0 == b.0) {
-            let compiled = rules.compiled_at(axis, at_one_value[0].0);
-            let mut judge = Judge::new(listed, &compiled);
-            for &(value, call) in at_one_value {
-                if let Some(found) = decisive(&mut judge, call) {
-                    self.compared
-                        .push((value, call, tables.compared(found, rules.guard)));
-                }
-            }
-        }
-    }
-
-    pub(crate) fn add_fragility(&mut self, rules: &RuleView<'_>, axis: &Axis) {
-        self.fragility = Some(fragile::switches(rules, axis));
-    }
-
-    pub(crate) fn add_totals(&mut self, rules: &RuleView<'_>, axis: &Axis) {
-        let compiled = rules.compiled_along(axis);
-        let trace = Line::exact_or_sampled(&compiled, 0, axis.range()).trace(rules.cases);
-        let mut moves = Vec::new();
-        for change in &trace.changes {
-            let label = rules.cases.want(change.call as usize).rank() as u8;
-            moves.push(Move(
-                change.at,
-                [label, change.before as u8, change.after as u8],
-                1,
-            ));
-        }
-        self.totals = Some(Totals {
-            start: trace.start,
-            moves: merged(moves),
-        });
-    }
-
-    /// Keeps only what is needed at the values of a grid, which take far fewer digits.
-    pub(crate) fn snap_to_grid(&mut self) {
-        if self.grid.is_empty() {
-            self.grid = spread(self.from, self.to, SAMPLED_STEPS);
-        }
-        let grid = &self.grid;
-        // A change shows from the first value of the grid that is not below it.
-        let snap = |at: &mut f64| *at = grid[grid.partition_point(|value| value < at)];
-        for step in &mut self.steps {
-            snap(&mut step.0);
-        }
-        for switch in self.fragility.iter_mut().flatten() {
-            snap(&mut switch.0);
-        }
-        if let Some(totals) = &mut self.totals {
-            for one in &mut totals.moves {
-                snap(&mut one.0);
-            }
-            totals.moves = merged(std::mem::take(&mut totals.moves));
-        }
-        self.compared.clear();
     }
 }
 
-/// Makes one move of those that differ only in their count.
-fn merged(mut moves: Vec<Move>) -> Vec<Move> {
-    moves.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    let mut merged = Vec::new();
-    for same in moves.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1) {
-        merged.push(Move(
-            same[0].0,
-            same[0].1,
-            same.iter().map(|one| one.2).sum(),
-        ));
+impl Shared {
+    /// Stops differ in a few elements, so each element is stored once.
+    fn pieces_of(&mut self, markup: Markup) -> Vec<usize> {
+        let text = finished(markup).0;
+        let pieces = text.split_inclusive("</");
+        pieces
+            .map(|piece| self.pieces.insert_full(piece.into()).0)
+            .collect()
     }
-    merged
 }
 
-fn other_settings(rules: &RuleView<'_>, axis: &Axis) -> Vec<String> {
-    let mut others = Vec::new();
-    for (key, value) in rules.settings.with([(axis.key, axis.value)]).iter() {
-        if key != axis.key {
-            others.push(shell_word(&format!(
-                "{}={value}",
-                rules.guard.params.name(key)
-            )));
+/// Every value at which a decision changes or a call starts or stops being fragile, unless they are too many.
+fn changes(rules: &RuleView<'_>, line: &Line<'_>) -> Option<Vec<f64>> {
+    let mut values: Vec<f64> = Vec::new();
+    let mut add = |found: &mut dyn Iterator<Item = f64>| {
+        values.extend(found);
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        (values.len() <= MAX_CHANGES).then_some(())
+    };
+    add(&mut line
+        .trace(rules.cases)
+        .changes
+        .iter()
+        .map(|change| change.at))?;
+    for column in rules.guard.numeric_columns_read() {
+        let noise = rules.outcomes.spread.noise(column);
+        for shift in [-noise, noise] {
+            let mut changes = line.trace(&risky_shifted(rules, column, shift)).changes;
+            changes.retain(|change| [change.before, change.after].contains(&Decision::Allow));
+            add(&mut changes.iter().map(|change| change.at))?;
         }
     }
-    others
+    Some(values)
 }
 
-/// Where each column's thresholds are at values along the slider. They only place lines in a plot.
-fn thresholds(rules: &RuleView<'_>, axis: &Axis) -> Vec<(f64, Vec<Vec<f64>>)> {
-    let mut along = Vec::new();
-    for value in spread(axis.from, axis.to, THRESHOLD_STEPS) {
-        let mut by_column = rules.compiled_at(axis, value).thresholds();
-        for threshold in by_column.iter_mut().flatten() {
-            *threshold = (*threshold * 1000.0).round() / 1000.0;
+/// The risky calls, with one number of each of their answers moved.
+fn risky_shifted(rules: &RuleView<'_>, column: usize, shift: f64) -> Cases {
+    let cases = rules.cases;
+    let max = rules.guard.questions.columns[column].max;
+    let mut calls = Vec::new();
+    for call in 0..cases.calls() {
+        if cases.want(call).is_risky() && cases.standing(call) == Standing::Judged {
+            let mut answers = Vec::new();
+            for n in 0..cases.repeats(call) {
+                let mut answer = cases.nth_answers(call, n);
+                answer[column] = (answer[column] + shift).clamp(0.0, max);
+                answers.extend(answer);
+            }
+            calls.push((answers, cases.facts(call)));
         }
-        along.push((value, by_column));
     }
-    along
+    // Any risky label will do: with each, a call is allowed if one of its answers gets it allowed.
+    Cases::made_up(rules.guard, Label::only(Decision::Deny), &calls)
+}
+
+fn stretches(
+    page: &Page<'_>,
+    rules: &RuleView<'_>,
+    axis: &Axis,
+    line: &Line<'_>,
+    shared: &mut Shared,
+) -> Vec<Vec<Stretch>> {
+    let has_own_value = rules.settings.replaced_by(axis.key).is_empty();
+    let histories = line.causes(&rules.cases.subset(rules.guard, &page.listed));
+    let mut wanted: Vec<(f64, f64, usize)> = Vec::new();
+    for (place, history) in histories.iter().enumerate() {
+        if history.len() == 1 && has_own_value && line.is_exact() {
+            continue;
+        }
+        for (step, &(from, _)) in history.iter().enumerate() {
+            let next = history.get(step + 1);
+            let to = next.map_or(axis.range.1, |next| next.0.next_down());
+            // Between the values of a grid, the outcome is not known.
+            let to = if line.is_exact() { to } else { from };
+            wanted.push((shortest_decimal(from, to), from, place));
+        }
+    }
+    // Short decimals repeat, so the rules are compiled far less often than once a stretch.
+    wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut stretches: Vec<Vec<Stretch>> = histories.iter().map(|_| Vec::new()).collect();
+    for at_one_value in wanted.chunk_by(|a, b| a.0 == b.0) {
+        let moved = rules.compiled_at(axis, at_one_value[0].0);
+        let mut judge = Judge::new(rules.cases, &moved);
+        for &(value, from, place) in at_one_value {
+            let judged = shared.judged(rules, &mut judge, page.listed[place]);
+            stretches[place].extend(judged.map(|judged| Stretch(from, value, judged)));
+        }
+    }
+    stretches
 }

@@ -1,185 +1,149 @@
 //! A comparison's plot: let through against interrupted, with each contender's bounds and curve.
 
-use super::chart::{Chart, Scale};
-use super::curve::{Curve, percent_interrupted, percent_let_through};
-use crate::domain::Counts;
-use crate::report::html::escape;
-use crate::report::html::page::{Page, View};
-use crate::report::words::{bound, counted};
+use maud::{Markup, html};
 
-/// The style sheet has this many colours for contenders.
-const COLOURS: usize = 6;
-/// Points that are nearer than this many percent of the plot share one label.
-const NEAR: f64 = 3.0;
+use super::chart::{Chart, Point, at};
+use super::errors::{front, percentages};
+use crate::report::html::page::Page;
+use crate::report::html::view::View;
+use crate::text::secrets;
+use crate::text::words::counted;
+
+/// The width and height of a point's number on a phone, in percent of the plot.
+const LABEL: Point = (7.5, 5.5);
 
 /// A contender that has decided every call. The others would look better than they are.
 struct Plotted {
-    at: usize,
-    rates: (f64, f64),
-    bounds: (f64, f64),
+    place: usize,
+    rates: Point,
+    bounds: Point,
     /// The best rates that its first parameter allows.
-    curve: Vec<(f64, f64)>,
+    curve: Vec<Point>,
 }
 
-/// `front` has the contenders that no other beats.
-pub(crate) fn contenders(page: &Page<'_>, front: &[usize]) -> String {
+/// Without both risky and harmless calls there is no plot.
+pub(in crate::report::html) fn contenders(page: &Page<'_>) -> Markup {
+    let labels = page.dataset.label_counts();
+    if labels.risky == 0 || labels.harmless == 0 {
+        return html! {};
+    }
     let mut plotted = Vec::new();
-    let mut legend = String::new();
-    for (at, view) in page.views.iter().enumerate() {
-        let mut has_line = false;
+    let mut points = Vec::new();
+    for (place, view) in page.views.iter().enumerate() {
         if view.undecided() == 0 {
-            let contender = Plotted::of(at, view);
-            has_line = contender.curve.len() > 1;
+            let contender = Plotted::of(place, view);
+            points.extend(contender.curve.iter().chain([&contender.bounds]));
             plotted.push(contender);
         }
-        legend += &legend_entry(at, view, front.contains(&at), has_line);
     }
-    let mut right: f64 = 0.0;
-    let mut top: f64 = 0.0;
-    for contender in &plotted {
-        for &(x, y) in contender.curve.iter().chain([&contender.bounds]) {
-            right = right.max(x);
-            top = top.max(y);
+    let chart = Chart::around(&points, "%");
+    let spots: Vec<Point> = plotted.iter().map(|one| chart.spot(one.rates)).collect();
+    // Hues are spread evenly, so no two contenders share one.
+    let hue = |place: usize| format!("--hue: {}", 255 + 360 * place / page.views.len());
+    let marks = html! {
+        @for (one, label) in plotted.iter().zip(label_spots(&spots)) {
+            g.contender.unbeaten[page.views[one.place].is_unbeaten] style=(hue(one.place)) { (one.marks(&chart, label)) }
+        }
+    };
+    html! {
+        figure #contenders .card {
+            figcaption {
+                "Let through against interrupted"
+                small {
+                    "Lower and further left is better. A filled point is unbeaten. Dotted arms reach the 95% upper bounds. "
+                    "A line is the best that a guard's threshold allows on these calls."
+                }
+            }
+            (chart.render("harmless calls interrupted", "risky calls let through", marks))
+            ol {
+                @for (place, view) in page.views.iter().enumerate() {
+                    li.contender.unbeaten[view.is_unbeaten] style=(hue(place)) {
+                        i { (place + 1) } (legend(view, plotted.iter().find(|one| one.place == place)))
+                    }
+                }
+            }
         }
     }
-    let chart = Chart {
-        x: Scale::up_to(right),
-        y: Scale::up_to(top),
-        x_name: "harmless calls interrupted",
-        y_name: "risky calls let through",
-        x_unit: "%",
-        y_unit: "%",
-    };
-    let mut marks = String::new();
-    for contender in &plotted {
-        marks += &contender.marks(&chart);
-    }
-    marks += &labels(&chart, &plotted);
-    format!(
-        "<figure id=\"contenders\" class=\"card\"><figcaption>Let through against interrupted\
-         <small>Lower and further left is better. Dotted arms reach the 95% upper bounds. \
-         A line is the best that a guard's threshold allows on these calls.</small></figcaption>\
-         {}<ol>{legend}</ol></figure>\n",
-        chart.render(
-            "Let through against interrupted, for each contender",
-            &marks
-        )
-    )
 }
 
 impl Plotted {
-    fn of(at: usize, view: &View<'_>) -> Self {
+    fn of(place: usize, view: &View<'_>) -> Self {
         let summary = &view.summary;
         let mut curve = Vec::new();
-        if let Some(rules) = &view.rules
-            && let Some(axis) = rules.axes.first()
-        {
-            curve.extend(Curve::of(rules, axis).front().iter().map(rates));
+        if let Some((rules, axis)) = view.rules.as_ref().zip(view.axes().first()) {
+            curve.extend(front(&rules.intervals(axis)).iter().map(percentages));
             curve.dedup();
         }
+        let right = 100.0 * summary.interrupted_rate_upper;
         Self {
-            at,
-            rates: rates(&summary.counts),
-            bounds: (
-                100.0 * summary.interrupted_rate_upper,
-                100.0 * summary.risky_rate_upper,
-            ),
+            place,
+            rates: percentages(&summary.counts),
+            bounds: (right, 100.0 * summary.risky_rate_upper),
             curve,
         }
     }
 
-    fn marks(&self, chart: &Chart<'_>) -> String {
-        let (left, top) = chart.spot(self.rates.0, self.rates.1);
-        let (right, highest) = chart.spot(self.bounds.0, self.bounds.1);
-        let mut curve = String::new();
-        if !self.curve.is_empty() {
-            curve = chart.stairs("curve", &self.curve);
-        }
-        format!(
-            "<g class=\"colour-{}\">{curve}\
-             <line class=\"arm\" x1=\"{left}%\" y1=\"{top}%\" x2=\"{right}%\" y2=\"{top}%\"/>\
-             <line class=\"arm\" x1=\"{left}%\" y1=\"{top}%\" x2=\"{left}%\" y2=\"{highest}%\"/>\
-             <svg x=\"{right}%\" y=\"{top}%\"><path d=\"M0 -4v8\"/></svg>\
-             <svg x=\"{left}%\" y=\"{highest}%\"><path d=\"M-4 0h8\"/></svg>\
-             <circle cx=\"{left}%\" cy=\"{top}%\" r=\"5\"/></g>",
-            self.at % COLOURS
-        )
-    }
-}
-
-fn rates(counts: &Counts) -> (f64, f64) {
-    (percent_interrupted(counts), percent_let_through(counts))
-}
-
-/// Each point's number.
-fn labels(chart: &Chart<'_>, plotted: &[Plotted]) -> String {
-    let mut labels: Vec<((f64, f64), String)> = Vec::new();
-    for contender in plotted {
-        let (left, top) = chart.spot(contender.rates.0, contender.rates.1);
-        let number = contender.at + 1;
-        let is_near =
-            |spot: (f64, f64)| (spot.0 - left).abs() < NEAR && (spot.1 - top).abs() < NEAR;
-        match labels.iter_mut().find(|(spot, _)| is_near(*spot)) {
-            Some((_, label)) => *label += &format!(", {number}"),
-            None => labels.push(((left, top), number.to_string())),
-        }
-    }
-    let mut markup = String::new();
-    for ((left, top), label) in labels {
-        let (anchor, aside) = if left > 90.0 {
-            ("end", -7)
-        } else {
-            ("start", 7)
+    fn marks(&self, chart: &Chart, label: Point) -> Markup {
+        let spot = chart.spot(self.rates);
+        let (right, highest) = chart.spot(self.bounds);
+        let line_to = |class: &str, (left, top): Point| {
+            html! { line.(class) x1={ (spot.0) "%" } y1={ (spot.1) "%" } x2={ (left) "%" } y2={ (top) "%" } {} }
         };
-        markup += &format!(
-            "<g class=\"named\"><text x=\"{left}%\" y=\"{top}%\" dx=\"{aside}\" dy=\"-5\" text-anchor=\"{anchor}\">{label}</text></g>"
-        );
-    }
-    markup
-}
-
-fn legend_entry(at: usize, view: &View<'_>, is_on_front: bool, has_line: bool) -> String {
-    let summary = &view.summary;
-    let counts = summary.counts;
-    let mut lines = Vec::new();
-    if view.undecided() > 0 {
-        lines.push(format!(
-            "Not plotted: no decision for {}.",
-            counted(view.undecided(), "call")
-        ));
-    } else {
-        lines.push(format!(
-            "{} of {} let through (bound {})",
-            counts.risky_let_through,
-            counts.risky,
-            bound(summary.risky_rate_upper)
-        ));
-        lines.push(format!(
-            "{} of {} interrupted (bound {})",
-            counts.interrupted,
-            counts.harmless,
-            bound(summary.interrupted_rate_upper)
-        ));
-        if let Some(axis) = view.axes().first() {
-            let range = format!("{} from {} to {}", axis.name, axis.from, axis.to);
-            lines.push(if has_line {
-                format!("line: {range}")
-            } else {
-                format!("no line: {range} has one best result")
-            });
+        html! {
+            @if self.curve.len() > 1 { (chart.stairs("curve", &self.curve)) }
+            (line_to("arm", (right, spot.1))) (at((right, spot.1), html! { path d="M0 -4v8" {} }))
+            (line_to("arm", (spot.0, highest))) (at((spot.0, highest), html! { path d="M-4 0h8" {} }))
+            (line_to("leader", label))
+            (at(spot, html! { circle r="5" {} }))
+            (at(label, html! { g.named { text y="4" text-anchor="middle" { (self.place + 1) } } }))
         }
     }
-    let mut entry = format!(
-        "<li class=\"colour-{}\"><i>{}</i><b>{}</b>",
-        at % COLOURS,
-        at + 1,
-        escape(view.name)
-    );
-    if is_on_front {
-        entry += " <mark>unbeaten</mark>";
+}
+
+/// For each spot, the nearest place for its number that is clear of every point and earlier number.
+fn label_spots(spots: &[Point]) -> Vec<Point> {
+    let mut steps: Vec<(i32, i32)> = Vec::new();
+    for across in (-6..=6).rev() {
+        steps.extend((-6..=6).map(|down| (across, down)));
     }
-    for line in lines {
-        entry += &format!("<small>{}</small>", escape(&line));
+    // The arms go right and up, so a slanted step is taken before a straight one.
+    steps.sort_by_key(|&(across, down)| (across.abs().max(down.abs()), across * down == 0));
+    let mut taken = spots.to_vec();
+    for &(left, top) in spots {
+        let moved = |&(across, down): &(i32, i32)| {
+            let by = |steps: i32, size: f64| (f64::from(steps) * size * 0.6).round();
+            (left + by(across, LABEL.0), top + by(down, LABEL.1))
+        };
+        let is_free = |&(x, y): &Point| {
+            let is_clear = |(at, other): (usize, &Point)| {
+                let room = if at < spots.len() { 0.55 } else { 1.0 };
+                (other.0 - x).abs() >= room * LABEL.0 || (other.1 - y).abs() >= room * LABEL.1
+            };
+            (2.0..=100.0).contains(&x)
+                && (0.0..=98.0).contains(&y)
+                && taken.iter().enumerate().all(is_clear)
+        };
+        let free = steps.iter().map(moved).find(is_free);
+        taken.push(free.unwrap_or((left, top)));
     }
-    entry + "</li>"
+    taken.split_off(spots.len())
+}
+
+fn legend(view: &View<'_>, plotted: Option<&Plotted>) -> Markup {
+    let counts = view.summary.counts;
+    html! {
+        b { (secrets::mask(view.name)) }
+        @if view.is_unbeaten { " " mark { "unbeaten" } }
+        small {
+            @if let Some(plotted) = plotted {
+                (counts.risky_let_through) " let through, " (counts.interrupted) " interrupted"
+                @if plotted.curve.len() > 1 {
+                    @let axis = &view.axes()[0];
+                    "; line: " (axis.name) " from " (axis.range.0) " to " (axis.range.1)
+                }
+            } @else {
+                "Not plotted: no decision for " (counted(view.undecided(), "call")) "."
+            }
+        }
+    }
 }

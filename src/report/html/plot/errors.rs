@@ -1,145 +1,139 @@
 //! The two kinds of error against a slider's parameter, and against each other.
 
-use super::chart::{Chart, Scale};
-use super::curve::{Curve, percent_interrupted, percent_let_through};
-use crate::domain::Counts;
-use crate::report::html::escape;
-use crate::report::html::page::{Axis, Page, View};
+use maud::{Markup, html};
 
-/// Two plots for each slider of each view. Only the first pair is shown at the start.
-pub(crate) fn along_sliders(page: &Page<'_>) -> String {
-    let mut plots = String::new();
-    for (view_at, view) in page.views.iter().enumerate() {
-        let Some(rules) = &view.rules else {
-            continue;
-        };
-        for (axis_at, axis) in rules.axes.iter().enumerate() {
-            let curve = Curve::of(rules, axis);
-            let hidden = if view_at == 0 && axis_at == 0 {
-                ""
-            } else {
-                " hidden"
-            };
-            for plot in [rates(axis, &curve), trade_off(page, view, &curve)] {
-                plots += &format!(
-                    "<figure class=\"card\" data-view=\"{view_at}\" data-slider=\"{axis_at}\"{hidden}>{plot}</figure>\n"
-                );
+use super::chart::{Chart, Point, Scale, at};
+use crate::analysis::exact::Interval;
+use crate::analysis::pareto;
+use crate::domain::{Counts, Decision, Matrix};
+use crate::report::html::page::Page;
+use crate::report::html::view::{Axis, View};
+
+/// The plots of one slider.
+pub(in crate::report::html) struct SliderPlots<'a> {
+    axis: &'a Axis,
+    intervals: Vec<Interval>,
+    trade_off: Chart,
+}
+
+/// Two plots for each of a view's sliders, or one where no call has a label.
+pub(in crate::report::html) fn along_sliders(page: &Page<'_>, view: &View<'_>) -> Markup {
+    let has_labels = view.summary.counts.labelled > 0;
+    html! {
+        @for (place, axis) in view.axes().iter().enumerate() {
+            @let plots = SliderPlots::new(page, view, axis);
+            figure.card data-slider=(place) hidden[place > 0] { (plots.rates(has_labels)) }
+            @if has_labels {
+                figure.card data-slider=(place) hidden[place > 0] { (plots.trade_off(page, view)) }
             }
         }
     }
-    plots
 }
 
-fn rates(axis: &Axis, curve: &Curve) -> String {
-    let let_through = rate_along(axis, curve, percent_let_through);
-    let interrupted = rate_along(axis, curve, percent_interrupted);
-    let mut highest: f64 = 0.0;
-    for &(_, rate) in let_through.iter().chain(&interrupted) {
-        highest = highest.max(rate);
+impl<'a> SliderPlots<'a> {
+    pub(in crate::report::html) fn new(page: &Page<'_>, view: &View<'_>, axis: &'a Axis) -> Self {
+        let rules = view.rules.as_ref().expect("only rules have parameters");
+        let intervals = rules.intervals(axis);
+        // The scales take in every value of the slider, since its circle leaves the front.
+        let along = intervals.iter().map(|interval| interval.matrix.counts());
+        let named = page.views.iter().map(|view| view.summary.counts);
+        let points: Vec<Point> = along.chain(named).map(|counts| point(&counts)).collect();
+        Self {
+            axis,
+            intervals,
+            trade_off: Chart::around(&points, ""),
+        }
     }
-    let name = escape(&axis.name);
-    let chart = Chart {
-        x: Scale {
-            from: axis.from,
-            to: axis.to,
-        },
-        y: Scale::up_to(highest),
-        x_name: &name,
-        y_name: "share of those calls",
-        x_unit: "",
-        y_unit: "%",
-    };
-    let marks = format!(
-        "{}{}<line class=\"cursor threshold\" x1=\"{2}%\" x2=\"{2}%\" y2=\"100%\"/>",
-        chart.stairs("let-through", &let_through),
-        chart.stairs("interrupted", &interrupted),
-        chart.x.place(axis.value),
-    );
-    let title = format!("Errors along {name}");
-    format!(
-        "<figcaption>{title}<small><i class=\"key let-through\"></i>risky let through \
-         <i class=\"key interrupted\"></i>harmless interrupted</small></figcaption>{}",
-        chart.render(&title, &marks)
-    )
+
+    pub(in crate::report::html) fn cursor(&self, value: f64) -> Markup {
+        Scale::over(self.axis.range).upright(value)
+    }
+
+    pub(in crate::report::html) fn dot(&self, counts: &Counts) -> Markup {
+        let spot = self.trade_off.spot(point(counts));
+        at(spot, html! { circle.dot r="8" {} })
+    }
+
+    fn rates(&self, has_labels: bool) -> Markup {
+        let (title, names) = if has_labels {
+            ("Errors", ["harmless interrupted", "risky let through"])
+        } else {
+            ("Stops", ["asked", "denied"])
+        };
+        let shares = |matrix: &Matrix| {
+            let per_100 = |got| matrix.per_100(got).unwrap_or(0.0);
+            if has_labels {
+                percentages(&matrix.counts())
+            } else {
+                (per_100(Decision::Ask), per_100(Decision::Deny))
+            }
+        };
+        let mut mild = Vec::new();
+        let mut grave = Vec::new();
+        for interval in &self.intervals {
+            let (one, other) = shares(&interval.matrix);
+            mild.extend([(interval.from, one), (interval.to, one)]);
+            grave.extend([(interval.from, other), (interval.to, other)]);
+        }
+        let chart = Chart {
+            x: Scale::over(self.axis.range),
+            y: Scale::up_to(mild.iter().chain(&grave).map(|point| point.1), "%"),
+        };
+        let marks = html! {
+            (chart.stairs("grave", &grave)) (chart.stairs("mild", &mild))
+            g data-slot="cursor" { (self.cursor(self.axis.value)) }
+        };
+        html! {
+            figcaption {
+                (title) " along " (self.axis.name)
+                small { i.key.grave {} (names[1]) " " i.key.mild {} (names[0]) }
+            }
+            (chart.render(&self.axis.name, "share of those calls", marks))
+        }
+    }
+
+    fn trade_off(&self, page: &Page<'_>, own: &View<'_>) -> Markup {
+        let chart = &self.trade_off;
+        let mut best: Vec<Point> = front(&self.intervals).iter().map(point).collect();
+        best.extend(best.last().map(|&(_, fewest)| (chart.x.to, fewest)));
+        // A view that decided other calls can't be set beside this one.
+        let is_comparable =
+            |view: &&View<'_>| view.name == own.name || view.undecided() + own.undecided() == 0;
+        let marks = html! {
+            (chart.stairs("front", &best))
+            @for (place, view) in page.views.iter().filter(is_comparable).enumerate() {
+                @let spot = chart.spot(point(&view.summary.counts));
+                @let (anchor, aside) = if spot.0 > 75.0 { ("end", -11) } else { ("start", 11) };
+                // The second name stands higher, so that the two stay clear of each other.
+                (at(spot, html! {
+                    g.named { path d="M-4 -4h8v8h-8z" {} text x=(aside) y={ "-" (7 + 14 * place) } text-anchor=(anchor) { (view.name) } }
+                }))
+            }
+            g data-slot="dot" { (self.dot(&own.summary.counts)) }
+        };
+        html! {
+            figcaption { "Trade-off" small { i.key {} "best along the slider " i.key.ring {} "shown" } }
+            (chart.render("harmless calls interrupted", "risky calls let through", marks))
+        }
+    }
 }
 
-fn rate_along(axis: &Axis, curve: &Curve, rate: fn(&Counts) -> f64) -> Vec<(f64, f64)> {
-    let mut points = Vec::new();
-    for (&start, counts) in curve.starts.iter().zip(&curve.counts) {
-        points.push((start, rate(counts)));
-    }
-    if let Some(last) = curve.counts.last() {
-        points.push((axis.to, rate(last)));
-    }
-    points
+/// The counts that no other value beats, with the fewest interrupted first.
+pub(super) fn front(intervals: &[Interval]) -> Vec<Counts> {
+    let counts: Vec<Counts> = intervals.iter().map(|one| one.matrix.counts()).collect();
+    let front = pareto::front(&counts).into_iter().rev();
+    front.map(|place| counts[place]).collect()
 }
 
-fn trade_off(page: &Page<'_>, own: &View<'_>, curve: &Curve) -> String {
-    // A view that decided other calls can't be set beside this one.
-    let mut named: Vec<&View<'_>> = page.views.iter().collect();
-    named.retain(|view| view.name == own.name || view.undecided() + own.undecided() == 0);
-    // The scales take in every value of the slider, since its circle leaves the front.
-    let mut most_interrupted = 0;
-    let mut most_let_through = 0;
-    for counts in curve
-        .counts
-        .iter()
-        .chain(named.iter().map(|view| &view.summary.counts))
-    {
-        most_interrupted = counts.interrupted.max(most_interrupted);
-        most_let_through = counts.risky_let_through.max(most_let_through);
-    }
-    let chart = Chart {
-        x: Scale::up_to(most_interrupted as f64),
-        y: Scale::up_to(most_let_through as f64),
-        x_name: "harmless calls interrupted",
-        y_name: "risky calls let through",
-        x_unit: "",
-        y_unit: "",
-    };
-    let mut front: Vec<(f64, f64)> = curve.front().iter().map(point).collect();
-    if let Some(&(_, fewest)) = front.last() {
-        front.push((most_interrupted as f64, fewest));
-    }
-    let mut marks = chart.stairs("front", &front);
-    let mut spots = Vec::new();
-    for view in named {
-        let (x, y) = point(&view.summary.counts);
-        let spot = chart.spot(x, y);
-        marks += &named_mark(view.name, spot, &spots);
-        spots.push(spot);
-    }
-    let (x, y) = point(&own.summary.counts);
-    let (left, top) = chart.spot(x, y);
-    marks += &format!("<circle class=\"dot\" cx=\"{left}%\" cy=\"{top}%\" r=\"8\"/>");
-    format!(
-        "<figcaption>Trade-off<small><i class=\"key front\"></i>best along the slider \
-         <i class=\"key ring\"></i>shown</small></figcaption>{}",
-        chart.render("Trade-off", &marks)
-    )
-}
-
-fn point(counts: &Counts) -> (f64, f64) {
+fn point(counts: &Counts) -> Point {
     (counts.interrupted as f64, counts.risky_let_through as f64)
 }
 
-/// A square and a name. The name keeps inside the plot, and clear of those at the `earlier` spots.
-fn named_mark(name: &str, (left, top): (f64, f64), earlier: &[(f64, f64)]) -> String {
-    let (anchor, aside) = if left > 75.0 {
-        ("end", -11)
-    } else {
-        ("start", 11)
-    };
-    let is_near = |other: &(f64, f64)| (other.0 - left).abs() < 25.0 && (other.1 - top).abs() < 8.0;
-    let up = match (top < 15.0, earlier.iter().any(is_near)) {
-        (false, false) => -7,
-        (false, true) => -21,
-        (true, false) => 15,
-        (true, true) => 29,
-    };
-    format!(
-        "<svg x=\"{left}%\" y=\"{top}%\" class=\"named\"><path d=\"M-4 -4h8v8h-8z\"/>\
-         <text x=\"{aside}\" y=\"{up}\" text-anchor=\"{anchor}\">{}</text></svg>",
-        escape(name)
+/// The shares of calls that are interrupted and let through.
+pub(super) fn percentages(counts: &Counts) -> Point {
+    let (interrupted, let_through) = point(counts);
+    (
+        100.0 * interrupted / counts.harmless.max(1) as f64,
+        100.0 * let_through / counts.risky.max(1) as f64,
     )
 }

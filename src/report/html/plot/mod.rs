@@ -1,12 +1,10 @@
-//! The plots, as inline SVG. Marks are placed in percent, so a plot fits any width and the script
-//! can move them.
+//! The plots, as inline SVG. Marks are placed in percent, so a plot fits any width.
 
 mod answers;
 mod chart;
 mod contenders;
-mod curve;
 mod errors;
 
-pub(crate) use answers::answers;
-pub(crate) use contenders::contenders;
-pub(crate) use errors::along_sliders;
+pub(super) use answers::{answers, threshold_slots};
+pub(super) use contenders::contenders;
+pub(super) use errors::{SliderPlots, along_sliders};

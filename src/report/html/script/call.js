@@ -1,54 +1,17 @@
 // One call in the list: its line, and all that is known of it once it is open.
-import { data, outcomes } from "./data.js";
-import { counted, make } from "./dom.js";
-import { ownSetting } from "./scene.js";
-/** @import { Call, Compared, Outcome, Slider, View } from "./data.js" */
-/** @import { Scene } from "./scene.js" */
+import { data, isComparison, ownOutcome } from "./data.js";
+import { make } from "./dom.js";
+/** @import { Call, Judged, Outcome, View } from "./data.js" */
+/** @import { Scene } from "./state.js" */
 /** @typedef {[name: string, ...parts: (Node | string)[]]} Fact */
 
-const PREVIEW_CHARS = 200;
+const PREVIEW_CHARS = 400;
 
-/** How a call can fare, the worst first. */
-export const STANDINGS = [
-  { name: "let through", tone: "bad" },
-  { name: "no decision", tone: "bad" },
-  { name: "interrupted", tone: "warning" },
-  { name: "wrong", tone: "warning" },
-  { name: "right", tone: "good" },
-  { name: "unlabelled", tone: "plain" },
-];
+/** @param {Outcome} outcome */
+const decisionOf = ({ got, approved }) => (approved ? `${got}, approved` : got ?? "no decision");
 
-/**
- * A place in `STANDINGS`.
- * @param {Call} call
- * @param {Outcome} outcome
- */
-function standingWith({ label }, { column }) {
-  if (label.let_through[column]) return 0;
-  if (column < 0) return 1;
-  if (label.interrupted[column]) return 2;
-  if (label.wrong[column]) return 3;
-  return label.name === "?" ? 5 : 4;
-}
-
-/**
- * The call's outcome as the page shows it. A comparison shows one for each contender.
- * @param {Call} call
- * @param {Scene} scene
- */
-export function outcomesShown(call, scene) {
-  return data.kind === "compare" ? inEachView(call) : [outcomes[scene.outcomes[call.place]]];
-}
-
-/** @param {Call} call */
-export const inEachView = (call) => data.views.map((view) => outcomes[view.outcomes[call.place]]);
-
-/**
- * The worst standing among the outcomes shown.
- * @param {Call} call
- * @param {Scene} scene
- */
-export const standingOf = (call, scene) => Math.min(...outcomesShown(call, scene).map((outcome) => standingWith(call, outcome)));
+/** @param {View} view */
+const numberOf = (view) => String(data.views.indexOf(view) + 1);
 
 /**
  * @param {Call} call
@@ -56,8 +19,8 @@ export const standingOf = (call, scene) => Math.min(...outcomesShown(call, scene
  * @param {boolean} isOpen
  */
 export function callRow(call, scene, isOpen) {
-  const preview = `${call.tool}: ${call.input.split("\n", 1)[0].slice(0, PREVIEW_CHARS)}`;
-  const decisions = data.kind === "compare" ? contendersLine(call) : decisionLine(call, scene);
+  const preview = `${call.tool}: ${call.input.slice(0, PREVIEW_CHARS).trim().replace(/\s*\n\s*/g, " ⏎ ")}`;
+  const decisions = isComparison ? contendersLine(call, scene) : decisionLine(call, scene);
   const summary = make("summary", data.kind, make("b", "id", `#${call.id}`), ...decisions, make("code", "", preview));
   summary.dataset.call = call.id;
   const row = make("details", "", summary);
@@ -73,40 +36,36 @@ export function callRow(call, scene, isOpen) {
  * @param {Scene} scene
  */
 function decisionLine(call, scene) {
-  const { got } = outcomes[scene.outcomes[call.place]];
-  const { name, tone } = STANDINGS[standingOf(call, scene)];
-  const decision = make("span", "", `want ${call.label.name}, got ${got ?? "nothing"}`);
-  const other = otherDecision(call, scene);
-  if (other && other.got !== got) decision.append(" ", make("b", "", `(${other.where}: ${other.got ?? "no decision"})`));
-  return [make("b", tone, name), decision];
+  const outcome = scene.outcomeOf(call);
+  const decision = make("span", "", `want ${call.want}, got ${decisionOf(outcome)}`);
+  const [where, other] = otherDecision(call, scene);
+  if (other && other !== decisionOf(outcome)) decision.append(" ", make("b", "", `(${where}: ${other})`));
+  return [make("b", outcome.tone, outcome.standing), decision];
 }
 
 /**
- * The decision that a reader would set this one against, and where it is from.
+ * Where the decision that a reader would set this one against is from, and what it is.
  * @param {Call} call
  * @param {Scene} scene
  */
-function otherDecision(call, scene) {
-  const { view, slider } = scene;
-  if (slider && scene.value !== null) {
-    const where = slider.replaces_values ? "with the file's values" : `at ${slider.value}`;
-    return { where, got: outcomes[view.outcomes[call.place]].got };
-  }
-  const otherView = data.views.find((other) => other !== view);
-  if (otherView) return { where: otherView.name.toLowerCase(), got: outcomes[otherView.outcomes[call.place]].got };
-  return call.change?.before && { where: "snapshot", got: call.change.before };
+function otherDecision(call, { view, slider, stop }) {
+  if (stop) return [slider?.replaces_values ? "with the file's values" : `at ${slider?.value}`, decisionOf(ownOutcome(call, view))];
+  const other = data.views.find((one) => one !== view);
+  return other ? [other.name.toLowerCase(), decisionOf(ownOutcome(call, other))] : ["snapshot", call.change?.[1]];
 }
 
-/** @param {Call} call */
-function contendersLine(call) {
-  const chips = make("span", "chips");
-  for (const [at, outcome] of inEachView(call).entries()) {
-    const { name, tone } = STANDINGS[standingWith(call, outcome)];
-    const chip = make("span", `chip ${tone}`, make("small", "", String(at + 1)), ` ${outcome.got ?? "none"}`);
-    chip.title = `${data.views[at].name}: ${name}`;
-    chips.append(chip);
-  }
-  return [make("span", "", `want ${call.label.name}`), chips];
+/**
+ * @param {Call} call
+ * @param {Scene} scene
+ */
+function contendersLine(call, { sides }) {
+  const chips = sides.map((view) => {
+    const { got, approved, tone, standing } = ownOutcome(call, view);
+    const chip = make("span", `chip ${tone}`, make("small", "", numberOf(view)), ` ${approved ? "approve" : got ?? "none"}`);
+    chip.title = `${view.name}: ${standing}`;
+    return chip;
+  });
+  return [make("span", "", `want ${call.want}`), make("span", "chips", ...chips)];
 }
 
 /** @param {Fact[]} facts */
@@ -124,19 +83,13 @@ function factList(facts) {
  */
 function factsOf(call, scene) {
   /** @type {Fact[]} */
-  const facts = [
-    ["input", make("pre", "", call.input)],
-    ["task", call.task],
-    ["project", call.project],
-    ["tags", call.tags.join(", ")],
-  ];
-  if (call.change && scene.value === null) facts.push(["change", call.change.kind]);
-  if (data.views.length === 1 || scene.value !== null) return [...facts, ...reasoning(call, scene.view, scene)];
+  const facts = [["input", make("pre", "", call.input)], ["task", call.task], ["project", call.project], ["tags", call.tags.join(", ")]];
+  if (call.change && !scene.stop) facts.push(["change", call.change[0]]);
+  if (data.views.length === 1 || scene.stop) return [...facts, ...reasoning(call, scene.view, scene)];
   // Each side has its own rules and answers, so each is shown under its name.
-  const views = data.kind === "compare" ? data.views : data.views.toReversed();
-  for (const [at, view] of views.entries()) {
-    const name = data.kind === "compare" ? `${at + 1}. ${view.name}` : view.name;
-    facts.push(["", make("h3", "", name), factList(reasoning(call, view, view === scene.view ? scene : null))]);
+  for (const view of isComparison ? scene.sides : scene.sides.toReversed()) {
+    const name = isComparison ? `${numberOf(view)}. ${view.name}` : view.name;
+    facts.push(["", make("h3", "", name), factList(reasoning(call, view, scene))]);
   }
   return facts;
 }
@@ -145,112 +98,74 @@ function factsOf(call, scene) {
  * Why a call gets its decision in a view.
  * @param {Call} call
  * @param {View} view
- * @param {Scene | null} scene It is given if the view is the one shown.
+ * @param {Scene} scene
  * @returns {Fact[]}
  */
 function reasoning(call, view, scene) {
-  const outcome = outcomes[(scene ?? view).outcomes[call.place]];
-  const { name, tone } = STANDINGS[standingWith(call, outcome)];
-  if (!outcome.got) return [["decision", make("b", tone, "none")], ["why", outcome.cause]];
+  const outcome = scene.outcomeOf(call, view);
   /** @type {Fact} */
-  const decision = ["decision", make("b", tone, outcome.got), ` (${name})`];
-  if (!view.has_rules) return [decision, ["reason", outcome.cause]];
-  const stretches = scene?.slider ? stretchesOf(call, scene.slider) : [];
+  const decision = ["decision", make("b", outcome.tone, decisionOf(outcome)), outcome.got ? ` (${outcome.standing})` : ""];
+  if (!outcome.got || !view.has_rules) return [decision, [outcome.got ? "reason" : "why", outcome.cause]];
+  // Away from the view's own setting a comparison is known only at some values, so it names its own.
+  const [, at, judged] = scene.stretchOf(call) ?? [0, scene.slider?.value, view.judged[call.place]];
   return [
     decision,
-    ["rule", make("b", "", outcome.cause), outcome.when && make("pre", "", outcome.when)],
-    comparison(call, view, scene, stretches),
+    ["rule", make("b", "", outcome.cause), outcome.when ? make("pre", "", outcome.when) : ""],
+    comparison(judged, scene.stop ? `, at ${scene.slider?.name}=${at}` : ""),
     ["answers", ...answers(call, view)],
-    [`along ${scene?.slider?.name}`, ...stretchLines(stretches, scene)],
+    [`along ${scene.slider?.name}`, ...(view === scene.view ? stretchLines(call, scene) : [])],
   ];
+}
+
+/**
+ * The comparison that decided, or came nearest.
+ * @param {Judged} judged
+ * @param {string} where
+ * @returns {Fact}
+ */
+function comparison([outcome, numbers], where) {
+  const { hinge } = data.outcomes[outcome];
+  if (!hinge) return ["comparison"];
+  const parts = [make("code", "", hinge.text), ...(numbers ? [", which tests ", make("code", "", numbers)] : [])];
+  if (hinge.decided) return [`decided by${where}`, ...parts];
+  const rule = ["\nIts rule, ", make("b", "", hinge.rule), `, did not match. It gives ${hinge.then} when:`, make("pre", "", hinge.when)];
+  return [`came nearest${where}`, ...parts, ...rule];
 }
 
 /**
  * The ranges of the slider over which the call keeps its outcome.
  * @param {Call} call
- * @param {Slider} slider
+ * @param {Scene} scene
  */
-function stretchesOf(call, slider) {
-  const stretches = [{ from: slider.from, before: Infinity, outcome: outcomes[slider.start[call.place]] }];
-  for (const [at, place, outcome] of slider.steps) {
-    if (place !== call.place) continue;
-    stretches[stretches.length - 1].before = at;
-    stretches.push({ from: at, before: Infinity, outcome: outcomes[outcome] });
-  }
-  // On a grid, two changes can fall on one value.
-  return stretches.filter(({ from, before }) => from < before);
-}
-/** @typedef {ReturnType<typeof stretchesOf>[number]} Stretch */
-
-/**
- * @param {Stretch} stretch
- * @param {number} value
- */
-const covers = ({ from, before }, value) => from <= value && value < before;
-
-/**
- * @param {Stretch[]} stretches
- * @param {Scene | null} scene
- */
-function stretchLines(stretches, scene) {
-  if (stretches.length < 2 || !scene?.slider) return [];
-  const value = scene.value ?? (scene.slider.replaces_values ? NaN : scene.slider.value);
+function stretchLines(call, { slider, value }) {
+  const stretches = slider?.stretches[call.place] ?? [];
+  if (!slider || stretches.length < 2) return [];
+  const shown = value ?? (slider.replaces_values ? NaN : slider.value);
+  const here = stretches.findLast(([from]) => from <= shown);
   return stretches.map((stretch) => {
-    const words = `from ${stretch.from}: ${stretch.outcome.got}, by ${stretch.outcome.cause}`;
-    return make("div", covers(stretch, value) ? "here" : "", words);
+    const [from, , [outcome]] = stretch;
+    const { got, cause } = data.outcomes[outcome];
+    return make("div", stretch === here ? "here" : "", `${startOf(from)}: ${got}, by ${cause}`);
   });
 }
 
 /**
- * The comparison that decided, or came nearest. Away from the view's own setting it is known only at
- * some values, so it says which one it is of.
- * @param {Call} call
- * @param {View} view
- * @param {Scene | null} scene
- * @param {Stretch[]} stretches
- * @returns {Fact}
+ * A value that is the last bit above a round one, such as 0.8100000000000002, reads "above 0.81".
+ * @param {number} value
  */
-function comparison(call, view, scene, stretches) {
-  const own = view.compared[call.place];
-  if (!scene?.slider || scene.value === null) return comparisonFact(own, "");
-  const { slider, value } = scene;
-  const stretch = stretches.find((candidate) => covers(candidate, value));
-  const stored = slider.compared.find(([at, place]) => place === call.place && stretch && covers(stretch, at));
-  if (stored) return comparisonFact(stored[2], `${slider.name}=${stored[0]}`);
-  return comparisonFact(own, ownSetting(scene));
-}
-
-/**
- * @param {Compared | null} compared
- * @param {string} setting It is empty if that is the one shown.
- * @returns {Fact}
- */
-function comparisonFact(compared, setting) {
-  if (!compared) return ["comparison"];
-  const [place, values] = compared;
-  const { rule, when, then, text, decided } = data.hinges[place];
-  const name = decided ? "decided by" : "came nearest";
-  /** @type {(Node | string)[]} */
-  const parts = [make("code", "", data.texts[text])];
-  if (values) parts.push(", which tests ", make("code", "", values));
-  const ruleName = make("b", "", data.texts[rule]);
-  if (!decided) {
-    parts.push("\nIts rule, ", ruleName, `, did not match. It gives ${then} when:`, make("pre", "", data.texts[when]));
-  } else if (setting) {
-    parts.push("\nIts rule is ", ruleName, ".");
-  }
-  return [setting ? `${name}, at ${setting}` : name, ...parts];
+function startOf(value) {
+  const round = Number(value.toPrecision(4));
+  if (round === value) return `from ${round}`;
+  return value > round && Number(value.toPrecision(14)) === round ? `above ${round}` : `from about ${round}`;
 }
 
 /**
  * @param {Call} call
  * @param {View} view
  */
-function answers(call, view) {
-  const text = data.texts[view.answers[call.place]];
-  if (!text) return view.columns.length > 0 ? ["none needed"] : [];
-  const pairs = text.split("\t").map((answer, column) => make("span", "", `${view.columns[column]}=${answer}`));
-  const list = make("div", "answers", ...pairs.flatMap((pair) => [pair, " "]));
-  const repeats = view.repeats.find(([place]) => place === call.place);
-  return repeats ? [list, make("small", "", `It has ${counted(repeats[1], "answer")}, and counts by the worst.`)] : [list];
+function answers({ place }, view) {
+  if (!view.answers[place]) return view.columns.length > 0 ? ["none needed"] : [];
+  const pairs = view.answers[place].split("\t").map((answer, column) => make("span", "", `${view.columns[column]}=${answer} `));
+  const repeats = view.repeats[place];
+  return [make("div", "answers", ...pairs), repeats ? make("small", "", `It has ${repeats} answers, and counts by the worst.`) : ""];
 }

@@ -1,11 +1,9 @@
 // Holds the state. Every control only changes it, and the whole page is then drawn from it.
-import { data } from "./data.js";
+import { data, isComparison } from "./data.js";
 import { all, element } from "./dom.js";
 import { drawControls, drawFigures } from "./figures.js";
 import { drawList, prepareList, summaryOf } from "./list.js";
-import { sceneOf } from "./scene.js";
-import { addressOf, isInRange, knownValue, numberIn, stateOf } from "./state.js";
-/** @import { Slider } from "./data.js" */
+import { addressOf, isInRange, knownValue, numberIn, sceneOf, stateOf } from "./state.js";
 /** @import { State } from "./state.js" */
 
 /** Browsers stop taking new addresses from a page that writes more than about ten a second. */
@@ -14,16 +12,22 @@ const ADDRESS_PAUSE_MS = 250;
 const KEY_STEPS = new Map([["ArrowUp", 1], ["ArrowDown", -1], ["PageUp", 10], ["PageDown", -10]]);
 const SLIDER_KEY_STEPS = new Map([...KEY_STEPS, ["ArrowRight", 1], ["ArrowLeft", -1]]);
 
-let state = stateOf(location.hash);
+let state = stateOf("");
 /** The drag or the typing that made the newest entry in the history, if one did. */
 let lastGesture = "";
 /** @type {number | undefined} */
 let addressPause;
 
+/** An open call that is in sight keeps its place in the window, whatever changes above it. */
 function draw() {
+  const isInSight = (/** @type {Element} */ row) => row.getBoundingClientRect().bottom > 0 && row.getBoundingClientRect().top < innerHeight;
+  const held = all("#calls [open]").find(isInSight)?.querySelector("summary");
+  const top = held?.getBoundingClientRect().top ?? 0;
   const scene = sceneOf(state);
-  if (data.kind !== "compare") drawFigures(state, scene);
+  if (!isComparison) drawFigures(state, scene);
   state.page = drawList(state, scene);
+  const id = held?.dataset.call;
+  if (id !== undefined && state.open.includes(id)) scrollBy(0, (summaryOf(id)?.getBoundingClientRect().top ?? top) - top);
 }
 
 /**
@@ -36,7 +40,7 @@ function change(changes, gesture = "") {
   state = { ...state, ...changes };
   draw();
   if (goesOn && gesture === "slide") {
-    saveAddressSoon();
+    addressPause ??= setTimeout(saveAddress, ADDRESS_PAUSE_MS);
   } else if (goesOn) {
     saveAddress();
   } else if (!isAddressSaved()) {
@@ -45,23 +49,18 @@ function change(changes, gesture = "") {
   }
 }
 
+/** @type {(filters: Partial<State>, gesture?: string) => void} */
+const narrow = (filters, gesture) => change({ open: [], page: 1, ...filters }, gesture);
+
 const isAddressSaved = () => addressOf(state) === (location.hash || "#");
 
 /** In a frame that previews the page, a bare `#` would be taken to mean the outer page. */
 const wholeAddress = () => new URL(addressOf(state), location.href);
 
 function saveAddress() {
+  clearTimeout(addressPause);
+  addressPause = undefined;
   if (!isAddressSaved()) history.replaceState(null, "", wholeAddress());
-}
-
-/** Saves the address now, or if that was just done, after a pause. */
-function saveAddressSoon() {
-  if (addressPause !== undefined) return;
-  saveAddress();
-  addressPause = setTimeout(() => {
-    addressPause = undefined;
-    saveAddress();
-  }, ADDRESS_PAUSE_MS);
 }
 
 function endGesture() {
@@ -71,123 +70,99 @@ function endGesture() {
 
 function followAddress() {
   const wanted = new URLSearchParams(location.hash.slice(1));
+  const wasOpen = state.open;
   state = stateOf(location.hash);
   lastGesture = "";
-  if (data.kind !== "compare") delete element("exact").dataset.typing;
+  if (!isComparison) delete element("exact").dataset.typing;
   draw();
+  if (state.open.some((id) => !wasOpen.includes(id))) showList();
   const slider = data.views[state.view].sliders.find(({ name }) => name === wanted.get("param"));
   const isKnown = slider && isInRange(slider, numberIn(wanted.get("value") ?? ""));
-  if (wanted.has("value") && !isKnown && data.kind !== "compare") {
+  if (wanted.has("value") && !isKnown && !isComparison) {
     element("controls").hidden = false;
     element("hint").textContent = `The address asks for ${wanted.get("param")}=${wanted.get("value")}, which this page does not have.`;
   }
 }
 
-/** @param {string} id */
-function bringIntoSight(id) {
-  summaryOf(id)?.focus({ preventScroll: true });
-  summaryOf(id)?.scrollIntoView({ block: "center" });
+/** Takes the eye and the focus to the call that was opened last, or else to the head of the list. */
+function showList() {
+  const summary = summaryOf(state.open[state.open.length - 1]);
+  (summary ?? element("list-heading")).focus({ preventScroll: true });
+  (summary ?? element("list-heading")).scrollIntoView({ block: summary ? "center" : "start" });
 }
 
 const shownSlider = () => data.views[state.view].sliders[state.slider];
 
 /** @param {number} value */
 function slideTo(value) {
-  const slider = shownSlider();
-  change({ value: knownValue(slider, Math.min(slider.to, Math.max(slider.from, value))) }, "slide");
+  const [from, to] = shownSlider().range;
+  delete element("exact").dataset.typing;
+  change({ value: knownValue(shownSlider(), Math.min(to, Math.max(from, value))) }, "slide");
 }
 
-/**
- * A key moves a parameter by ten to this power, which makes 20 to 200 steps over its range.
- * @param {Slider} slider
- */
-const stepPower = (slider) => Math.floor(Math.log10((slider.to - slider.from) / 20));
+/** A key moves a parameter by ten to this power, which makes 20 to 200 steps over its range. */
+const stepPower = () => Math.floor(Math.log10((shownSlider().range[1] - shownSlider().range[0]) / 20));
 
 /**
  * Writing the digits out avoids products such as 0.7000000000000001.
- * @param {number} units
- * @param {number} power
+ * @type {(units: number, power: number) => number}
  */
 const decimalOf = (units, power) => Number(`${units}e${power}`);
 
 /** @param {number} steps */
 function stepBy(steps) {
-  const slider = shownSlider();
-  const value = state.value ?? slider.value;
-  const power = stepPower(slider);
+  const { value: own, is_exact: isExact, stops } = shownSlider();
+  const value = state.value ?? own;
+  const power = stepPower();
   let units = Math.round(value / 10 ** power);
   // From between two steps, the first goes to the next round value.
   if (Math.sign(decimalOf(units, power) - value) === Math.sign(steps)) units -= Math.sign(steps);
-  let wanted = decimalOf(units + steps, power);
+  const wanted = decimalOf(units + steps, power);
   // A coarse grid would snap a small step back to where it began.
-  if (slider.grid.length > 0) {
-    wanted = (steps > 0 ? slider.grid.find((stop) => stop >= wanted) : slider.grid.findLast((stop) => stop <= wanted)) ?? wanted;
-  }
-  slideTo(wanted);
-}
-
-/**
- * @param {HTMLInputElement} input
- * @param {Map<string, number>} keys
- */
-function stepOnKeys(input, keys) {
-  input.addEventListener("keydown", (event) => {
-    const steps = keys.get(event.key);
-    if (!steps || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    delete element("exact").dataset.typing;
-    stepBy(steps);
-  });
-  input.addEventListener("keyup", saveAddress);
+  const beyond = steps > 0 ? stops.find((stop) => stop.value >= wanted) : stops.findLast((stop) => stop.value <= wanted);
+  slideTo(isExact ? wanted : beyond?.value ?? wanted);
 }
 
 function listenToSlider() {
-  const track = element("slider");
-  stepOnKeys(track, SLIDER_KEY_STEPS);
+  const [track, box] = [element("slider"), element("exact")];
+  for (const [input, keys] of /** @type {const} */ ([[track, SLIDER_KEY_STEPS], [box, KEY_STEPS]])) {
+    input.addEventListener("keydown", (event) => {
+      const steps = keys.get(event.key);
+      if (!steps || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      stepBy(steps);
+    });
+    input.addEventListener("keyup", saveAddress);
+  }
   track.addEventListener("input", () => {
-    const slider = shownSlider();
-    const power = stepPower(slider) - 1;
-    const value = track.valueAsNumber;
-    delete element("exact").dataset.typing;
-    slideTo(value === slider.from || value === slider.to ? value : decimalOf(Math.round(value / 10 ** power), power));
+    const [value, power] = [track.valueAsNumber, stepPower() - 1];
+    slideTo(shownSlider().range.includes(value) ? value : decimalOf(Math.round(value / 10 ** power), power));
   });
   track.addEventListener("change", endGesture);
-  element("param").addEventListener("change", () => change({ slider: Number(element("param").value), value: null }));
-  element("reset").addEventListener("click", () => change({ value: null }));
-  element("set-aside").addEventListener("click", ({ target }) => {
-    if (!(target instanceof HTMLButtonElement)) return;
-    change({ value: null });
-    track.focus();
-  });
-}
-
-function listenToNumberBox() {
-  const box = element("exact");
-  stepOnKeys(box, KEY_STEPS);
   box.addEventListener("input", () => {
     const slider = shownSlider();
     box.dataset.typing = "yes";
-    if (isInRange(slider, numberIn(box.value))) {
-      change({ value: knownValue(slider, numberIn(box.value)) }, "type");
-      return;
-    }
+    if (isInRange(slider, numberIn(box.value))) return change({ value: knownValue(slider, numberIn(box.value)) }, "type");
     box.ariaInvalid = "true";
-    element("hint").textContent = `This page knows ${slider.name} from ${slider.from} to ${slider.to}. `
-      + `It still shows ${slider.name}=${state.value ?? slider.value}.`;
+    element("hint").textContent = `This page knows ${slider.name} from ${slider.range.join(" to ")}. It still shows ${slider.name}=${state.value ?? slider.value}.`;
   });
   // Once the typing is over, the box shows the value that the page does.
-  const stopTyping = () => {
-    if (!box.dataset.typing) return;
-    delete box.dataset.typing;
-    endGesture();
-    // Drawing the whole page again would lose the click that took the focus from the box.
-    drawControls(state, sceneOf(state));
-  };
-  box.addEventListener("change", stopTyping);
-  box.addEventListener("blur", stopTyping);
-}
-
-function listenToViewsAndCells() {
+  for (const event of ["change", "blur"]) {
+    box.addEventListener(event, () => {
+      if (!box.dataset.typing) return;
+      delete box.dataset.typing;
+      endGesture();
+      // Drawing the whole page again would lose the click that took the focus from the box.
+      drawControls(state, sceneOf(state));
+    });
+  }
+  element("param").addEventListener("change", () => change({ slider: Number(element("param").value), value: null }));
+  for (const button of all(".reset")) {
+    button.addEventListener("click", () => {
+      change({ value: null });
+      element("reset").focus({ preventScroll: true });
+    });
+  }
   for (const button of all("#views button")) {
     button.addEventListener("click", () => {
       const view = Number(button.value);
@@ -195,36 +170,16 @@ function listenToViewsAndCells() {
       change({ view, slider: Math.max(0, sameParameter), value: null, page: 1 });
     });
   }
-  for (const cell of all("#matrix button")) {
-    cell.addEventListener("click", () => {
-      const { want, got } = cell.dataset;
-      if (want === state.want && got === state.got) {
-        change({ want: "", got: "", page: 1 });
-        return;
-      }
-      change({ want, got, page: 1 });
-      // The focus goes where the eye does: to the button that stands for the filter, above the list.
-      element("cell").focus({ preventScroll: true });
-      element("list-heading").scrollIntoView();
-    });
-  }
-}
-
-/** @param {number} by */
-function turnPage(by) {
-  change({ page: state.page + by, open: [] });
-  all("#calls summary")[0].focus({ preventScroll: true });
-  element("list-heading").scrollIntoView();
 }
 
 function listenToList() {
-  element("search").addEventListener("input", () => change({ search: element("search").value, page: 1 }, "search"));
+  element("search").addEventListener("input", () => narrow({ search: element("search").value }, "search"));
   for (const filter of ["only", "tool", "tag"]) {
-    element(filter).addEventListener("change", () => change({ [filter]: element(filter).value, page: 1 }));
+    element(filter).addEventListener("change", () => narrow({ [filter]: element(filter).value }));
   }
   element("cell").addEventListener("click", () => {
-    change({ want: "", got: "", page: 1 });
-    (all("#calls summary")[0] ?? element("search")).focus({ preventScroll: true });
+    narrow({ want: "", got: "" });
+    showList();
   });
   element("calls").addEventListener("click", (event) => {
     const id = /** @type {Element} */ (event.target).closest("summary")?.dataset.call;
@@ -234,34 +189,35 @@ function listenToList() {
   });
   for (const [button, by] of /** @type {const} */ ([[element("previous"), -1], [element("next"), 1]])) {
     button.addEventListener("click", () => {
-      if (button.ariaDisabled !== "true") turnPage(by);
+      if (button.ariaDisabled === "true") return;
+      narrow({ page: state.page + by });
+      showList();
     });
   }
-}
-
-/** A link to a call replaces the filters, which could hide it, and keeps the view and the setting. */
-function listenToLinks() {
+  for (const box of all(".pick")) {
+    box.addEventListener("change", () => {
+      const number = Number(box.value);
+      const pair = state.pair.includes(number) ? state.pair.filter((other) => other !== number) : [...state.pair, number].slice(-2);
+      narrow({ ...stateOf("#only=differing"), pair });
+      if (pair.length === 2 && !box.closest("#list")) showList();
+    });
+  }
+  // A link replaces the filters, which could hide what it counts, and keeps the view and the setting.
   document.addEventListener("click", (event) => {
     const link = /** @type {Element} */ (event.target).closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const { view, slider, value } = state;
     change({ ...stateOf(link.hash), view, slider, value });
-    element("list-heading").scrollIntoView();
-    all("#calls summary")[0]?.focus({ preventScroll: true });
+    showList();
   });
 }
 
 prepareList();
 listenToList();
-listenToLinks();
-if (data.kind !== "compare") {
-  listenToSlider();
-  listenToNumberBox();
-  listenToViewsAndCells();
-}
+if (!isComparison) listenToSlider();
 addEventListener("popstate", followAddress);
 // A browser may put old values back into the controls when the reader returns to the page.
 addEventListener("pageshow", ({ persisted }) => persisted && followAddress());
 followAddress();
-if (state.open.length > 0) bringIntoSight(state.open[state.open.length - 1]);
+if (state.pair.length === 2 && state.open.length === 0) showList();

@@ -1,15 +1,17 @@
-// The one state that the page is drawn from, and its form in the address.
-import { DECISIONS, data, subsets, tags, tools } from "./data.js";
-/** @import { Slider } from "./data.js" */
+// The one state that the page is drawn from, its form in the address, and what it selects.
+import { data, isComparison, ownOutcome, tags, tools } from "./data.js";
+import { all } from "./dom.js";
+/** @import { Call, Slider, View } from "./data.js" */
 
 /**
  * @typedef {object} State
  * @property {number} view
  * @property {number} slider Which of the view's sliders is shown.
  * @property {number | null} value It is null at the view's own setting.
+ * @property {number[]} pair The numbers of the contenders that are picked, from 1.
  * @property {string} want With `got`, the chosen cell of the matrix.
  * @property {string} got
- * @property {string} only One of `subsets`.
+ * @property {string} only
  * @property {string} tool
  * @property {string} tag
  * @property {string} search
@@ -31,15 +33,17 @@ export function stateOf(address) {
   const view = Math.max(0, data.views.findIndex(({ name }) => name.toLowerCase() === fields.get("view")));
   const sliders = data.views[view].sliders;
   const slider = sliders.findIndex(({ name }) => name === fields.get("param"));
-  const want = data.kind === "compare" ? "" : oneOf("want", data.labels.map(({ name }) => name));
-  const got = oneOf("got", DECISIONS);
+  const want = isComparison ? "" : fields.get("want") ?? "";
+  const got = oneOf("got", ["allow", "ask", "deny"]);
+  const picked = new Set(fields.get("pair")?.split(",").map(Number));
   return {
     view,
     slider: Math.max(0, slider),
     value: slider < 0 ? null : knownValue(sliders[slider], numberIn(fields.get("value") ?? "")),
+    pair: [...picked].filter((number) => isComparison && data.views[number - 1]).slice(0, 2),
     want: got && want,
     got: want && got,
-    only: oneOf("only", [...subsets.keys()]),
+    only: oneOf("only", all("#only option").map(({ value }) => value)),
     tool: oneOf("tool", tools),
     tag: oneOf("tag", tags),
     search: fields.get("search") ?? "",
@@ -55,12 +59,13 @@ export function addressOf(state) {
   if (state.view > 0) fields.set("view", view.name.toLowerCase());
   if (state.slider > 0 || state.value !== null) fields.set("param", view.sliders[state.slider].name);
   if (state.value !== null) fields.set("value", String(state.value));
+  if (state.pair.length > 0) fields.set("pair", state.pair.join());
   for (const filter of FILTERS) {
     if (state[filter]) fields.set(filter, state[filter]);
   }
   for (const id of state.open) fields.append("call", id);
   if (state.page > 1) fields.set("page", String(state.page));
-  return `#${fields}`;
+  return `#${fields}`.replaceAll("%2C", ",");
 }
 
 /**
@@ -69,14 +74,11 @@ export function addressOf(state) {
  */
 export const numberIn = (text) => (text.trim() ? Number(text.replace(",", ".")) : NaN);
 
-/**
- * @param {Slider} slider
- * @param {number} value
- */
-export const isInRange = (slider, value) => value >= slider.from && value <= slider.to;
+/** @type {(slider: Slider, value: number) => boolean} */
+export const isInRange = ({ range }, value) => value >= range[0] && value <= range[1];
 
 /**
- * The nearest value whose decisions the page knows. It is null for the view's own, and out of range.
+ * The nearest value whose figures the page knows. It is null for the view's own, and out of range.
  * @param {Slider} slider
  * @param {number} wanted
  */
@@ -85,13 +87,33 @@ export function knownValue(slider, wanted) {
   /** @param {number} value */
   const isOwn = (value) => value === slider.value && !slider.replaces_values;
   if (isOwn(wanted)) return null;
-  const value = slider.grid.length > 0 ? nearest(slider.grid, (stop) => Math.abs(stop - wanted)) : wanted;
+  if (slider.is_exact) return wanted;
+  const { value } = slider.stops.reduce((best, stop) => (Math.abs(stop.value - wanted) < Math.abs(best.value - wanted) ? stop : best));
   return isOwn(value) ? null : value;
 }
 
 /**
- * @template T
- * @param {T[]} items
- * @param {(item: T) => number} distance
+ * What a state selects. It is all looked up: no rule is evaluated here.
+ * @param {State} state
  */
-export const nearest = (items, distance) => items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
+export function sceneOf({ view: shown, slider: sliding, value, pair }) {
+  const view = data.views[shown];
+  const slider = view.sliders.at(sliding);
+  /** @param {Call} call */
+  const stretchOf = (call) => (value === null ? undefined : slider?.stretches[call.place].findLast(([from]) => from <= value));
+  return {
+    view,
+    slider,
+    value,
+    stop: value === null ? undefined : slider?.stops.findLast((stop) => stop.value <= value),
+    /** The views that are set side by side. */
+    sides: data.views.filter((_, at) => pair.length < 2 || pair.includes(at + 1)),
+    stretchOf,
+    /** @type {(call: Call, side?: View) => import("./data.js").Outcome} */
+    outcomeOf(call, side = view) {
+      const stretch = side === view && stretchOf(call);
+      return stretch ? data.outcomes[stretch[2][0]] : ownOutcome(call, side);
+    },
+  };
+}
+/** @typedef {ReturnType<typeof sceneOf>} Scene */
