@@ -1,7 +1,7 @@
 //! Up to 64 calls, laid out for the machine.
 
+use super::cause::Cause;
 use super::lanes::{LANES, Lanes, Verdicts, has_lane};
-use super::reasons::Cause;
 use crate::domain::{Decision, Label, Matrix};
 use crate::guard::Guard;
 

@@ -1,20 +1,28 @@
 //! Turns an expression's tree into steps.
 
 use super::code::{Builder, FALSE, Op, Register, TRUE, Test};
-use super::compiled::Mutation;
 use crate::guard::Settings;
 use crate::guard::expr::{Arith, Comparison, Expr, Kind, ParamKey};
 
+/// A change to one node of the rules, by [`Expr::id`](crate::guard::expr::Expr::id).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mutation {
+    /// A condition is always true or always false.
+    Force(usize, bool),
+    /// A member of a `max`, `min` or `sum` is left out.
+    Omit(usize),
+}
+
 /// Where a node's result is.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Compiled {
+pub(crate) struct Operand {
     /// A mask register for a condition, and a number register for a number.
     pub value: Register,
     /// The lanes in which Python would raise on the way, because of a division by zero.
     pub raises: Register,
 }
 
-impl Compiled {
+impl Operand {
     fn infallible(value: Register) -> Self {
         Self {
             value,
@@ -52,9 +60,9 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(crate) fn node(&mut self, expr: &Expr) -> Compiled {
+    pub(crate) fn node(&mut self, expr: &Expr) -> Operand {
         let compiled = match self.mutation {
-            Some(Mutation::Force(id, holds)) if id == expr.id => Compiled::truth(holds),
+            Some(Mutation::Force(id, holds)) if id == expr.id => Operand::truth(holds),
             _ => self.as_written(expr),
         };
         self.nodes.push((expr.id, compiled.value));
@@ -72,19 +80,19 @@ impl<'a> Compiler<'a> {
         self.code.or(so_far, newly)
     }
 
-    fn as_written(&mut self, expr: &Expr) -> Compiled {
+    fn as_written(&mut self, expr: &Expr) -> Operand {
         match expr.kind {
-            Kind::Truth(holds) => Compiled::truth(holds),
-            Kind::Number(number) => Compiled::infallible(self.code.constant(number)),
-            Kind::Param(key) => Compiled::infallible(self.param(key)),
-            Kind::Answer(column) => Compiled::infallible(self.code.answer(column)),
-            Kind::Fact(fact) => Compiled::infallible(self.code.fact(fact)),
+            Kind::Truth(holds) => Operand::truth(holds),
+            Kind::Number(number) => Operand::infallible(self.code.constant(number)),
+            Kind::Param(key) => Operand::infallible(self.param(key)),
+            Kind::Answer(column) => Operand::infallible(self.code.answer(column)),
+            Kind::Fact(fact) => Operand::infallible(self.code.fact(fact)),
             Kind::Fold(arith) => self.fold(arith, &expr.parts),
             Kind::All | Kind::Chain => self.all(&expr.parts),
             Kind::Any => self.any(&expr.parts),
             Kind::Not | Kind::Unlike => {
                 let inner = self.node(&expr.parts[0]);
-                Compiled {
+                Operand {
                     value: self.code.not(inner.value),
                     raises: inner.raises,
                 }
@@ -92,7 +100,7 @@ impl<'a> Compiler<'a> {
             Kind::When => {
                 let condition = self.node(&expr.parts[0]);
                 let number = self.node(&expr.parts[1]);
-                Compiled {
+                Operand {
                     value: self.code.step(Op::When, condition.value, number.value),
                     raises: self.add_raises(condition.raises, condition.value, number.raises),
                 }
@@ -100,7 +108,7 @@ impl<'a> Compiler<'a> {
             Kind::Compare(comparison) => {
                 let left = self.node(&expr.parts[0]);
                 let right = self.node(&expr.parts[1]);
-                Compiled {
+                Operand {
                     value: self.compare(comparison, left.value, right.value),
                     raises: self.code.or(left.raises, right.raises),
                 }
@@ -108,7 +116,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn fold(&mut self, arith: Arith, parts: &[Expr]) -> Compiled {
+    fn fold(&mut self, arith: Arith, parts: &[Expr]) -> Operand {
         let mutation = self.mutation;
         let mut kept = parts
             .iter()
@@ -130,8 +138,8 @@ impl<'a> Compiler<'a> {
     }
 
     /// As in Python, a part is reached only while all parts before it hold.
-    fn all(&mut self, parts: &[Expr]) -> Compiled {
-        let mut result = Compiled::truth(true);
+    fn all(&mut self, parts: &[Expr]) -> Operand {
+        let mut result = Operand::truth(true);
         for part in parts {
             let part = self.node(part);
             result.raises = self.add_raises(result.raises, result.value, part.raises);
@@ -141,8 +149,8 @@ impl<'a> Compiler<'a> {
     }
 
     /// As in Python, a part is reached only while no part before it holds.
-    fn any(&mut self, parts: &[Expr]) -> Compiled {
-        let mut result = Compiled::truth(false);
+    fn any(&mut self, parts: &[Expr]) -> Operand {
+        let mut result = Operand::truth(false);
         for part in parts {
             let part = self.node(part);
             let newly_raises = self.code.and_not(part.raises, result.value);

@@ -1,21 +1,12 @@
 //! A guard's rules, compiled.
 
 use super::code::{Code, FALSE, Register, TRUE};
-use super::compile::Compiler;
+use super::compile::{Compiler, Mutation};
 use super::lanes::Verdicts;
 use super::machine::Machine;
 use crate::domain::Decision;
 use crate::guard::expr::ParamKey;
 use crate::guard::{Guard, Settings};
-
-/// A change to one node of the rules, by [`Expr::id`](crate::guard::expr::Expr::id).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mutation {
-    /// A condition is always true or always false.
-    Force(usize, bool),
-    /// A member of a `max`, `min` or `sum` is left out.
-    Omit(usize),
-}
 
 /// A guard's rules, with each parameter either fixed or an axis that can change between runs.
 #[derive(Debug)]

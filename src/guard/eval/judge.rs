@@ -1,56 +1,11 @@
-//! Single calls: what decided each, and what every part of the rules came to.
+//! Picks single calls out of a dataset's blocks, to see what decided each.
 
 use super::block::Standing;
 use super::cases::Cases;
 use super::compiled::CompiledRules;
 use super::evaluator::Evaluator;
 use super::lanes::{LANES, Verdicts, has_lane};
-use super::machine::Machine;
-use super::reasons::Judgement;
-use crate::guard::Guard;
-use crate::guard::expr::Expr;
-
-/// How the rules worked out for one call and one answer.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Working<'a> {
-    pub(super) compiled: &'a CompiledRules<'a>,
-    pub(super) machine: &'a Machine<'a>,
-    pub(super) lane: usize,
-}
-
-impl<'a> Working<'a> {
-    pub(crate) fn guard(&self) -> &'a Guard {
-        self.compiled.guard
-    }
-
-    pub(crate) fn holds(&self, condition: &Expr) -> bool {
-        let register = self.compiled.nodes[condition.id];
-        has_lane(self.machine.mask(register), self.lane)
-    }
-
-    pub(crate) fn value(&self, number: &Expr) -> f64 {
-        self.machine.number(self.compiled.nodes[number.id])[self.lane]
-    }
-}
-
-impl CompiledRules<'_> {
-    /// Runs the rules on one call, and hands their working to `read`.
-    pub(crate) fn work_out<T>(
-        &self,
-        facts: &[bool],
-        answers: &[f64],
-        read: impl FnOnce(Working<'_>) -> T,
-    ) -> T {
-        let mut machine = Machine::new(&self.code);
-        machine.load_one(answers, facts);
-        machine.run();
-        read(Working {
-            compiled: self,
-            machine: &machine,
-            lane: 0,
-        })
-    }
-}
+use super::working::{Judgement, Working};
 
 /// Gives calls' rules and reasons. It is fastest when asked in order.
 #[derive(Debug, Clone)]

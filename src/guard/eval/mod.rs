@@ -1,11 +1,12 @@
 //! The one rule evaluator.
 //!
-//! Rules are [`CompiledRules`] of straight-line steps. A machine runs the steps on 64 calls at
+//! Rules compile to straight-line steps. A machine runs the steps on 64 calls at
 //! once, each in a lane of its own, with conditions as bit masks. Lanes stay inside this folder:
 //! what it exports speaks of calls.
 
 mod block;
 mod cases;
+mod cause;
 mod code;
 mod compile;
 mod compiled;
@@ -16,7 +17,6 @@ mod lanes;
 mod machine;
 mod made_up;
 mod mutants;
-mod reasons;
 mod spread;
 mod sweeps;
 #[cfg(test)]
@@ -24,16 +24,18 @@ mod tests;
 mod text_only;
 mod thresholds;
 mod what_if;
+mod working;
 
 pub(crate) use block::Standing;
 pub(crate) use cases::Cases;
+pub(crate) use cause::Cause;
+pub(crate) use compile::Mutation;
+pub(crate) use compiled::CompiledRules;
 pub(crate) use flips::{Flips, from_ordinal, ordinal};
-pub(crate) use judge::{Judge, Working};
-
-pub(crate) use compiled::{CompiledRules, Mutation};
+pub(crate) use judge::Judge;
 pub(crate) use made_up::MadeUp;
-pub(crate) use reasons::{Cause, Judgement};
 pub(crate) use spread::{ASSUMED_NOISE, Spread};
 pub(crate) use sweeps::{Change, Course, Stops};
 pub(super) use text_only::TextRules;
 pub(crate) use what_if::{Alteration, Edit};
+pub(crate) use working::{Judgement, Working};

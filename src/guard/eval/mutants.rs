@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::cases::Cases;
 use super::code::Code;
-use super::compile::{Compiled, Compiler};
-use super::compiled::Mutation;
+use super::compile::{Compiler, Mutation, Operand};
 use super::lanes::{Effect, Verdicts};
 use super::machine::Machine;
 use super::text_only::Bounds;
@@ -28,14 +27,14 @@ pub(crate) struct MutantEffect {
 }
 
 /// One rule, compiled on its own.
-struct RuleProgram {
+struct CompiledRule {
     code: Code,
-    when: Compiled,
+    when: Operand,
     bounds: Bounds,
     then: Decision,
 }
 
-impl RuleProgram {
+impl CompiledRule {
     fn new(rule: &Rule, settings: &Settings, mutation: Option<Mutation>) -> Self {
         let mut compiler = Compiler::new(settings, &[], mutation);
         Self {
@@ -95,12 +94,12 @@ impl Surroundings {
 struct Baseline<'a> {
     block: &'a Block,
     decided: Verdicts,
-    /// In the order of [`RuleProgram::run`]: from text alone, then on each layer.
+    /// In the order of [`CompiledRule::run`]: from text alone, then on each layer.
     surroundings: Vec<Surroundings>,
 }
 
 impl<'a> Baseline<'a> {
-    fn new(block: &'a Block, rules: &[RuleProgram], otherwise: Decision) -> Self {
+    fn new(block: &'a Block, rules: &[CompiledRule], otherwise: Decision) -> Self {
         let mut by_view = vec![Vec::new(); 1 + block.layer_count()];
         let mut effects = Vec::new();
         for rule in rules {
@@ -157,10 +156,10 @@ impl Cases {
         settings: &Settings,
         mutants: &[(usize, Mutation)],
     ) -> Vec<MutantEffect> {
-        let rules: Vec<RuleProgram> = guard
+        let rules: Vec<CompiledRule> = guard
             .rules
             .iter()
-            .map(|rule| RuleProgram::new(rule, settings, None))
+            .map(|rule| CompiledRule::new(rule, settings, None))
             .collect();
         let mut totals = vec![MutantEffect::default(); mutants.len()];
         for blocks in self.blocks.chunks(BLOCKS_PER_PASS) {
@@ -170,7 +169,7 @@ impl Cases {
                 .collect();
             let each_mutant = totals.par_iter_mut().zip(mutants);
             each_mutant.for_each(|(total, &(n, mutation))| {
-                let mutant = RuleProgram::new(&guard.rules[n], settings, Some(mutation));
+                let mutant = CompiledRule::new(&guard.rules[n], settings, Some(mutation));
                 let mut machine = Machine::new(&mutant.code);
                 let mut effects = Vec::new();
                 for baseline in &baselines {

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::block::{Block, Standing};
 use super::cases::{BLOCKS_PER_TASK, Cases};
+use super::cause::Cause;
 use super::compiled::CompiledRules;
 use super::evaluator::Evaluator;
 use super::flips::Flips;
-use super::judge::Working;
 use super::lanes::{LANES, LaneLists, Lanes, Verdicts, set_lanes};
-use super::reasons::Cause;
+use super::working::Working;
 use crate::domain::{Decision, Matrix};
 
 /// So many matrices fit in the processor's fastest cache.

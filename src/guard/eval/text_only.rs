@@ -3,12 +3,11 @@
 //! Each condition is bounded from both sides: where it surely holds, and where it may hold. A
 //! comparison that reads an answer or a parameter holds surely nowhere, and maybe everywhere.
 
+use super::cause::Cause;
 use super::code::{Code, FALSE, Register, TRUE};
-use super::compile::Compiler;
-use super::compiled::Mutation;
+use super::compile::{Compiler, Mutation};
 use super::lanes::{Effect, Verdicts, has_lane};
 use super::machine::Machine;
-use super::reasons::Cause;
 use crate::domain::Decision;
 use crate::guard::expr::{Arith, Expr, Kind};
 use crate::guard::{Guard, Rule, Settings};

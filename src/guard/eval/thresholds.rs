@@ -1,7 +1,7 @@
 //! The numbers that rules compare answers with.
 
 use super::compiled::CompiledRules;
-use super::judge::Working;
+use super::working::Working;
 use crate::guard::expr::{Arith, Expr, Kind};
 
 impl CompiledRules<'_> {

@@ -1,6 +1,6 @@
 //! Checks types, inlines defines and unrolls generators.
 //!
-//! The [`Checker`]'s work on names, comparisons and functions is in files of those names.
+//! The [`Checker`]'s work on comparisons and functions is in `compare` and `builtins`.
 
 use indexmap::IndexSet;
 
@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn inline(&mut self, name: &'a str, written: &Written) -> Result<Typed> {
+    fn inline(&mut self, name: &'a str, written: &Written) -> Result<Typed> {
         if let Some(first) = self.inlining.iter().position(|&outer| outer == name) {
             let cycle = self.inlining[first..].join(" -> ");
             let error = Error::input(format!("these defines form a cycle: {cycle} -> {name}"));
@@ -155,6 +155,27 @@ impl<'a> Checker<'a> {
             Form::Or(parts) => Value::node(Kind::Any, self.conditions(parts, scope)?),
         };
         Ok(value)
+    }
+
+    fn name(&mut self, name: &str, span: &Span, scope: &Scope<'_>) -> Result<Value, Mistake> {
+        let names = self.names;
+        if let Some(variable) = scope.variable(name) {
+            self.spend(variable.size(), span)?;
+            return Ok(variable.value.clone());
+        }
+        if let Some((name, written)) = names.defines.get_key_value(name) {
+            let inlined = self.inline(name, written);
+            let mut inlined = inlined.map_err(|error| Mistake::new(span, error))?;
+            inlined.move_to(span);
+            return Ok(inlined.value);
+        }
+        if let Some(members) = names.groups.get(name) {
+            self.spend(members.len(), span)?;
+            return Ok(names.group(members, span));
+        }
+        names
+            .simple(name)
+            .map_err(|error| Mistake::new(span, error))
     }
 
     fn conditions(

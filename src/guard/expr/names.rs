@@ -2,10 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::check::Checker;
-use super::mistake::{Mistake, Span, Written};
+use super::mistake::{Span, Written};
 use super::scanner::KEYWORDS;
-use super::scope::Scope;
 use super::tree::{Kind, ParamKey};
 use super::value::{Member, Typed, Value};
 use crate::domain::{Field, Questions};
@@ -39,7 +37,7 @@ impl Names<'_> {
     }
 
     /// A parameter, a question or a built-in name.
-    fn simple(&self, name: &str) -> Result<Value> {
+    pub(super) fn simple(&self, name: &str) -> Result<Value> {
         if let Some(param) = self.params.iter().position(|param| param == name) {
             let question = None;
             return Ok(Value::leaf(Kind::Param(ParamKey { param, question })));
@@ -61,7 +59,7 @@ impl Names<'_> {
         }
     }
 
-    fn group(&self, members: &[usize], span: &Span) -> Value {
+    pub(super) fn group(&self, members: &[usize], span: &Span) -> Value {
         let mut list = Vec::new();
         for &question in members {
             list.push(Member::always(Typed {
@@ -117,33 +115,5 @@ impl Names<'_> {
             }
             _ => Err(unknown),
         }
-    }
-}
-
-impl Checker<'_> {
-    pub(super) fn name(
-        &mut self,
-        name: &str,
-        span: &Span,
-        scope: &Scope<'_>,
-    ) -> Result<Value, Mistake> {
-        let names = self.names;
-        if let Some(variable) = scope.variable(name) {
-            self.spend(variable.size(), span)?;
-            return Ok(variable.value.clone());
-        }
-        if let Some((name, written)) = names.defines.get_key_value(name) {
-            let inlined = self.inline(name, written);
-            let mut inlined = inlined.map_err(|error| Mistake::new(span, error))?;
-            inlined.move_to(span);
-            return Ok(inlined.value);
-        }
-        if let Some(members) = names.groups.get(name) {
-            self.spend(members.len(), span)?;
-            return Ok(names.group(members, span));
-        }
-        names
-            .simple(name)
-            .map_err(|error| Mistake::new(span, error))
     }
 }

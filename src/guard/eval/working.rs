@@ -1,51 +1,12 @@
-//! Which rule decided a call, and which questions made it hold.
+//! How the rules worked out for one call: which rule decided, and which questions made it hold.
 
-use super::judge::Working;
+use super::cause::Cause;
+use super::compiled::CompiledRules;
 use super::lanes::has_lane;
+use super::machine::Machine;
 use crate::domain::Decision;
 use crate::guard::Guard;
 use crate::guard::expr::{Arith, Expr, Kind};
-
-/// What decided a call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Cause {
-    /// The rule at this position in the guard.
-    Rule(u32),
-    Otherwise,
-    TooLong,
-    NotMatched,
-    DivisionByZero,
-}
-
-const OTHERWISE: &str = "otherwise";
-const TOO_LONG: &str = "too-long";
-const NOT_MATCHED: &str = "not-matched";
-const DIVISION_BY_ZERO: &str = "division-by-zero";
-
-impl Cause {
-    /// The names that no rule may take.
-    pub(crate) const BUILT_IN_NAMES: [&str; 4] =
-        [OTHERWISE, TOO_LONG, NOT_MATCHED, DIVISION_BY_ZERO];
-
-    pub(crate) fn name(self, guard: &Guard) -> &str {
-        match self {
-            Self::Rule(rule) => &guard.rules[rule as usize].name,
-            Self::Otherwise => OTHERWISE,
-            Self::TooLong => TOO_LONG,
-            Self::NotMatched => NOT_MATCHED,
-            Self::DivisionByZero => DIVISION_BY_ZERO,
-        }
-    }
-
-    pub(crate) fn decision(self, guard: &Guard) -> Decision {
-        match self {
-            Self::Rule(rule) => guard.rules[rule as usize].then,
-            Self::Otherwise => guard.otherwise,
-            Self::NotMatched => Decision::Allow,
-            Self::TooLong | Self::DivisionByZero => Decision::Ask,
-        }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Reason {
@@ -75,6 +36,48 @@ impl Judgement {
             .iter()
             .map(|reason| guard.questions.list[reason.question].name.as_str())
             .collect()
+    }
+}
+
+/// How the rules worked out for one call and one answer.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Working<'a> {
+    pub(super) compiled: &'a CompiledRules<'a>,
+    pub(super) machine: &'a Machine<'a>,
+    pub(super) lane: usize,
+}
+
+impl<'a> Working<'a> {
+    pub(crate) fn guard(&self) -> &'a Guard {
+        self.compiled.guard
+    }
+
+    pub(crate) fn holds(&self, condition: &Expr) -> bool {
+        let register = self.compiled.nodes[condition.id];
+        has_lane(self.machine.mask(register), self.lane)
+    }
+
+    pub(crate) fn value(&self, number: &Expr) -> f64 {
+        self.machine.number(self.compiled.nodes[number.id])[self.lane]
+    }
+}
+
+impl CompiledRules<'_> {
+    /// Runs the rules on one call, and hands their working to `read`.
+    pub(crate) fn work_out<T>(
+        &self,
+        facts: &[bool],
+        answers: &[f64],
+        read: impl FnOnce(Working<'_>) -> T,
+    ) -> T {
+        let mut machine = Machine::new(&self.code);
+        machine.load_one(answers, facts);
+        machine.run();
+        read(Working {
+            compiled: self,
+            machine: &machine,
+            lane: 0,
+        })
     }
 }
 
