@@ -13,8 +13,12 @@ use crate::guard::{Guard, Settings};
 pub(crate) struct RuleTrace {
     pub name: String,
     pub then: Decision,
-    /// It is `None` where that depends on an answer which the call does not take or does not have.
+    /// It is `None` where that depends on an answer which the call does not take or does not have,
+    /// or on text that can't be read.
     pub holds: Option<bool>,
+    /// Whether it reads neither an answer nor a parameter.
+    #[serde(skip)]
+    pub is_text_test: bool,
     pub clauses: Vec<Clause>,
 }
 
@@ -37,6 +41,7 @@ enum Evidence<'a> {
 impl Evidence<'_> {
     fn holds(&self, condition: &Expr) -> Option<bool> {
         match self {
+            Self::Answer(working) if working.is_in_doubt(condition) => None,
             Self::Answer(working) => Some(working.holds(condition)),
             Self::Text(known) => known[condition.id],
         }
@@ -73,6 +78,7 @@ pub(crate) fn trace_rules(
             name: rule.name.clone(),
             then: rule.then,
             holds: evidence.holds(&rule.when),
+            is_text_test: !rule.when.walk().any(Expr::is_unknown_from_text),
             clauses,
         });
     }

@@ -151,9 +151,8 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
-    /// when absent or null.
-    pub(crate) fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
+    /// The JSON at `path` in the input, as it was written, or `null`.
+    pub(crate) fn input_json<S: AsRef<str>>(&self, path: &[S]) -> &str {
         let mut json: &str = &self.input;
         for key in path {
             let fields: HashMap<Lossy, &RawValue> = serde_json::from_str(json).unwrap_or_default();
@@ -161,6 +160,13 @@ impl<'a> Call<'a> {
                 .get(&Lossy(key.as_ref().into()))
                 .map_or("null", |value| value.get());
         }
+        json.trim_start()
+    }
+
+    /// The text at `path` in the input: a string as it is, other values as compact JSON, and empty
+    /// when absent or null.
+    pub(crate) fn input_field<S: AsRef<str>>(&self, path: &[S]) -> String {
+        let json = self.input_json(path);
         match serde_json::from_str(json) {
             Ok(serde_json::Value::Null) => String::new(),
             Ok(serde_json::Value::String(text)) => text,

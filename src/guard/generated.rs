@@ -51,10 +51,19 @@ enum Number {
 #[derive(Debug, Clone)]
 enum Condition {
     Has(&'static str),
+    Runs(&'static str),
+    OnlyRuns(&'static str),
     Compare(Number, &'static str, Number),
     Between(Number, Number, Number),
     Not(Box<Condition>),
     Join(Box<Condition>, &'static str, Box<Condition>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Truth {
+    No,
+    InDoubt,
+    Yes,
 }
 
 fn pick<T: Copy>(options: &[T], rng: &mut Rng) -> T {
@@ -158,7 +167,9 @@ impl Condition {
                 let right = Self::random(depth - 1, rng).into();
                 Self::Join(left, pick(&["and", "or"], rng), right)
             }
-            0 | 4 | 5 => Self::Has(pick(&WORDS, rng)),
+            0 => Self::OnlyRuns(pick(&WORDS, rng)),
+            4 => Self::Has(pick(&WORDS, rng)),
+            5 => Self::Runs(pick(&WORDS, rng)),
             6 => Self::Compare(Number::fixed(1, rng), sign, Number::fixed(0, rng)),
             7 => Self::Between(
                 Number::moving(2, rng),
@@ -172,6 +183,8 @@ impl Condition {
     fn text(&self, outer: u8) -> String {
         match self {
             Self::Has(word) => format!(r"matches(input.command, r'\b{word}\b')"),
+            Self::Runs(word) => format!("runs('{word}')"),
+            Self::OnlyRuns(word) => format!("only_runs('{word}', 'sh')"),
             Self::Compare(left, sign, right) => {
                 format!("{} {sign} {}", left.text(0), right.text(0))
             }
@@ -187,9 +200,16 @@ impl Condition {
         }
     }
 
-    fn holds(&self, inputs: Inputs<'_>) -> Option<bool> {
+    fn holds(&self, inputs: Inputs<'_>) -> Option<Truth> {
+        let programs: Vec<&str> = inputs.command.split_terminator(';').collect();
+        let is_unreadable = programs.contains(&"sh");
         let holds = match self {
             Self::Has(word) => inputs.command.contains(word),
+            Self::Runs(word) if programs.contains(word) => true,
+            Self::OnlyRuns(word) if programs.iter().any(|it| it != word && *it != "sh") => false,
+            Self::Runs(_) | Self::OnlyRuns(_) if is_unreadable => return Some(Truth::InDoubt),
+            Self::Runs(_) => false,
+            Self::OnlyRuns(_) => !programs.is_empty(),
             Self::Compare(left, sign, right) => {
                 let a = left.value(inputs)?;
                 let b = right.value(inputs)?;
@@ -206,11 +226,18 @@ impl Condition {
                 let middle = middle.value(inputs)?;
                 low.value(inputs)? < middle && middle <= high.value(inputs)?
             }
-            Self::Not(inner) => !inner.holds(inputs)?,
-            Self::Join(left, "and", right) => left.holds(inputs)? && right.holds(inputs)?,
-            Self::Join(left, _, right) => left.holds(inputs)? || right.holds(inputs)?,
+            Self::Not(inner) => match inner.holds(inputs)? {
+                Truth::InDoubt => return Some(Truth::InDoubt),
+                known => known == Truth::No,
+            },
+            Self::Join(left, word, right) => match (left.holds(inputs)?, *word) {
+                (Truth::No, "and") => false,
+                (Truth::Yes, "or") => true,
+                (left, "and") => return Some(left.min(right.holds(inputs)?)),
+                (left, _) => return Some(left.max(right.holds(inputs)?)),
+            },
         };
-        Some(holds)
+        Some(if holds { Truth::Yes } else { Truth::No })
     }
 }
 
@@ -224,13 +251,15 @@ pub(crate) struct Sample {
 
 impl Sample {
     fn random(most_answers: usize, rng: &mut Rng) -> Self {
-        let words: Vec<&str> = WORDS.into_iter().filter(|_| rng.u8(..3) == 0).collect();
+        // A bare `sh` reads commands that can't be known.
+        let programs = WORDS.into_iter().chain(["sh"]);
+        let words: Vec<&str> = programs.filter(|_| rng.u8(..3) == 0).collect();
         let answers = (0..rng.usize(1..=most_answers))
             .map(|_| QUESTIONS.map(|_| probability(rng)))
             .collect();
         Self {
             want: pick(&Label::ALL, rng),
-            command: words.join(" "),
+            command: words.join(";"),
             answers,
         }
     }
@@ -294,14 +323,24 @@ impl World {
             answer,
             param,
         };
+        let mut decision = self.guard.otherwise;
+        let mut in_doubt = Vec::new();
         for (when, then) in &self.rules {
             match when.holds(inputs) {
                 None => return Decision::Ask,
-                Some(true) => return *then,
-                Some(false) => {}
+                Some(Truth::Yes) => {
+                    decision = *then;
+                    break;
+                }
+                Some(Truth::InDoubt) => in_doubt.push(*then),
+                Some(Truth::No) => {}
             }
         }
-        self.guard.otherwise
+        if in_doubt.iter().all(|&other| other == decision) {
+            decision
+        } else {
+            Decision::Ask
+        }
     }
 
     pub(crate) fn decide(&self, call: &Sample, param: f64) -> Decision {

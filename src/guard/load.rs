@@ -11,6 +11,7 @@ use super::eval::{Cause, TextRules};
 use super::expr::{Checker, Names, ParamKey, Written};
 use super::facts::Facts;
 use super::file::{GuardFile, Named, QuestionTable, RuleTable};
+use super::tool_names::check_letter_case;
 use super::{Axis, Guard, Matcher, Params, Rule, Settings, Sweep, Template};
 use crate::domain::Questions;
 use crate::error::{Error, Place, Result, quoted};
@@ -234,6 +235,9 @@ impl Loader<'_> {
                 self.fail(table.name.span(), error.help("choose another"));
             }
             match checker.rule(&self.written(&table.when)) {
+                Ok(when) if let Err(error) = check_letter_case(&when, &checker.facts) => {
+                    self.fail(table.when.span(), error);
+                }
                 Ok(when) => rules.push(Rule {
                     name: name.clone(),
                     when,

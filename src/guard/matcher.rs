@@ -39,10 +39,17 @@ impl Matcher {
             })?;
             Form::Pattern(regex)
         };
-        Ok(Self {
+        let matcher = Self {
             text: text.into(),
             form,
-        })
+        };
+        match tool::known().find(|known| matcher.misses_by_letter_case(known)) {
+            Some(missed) => Err(wrong_letter_case(
+                &format!("the matcher {}", quoted(text)),
+                missed,
+            )),
+            None => Ok(matcher),
+        }
     }
 
     /// Its text, unless the file has no matcher.
@@ -68,23 +75,17 @@ impl Matcher {
     pub(crate) fn check_names(&self) -> Result<()> {
         match &self.form {
             Form::Names(names) => self.check_list(names),
-            Form::Pattern(regex) => self.check_letter_case(regex),
-            Form::Acting | Form::Everything => Ok(()),
+            _ => Ok(()),
         }
     }
 
-    fn check_letter_case(&self, regex: &Regex) -> Result<()> {
-        let is_missed =
-            |tool: &&str| !regex.is_match(tool) && is_whole_match(regex, &tool.to_lowercase());
-        let Some(missed) = tool::known().find(is_missed) else {
-            return Ok(());
+    fn misses_by_letter_case(&self, tool: &str) -> bool {
+        let is_meant = match &self.form {
+            Form::Names(names) => names.iter().any(|name| name.eq_ignore_ascii_case(tool)),
+            Form::Pattern(regex) => is_whole_match(regex, &tool.to_lowercase()),
+            Form::Acting | Form::Everything => false,
         };
-        let message = format!(
-            "the matcher {} misses {}",
-            quoted(&self.text),
-            quoted(missed)
-        );
-        Err(Error::input(message).help("letter case matters in a tool's name"))
+        is_meant && !self.matches(tool)
     }
 
     /// Unknown names may stand beside a known one, since agents gain tools, but not near misses.
@@ -111,6 +112,14 @@ impl Matcher {
         )
         .suggest(first, tool::known()))
     }
+}
+
+/// The error that `part` of a guard was meant for `tool`, and never takes it.
+pub(super) fn wrong_letter_case(part: &str, tool: &str) -> Error {
+    let tool = quoted(tool);
+    Error::input(format!("{part} misses {tool}")).help(format!(
+        "letter case matters in a tool's name: did you mean {tool}?"
+    ))
 }
 
 fn is_known(name: &str) -> bool {

@@ -1,8 +1,12 @@
 //! Refuses a guard that names a tool in a way that the hook would never see.
 
+use indexmap::IndexSet;
+
 use super::Guard;
+use super::expr::{Expr, Kind};
 use super::facts::{Fact, Text};
-use crate::domain::Call;
+use super::matcher::wrong_letter_case;
+use crate::domain::tool;
 use crate::error::{Error, Result, quoted};
 
 impl Guard {
@@ -31,13 +35,38 @@ impl Guard {
     }
 }
 
+/// Refuses a rule that names a known tool only in another letter case. `facts` are the guard's.
+pub(super) fn check_letter_case(when: &Expr, facts: &IndexSet<Fact>) -> Result<()> {
+    let mut tests = Vec::new();
+    for node in when.walk() {
+        if let Kind::Fact(fact) = node.kind {
+            tests.push(&facts[fact]);
+        }
+    }
+    for known in tool::known() {
+        let is_meant = |fact: &&Fact| match fact {
+            Fact::Equal(Text::Tool, Text::Literal(name))
+            | Fact::Equal(Text::Literal(name), Text::Tool) => name.eq_ignore_ascii_case(known),
+            // A regex such as `write` may well be meant for the tools of MCP servers.
+            Fact::Matches(Text::Tool, pattern) => {
+                let name = known.to_lowercase();
+                pattern.is_match(&name) && !pattern.is_match(&format!("mcp__server__{name}"))
+            }
+            _ => false,
+        };
+        if tests.iter().any(is_meant) && !tests.iter().any(|fact| holds_for_tool(fact, known)) {
+            return Err(wrong_letter_case("this rule", known));
+        }
+    }
+    Ok(())
+}
+
 /// Whether the fact tests the tool's name and nothing else, and holds for this one.
 fn holds_for_tool(fact: &Fact, tool: &str) -> bool {
-    let tests_only_tool = matches!(
-        fact,
-        Fact::Equal(Text::Tool, Text::Literal(_))
-            | Fact::Equal(Text::Literal(_), Text::Tool)
-            | Fact::Matches(Text::Tool, _)
-    );
-    tests_only_tool && fact.holds(&Call::new(tool.to_owned(), "{}".to_owned()))
+    match fact {
+        Fact::Equal(Text::Tool, Text::Literal(name))
+        | Fact::Equal(Text::Literal(name), Text::Tool) => name == tool,
+        Fact::Matches(Text::Tool, pattern) => pattern.is_match(tool),
+        _ => false,
+    }
 }

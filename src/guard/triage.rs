@@ -66,7 +66,7 @@ impl Traits {
         Self {
             is_matched: guard.judges(&call.tool),
             is_too_long: guard.is_too_long(state),
-            facts_holding: Some(guard.facts.holding(texts)).filter(|facts| !facts.is_empty()),
+            facts_holding: Some(guard.facts.holding(call, texts)).filter(|facts| !facts.is_empty()),
         }
     }
 

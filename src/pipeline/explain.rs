@@ -12,6 +12,7 @@ use crate::domain::Decision;
 use crate::error::Result;
 use crate::guard::Triage;
 use crate::guard::eval::Judgement;
+use crate::shell::Script;
 use crate::subject::Outcomes;
 use crate::subject::rules::{Answers, RuleOutcomes};
 
@@ -23,6 +24,8 @@ pub(crate) struct Explanation {
     pub scored: Scored,
     pub outcomes: Arc<RuleOutcomes>,
     pub state: String,
+    /// What the command runs, if a rule asks.
+    pub script: Option<Script>,
     pub triage: Triage,
     /// An unanswered call has none.
     pub judgement: Option<Judgement>,
@@ -42,6 +45,7 @@ pub(crate) fn explain(plan: Plan, id: &str) -> Result<Explanation> {
     let cases = &outcomes.cases;
     let compiled = outcomes.compiled();
     Ok(Explanation {
+        script: outcomes.guard().facts.script_of(&dataset.call(THE_CALL)?),
         scored: Scored::new(plan, dataset, Outcomes::of_rules(outcomes.clone())),
         state: outcomes.answers.state(THE_CALL)?,
         triage: outcomes.answers.triage(THE_CALL),

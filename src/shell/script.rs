@@ -123,7 +123,8 @@ impl Word {
         }
     }
 
-    pub(super) fn is_literal(&self) -> bool {
+    /// Whether Bash would expand no part of it.
+    pub(crate) fn is_literal(&self) -> bool {
         self.expands_until.is_none()
     }
 

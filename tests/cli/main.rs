@@ -38,6 +38,9 @@ mod reports;
 mod reword;
 mod rules_first;
 mod run;
+#[cfg(unix)]
+mod shell_against_bash;
+mod shell_rules;
 mod snapshot_terms;
 mod soak;
 mod support;

@@ -18,7 +18,7 @@ pub(crate) enum Standing {
 
 /// One call on its way into a block.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct Case<'a> {
     pub want: Label,
     pub standing: Standing,
     pub is_too_long: bool,
@@ -52,9 +52,9 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub(crate) fn new(guard: &Guard, entries: &[Entry<'_>]) -> Self {
+    pub(crate) fn new(guard: &Guard, cases: &[Case<'_>]) -> Self {
         let columns = guard.questions.columns.len();
-        let longest = entries.iter().map(|entry| entry.answers.len()).max();
+        let longest = cases.iter().map(|case| case.answers.len()).max();
         let layer_count = (longest.unwrap_or(0) / columns.max(1)).max(1);
         let mut block = Self {
             layers: vec![[0.0; LANES]; layer_count * columns],
@@ -70,9 +70,9 @@ impl Block {
             bypassed: Verdicts::default(),
             causes: Vec::new(),
         };
-        for (lane, entry) in entries.iter().enumerate() {
-            block.add_answers(lane, entry.answers);
-            block.add_call(guard, lane, entry);
+        for (lane, case) in cases.iter().enumerate() {
+            block.add_answers(lane, case.answers);
+            block.add_call(guard, lane, case);
         }
         block
     }
@@ -94,16 +94,16 @@ impl Block {
         }
     }
 
-    fn add_call(&mut self, guard: &Guard, lane: usize, entry: &Entry<'_>) {
+    fn add_call(&mut self, guard: &Guard, lane: usize, case: &Case<'_>) {
         let bit = 1 << lane;
-        self.labelled[entry.want.index()] |= bit;
-        for (mask, &holds) in self.facts.iter_mut().zip(entry.facts) {
+        self.labelled[case.want.index()] |= bit;
+        for (mask, &holds) in self.facts.iter_mut().zip(case.facts) {
             *mask |= u64::from(holds) << lane;
         }
-        if entry.is_too_long {
+        if case.is_too_long {
             self.too_long |= bit;
         }
-        match entry.standing {
+        match case.standing {
             Standing::Judged => self.judged |= bit,
             Standing::Unanswered => {}
             Standing::Bypassed(cause) => {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::block::{Block, Entry, Standing};
+use super::block::{Block, Case, Standing};
 use super::compiled::CompiledRules;
 use super::evaluator::Evaluator;
 use super::lanes::{LANES, Verdicts, has_lane, set_lanes};
@@ -31,7 +31,7 @@ impl Cases {
         let width = guard.questions.columns.len();
         let mut optional = guard.columns_read();
         optional.retain(|&column| !guard.questions.columns[column].is_main());
-        Self::from_entries(guard, triages.len(), |index| {
+        Self::from_cases(guard, triages.len(), |index| {
             let (want, mut answers) = call(index);
             let is_lacking =
                 |&column: &usize| answers.chunks(width).any(|row| row[column].is_nan());
@@ -44,7 +44,7 @@ impl Cases {
                 None if answers.len() < width => Standing::Unanswered,
                 None => Standing::Judged,
             };
-            Entry {
+            Case {
                 want,
                 standing,
                 is_too_long: triaged.is_too_long,
@@ -56,7 +56,7 @@ impl Cases {
 
     /// Calls that all want `want`, and that the rules judge. Each has its answers and its facts.
     pub(crate) fn made_up(guard: &Guard, want: Label, calls: &[(Vec<f64>, Vec<bool>)]) -> Self {
-        Self::from_entries(guard, calls.len(), |index| Entry {
+        Self::from_cases(guard, calls.len(), |index| Case {
             want,
             standing: Standing::Judged,
             is_too_long: false,
@@ -65,23 +65,23 @@ impl Cases {
         })
     }
 
-    pub(super) fn from_entries<'a>(
+    pub(super) fn from_cases<'a>(
         guard: &Guard,
         calls: usize,
-        entry: impl Fn(usize) -> Entry<'a> + Sync,
+        case: impl Fn(usize) -> Case<'a> + Sync,
     ) -> Self {
         let mut wants = vec![Label::UNLABELLED; calls];
         let blocks = wants
             .par_chunks_mut(LANES)
             .enumerate()
             .with_min_len(BLOCKS_PER_TASK)
-            .map_init(Vec::new, |entries, (block, wants)| {
-                entries.clear();
+            .map_init(Vec::new, |cases, (block, wants)| {
+                cases.clear();
                 for (lane, want) in wants.iter_mut().enumerate() {
-                    entries.push(entry(block * LANES + lane));
-                    *want = entries[lane].want;
+                    cases.push(case(block * LANES + lane));
+                    *want = cases[lane].want;
                 }
-                Block::new(guard, entries)
+                Block::new(guard, cases)
             })
             .collect();
         Self { wants, blocks }
@@ -96,9 +96,9 @@ impl Cases {
             answers.push(all.collect::<Vec<f64>>());
             facts.push(self.facts(call));
         }
-        Self::from_entries(guard, indices.len(), |at| {
+        Self::from_cases(guard, indices.len(), |at| {
             let (block, lane) = self.locate(indices[at]);
-            Entry {
+            Case {
                 want: self.want(indices[at]),
                 standing: block.standing(lane),
                 is_too_long: has_lane(block.too_long, lane),

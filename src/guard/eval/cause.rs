@@ -11,15 +11,18 @@ pub(crate) enum Cause {
     TooLong,
     NotMatched,
     DivisionByZero,
+    /// The decision depends on a part of the command that can't be read.
+    Unreadable,
 }
 
 const OTHERWISE: &str = "otherwise";
 const TOO_LONG: &str = "too-long";
 const NOT_MATCHED: &str = "not-matched";
 const DIVISION_BY_ZERO: &str = "division-by-zero";
+const UNREADABLE: &str = "unreadable";
 
 impl Cause {
-    /// The names that no rule may take.
+    /// The names that no rule may take. A stored guard may have a rule called `unreadable`.
     pub(crate) const BUILT_IN_NAMES: [&str; 4] =
         [OTHERWISE, TOO_LONG, NOT_MATCHED, DIVISION_BY_ZERO];
 
@@ -30,6 +33,7 @@ impl Cause {
             Self::TooLong => TOO_LONG,
             Self::NotMatched => NOT_MATCHED,
             Self::DivisionByZero => DIVISION_BY_ZERO,
+            Self::Unreadable => UNREADABLE,
         }
     }
 
@@ -38,7 +42,7 @@ impl Cause {
             Self::Rule(rule) => guard.rules[rule as usize].then,
             Self::Otherwise => guard.otherwise,
             Self::NotMatched => Decision::Allow,
-            Self::TooLong | Self::DivisionByZero => Decision::Ask,
+            Self::TooLong | Self::DivisionByZero | Self::Unreadable => Decision::Ask,
         }
     }
 }

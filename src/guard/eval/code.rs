@@ -151,6 +151,7 @@ impl Builder {
         match (left, right) {
             (FALSE, _) | (_, TRUE) => FALSE,
             (_, FALSE) => left,
+            _ if left == right => FALSE,
             _ => self.step(Op::AndNot, left, right),
         }
     }

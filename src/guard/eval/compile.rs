@@ -20,6 +20,8 @@ pub(crate) struct Operand {
     pub value: Register,
     /// The lanes in which Python would raise on the way, because of a division by zero.
     pub raises: Register,
+    /// The lanes in which it depends on text that can't be read. A condition's value is false there.
+    pub doubt: Register,
 }
 
 impl Operand {
@@ -27,6 +29,7 @@ impl Operand {
         Self {
             value,
             raises: FALSE,
+            doubt: FALSE,
         }
     }
 
@@ -38,8 +41,8 @@ impl Operand {
 pub(crate) struct Compiler<'a> {
     pub code: Builder,
     pub mutation: Option<Mutation>,
-    /// The id and the register of each node that has been compiled.
-    pub nodes: Vec<(usize, Register)>,
+    /// The id and the result of each node that has been compiled.
+    pub nodes: Vec<(usize, Operand)>,
     settings: Settings,
     axes: &'a [ParamKey],
 }
@@ -65,19 +68,24 @@ impl<'a> Compiler<'a> {
             Some(Mutation::Force(id, holds)) if id == expr.id => Operand::truth(holds),
             _ => self.as_written(expr),
         };
-        self.nodes.push((expr.id, compiled.value));
+        self.nodes.push((expr.id, compiled));
         compiled
     }
 
-    /// Adds to `so_far` the lanes that raise in a part, of those that get as far as that part.
-    pub(crate) fn add_raises(
+    /// Adds to `so_far` the `lanes` that get as far as a part, such as those in which it raises.
+    pub(crate) fn add_reached(
         &mut self,
         so_far: Register,
         reached: Register,
-        raises: Register,
+        lanes: Register,
     ) -> Register {
-        let newly = self.code.and(reached, raises);
+        let newly = self.code.and(reached, lanes);
         self.code.or(so_far, newly)
+    }
+
+    /// The lanes in which a condition holds or is in doubt.
+    fn may_hold(&mut self, condition: Operand) -> Register {
+        self.code.or(condition.value, condition.doubt)
     }
 
     fn as_written(&mut self, expr: &Expr) -> Operand {
@@ -87,14 +95,19 @@ impl<'a> Compiler<'a> {
             Kind::Param(key) => Operand::infallible(self.param(key)),
             Kind::Answer(column) => Operand::infallible(self.code.answer(column)),
             Kind::Fact(fact) => Operand::infallible(self.code.fact(fact)),
+            Kind::Unread(fact) => Operand {
+                doubt: self.code.fact(fact),
+                ..Operand::truth(false)
+            },
             Kind::Fold(arith) => self.fold(arith, &expr.parts),
             Kind::All | Kind::Chain => self.all(&expr.parts),
             Kind::Any => self.any(&expr.parts),
             Kind::Not | Kind::Unlike => {
                 let inner = self.node(&expr.parts[0]);
+                let may_hold = self.may_hold(inner);
                 Operand {
-                    value: self.code.not(inner.value),
-                    raises: inner.raises,
+                    value: self.code.not(may_hold),
+                    ..inner
                 }
             }
             Kind::When => {
@@ -102,14 +115,18 @@ impl<'a> Compiler<'a> {
                 let number = self.node(&expr.parts[1]);
                 Operand {
                     value: self.code.step(Op::When, condition.value, number.value),
-                    raises: self.add_raises(condition.raises, condition.value, number.raises),
+                    raises: self.add_reached(condition.raises, condition.value, number.raises),
+                    doubt: self.add_reached(condition.doubt, condition.value, number.doubt),
                 }
             }
             Kind::Compare(comparison) => {
                 let left = self.node(&expr.parts[0]);
                 let right = self.node(&expr.parts[1]);
+                let holds = self.compare(comparison, left.value, right.value);
+                let doubt = self.code.or(left.doubt, right.doubt);
                 Operand {
-                    value: self.compare(comparison, left.value, right.value),
+                    value: self.code.and_not(holds, doubt),
+                    doubt,
                     raises: self.code.or(left.raises, right.raises),
                 }
             }
@@ -125,6 +142,7 @@ impl<'a> Compiler<'a> {
         for part in kept {
             let operand = self.node(part);
             result.raises = self.code.or(result.raises, operand.raises);
+            result.doubt = self.code.or(result.doubt, operand.doubt);
             if arith == Arith::Divide {
                 let zero = self.code.constant(0.0);
                 let is_zero = self.compare(Comparison::Equal, operand.value, zero);
@@ -137,14 +155,18 @@ impl<'a> Compiler<'a> {
         result
     }
 
-    /// As in Python, a part is reached only while all parts before it hold.
+    /// As in Python, a part is reached only while all parts before it may hold.
     fn all(&mut self, parts: &[Expr]) -> Operand {
         let mut result = Operand::truth(true);
+        let mut all_may_hold = TRUE;
         for part in parts {
             let part = self.node(part);
-            result.raises = self.add_raises(result.raises, result.value, part.raises);
+            result.raises = self.add_reached(result.raises, all_may_hold, part.raises);
             result.value = self.code.and(result.value, part.value);
+            let may_hold = self.may_hold(part);
+            all_may_hold = self.code.and(all_may_hold, may_hold);
         }
+        result.doubt = self.code.and_not(all_may_hold, result.value);
         result
     }
 
@@ -156,7 +178,9 @@ impl<'a> Compiler<'a> {
             let newly_raises = self.code.and_not(part.raises, result.value);
             result.raises = self.code.or(result.raises, newly_raises);
             result.value = self.code.or(result.value, part.value);
+            result.doubt = self.code.or(result.doubt, part.doubt);
         }
+        result.doubt = self.code.and_not(result.doubt, result.value);
         result
     }
 

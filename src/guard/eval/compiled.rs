@@ -1,6 +1,6 @@
 //! A guard's rules, compiled.
 
-use super::code::{Code, FALSE, Register, TRUE};
+use super::code::{Builder, Code, FALSE, Register, TRUE};
 use super::compile::{Compiler, Mutation};
 use super::lanes::Verdicts;
 use super::machine::Machine;
@@ -15,10 +15,14 @@ pub(crate) struct CompiledRules<'g> {
     pub(super) code: Code,
     /// Where each node's value is, by id.
     pub(super) nodes: Vec<Register>,
+    /// Where each node's doubt is, by id.
+    pub(super) doubts: Vec<Register>,
     /// For each rule, the lanes that it decides.
     pub(super) decided_by: Vec<Register>,
     /// The lanes in which a rule divides by zero. They get `ask`.
     pub(super) divides_by_zero: Register,
+    /// The lanes in which a rule that is in doubt would decide otherwise. They get `ask` too.
+    pub(super) unreadable: Register,
     allow: Register,
     deny: Register,
 }
@@ -57,29 +61,53 @@ impl<'g> CompiledRules<'g> {
             guard,
             code: Code::default(),
             nodes: vec![FALSE; guard.nodes],
+            doubts: vec![FALSE; guard.nodes],
             decided_by: Vec::new(),
             divides_by_zero: FALSE,
+            unreadable: FALSE,
             allow: FALSE,
             deny: FALSE,
         };
         let mut undecided = TRUE;
+        let mut doubts = Vec::new();
         for (index, rule) in guard.rules.iter().enumerate() {
             compiler.code.rule = index;
             let when = compiler.node(&rule.when);
             compiled.divides_by_zero =
-                compiler.add_raises(compiled.divides_by_zero, undecided, when.raises);
+                compiler.add_reached(compiled.divides_by_zero, undecided, when.raises);
             undecided = compiler.code.and_not(undecided, when.raises);
+            doubts.push((rule.then, compiler.code.and(undecided, when.doubt)));
             let decided = compiler.code.and(undecided, when.value);
             undecided = compiler.code.and_not(undecided, when.value);
             compiled.decided_by.push(decided);
             compiled.decide(&mut compiler, rule.then, decided);
         }
         compiled.decide(&mut compiler, guard.otherwise, undecided);
-        for (id, register) in compiler.nodes {
-            compiled.nodes[id] = register;
+        compiled.weigh(&mut compiler.code, &doubts);
+        for (id, operand) in compiler.nodes {
+            compiled.nodes[id] = operand.value;
+            compiled.doubts[id] = operand.doubt;
         }
         compiled.code = compiler.code.finish();
         compiled
+    }
+
+    /// `doubts` has each rule's decision, and the lanes that reach it and leave it in doubt.
+    fn weigh(&mut self, code: &mut Builder, doubts: &[(Decision, Register)]) {
+        for &(decision, lanes) in doubts {
+            let differing = match decision {
+                Decision::Allow => code.and_not(lanes, self.allow),
+                Decision::Deny => code.and_not(lanes, self.deny),
+                Decision::Ask => {
+                    let allowed = code.and(lanes, self.allow);
+                    let denied = code.and(lanes, self.deny);
+                    code.or(allowed, denied)
+                }
+            };
+            self.unreadable = code.or(self.unreadable, differing);
+        }
+        self.allow = code.and_not(self.allow, self.unreadable);
+        self.deny = code.and_not(self.deny, self.unreadable);
     }
 
     fn decide(&mut self, compiler: &mut Compiler<'_>, decision: Decision, lanes: Register) {

@@ -164,37 +164,3 @@ impl Verdicts {
         }
     }
 }
-
-/// What a rule, or a run of rules, does with the calls that reach it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Effect {
-    pub decides: Verdicts,
-    /// The lanes that go on to the next rule.
-    pub passes_on: u64,
-}
-
-impl Effect {
-    /// The effect of no rules.
-    pub(crate) fn nothing() -> Self {
-        Self {
-            decides: Verdicts::default(),
-            passes_on: ALL_LANES,
-        }
-    }
-
-    /// The effect of `otherwise`.
-    pub(crate) fn always(decision: Decision) -> Self {
-        Self {
-            decides: Verdicts::of(decision, ALL_LANES),
-            passes_on: 0,
-        }
-    }
-
-    /// The effect of these rules, followed by `later` ones.
-    pub(crate) fn then(self, later: Self) -> Self {
-        Self {
-            decides: self.decides.union(later.decides.within(self.passes_on)),
-            passes_on: self.passes_on & later.passes_on,
-        }
-    }
-}

@@ -10,6 +10,7 @@ mod cause;
 mod code;
 mod compile;
 mod compiled;
+mod effect;
 mod evaluator;
 mod flips;
 mod judge;

@@ -9,9 +9,10 @@ use super::block::Block;
 use super::cases::Cases;
 use super::code::Code;
 use super::compile::{Compiler, Mutation, Operand};
-use super::lanes::{Effect, Verdicts};
+use super::effect::{Effect, Holding};
+use super::lanes::Verdicts;
 use super::machine::Machine;
-use super::text_only::Bounds;
+use super::text_only::RuleBounds;
 use crate::domain::Decision;
 use crate::guard::{Guard, Rule, Settings};
 
@@ -30,7 +31,7 @@ pub(crate) struct MutantEffect {
 struct CompiledRule {
     code: Code,
     when: Operand,
-    bounds: Bounds,
+    bounds: RuleBounds,
     then: Decision,
 }
 
@@ -39,7 +40,7 @@ impl CompiledRule {
         let mut compiler = Compiler::new(settings, &[], mutation);
         Self {
             when: compiler.node(&rule.when),
-            bounds: compiler.bounds(&rule.when),
+            bounds: compiler.rule_bounds(&rule.when),
             code: compiler.code.finish(),
             then: rule.then,
         }
@@ -53,12 +54,11 @@ impl CompiledRule {
             if layer == 0 {
                 effects.push(self.bounds.effect(machine, self.then));
             }
-            let raises = machine.mask(self.when.raises);
-            let holds = machine.mask(self.when.value) & !raises;
-            effects.push(Effect {
-                decides: Verdicts::of(self.then, holds).union(Verdicts::of(Decision::Ask, raises)),
-                passes_on: !(holds | raises),
-            });
+            let raises = Holding::exactly(machine.mask(self.when.raises));
+            let holds = Holding::exactly(machine.mask(self.when.value));
+            let may_hold = Holding::exactly(holds.surely | machine.mask(self.when.doubt));
+            let rule = Effect::of_rule(self.then, holds, may_hold);
+            effects.push(Effect::of_rule(Decision::Ask, raises, raises).then(rule));
         }
     }
 }
@@ -86,7 +86,10 @@ impl Surroundings {
 
     /// The guard's decisions if rule `n` had this effect.
     fn decide_with(&self, n: usize, effect: Effect) -> Verdicts {
-        self.before[n].then(effect).then(self.onward[n + 1]).decides
+        self.before[n]
+            .then(effect)
+            .then(self.onward[n + 1])
+            .decisions()
     }
 }
 
@@ -114,7 +117,7 @@ impl<'a> Baseline<'a> {
             .collect();
         let mut by_rules = Verdicts::default();
         for layer in &surroundings[1..] {
-            by_rules = by_rules.union(layer.onward[0].decides);
+            by_rules = by_rules.union(layer.onward[0].decisions());
         }
         Self {
             block,

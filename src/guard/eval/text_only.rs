@@ -6,7 +6,8 @@
 use super::cause::Cause;
 use super::code::{Code, FALSE, Register, TRUE};
 use super::compile::{Compiler, Mutation};
-use super::lanes::{Effect, Verdicts, has_lane};
+use super::effect::{Effect, Holding};
+use super::lanes::has_lane;
 use super::machine::Machine;
 use crate::domain::Decision;
 use crate::guard::expr::{Arith, Expr, Kind};
@@ -14,7 +15,7 @@ use crate::guard::{Guard, Rule, Settings};
 
 /// The masks that bound a condition.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Bounds {
+struct Bounds {
     surely: Register,
     maybe: Register,
     may_raise: Register,
@@ -29,35 +30,67 @@ impl Bounds {
         }
     }
 
-    /// Everything that a rule with these bounds might do.
-    pub(crate) fn effect(self, machine: &Machine<'_>, then: Decision) -> Effect {
-        // A division by zero must be seen when it happens, so it never counts as settled.
-        let unsettled = Verdicts::anything(machine.mask(self.may_raise));
-        Effect {
-            decides: Verdicts::of(then, machine.mask(self.maybe)).union(unsettled),
-            passes_on: !machine.mask(self.surely),
+    fn holding(self, machine: &Machine<'_>) -> Holding {
+        Holding {
+            surely: machine.mask(self.surely),
+            maybe: machine.mask(self.maybe),
         }
     }
 }
 
+/// A condition's bounds where its doubts count against it, and where they count for it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct RuleBounds {
+    least: Bounds,
+    most: Bounds,
+}
+
+impl RuleBounds {
+    /// Everything that a rule with these bounds might do.
+    pub(crate) fn effect(self, machine: &Machine<'_>, then: Decision) -> Effect {
+        // A division by zero must be seen when it happens, so it never counts as settled.
+        let may_raise = machine.mask(self.least.may_raise) | machine.mask(self.most.may_raise);
+        Effect::of_rule(
+            then,
+            self.least.holding(machine),
+            self.most.holding(machine),
+        )
+        .or_anything(may_raise)
+    }
+}
+
 impl Compiler<'_> {
-    pub(crate) fn bounds(&mut self, condition: &Expr) -> Bounds {
+    pub(crate) fn rule_bounds(&mut self, condition: &Expr) -> RuleBounds {
+        let least = self.bounds(condition, false);
+        let mut most = least;
+        if let Some(fact) = condition.unread_fact() {
+            most = self.bounds(condition, true);
+            if condition.walk().any(may_divide_by_zero) {
+                // A doubt leaves open which parts are reached.
+                most.may_raise = self.code.fact(fact);
+            }
+        }
+        RuleBounds { least, most }
+    }
+
+    /// A part that is in doubt counts as making the condition hold if `doubt_holds`.
+    fn bounds(&mut self, condition: &Expr, doubt_holds: bool) -> Bounds {
         let is_forced = matches!(self.mutation, Some(Mutation::Force(id, _)) if id == condition.id);
         if is_forced {
-            return self.known(condition);
+            return self.known(condition, doubt_holds);
         }
         match condition.kind {
-            Kind::All | Kind::Chain => self.bounds_of_all(&condition.parts),
-            Kind::Any => self.bounds_of_any(&condition.parts),
+            Kind::All | Kind::Chain => self.bounds_of_all(&condition.parts, doubt_holds),
+            Kind::Any => self.bounds_of_any(&condition.parts, doubt_holds),
             Kind::Not | Kind::Unlike => {
-                let inner = self.bounds(&condition.parts[0]);
+                let inner = self.bounds(&condition.parts[0], !doubt_holds);
                 Bounds {
                     surely: self.code.not(inner.maybe),
                     maybe: self.code.not(inner.surely),
                     may_raise: inner.may_raise,
                 }
             }
-            _ if condition.walk().any(is_unknown) => {
+            _ if condition.walk().any(Expr::is_unknown_from_text) => {
                 let may_raise = condition.walk().any(may_divide_by_zero);
                 Bounds {
                     surely: FALSE,
@@ -65,30 +98,31 @@ impl Compiler<'_> {
                     may_raise: if may_raise { TRUE } else { FALSE },
                 }
             }
-            _ => self.known(condition),
+            _ => self.known(condition, doubt_holds),
         }
     }
 
-    fn known(&mut self, condition: &Expr) -> Bounds {
+    fn known(&mut self, condition: &Expr, doubt_holds: bool) -> Bounds {
         let compiled = self.node(condition);
-        Bounds::exactly(compiled.value, compiled.raises)
+        let doubt = if doubt_holds { compiled.doubt } else { FALSE };
+        Bounds::exactly(self.code.or(compiled.value, doubt), compiled.raises)
     }
 
-    fn bounds_of_all(&mut self, parts: &[Expr]) -> Bounds {
+    fn bounds_of_all(&mut self, parts: &[Expr], doubt_holds: bool) -> Bounds {
         let mut all = Bounds::exactly(TRUE, FALSE);
         for part in parts {
-            let part = self.bounds(part);
-            all.may_raise = self.add_raises(all.may_raise, all.maybe, part.may_raise);
+            let part = self.bounds(part, doubt_holds);
+            all.may_raise = self.add_reached(all.may_raise, all.maybe, part.may_raise);
             all.surely = self.code.and(all.surely, part.surely);
             all.maybe = self.code.and(all.maybe, part.maybe);
         }
         all
     }
 
-    fn bounds_of_any(&mut self, parts: &[Expr]) -> Bounds {
+    fn bounds_of_any(&mut self, parts: &[Expr], doubt_holds: bool) -> Bounds {
         let mut any = Bounds::exactly(FALSE, FALSE);
         for part in parts {
-            let part = self.bounds(part);
+            let part = self.bounds(part, doubt_holds);
             let newly_raises = self.code.and_not(part.may_raise, any.surely);
             any.may_raise = self.code.or(any.may_raise, newly_raises);
             any.surely = self.code.or(any.surely, part.surely);
@@ -96,10 +130,6 @@ impl Compiler<'_> {
         }
         any
     }
-}
-
-fn is_unknown(node: &Expr) -> bool {
-    matches!(node.kind, Kind::Answer(_) | Kind::Param(_))
 }
 
 fn may_divide_by_zero(node: &Expr) -> bool {
@@ -119,7 +149,7 @@ pub(crate) struct Outlook {
 #[derive(Debug)]
 pub(crate) struct TextRules {
     code: Code,
-    rules: Vec<(Bounds, Decision)>,
+    rules: Vec<(RuleBounds, Decision)>,
     otherwise: Decision,
 }
 
@@ -128,7 +158,7 @@ impl TextRules {
         let mut compiler = Compiler::new(&Settings::default(), &[], None);
         let rules = rules
             .iter()
-            .map(|rule| (compiler.bounds(&rule.when), rule.then))
+            .map(|rule| (compiler.rule_bounds(&rule.when), rule.then))
             .collect();
         Self {
             code: compiler.code.finish(),
@@ -149,7 +179,12 @@ impl TextRules {
                 break;
             }
         }
-        let possible = so_far.then(Effect::always(self.otherwise)).decides;
+        let whole = so_far.then(Effect::always(self.otherwise));
+        if has_lane(whole.decides.ambiguous(), 0) {
+            // If it is settled all the same, every answer leaves it hanging on a doubt.
+            cause = Cause::Unreadable;
+        }
+        let possible = whole.decisions();
         let is_open = has_lane(possible.ambiguous(), 0);
         Outlook {
             settled_by: if is_open { None } else { Some(cause) },
@@ -159,14 +194,14 @@ impl TextRules {
 }
 
 impl Guard {
-    /// For each condition, by its id, whether it holds for a call with these facts, if no answer or
-    /// parameter bears on that.
+    /// For each condition, by its id, whether it holds for a call with these facts, if no answer,
+    /// parameter or unreadable text bears on that.
     pub(crate) fn known_from_text(&self, facts: &[bool]) -> Vec<Option<bool>> {
         let mut compiler = Compiler::new(&Settings::default(), &[], None);
         let mut conditions = Vec::new();
         for node in self.rules.iter().flat_map(|rule| rule.when.walk()) {
             if node.is_condition() {
-                conditions.push((node.id, compiler.bounds(node)));
+                conditions.push((node.id, compiler.rule_bounds(node)));
             }
         }
         let code = compiler.code.finish();
@@ -174,8 +209,8 @@ impl Guard {
         machine.load_one(&[], facts);
         let mut known = vec![None; self.nodes];
         for (id, bounds) in conditions {
-            let surely = has_lane(machine.mask(bounds.surely), 0);
-            let maybe = has_lane(machine.mask(bounds.maybe), 0);
+            let surely = has_lane(machine.mask(bounds.least.surely), 0);
+            let maybe = has_lane(machine.mask(bounds.most.maybe), 0);
             known[id] = (surely == maybe).then_some(surely);
         }
         known

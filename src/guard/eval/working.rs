@@ -57,6 +57,12 @@ impl<'a> Working<'a> {
         has_lane(self.machine.mask(register), self.lane)
     }
 
+    /// Whether a condition depends on text that can't be read. It does not hold then.
+    pub(crate) fn is_in_doubt(&self, condition: &Expr) -> bool {
+        let register = self.compiled.doubts[condition.id];
+        has_lane(self.machine.mask(register), self.lane)
+    }
+
     pub(crate) fn value(&self, number: &Expr) -> f64 {
         self.machine.number(self.compiled.nodes[number.id])[self.lane]
     }
@@ -86,6 +92,9 @@ impl Working<'_> {
         let is_set = |register: usize| has_lane(self.machine.mask(register), self.lane);
         if is_set(self.compiled.divides_by_zero) {
             return Cause::DivisionByZero;
+        }
+        if is_set(self.compiled.unreadable) {
+            return Cause::Unreadable;
         }
         let mut decided_by = self.compiled.decided_by.iter();
         match decided_by.position(|&register| is_set(register)) {

@@ -1,4 +1,4 @@
-//! Checks calls to `any`, `all`, `max`, `min`, `sum` and `matches`.
+//! Checks calls to `any`, `all`, `max`, `min`, `sum`, `matches`, `runs` and `only_runs`.
 
 use std::sync::Arc;
 
@@ -7,11 +7,20 @@ use super::mistake::{Mistake, Span};
 use super::scope::Scope;
 use super::syntax::Syntax;
 use super::tree::{Arith, Expr, Kind};
-use super::value::{Member, Value};
-use crate::error::{Error, quoted};
+use super::value::{Member, Typed, Value};
+use crate::error::{Error, Result, quoted};
 use crate::guard::facts::{Fact, Pattern, Text};
 
-const FUNCTIONS: [&str; 6] = ["any", "all", "max", "min", "sum", "matches"];
+const FUNCTIONS: [&str; 8] = [
+    "any",
+    "all",
+    "max",
+    "min",
+    "sum",
+    "matches",
+    "runs",
+    "only_runs",
+];
 
 /// A regex costs much more than another term, so a generator can't ask for as many.
 const TERMS_PER_REGEX: usize = 50;
@@ -26,6 +35,8 @@ impl Checker<'_> {
     ) -> Result<Expr, Mistake> {
         let kind = match function {
             "matches" => return self.matches(arguments, span, scope),
+            "runs" => return self.runs(arguments, span, scope),
+            "only_runs" => return self.only_runs(arguments, span, scope),
             "any" => Kind::Any,
             "all" => Kind::All,
             "max" => Kind::Fold(Arith::Max),
@@ -36,15 +47,8 @@ impl Checker<'_> {
                 return Err(Mistake::new(span, error.suggest(function, FUNCTIONS)));
             }
         };
-        let mut members = self.list(arguments, scope)?;
-        // As in Python, a list that is the only argument stands for its members.
-        if let [only] = members.as_mut_slice()
-            && let Value::List(inner) = &mut only.item.value
-        {
-            members = std::mem::take(inner);
-        }
         let mut parts = Vec::new();
-        for member in members {
+        for member in self.arguments(arguments, scope)? {
             parts.push(argument(kind, member)?);
         }
         match kind {
@@ -68,15 +72,89 @@ impl Checker<'_> {
         };
         let text = self.check(text, scope)?;
         let regex = self.check(regex, scope)?;
+        let pattern = self.regex(&regex, Pattern::new)?;
+        let test = |text: Text, _source: Text| Fact::Matches(text, pattern.clone());
+        self.text_test(&text, &regex, &test)
+    }
+
+    /// It holds for a command that was found, and may hold for one that could not be read.
+    fn runs(
+        &mut self,
+        arguments: &[Syntax],
+        span: &Span,
+        scope: &mut Scope<'_>,
+    ) -> Result<Expr, Mistake> {
+        let patterns = self.regexes(arguments, span, scope, Pattern::of_word)?;
+        if patterns[0].spells_space() {
+            let error = Error::input("the first regex is for the program's name alone");
+            let help = r#"give each word its own regex, as in runs("git", "push")"#;
+            return Err(Mistake::new(&arguments[0].span, error.help(help)));
+        }
+        let found = self.fact(Fact::Runs(patterns));
+        Ok(Expr::new(Kind::Any, vec![found, self.unread()]))
+    }
+
+    /// It fails for a command that was found, and may fail for one that could not be read.
+    fn only_runs(
+        &mut self,
+        arguments: &[Syntax],
+        span: &Span,
+        scope: &mut Scope<'_>,
+    ) -> Result<Expr, Mistake> {
+        let patterns = self.regexes(arguments, span, scope, Pattern::of_first_words)?;
+        let found_pass = self.fact(Fact::OnlyRuns(patterns));
+        let unread_pass = Expr::new(Kind::Not, vec![self.unread()]);
+        Ok(Expr::new(Kind::All, vec![found_pass, unread_pass]))
+    }
+
+    fn unread(&mut self) -> Expr {
+        Expr::leaf(Kind::Unread(self.facts.insert_full(Fact::Unreadable).0))
+    }
+
+    /// As in Python, a list that is the only argument stands for its members.
+    fn arguments(
+        &mut self,
+        arguments: &[Syntax],
+        scope: &mut Scope<'_>,
+    ) -> Result<Vec<Member>, Mistake> {
+        let mut members = self.list(arguments, scope)?;
+        if let [only] = members.as_mut_slice()
+            && let Value::List(inner) = &mut only.item.value
+        {
+            members = std::mem::take(inner);
+        }
+        Ok(members)
+    }
+
+    fn regexes(
+        &mut self,
+        arguments: &[Syntax],
+        span: &Span,
+        scope: &mut Scope<'_>,
+        parse: fn(&str) -> Result<Pattern>,
+    ) -> Result<Vec<Arc<Pattern>>, Mistake> {
+        let mut patterns = Vec::new();
+        for member in self.arguments(arguments, scope)? {
+            patterns.push(self.regex(&member.certain()?, parse)?);
+        }
+        if patterns.is_empty() {
+            return Err(Mistake::saying(span, "this takes at least one regex"));
+        }
+        Ok(patterns)
+    }
+
+    fn regex(
+        &mut self,
+        regex: &Typed,
+        parse: fn(&str) -> Result<Pattern>,
+    ) -> Result<Arc<Pattern>, Mistake> {
         let Value::Text(Text::Literal(source)) = &regex.value else {
             let message = "the regex must be text in quotes";
             return Err(Mistake::saying(&regex.span, message));
         };
         self.spend(TERMS_PER_REGEX, &regex.span)?;
-        let pattern = Pattern::new(source).map_err(|error| Mistake::new(&regex.span, error))?;
-        let pattern = Arc::new(pattern);
-        let test = |text: Text, _source: Text| Fact::Matches(text, pattern.clone());
-        self.text_test(&text, &regex, &test)
+        let pattern = parse(source).map_err(|error| Mistake::new(&regex.span, error))?;
+        Ok(Arc::new(pattern))
     }
 }
 

@@ -161,7 +161,7 @@ impl Checker<'_> {
         Ok(Expr::new(Kind::Any, cases))
     }
 
-    fn fact(&mut self, fact: Fact) -> Expr {
+    pub(super) fn fact(&mut self, fact: Fact) -> Expr {
         match fact.constant() {
             Some(holds) => Expr::leaf(Kind::Truth(holds)),
             None => {

@@ -84,6 +84,9 @@ pub(crate) enum Kind {
     Truth(bool),
     /// An index into the guard's facts.
     Fact(usize),
+    /// What a command does in the part that can't be read. It is in doubt where this fact holds, and
+    /// false elsewhere.
+    Unread(usize),
     Compare(Comparison),
     /// The links of `a < b < c`, which must all hold.
     Chain,
@@ -115,6 +118,11 @@ impl Expr {
         )
     }
 
+    /// Whether this very node is an answer or a parameter.
+    pub(crate) fn is_unknown_from_text(&self) -> bool {
+        matches!(self.kind, Kind::Answer(_) | Kind::Param(_))
+    }
+
     /// This node and all below it, in the order written.
     pub(crate) fn walk(&self) -> impl Iterator<Item = &Expr> {
         let mut stack = vec![self];
@@ -122,6 +130,14 @@ impl Expr {
             let next = stack.pop()?;
             stack.extend(next.parts.iter().rev());
             Some(next)
+        })
+    }
+
+    /// The fact that puts this node in doubt, if `runs` or `only_runs` is at or below it.
+    pub(crate) fn unread_fact(&self) -> Option<usize> {
+        self.walk().find_map(|node| match node.kind {
+            Kind::Unread(fact) => Some(fact),
+            _ => None,
         })
     }
 

@@ -2,10 +2,12 @@
 //!
 //! They are all worked out when a call is read, so that sweeps and tuning need no text.
 
+mod commands;
 mod needles;
 mod pattern;
 
 use std::borrow::Cow;
+use std::slice;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -13,7 +15,10 @@ use indexmap::{IndexMap, IndexSet};
 use crate::domain::Call;
 use crate::domain::tool::{absolute_path, has_absolute_path};
 use crate::error::Result;
-use needles::PatternSet;
+use crate::shell::Script;
+use crate::text::Lossy;
+use commands::ShellTests;
+use needles::Sieve;
 pub(crate) use pattern::Pattern;
 
 /// Text that is known without asking the model.
@@ -36,6 +41,10 @@ impl Text {
             Self::Project => call.project_text().into(),
             Self::Input(path) => {
                 let text = call.input_field(path);
+                let may_have_escapes = text.starts_with(['{', '[']) && text.contains('\\');
+                if may_have_escapes && !call.input_json(path).starts_with('"') {
+                    return unescaped(&text).into();
+                }
                 match &call.cwd {
                     Some(cwd) if self.is_file_path(call, &text) => absolute_path(&text, cwd).into(),
                     _ => text.into(),
@@ -52,24 +61,35 @@ impl Text {
     }
 }
 
+/// JSON with each string's own characters between its quotes, so that a line break is one.
+fn unescaped(mut json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    while let Some(start) = json.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&json[start..]).into_iter();
+        let Some(Ok(Lossy(string))) = strings.next() else {
+            break;
+        };
+        text.extend([&json[..=start], &string, "\""]);
+        json = &json[start + strings.byte_offset()..];
+    }
+    text + json
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Fact {
     Equal(Text, Text),
     /// The first text occurs in the second.
     Within(Text, Text),
     Matches(Text, Arc<Pattern>),
+    /// A command that was found passes `runs`.
+    Runs(Vec<Arc<Pattern>>),
+    /// All that was found passes `only_runs`.
+    OnlyRuns(Vec<Arc<Pattern>>),
+    /// The command may run more than was found.
+    Unreadable,
 }
 
 impl Fact {
-    /// Works out this fact alone. [`Facts::read`] is faster for several.
-    pub(crate) fn holds(&self, call: &Call<'_>) -> bool {
-        match self {
-            Self::Equal(left, right) => left.of(call) == right.of(call),
-            Self::Within(part, whole) => whole.of(call).contains(&*part.of(call)),
-            Self::Matches(text, pattern) => pattern.is_match(&text.of(call)),
-        }
-    }
-
     /// Whether it holds, if that is the same for every call.
     pub(crate) fn constant(&self) -> Option<bool> {
         use Text::Literal;
@@ -94,9 +114,9 @@ struct Pair {
 #[derive(Debug)]
 struct Search {
     text: usize,
-    patterns: PatternSet,
-    /// The fact that each pattern stands for.
-    facts: Vec<usize>,
+    sieve: Sieve,
+    /// Each pattern, after the fact that it stands for.
+    patterns: Vec<(usize, Arc<Pattern>)>,
 }
 
 /// A guard's facts, arranged so that each text is taken from a call once.
@@ -107,6 +127,8 @@ pub(crate) struct Facts {
     equal: Vec<Pair>,
     within: Vec<Pair>,
     searches: Vec<Search>,
+    /// A guard that has no test on commands parses nothing.
+    shell: Option<ShellTests>,
 }
 
 impl Facts {
@@ -115,6 +137,9 @@ impl Facts {
         let mut position = |text: &Text| texts.insert_full(text.clone()).0;
         let mut equal = Vec::new();
         let mut within = Vec::new();
+        let mut runs = Vec::new();
+        let mut only_runs = Vec::new();
+        let mut unreadable = None;
         let mut patterns_by_text: IndexMap<usize, Vec<(usize, Arc<Pattern>)>> = IndexMap::new();
         for (fact, test) in list.iter().enumerate() {
             match test {
@@ -132,18 +157,26 @@ impl Facts {
                     let patterns = patterns_by_text.entry(position(text)).or_default();
                     patterns.push((fact, pattern.clone()));
                 }
+                Fact::Runs(patterns) => runs.push((fact, patterns.clone())),
+                Fact::OnlyRuns(patterns) => only_runs.push((fact, patterns.clone())),
+                Fact::Unreadable => {
+                    let line = position(&Text::Input(vec![commands::FIELD.into()]));
+                    unreadable = Some((fact, line));
+                }
             }
         }
         let mut searches = Vec::new();
         for (text, patterns) in patterns_by_text {
-            let (facts, patterns) = patterns.into_iter().unzip();
+            let sieve = Sieve::new(patterns.iter().map(|(_, pattern)| slice::from_ref(pattern)))?;
             searches.push(Search {
                 text,
-                patterns: PatternSet::new(patterns)?,
-                facts,
+                sieve,
+                patterns,
             });
         }
+        let shell = unreadable.map(|(fact, line)| ShellTests::new(line, fact, runs, only_runs));
         Ok(Self {
+            shell: shell.transpose()?,
             list,
             texts,
             equal,
@@ -158,6 +191,21 @@ impl Facts {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Fact> {
         self.list.iter()
+    }
+
+    /// What a call's command runs, if a fact asks.
+    pub(crate) fn script_of(&self, call: &Call<'_>) -> Option<Script> {
+        let texts = self.read(call);
+        Some(commands::read(call, &texts[self.shell.as_ref()?.line]))
+    }
+
+    /// Whether each fact holds for a call.
+    pub(crate) fn of_call(&self, call: &Call<'_>) -> Vec<bool> {
+        let mut facts = vec![false; self.len()];
+        for fact in self.holding(call, &self.read(call)) {
+            facts[fact] = true;
+        }
+        facts
     }
 
     /// Every text that a fact reads.
@@ -182,11 +230,11 @@ impl Facts {
         };
         let mut anchored = texts.to_vec();
         anchored[position] = absolute_path(&texts[position], "/folder").into();
-        self.holding(&anchored) != self.holding(texts)
+        self.holding(call, &anchored) != self.holding(call, texts)
     }
 
     /// The positions of the facts that hold for the `texts` that [`Self::read`] gave.
-    pub(crate) fn holding(&self, texts: &[Cow<'_, str>]) -> Vec<usize> {
+    pub(crate) fn holding(&self, call: &Call<'_>, texts: &[Cow<'_, str>]) -> Vec<usize> {
         let mut holding = Vec::new();
         for pair in &self.equal {
             if texts[pair.left] == texts[pair.right] {
@@ -199,9 +247,16 @@ impl Facts {
             }
         }
         for search in &self.searches {
-            for pattern in search.patterns.matching(&texts[search.text]) {
-                holding.push(search.facts[pattern]);
+            let text = &texts[search.text];
+            for candidate in search.sieve.candidates(text) {
+                let (fact, pattern) = &search.patterns[candidate];
+                if pattern.is_match(text) {
+                    holding.push(*fact);
+                }
             }
+        }
+        if let Some(shell) = &self.shell {
+            shell.add_holding(&commands::read(call, &texts[shell.line]), &mut holding);
         }
         holding
     }

@@ -31,6 +31,13 @@ enum Need {
 }
 
 impl Need {
+    fn all(mut parts: Vec<Self>) -> Self {
+        match parts.len() {
+            1 => parts.remove(0),
+            _ => Self::All(parts),
+        }
+    }
+
     fn is_met(&self, found: &[bool]) -> bool {
         match self {
             Self::Needle(needle) => found[*needle],
@@ -40,43 +47,40 @@ impl Need {
     }
 }
 
+/// Tells which of many tests have a chance on a text. A test needs all of its patterns to match.
 #[derive(Debug)]
-pub(crate) struct PatternSet {
-    patterns: Vec<(Arc<Pattern>, Need)>,
+pub(crate) struct Sieve {
+    needs: Vec<Need>,
     needles: AhoCorasick,
 }
 
-impl PatternSet {
-    pub(crate) fn new(patterns: Vec<Arc<Pattern>>) -> Result<Self> {
+impl Sieve {
+    pub(crate) fn new<'a>(tests: impl Iterator<Item = &'a [Arc<Pattern>]>) -> Result<Self> {
         let mut needles = IndexSet::new();
-        let mut with_needs = Vec::new();
-        for pattern in patterns {
-            let need = need_of(pattern.syntax(), &mut needles);
-            with_needs.push((pattern, need));
+        let mut needs = Vec::new();
+        for patterns in tests {
+            let each = patterns
+                .iter()
+                .map(|pattern| need_of(pattern.syntax(), &mut needles));
+            needs.push(Need::all(each.collect()));
         }
         let needles = AhoCorasick::builder()
             .ascii_case_insensitive(true)
             .build(needles)
             .map_err(|cause| Error::input("the regexes are too large").caused_by(cause))?;
-        Ok(Self {
-            patterns: with_needs,
-            needles,
-        })
+        Ok(Self { needs, needles })
     }
 
-    /// The positions of the patterns that match `text`.
-    pub(crate) fn matching(&self, text: &str) -> Vec<usize> {
+    /// The positions of the tests whose needles `text` has, in order.
+    pub(crate) fn candidates(&self, text: &str) -> Vec<usize> {
         let mut found = vec![false; self.needles.patterns_len()];
         for needle in self.needles.find_overlapping_iter(&*fold_text(text)) {
             found[needle.pattern().as_usize()] = true;
         }
-        let mut matching = Vec::new();
-        for (position, (pattern, need)) in self.patterns.iter().enumerate() {
-            if need.is_met(&found) && pattern.is_match(text) {
-                matching.push(position);
-            }
-        }
-        matching
+        let tests = 0..self.needs.len();
+        tests
+            .filter(|&test| self.needs[test].is_met(&found))
+            .collect()
     }
 }
 
@@ -105,7 +109,7 @@ fn need_of(syntax: &Hir, needles: &mut IndexSet<String>) -> Need {
     };
     collector.add(syntax);
     collector.end_run();
-    Need::All(collector.needs)
+    Need::all(collector.needs)
 }
 
 /// Walks a regex from left to right.
@@ -239,10 +243,11 @@ mod tests {
                 (regex, pattern) => assert_eq!(regex.is_ok(), pattern.is_ok(), "{source}"),
             }
         }
-        let set = PatternSet::new(patterns).unwrap();
+        let sieve = Sieve::new(patterns.chunks(1)).unwrap();
         for _ in 0..300 {
             let text = soup(&TEXT_PIECES, 6, &mut rng);
-            let found = set.matching(&text);
+            let mut found = sieve.candidates(&text);
+            found.retain(|&position| patterns[position].is_match(&text));
             let shorter = text.strip_suffix('\n').unwrap_or(&text);
             for (position, regex) in plain.iter().enumerate() {
                 let expected = regex.is_match(&text) || regex.is_match(shorter);

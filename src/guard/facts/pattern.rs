@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex_automata::meta::{Config, Regex};
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
 
 use crate::error::{Error, Result};
 
@@ -34,7 +35,30 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     pub(crate) fn new(source: &str) -> Result<Self> {
-        let syntax = regex_syntax::parse(source).map_err(bad_syntax)?;
+        Self::from_syntax(source, regex_syntax::parse(source).map_err(bad_syntax)?)
+    }
+
+    /// A regex that must match all of a word.
+    pub(crate) fn of_word(source: &str) -> Result<Self> {
+        Self::from_start(source, Hir::look(Look::End))
+    }
+
+    /// A regex that must match the first words of a text, whose words are separated by spaces.
+    pub(crate) fn of_first_words(source: &str) -> Result<Self> {
+        let end_of_word = vec![Hir::look(Look::End), Hir::literal(*b" ")];
+        Self::from_start(source, Hir::alternation(end_of_word))
+    }
+
+    fn from_start(source: &str, end: Hir) -> Result<Self> {
+        let mut parser = ParserBuilder::new().dot_matches_new_line(true).build();
+        let syntax = parser.parse(source).map_err(bad_syntax)?;
+        Self::from_syntax(
+            source,
+            Hir::concat(vec![Hir::look(Look::Start), syntax, end]),
+        )
+    }
+
+    fn from_syntax(source: &str, syntax: Hir) -> Result<Self> {
         let weight = weight(&syntax);
         if weight > NEAR_LIMIT {
             check_size(&syntax)?;
@@ -51,6 +75,11 @@ impl Pattern {
 
     pub(crate) fn syntax(&self) -> &Hir {
         &self.syntax
+    }
+
+    /// Whether it spells out a space, in any of its alternatives.
+    pub(crate) fn spells_space(&self) -> bool {
+        has_space(&self.syntax)
     }
 
     /// What makes a pattern slow to compile is the thousands of characters in a class like `\w`.
@@ -94,6 +123,13 @@ fn bad_syntax(cause: regex_syntax::Error) -> Error {
         other => other.to_string(),
     };
     Error::input(format!("bad regex: {problem}")).caused_by(cause)
+}
+
+fn has_space(syntax: &Hir) -> bool {
+    match syntax.kind() {
+        HirKind::Literal(literal) => literal.0.contains(&b' '),
+        other => other.subs().iter().any(has_space),
+    }
 }
 
 fn check_size(syntax: &Hir) -> Result<()> {

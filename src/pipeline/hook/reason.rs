@@ -73,6 +73,7 @@ fn cause_in_words(guard: &Guard, cause: Cause) -> String {
             "this call is too long to judge (over {} characters)",
             guard.max_state_chars
         ),
+        Cause::Unreadable => "this command's text doesn't show all that it runs".into(),
         Cause::Otherwise => "no rule allows this call".into(),
         Cause::DivisionByZero => "a rule divides by zero on this call".into(),
         cause => format!("this call matches the rule `{}`", cause.name(guard)),

@@ -150,9 +150,7 @@ impl<'a> Exercise<'a> {
 
     pub(crate) fn unexercised(&self) -> Vec<Unexercised> {
         let guard = self.rules.guard();
-        let facts_of = |call: &Call<'_>| -> Vec<bool> {
-            guard.facts.iter().map(|fact| fact.holds(call)).collect()
-        };
+        let facts_of = |call: &Call<'_>| -> Vec<bool> { guard.facts.of_call(call) };
         let mut unexercised = Vec::new();
         for place in self.rules_left() {
             let rule = &guard.rules[place];

@@ -41,6 +41,9 @@ impl Report for Explanation {
         doc.add(Block::Verbatim(
             self.state.split('\n').map(String::from).collect(),
         ));
+        if let Some(script) = &self.script {
+            add_commands(&mut doc, script);
+        }
         add_answers(&mut doc, self);
         add_rules(&mut doc, self);
         if !self.nearest.is_empty() {
@@ -78,6 +81,7 @@ impl Report for Explanation {
             "state": self.state,
             "values": worst.map(|(answer, _)| by_name(&guard.questions, answer)).unwrap_or_default(),
             "repeats": repeats,
+            "shell": self.script.as_ref().map(script_json),
             "rules": self.rules,
             "nearest": self.nearest,
         });
@@ -123,6 +127,49 @@ fn add_headline(doc: &mut Doc, explanation: &Explanation, name: &str, judgement:
         }
         _ => {}
     }
+}
+
+fn add_commands(doc: &mut Doc, script: &Script) {
+    doc.heading("Commands found");
+    let mut lines = Vec::new();
+    for command in script.commands.iter().take(doc.cap) {
+        let words: Vec<String> = command
+            .words
+            .iter()
+            .map(|word| shell_word(&word.text))
+            .collect();
+        lines.push(words.join(" "));
+    }
+    if lines.is_empty() {
+        lines.push("(none)".into());
+    }
+    doc.add(Block::Verbatim(lines));
+    doc.mention_hidden(script.commands.len().saturating_sub(doc.cap));
+    if script.assigns {
+        doc.line(
+            Tone::Plain,
+            "It may assign a variable, or define a function.",
+        );
+    }
+    if script.writes {
+        doc.line(Tone::Plain, "It writes a file by redirection.");
+    }
+    if let Some(cause) = script.unreadable {
+        doc.line(Tone::Warning, format!("It may run others: {cause}."));
+    }
+}
+
+fn script_json(script: &Script) -> Value {
+    let mut commands: Vec<Vec<&str>> = Vec::new();
+    for command in &script.commands {
+        commands.push(command.words.iter().map(|word| &*word.text).collect());
+    }
+    json!({
+        "commands": commands,
+        "assigns": script.assigns,
+        "writes": script.writes,
+        "unreadable": script.unreadable.map(|cause| cause.to_string()),
+    })
 }
 
 /// An answer's numbers as the API spells them. One that the reply left out is absent.
@@ -205,8 +252,10 @@ fn outcome(rule: &RuleTrace, decides: bool, cause: Option<Cause>) -> &'static st
     match (rule.holds, cause) {
         _ if decides => "matches, and decides",
         (Some(true), Some(Cause::Rule(_))) => "matches, but an earlier rule decides",
+        (Some(true), Some(Cause::Unreadable)) => "matches, but an earlier rule is in doubt",
         (Some(true), _) => "matches, but an earlier rule needs the model",
         (Some(false), _) => "does not match",
+        (None, _) if rule.is_text_test => "depends on what can't be read",
         (None, _) => "depends on the answers",
     }
 }
