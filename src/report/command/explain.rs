@@ -17,6 +17,8 @@ use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, undecided};
 use crate::report::words::{counted, decimal, unrounded};
 use crate::report::{Report, html};
+use crate::shell::Script;
+use crate::text::inert::shell_word;
 
 impl Report for Explanation {
     fn status(&self) -> Status {
