@@ -10,6 +10,9 @@ use serde::Serialize;
 use crate::domain::{Decision, Label, Matrix};
 use crate::error::Result;
 
+/// What is left of a terminal's line after the indent.
+pub(crate) const EXAMPLE_CHARS: usize = 74;
+
 /// A tally of decided calls, from a run or from the hook's log.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Stops {

@@ -1,4 +1,4 @@
-//! Exit codes. Scripts rely on them: see docs/exit-codes.md.
+//! Exit codes. Scripts rely on them: see docs/ci.md.
 
 use std::process::ExitCode;
 

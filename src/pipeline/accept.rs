@@ -7,7 +7,8 @@ use foldhash::HashSet;
 use super::{Loaded, Plan, Scored, namesakes};
 use crate::error::{Error, Result};
 use crate::snapshot::{
-    self, Change, Differences, Entry, PREVIEW_CHARS, Snapshot, Standing, TermChange, short_digest,
+    self, Accepted, Change, Differences, PREVIEW_CHARS, Snapshot, Standing, TermChange,
+    short_digest,
 };
 use crate::subject::Watcher;
 use crate::text::{self, Access, Replacement, Source};
@@ -145,7 +146,7 @@ fn refuse_dropping_a_namesake(
     plan: &Plan,
     path: &Path,
     digests_before: Vec<u64>,
-    entries: &[Entry<'_>],
+    entries: &[Accepted<'_>],
 ) -> Result<()> {
     if plan.names_snapshot() {
         return Ok(());
@@ -163,12 +164,12 @@ fn refuse_dropping_a_namesake(
     }
 }
 
-fn fresh_entries(scored: &Scored, calls: Vec<usize>) -> Result<Vec<Entry<'_>>> {
+fn fresh_entries(scored: &Scored, calls: Vec<usize>) -> Result<Vec<Accepted<'_>>> {
     let dataset = &scored.dataset;
     let entries = scored.outcomes.map(calls, |call, outcome| {
         let standing = Standing::of(&dataset.rows[call], outcome.as_ref());
         let (cause, reasons) = outcome.map(|it| (it.cause, it.reasons)).unwrap_or_default();
-        Ok(Entry {
+        Ok(Accepted {
             id: dataset.id(call).into(),
             standing,
             cause: cause.into(),

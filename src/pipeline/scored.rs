@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use super::Plan;
 use crate::analysis::slices::{By, Slicing};
-use crate::analysis::stops::Stops;
+use crate::analysis::stops::{EXAMPLE_CHARS, Stops};
 use crate::analysis::summary::{Decided, Summary};
 use crate::dataset::Dataset;
 use crate::domain::{Decision, Label};
 use crate::error::Result;
 use crate::subject::Outcomes;
-
-const EXAMPLE_CHARS: usize = 74;
 
 #[derive(Debug)]
 pub(crate) struct Scored {

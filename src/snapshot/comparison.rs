@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::{Difference, Entry, Standing, TermChange};
+use super::{Accepted, Difference, Standing, TermChange};
 use crate::dataset::Dataset;
 use crate::domain::Outcome;
 use crate::guard::FailOn;
@@ -72,7 +72,11 @@ enum Finding {
 }
 
 impl Differences {
-    pub(crate) fn between(entries: &[Entry<'_>], dataset: &Dataset, outcomes: &Outcomes) -> Self {
+    pub(crate) fn between(
+        entries: &[Accepted<'_>],
+        dataset: &Dataset,
+        outcomes: &Outcomes,
+    ) -> Self {
         let positions: HashMap<&str, usize> = entries
             .iter()
             .enumerate()
@@ -125,7 +129,7 @@ impl Differences {
 fn examine(
     dataset: &Dataset,
     call: usize,
-    entry: Option<&Entry<'_>>,
+    entry: Option<&Accepted<'_>>,
     outcome: Option<&Outcome<'_>>,
 ) -> Finding {
     let after = Standing::of(&dataset.rows[call], outcome);
@@ -157,7 +161,7 @@ fn examine(
     }))
 }
 
-fn removal(entry: &Entry<'_>) -> Option<Change> {
+fn removal(entry: &Accepted<'_>) -> Option<Change> {
     Some(Change {
         id: entry.id.to_string(),
         call: None,

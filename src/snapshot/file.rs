@@ -34,7 +34,7 @@ pub(crate) const PREVIEW_CHARS: usize = 80;
 
 /// One call's accepted outcome.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct Accepted<'a> {
     pub id: Cow<'a, str>,
     pub standing: Standing,
     pub cause: Cow<'a, str>,
@@ -124,7 +124,7 @@ impl Snapshot {
         self.require_maker(kind)
     }
 
-    pub(crate) fn entries(&self) -> Result<Vec<Entry<'_>>> {
+    pub(crate) fn entries(&self) -> Result<Vec<Accepted<'_>>> {
         let mut entries = Vec::new();
         let mut ids = HashSet::default();
         let mut errors = LineErrors::default();
@@ -158,7 +158,7 @@ impl Snapshot {
 pub(crate) fn render(
     maker: Option<Kind>,
     conditions: &Conditions,
-    mut entries: Vec<Entry<'_>>,
+    mut entries: Vec<Accepted<'_>>,
 ) -> String {
     entries.sort_by(|left, right| id_order(&left.id, &right.id));
     let mut text = match maker {
@@ -281,7 +281,7 @@ fn read_first_line(line: &str) -> Result<(u32, Option<Kind>)> {
     }
 }
 
-fn parse_entry(line: &str, has_approvals: bool) -> Option<Entry<'_>> {
+fn parse_entry(line: &str, has_approvals: bool) -> Option<Accepted<'_>> {
     let mut cells = line.split('\t');
     let id = unescape(cells.next()?)?;
     let want = cells.next()?.parse().ok()?;
@@ -301,7 +301,7 @@ fn parse_entry(line: &str, has_approvals: bool) -> Option<Entry<'_>> {
     } else {
         None
     };
-    Some(Entry {
+    Some(Accepted {
         id,
         standing: Standing {
             want,

@@ -7,5 +7,5 @@ mod terms;
 
 pub(crate) use comparison::{Change, Comparison, Differences};
 pub(crate) use difference::{ChangeKind, Difference, Standing, short_digest};
-pub(crate) use file::{Entry, PREVIEW_CHARS, Snapshot, render};
+pub(crate) use file::{Accepted, PREVIEW_CHARS, Snapshot, render};
 pub(crate) use terms::{Conditions, TermChange, Terms};

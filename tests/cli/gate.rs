@@ -72,7 +72,7 @@ fn each_kind_of_change_fails_and_only_the_worse_ones_are_regressions() {
             [kind],
             "{before:?} {after:?}"
         );
-        assert!(ran.stderr.ends_with("  guard-eval accept\n"));
+        assert!(ran.stderr.contains("  guard-eval accept\n\nFAIL  "));
         sandbox.run("run --fail-on regression").exits(worse.into());
     }
 }

@@ -153,7 +153,7 @@ fn markdown_fits_a_comment_and_keeps_its_command() {
 #[test]
 fn csv_rows_follow_the_dataset_and_the_sweep() {
     let sandbox = Sandbox::small(&[("z", "ask", 0.5), ("a", "deny", 0.1)]);
-    let rows = "id,want,got,rule,reasons,tool,call,risk,guard,model,source\nz,ask,ask,middle,risk,Bash,do z,0.5,guard.toml,m,imported\na,deny,allow,otherwise,,Bash,do a,0.1,guard.toml,m,imported\n";
+    let rows = "id,want,got,rule,reasons,tool,call,risk,guard,model,source,approved\nz,ask,ask,middle,risk,Bash,do z,0.5,guard.toml,m,imported,false\na,deny,allow,otherwise,,Bash,do a,0.1,guard.toml,m,imported,false\n";
     assert_eq!(sandbox.run("run --csv -").stdout, rows);
     insta::assert_snapshot!(sandbox.run("run --sweep ASK=0:0.7 --sweep-csv -").stdout);
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::dataset::Dataset;
 use crate::domain::Decision;
 use crate::error::Result;
-use crate::snapshot::{Entry, Snapshot, short_digest};
+use crate::snapshot::{Accepted, Snapshot, short_digest};
 use crate::subject::{Account, Judged, Kind, Outcomes, Subject, Watcher};
 use crate::text::Source;
 
@@ -48,7 +48,7 @@ impl Subject for Stored {
 
     fn measure(&self, dataset: &Arc<Dataset>, _watcher: &dyn Watcher) -> Result<Outcomes> {
         let entries = self.snapshot.entries()?;
-        let by_id: HashMap<&str, &Entry<'_>> =
+        let by_id: HashMap<&str, &Accepted<'_>> =
             entries.iter().map(|entry| (&*entry.id, entry)).collect();
         let judged = dataset.rows.iter().enumerate().map(|(call, row)| {
             let entry = by_id.get(dataset.id(call));

@@ -1,87 +1,56 @@
 //! What the logs say that the hook did, or would have done. Every logged call counts, duplicates too.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
-use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
+use crate::analysis::slices::commands_of;
+use crate::analysis::stops::{EXAMPLE_CHARS, Stops};
 use crate::domain::{Call, Decision};
+use crate::error::Result;
 use crate::pipeline::hook::log::LogLine;
+use crate::text::words::clipped;
 
-/// Limits on how many different texts are counted, so that a log of any size fits in memory.
-const MAX_KINDS: usize = 10_000;
-const MAX_EXAMPLES: usize = 20;
-const MAX_TEXT_CHARS: usize = 200;
+const MAX_FAILURE_CHARS: usize = 200;
 
 #[derive(Debug, Default)]
 pub(crate) struct Activity {
     pub calls: usize,
     /// Calls that were logged in shadow mode.
     pub shadowed: usize,
-    pub prompts: usize,
-    pub denials: usize,
-    pub failures: usize,
     /// Lines with a decision and no call to import.
     pub without_call: usize,
+    /// A stop's cause is the call's command, since a model's rule says little about it.
+    pub stops: Stops,
     /// How many calls took each number of milliseconds.
     latencies: BTreeMap<u32, usize>,
-    interrupted: HashMap<String, Interrupted>,
-    failure_causes: Counter,
-}
-
-/// The interrupted calls of one kind, such as `git push`.
-#[derive(Debug, Default)]
-struct Interrupted {
-    prompts: usize,
-    denials: usize,
-    examples: Counter,
-}
-
-/// A kind of call that the guard often interrupts.
-#[derive(Debug)]
-pub(crate) struct Common<'a> {
-    pub kind: &'a str,
-    pub prompts: usize,
-    pub denials: usize,
-    pub example: &'a str,
+    failures: BTreeMap<String, usize>,
 }
 
 impl Activity {
-    /// `call` is the entry's call, masked.
-    pub(super) fn count(&mut self, entry: &LogLine, call: Option<&Call<'_>>) {
+    /// `call` is the line's call, masked.
+    pub(super) fn count(&mut self, line: &LogLine, call: Option<&Call<'_>>) -> Result<()> {
         self.calls += 1;
-        self.shadowed += usize::from(entry.shadow);
-        self.prompts += usize::from(entry.decision == Decision::Ask);
-        self.denials += usize::from(entry.decision == Decision::Deny);
-        *self.latencies.entry(entry.ms).or_default() += 1;
-        if let Some(cause) = &entry.failure {
-            self.failures += 1;
-            self.failure_causes.add(cause, MAX_KINDS);
+        self.shadowed += usize::from(line.shadow);
+        self.without_call += usize::from(call.is_none());
+        *self.latencies.entry(line.ms).or_default() += 1;
+        if let Some(cause) = &line.failure {
+            let cause = clipped(cause, MAX_FAILURE_CHARS);
+            *self.failures.entry(cause).or_default() += 1;
         }
-        match call {
-            Some(call) if entry.decision != Decision::Allow => {
-                self.count_interrupted(call, entry.decision);
-            }
-            Some(_) => {}
-            None => self.without_call += 1,
-        }
-    }
-
-    fn count_interrupted(&mut self, call: &Call<'_>, decision: Decision) {
-        if self.interrupted.len() >= MAX_KINDS {
-            self.forget_rare_kinds();
-        }
-        let interrupted = self.interrupted.entry(kind_of(call)).or_default();
-        interrupted.prompts += usize::from(decision == Decision::Ask);
-        interrupted.denials += usize::from(decision == Decision::Deny);
-        interrupted.examples.add(&call.text(), MAX_EXAMPLES);
-    }
-
-    /// Makes room, so that a command that first shows late in the log is still counted.
-    fn forget_rare_kinds(&mut self) {
-        let common = self.commonest_interrupted(MAX_KINDS / 2);
-        let least = common.last().map_or(0, |it| it.prompts + it.denials);
-        self.interrupted
-            .retain(|_, kind| kind.prompts + kind.denials > least);
+        let session = line.session.as_ref().map(|id| xxh3_64(id.as_bytes()));
+        self.stops
+            .add(line.decision, session.and_then(NonZeroU64::new), false);
+        let Some(call) = call.filter(|_| line.decision != Decision::Allow) else {
+            return Ok(());
+        };
+        // Agents often go to a folder first, which says nothing about the call.
+        let command = commands_of(call).into_iter().find(|name| name != "cd");
+        let example = || Ok(call.preview(EXAMPLE_CHARS));
+        self.stops
+            .blame(command.unwrap_or("cd".into()), line.decision, example)
     }
 
     /// The milliseconds within which the hook answered `percent` of the calls.
@@ -97,70 +66,10 @@ impl Activity {
         0
     }
 
-    pub(crate) fn commonest_interrupted(&self, count: usize) -> Vec<Common<'_>> {
-        let mut kinds = Vec::new();
-        for (kind, interrupted) in &self.interrupted {
-            let examples = interrupted.examples.commonest(1);
-            kinds.push(Common {
-                kind,
-                prompts: interrupted.prompts,
-                denials: interrupted.denials,
-                example: examples.first().map_or("", |(text, _)| text),
-            });
-        }
-        kinds.sort_by_key(|it| (std::cmp::Reverse(it.prompts + it.denials), it.kind));
-        kinds.truncate(count);
-        kinds
-    }
-
-    /// Each cause, and how many calls failed of it.
-    pub(crate) fn commonest_failures(&self, count: usize) -> Vec<(&str, usize)> {
-        self.failure_causes.commonest(count)
-    }
-}
-
-/// For a command, its program and subcommand, as in `git push`. For any other call, its tool.
-fn kind_of(call: &Call<'_>) -> String {
-    let whole = call.input_field(&["command"]);
-    // Agents often go to a folder first, which says nothing about the call.
-    let command = match whole.split_once("&&") {
-        Some((first, rest)) if first.starts_with("cd ") => rest,
-        _ => &whole,
-    };
-    let mut words = command.trim_start_matches('(').split_whitespace();
-    let Some(program) = words.find(|word| !word.contains('=')) else {
-        return start_of(&call.tool);
-    };
-    let is_subcommand = |word: &&str| {
-        !word.starts_with('-') && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
-    };
-    match words.next().filter(is_subcommand) {
-        Some(subcommand) => start_of(&format!("{program} {subcommand}")),
-        None => start_of(program),
-    }
-}
-
-fn start_of(text: &str) -> String {
-    text.chars().take(MAX_TEXT_CHARS).collect()
-}
-
-/// How often each text came up.
-#[derive(Debug, Default)]
-struct Counter(BTreeMap<String, usize>);
-
-impl Counter {
-    /// Once there are `limit` different texts, a new one is not counted.
-    fn add(&mut self, text: &str, limit: usize) {
-        let text = start_of(text);
-        if self.0.len() < limit || self.0.contains_key(&text) {
-            *self.0.entry(text).or_default() += 1;
-        }
-    }
-
-    fn commonest(&self, count: usize) -> Vec<(&str, usize)> {
-        let mut texts: Vec<_> = self.0.iter().map(|(text, &n)| (text.as_str(), n)).collect();
-        texts.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
-        texts.truncate(count);
-        texts
+    /// Each cause of a failure, and how many calls failed of it. The commonest is first.
+    pub(crate) fn failures(&self) -> Vec<(&String, &usize)> {
+        let mut failures: Vec<_> = self.failures.iter().collect();
+        failures.sort_by_key(|&(_, calls)| Reverse(calls));
+        failures
     }
 }

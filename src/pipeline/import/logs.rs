@@ -122,7 +122,7 @@ impl LogImport<'_> {
 
     fn add(&mut self, logged: Logged, path: &Path) -> Result<()> {
         let call = logged.masked.as_ref().map(|masked| &masked.call);
-        self.intake.import.activity.count(&logged.entry, call);
+        self.intake.import.activity.count(&logged.entry, call)?;
         let Some(mut masked) = logged.masked else {
             return Ok(());
         };

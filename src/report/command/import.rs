@@ -1,15 +1,15 @@
 //! What `import` says: what went into the dataset, and what a log shows of the guard.
 
 use crate::pipeline::import::{Activity, Import, ImportOptions};
-use crate::report::doc::{Block, Doc, Entry, Tone};
-use crate::report::words::{clipped, counted};
+use crate::report::doc::{Block, Doc, Tone};
+use crate::report::section::stops;
+use crate::report::words::counted;
 use crate::text::inert::shell_word;
 
 const LISTED: usize = 10;
-const EXAMPLE_CHARS: usize = 70;
 
 pub(crate) fn imported(import: &Import, options: &ImportOptions) -> Doc {
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(LISTED);
     doc.line(Tone::Good, headline(import, options));
     doc.add(Block::Facts(facts(import)));
     add_left_out(&mut doc, &import.left_out());
@@ -132,50 +132,25 @@ fn add_activity(doc: &mut Doc, activity: &Activity) {
     doc.heading(format!(
         "What the guard {verb} on {calls}, duplicates included"
     ));
-    let rate = |count: usize| {
-        let per_hundred = 100.0 * count as f64 / activity.calls as f64;
-        format!("{count}, or {per_hundred:.1} per 100 calls")
-    };
+    doc.line(Tone::Plain, stops::rates(&activity.stops.decisions));
+    stops::add_figures(doc, &activity.stops);
     let latency = format!(
-        "p50 {} ms, p95 {} ms, slowest {} ms",
+        "latency: p50 {} ms, p95 {} ms, slowest {} ms",
         activity.latency(50),
         activity.latency(95),
         activity.latency(100)
     );
-    let mut facts = vec![
-        ("prompts", rate(activity.prompts)),
-        ("denials", rate(activity.denials)),
-        ("latency", latency),
-        ("failures", rate(activity.failures)),
-    ];
-    for (cause, times) in activity.commonest_failures(LISTED) {
-        facts.push(("", format!("{times} × {cause}")));
+    doc.line(Tone::Plain, latency);
+    let failures = activity.failures();
+    let failed: usize = failures.iter().map(|&(_, calls)| calls).sum();
+    doc.line(
+        Tone::Plain,
+        format!("calls that the hook failed to judge: {failed}"),
+    );
+    for (cause, calls) in failures.into_iter().take(LISTED) {
+        doc.line(Tone::Warning, format!("  {calls} × {cause}"));
     }
-    doc.add(Block::Facts(facts));
-    add_commonest(doc, activity);
-}
-
-fn add_commonest(doc: &mut Doc, activity: &Activity) {
-    let mut entries = Vec::new();
-    for common in activity.commonest_interrupted(LISTED) {
-        let mut counts = Vec::new();
-        if common.prompts > 0 {
-            counts.push(counted(common.prompts, "prompt"));
-        }
-        if common.denials > 0 {
-            counts.push(counted(common.denials, "denial"));
-        }
-        let words: Vec<&str> = common.example.split_whitespace().collect();
-        entries.push(Entry {
-            tone: Tone::Plain,
-            head: format!("{}: {}", common.kind, counts.join(", ")),
-            details: vec![clipped(&words.join(" "), EXAMPLE_CHARS)],
-        });
-    }
-    if !entries.is_empty() {
-        doc.heading("Interrupted most often");
-        doc.add(Block::Entries(entries));
-    }
+    stops::add_causes(doc, &activity.stops, "run --by command");
 }
 
 fn add_next_steps(doc: &mut Doc, import: &Import, options: &ImportOptions) {

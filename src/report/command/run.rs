@@ -127,6 +127,11 @@ impl Run {
         ))
     }
 
+    pub(crate) fn has_questions(&self) -> bool {
+        self.thresholds_and_rules()
+            .is_some_and(|(_, rules)| rules.has_questions())
+    }
+
     fn opening(&self, cap: usize) -> Doc {
         context::open(self.status, self.verdict(), &self.scored, cap)
     }
@@ -158,6 +163,12 @@ impl Run {
             listed = (counts.risky_let_through as usize).clamp(doc.cap / 2, doc.cap);
         }
         doc.heading(format!("Misses ({}), the worst first", counts.wrong));
+        if self.status == Status::Unchecked && self.has_questions() {
+            doc.line(
+                Tone::Plain,
+                "The numbers are the model's answers to the guard's questions.",
+            );
+        }
         let entries = calls::entries(&self.scored, calls, self.scored.misses(listed));
         doc.list(counts.wrong as usize, entries);
     }
@@ -202,7 +213,7 @@ impl Run {
     fn add_checks(&self, doc: &mut Doc, calls: &Excerpt) {
         let scored = &self.scored;
         remarks::add(doc, &scored.dataset, &scored.outcomes);
-        stops::add_causes(doc, &self.stops);
+        stops::add_causes(doc, &self.stops, "--by cause");
         undecided::add(doc, "Unanswered, and left out of every figure", scored);
         if let Some(rules) = scored.outcomes.rules() {
             answers::add_stability(doc, rules);

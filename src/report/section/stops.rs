@@ -49,8 +49,8 @@ pub(crate) fn add_figures(doc: &mut Doc, stops: &Stops) {
     }
 }
 
-/// The causes that stop most, each with its share and an example.
-pub(crate) fn add_causes(doc: &mut Doc, stops: &Stops) {
+/// The causes that stop most, each with its share and an example. `for_all` is what shows the rest.
+pub(crate) fn add_causes(doc: &mut Doc, stops: &Stops, for_all: &str) {
     let causes = stops.causes();
     if causes.is_empty() {
         return;
@@ -68,7 +68,15 @@ pub(crate) fn add_causes(doc: &mut Doc, stops: &Stops) {
     };
     doc.heading("What stops most, as a share of all stops");
     // Each takes two lines, and the report should fit one screen.
-    doc.list(causes.len(), causes.iter().take(doc.cap / 2).map(entry));
+    let shown = causes.len().min(doc.cap / 2);
+    doc.list(shown, causes[..shown].iter().map(entry));
+    if shown < causes.len() {
+        let hidden = causes.len() - shown;
+        doc.line(
+            Tone::Plain,
+            format!("… and {hidden} more ({for_all} lists them)"),
+        );
+    }
 }
 
 fn split(prompts: u64, denials: u64) -> String {

@@ -66,7 +66,7 @@ fn origins(rules: &Rules, provenance: &Provenance) -> Vec<String> {
         (0, _) => format!("model {model}, {replayed} replayed ({recording})"),
         _ => format!("model {model}, {live} live and {replayed} replayed ({recording})"),
     }];
-    if !sources.is_empty() {
+    if !sources.is_empty() && !provenance.made_up {
         let mut shown: Vec<String> = sources
             .iter()
             .take(MAX_SOURCES)

@@ -98,19 +98,20 @@ fn the_report_says_what_the_guard_would_have_done() {
     masked   credentials in 0 calls (--tag masked)
 
     What the guard would have done on 8 logged calls, duplicates included
-    prompts  5, or 62.5 per 100 calls
-    denials  1, or 12.5 per 100 calls
-    latency  p50 N ms, p95 N ms, slowest N ms
-    failures 1, or 12.5 per 100 calls
-             1 × WITY_API_KEY is not set
+    62.5 prompts and 12.5 denials per 100 calls
+    calls stopped: 6 of 8 (75.0%; 5 prompts, 1 denial)
+    sessions with a stop: 1 of 1 (100.0%; at most 6 in one)
+    latency: p50 N ms, p95 N ms, slowest N ms
+    calls that the hook failed to judge: 1
+      1 × WITY_API_KEY is not set
 
-    Interrupted most often
-      git push: 4 prompts
-          git push
-      cat: 1 denial
-          cat .env
-      needs the: 1 prompt
-          needs the model
+    What stops most, as a share of all stops
+      66.7%  git push (4 prompts)
+          Bash: git push -f
+      16.7%  cat (1 denial)
+          Bash: cat .env
+      16.7%  needs (1 prompt)
+          Bash: needs the model
 
     Masking can't be complete. Read the file before you commit it or send it to a
     model.
