@@ -38,7 +38,7 @@ impl Rows for ClaudeRows {
                 read_calls(row, row.is_true("isSidechain"), found);
             }
             "user" => self.read_user(row, found),
-            "progress" => read_progress(&row.object("data").object("message"), found),
+            "progress" => read_progress(&row.object("data"), found),
             "queue-operation" => self.read_queue(row, found),
             "attachment" => self.read_attachment(row, found),
             "system" if is_command_output(&row.text_or_empty("content")) => self.command = None,
@@ -169,11 +169,12 @@ fn read_calls(row: &Object<'_>, by_subagent: bool, found: &mut Transcript) {
 }
 
 /// Reads a subagent's row that its parent passes on. Its prompts are not the developer's.
-fn read_progress(row: &Object<'_>, found: &mut Transcript) {
+fn read_progress(data: &Object<'_>, found: &mut Transcript) {
+    let row = &data.object("message");
     match row.text_or_empty("type").as_str() {
         "assistant" => read_calls(row, true, found),
         "user" => found.add(refusals(row, &row.object("message").list("content"))),
-        _ => found.pass_over(row),
+        _ => found.pass_over(data),
     }
 }
 

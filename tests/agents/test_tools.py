@@ -59,6 +59,18 @@ def test_a_rule_on_paths_sees_every_file_in_a_patch(agent: Agent):
 
 
 @pytest.mark.parametrize("name", ["codex"])
+def test_a_commands_own_folder_is_the_same_for_the_hook_and_for_import(agent: Agent):
+    agent.install(BY_WORDS, "--log")
+    folder = agent.project / "my app"
+    folder.mkdir()
+    script = 'await tools.exec_command({cmd: "touch b", workdir: "my app"});'
+    agent.work("Go", Call("exec_command", {"cmd": "touch a", "workdir": "my app"}), Call("exec", script))
+    logged = agent.imported(agent.log, "logged.jsonl")
+    assert [call["cwd"] for call in logged] == [str(folder)] * 2
+    assert agent.imported(agent.transcripts) == logged
+
+
+@pytest.mark.parametrize("name", ["codex"])
 def test_the_calls_in_a_script_are_judged_and_imported(agent: Agent):
     agent.add_notes_server()
     agent.install(BY_WORDS, "--log")
