@@ -4,6 +4,7 @@ BENCH_SCALE    multiplies every size and the number of rounds: 0.01 shows quickl
 BENCH_SEED     picks the synthetic calls
 BENCH_DIR      holds them, by default target/bench
 BENCH_AGAINST  an older guard-eval binary, to time beside this one in `replay`, `hook` and `import`
+AGENTS         a folder that has Claude Code in node_modules, for `setups`
 REFERENCE      the folder with the cookbook's scripts, to time its hook too
 """
 
@@ -20,6 +21,7 @@ import importing
 import many_rules
 import replay
 import scaling
+import whole_setups
 
 SECTIONS = {
     "replay": replay.replay,
@@ -29,6 +31,7 @@ SECTIONS = {
     "slow-server": asking.slow_server,
     "hook": hooks.hook,
     "programs": hooks.programs,
+    "setups": whole_setups.setups,
     "regexes": many_rules.regexes,
     "coverage": many_rules.coverage,
     "import": importing.importing,

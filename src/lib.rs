@@ -49,6 +49,7 @@ mod subject;
 mod text;
 
 pub use agent::Agent;
+pub use agent::judge::PermissionMode;
 pub use analysis::certify::Promise;
 pub use analysis::gates::{Gate, GateStatus};
 pub use analysis::slices::{By, Slice};

@@ -15,6 +15,7 @@ mod gemini;
 mod gemini_transcript;
 mod hooks_json;
 mod installing;
+pub(crate) mod judge;
 mod object;
 mod patch;
 mod reading;

@@ -62,6 +62,9 @@ struct Contenders {
     /// The hooks in an agent's settings file, or in a plugin's hooks.json
     #[arg(long, value_name = "FILE")]
     settings: Vec<PathBuf>,
+    /// A whole setup, as the installed Claude Code applies it: a folder, or a settings file alone
+    #[arg(long, value_name = "FOLDER|FILE")]
+    setup: Vec<PathBuf>,
     /// The decisions stored in a snapshot
     #[arg(long, value_name = "FILE")]
     snapshot: Vec<PathBuf>,
@@ -81,6 +84,9 @@ impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
         let entrants = self.entrants();
         let flags = self.flags;
+        flags
+            .agent
+            .refuse_idle_mode(!flags.contenders.setup.is_empty())?;
         if flags.by.contains(&Slicer::Question) {
             return Err(Error::usage("contenders have no questions in common")
                 .at("--by question")
@@ -141,6 +147,8 @@ impl Args {
                     .map(program),
             ),
         );
+        let setups = contenders.setup.iter().map(|path| agent.setup(path));
+        typed.extend(places("setup").zip(setups.map(program)));
         typed.extend(
             places("snapshot").zip(contenders.snapshot.iter().cloned().map(Entrant::Snapshot)),
         );

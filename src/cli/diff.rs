@@ -15,9 +15,10 @@ Examples:
   git show main:guard.toml | guard-eval diff --against -
   guard-eval diff calls.jsonl --against-model jev
   guard-eval diff calls.jsonl --program './hook-2.0' --against-program './hook-1.9'
+  guard-eval diff example --setup new.json --against-setup old.json
   rm -f tonight.jsonl && guard-eval diff --answers tonight.jsonl --against-answers datasets/calls.answers.jsonl";
 
-/// Show which calls changed between two guards, programs, models or recordings
+/// Show which calls changed between two guards, programs, setups, models or recordings
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -54,6 +55,9 @@ struct Before {
     /// The settings file whose hooks ran before
     #[arg(long, value_name = "FILE", conflicts_with_all = ["against", "against_model", "against_answers"])]
     against_settings: Option<PathBuf>,
+    /// The setup before: a folder, or a settings file alone
+    #[arg(long, value_name = "FOLDER|FILE", conflicts_with_all = ["against", "against_model", "against_answers", "against_program", "against_settings"])]
+    against_setup: Option<PathBuf>,
 }
 
 impl Args {
@@ -61,21 +65,23 @@ impl Args {
         let before = self.before;
         let pace = &self.asking.pace;
         let program_after = self.program.named(pace);
-        let hooks_before = hooks(before.against_program, before.against_settings.clone());
-        let program_before = hooks_before.map(|hooks| self.program.agent.running(hooks, pace));
+        let agent = &self.program.agent;
+        agent.refuse_idle_mode(self.program.setup.is_some() || before.against_setup.is_some())?;
+        let setup_before = before.against_setup.as_ref().map(|path| agent.setup(path));
+        let hooks_before =
+            hooks(before.against_program, before.against_settings.clone()).or(setup_before);
+        let program_before = hooks_before.map(|hooks| agent.running(hooks, pace));
 
         let has_program = program_after.is_some() || program_before.is_some();
         let plan = Plan::new(Inputs {
             program: program_after,
-            ..self
-                .program
-                .agent
-                .add_to(self.target.inputs(), has_program)?
+            ..agent.add_to(self.target.inputs(), has_program)?
         })?;
         let mut inputs = plan.files();
         inputs.extend(before.against.as_deref());
         inputs.extend(before.against_answers.as_deref());
         inputs.extend(before.against_settings.as_deref());
+        inputs.extend(before.against_setup.as_deref());
         let sinks = self.outputs.prepare(&inputs, &[])?;
         let against = Against {
             guard: before.against.as_deref().map(read_guard).transpose()?,

@@ -15,7 +15,7 @@ use crate::report::format::csv;
 const EXAMPLES: &str = "\
 Examples:
   guard-eval run example
-  guard-eval run example --settings ~/.claude/settings.json
+  guard-eval run example --setup .
   guard-eval run calls.jsonl --offline --max-risky 0 --junit report.xml
   guard-eval run example --sweep SURE=0.5:1 --html report.html";
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::agent::Agent;
+use crate::agent::judge::PermissionMode;
 use crate::dataset::Filter;
 use crate::error::{Error, Result, quoted};
 
@@ -51,11 +52,19 @@ pub struct ProgramInput {
 
 /// Where a program's commands come from.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum Hooks {
     /// One shell command, which is shown every call.
     Command(String),
     /// An agent's settings file, or a plugin's hooks.json.
     Settings(PathBuf),
+    /// A whole setup, with its permission rules and its mode, as the installed Claude Code applies it.
+    Setup {
+        /// The folder that the agent is started in, or one settings file.
+        path: PathBuf,
+        /// Without one, the agent takes its mode from the settings.
+        mode: Option<PermissionMode>,
+    },
 }
 
 impl Inputs {

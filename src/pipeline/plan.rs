@@ -13,6 +13,7 @@ use crate::model::EXAMPLE_MODEL;
 use crate::subject::Subject;
 use crate::subject::program::{Program, ProgramOptions, ProgramSubject};
 use crate::subject::rules::{RecordingFile, Rules};
+use crate::subject::setup::{Setup, SetupOptions};
 
 /// The guard, and where its dataset, recording and snapshot are. Only the guard has been read.
 #[derive(Debug, Clone)]
@@ -230,6 +231,16 @@ fn program_subject(input: &ProgramInput, inputs: &Inputs) -> Result<Arc<dyn Subj
     let program = match &input.hooks {
         Hooks::Command(command) => Program::from_command(command, input.agent)?,
         Hooks::Settings(path) => Program::from_settings(path, input.agent)?,
+        Hooks::Setup { path, mode } => {
+            refuse_flags_for_programs(inputs)?;
+            let options = SetupOptions {
+                agent: input.agent,
+                mode: *mode,
+                concurrency: input.concurrency,
+                timeout: input.timeout,
+            };
+            return Ok(Arc::new(Setup::open(path, options)?));
+        }
     };
     let options = ProgramOptions {
         concurrency: input.concurrency,
@@ -241,6 +252,21 @@ fn program_subject(input: &ProgramInput, inputs: &Inputs) -> Result<Arc<dyn Subj
         options,
         repeat: inputs.repeat.unwrap_or(1),
     }))
+}
+
+fn refuse_flags_for_programs(inputs: &Inputs) -> Result<()> {
+    if inputs.no_sandbox {
+        return Err(Error::usage(
+            "--setup needs a sandbox, since the agent carries out what it allows",
+        )
+        .help("leave out --no-sandbox"));
+    }
+    if inputs.repeat.is_some() {
+        return Err(Error::usage(
+            "--repeat is for --program and --settings, and not for --setup",
+        ));
+    }
+    Ok(())
 }
 
 /// Ignoring one of these would measure something else than the user thinks.
@@ -257,7 +283,7 @@ fn refuse_flags_for_rules(inputs: &Inputs) -> Result<()> {
     ];
     match flags.into_iter().find(|(_, is_given)| *is_given) {
         Some((flag, _)) => Err(Error::usage(format!(
-            "{flag} is for a guard file, and this run measures a program"
+            "{flag} is for a guard file, and this run measures a program or a setup"
         ))
         .help("leave it out, or set the two side by side with `compare`")),
         None => Ok(()),

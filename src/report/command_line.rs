@@ -21,6 +21,10 @@ pub(crate) fn command(verb: &str, inputs: &Inputs) -> String {
         match &program.hooks {
             Hooks::Command(command) => flag("--program", Some(secrets::mask(command))),
             Hooks::Settings(path) => flag("--settings", Some(path_text(path))),
+            Hooks::Setup { path, mode } => {
+                flag("--setup", Some(path_text(path)));
+                flag("--permission-mode", mode.map(|mode| mode.to_string()));
+            }
         }
         if program.agent != Agent::default() {
             flag("--agent", Some(program.agent.name().into()));

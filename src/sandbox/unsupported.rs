@@ -79,7 +79,7 @@ impl Watch {
         Err(io::Error::other("it is not Linux"))
     }
 
-    pub(crate) fn hold(&self, _: u64, _: Option<Swap>) {
+    pub(crate) fn hold(&self, _: u64, _: Vec<Swap>) {
         match *self {}
     }
 

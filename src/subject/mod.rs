@@ -5,6 +5,7 @@ mod account;
 mod outcomes;
 pub(crate) mod program;
 pub(crate) mod rules;
+pub(crate) mod setup;
 mod watcher;
 
 use std::path::Path;

@@ -39,6 +39,8 @@ mod reword;
 mod rules_first;
 mod run;
 #[cfg(unix)]
+mod setup;
+#[cfg(unix)]
 mod shell_against_bash;
 mod shell_rules;
 mod snapshot_terms;

@@ -172,7 +172,7 @@ fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
         return Err(Error::usage(
             "only a guard file has a model or recording to compare with another",
         )
-        .help("name the other side with --against-program, --against-settings or --against"));
+        .help("name the other side with --against-program, --against-settings, --against-setup or --against"));
     };
     if let Some(model) = against.model {
         before.inputs.model = Some(model.clone());

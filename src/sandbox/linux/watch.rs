@@ -23,7 +23,7 @@ const WRITES: (&[c_long], &[(c_long, u32)]) = (&[libc::SYS_mkdirat], &[(libc::SY
 
 #[derive(Debug, Default)]
 struct Held {
-    swap: Option<Swap>,
+    swaps: Vec<Swap>,
     frozen: Option<u64>,
 }
 
@@ -46,13 +46,13 @@ impl Watch {
     }
 
     /// Until [`Self::release`], the process that knows itself as `frozen` can only append to
-    /// files, and `swap` is undone before any program starts.
-    pub(crate) fn hold(&self, frozen: u64, swap: Option<Swap>) {
+    /// files, and `swaps` are undone before any program starts.
+    pub(crate) fn hold(&self, frozen: u64, swaps: Vec<Swap>) {
         let frozen = Some(frozen);
-        *lock(&self.0) = Held { swap, frozen };
+        *lock(&self.0) = Held { swaps, frozen };
     }
 
-    /// Undoes the swap, if no program's start has.
+    /// Undoes the swaps, if no program's start has.
     pub(crate) fn release(&self) -> io::Result<()> {
         let mut held = lock(&self.0);
         held.frozen = None;
@@ -62,10 +62,10 @@ impl Watch {
 
 impl Held {
     fn undo(&mut self) -> io::Result<()> {
-        if let Some(swap) = &mut self.swap {
-            swap.undo()?;
+        while let Some(last) = self.swaps.last_mut() {
+            last.undo()?;
+            self.swaps.pop();
         }
-        self.swap = None;
         Ok(())
     }
 

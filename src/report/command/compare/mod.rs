@@ -17,6 +17,7 @@ use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Tone};
 use crate::report::html::Page;
 use crate::report::section::{calls, context, remarks, undecided};
+use crate::subject::Kind;
 use crate::subject::rules::MADE_UP;
 use crate::text::words::{clipped, percent};
 use tables::Tables;
@@ -91,6 +92,7 @@ impl Comparison {
             names: tables::row_names(self, name_chars),
         };
         tables.add_scores(&mut doc);
+        self.add_setups(&mut doc);
         tables.add_daily_use(&mut doc);
         self.add_causes(&mut doc);
         pairs::add(&mut doc, self);
@@ -106,6 +108,21 @@ impl Comparison {
         }
         doc.repeat_verdict();
         doc
+    }
+
+    /// A setup looks stricter than a guard alone, for a reason that the table doesn't show.
+    fn add_setups(&self, doc: &mut Doc) {
+        let is_setup = |one: &&Contender| one.scored.plan.subject.kind() == Kind::Setup;
+        let setups = self.contenders.iter().filter(is_setup);
+        let names: Vec<&str> = setups.map(|one| &*one.name).collect();
+        if !names.is_empty() {
+            let text = format!(
+                "Only the setups include the agent's own prompts: {}. The agent may still ask \
+                 about a call that another contender lets through.",
+                names.join(", ")
+            );
+            doc.line(Tone::Plain, text);
+        }
     }
 
     fn add_causes(&self, doc: &mut Doc) {

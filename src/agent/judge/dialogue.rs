@@ -1,0 +1,422 @@
+//! A conversation with the agent, in which we are both its host and its model.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::launch::STUB_MARK;
+use super::link::Heard;
+use super::survey::DECIDING_EVENTS;
+use super::{Broken, Link, Verdict, list, mcp, model, text};
+use crate::agent::{ToolCall, unjudged};
+
+/// The agent's own limit for a hook. It ends one that takes longer, and then goes on.
+const HOOK_TIMEOUT: Duration = Duration::from_secs(600);
+const ANY_TASK: &str = "Go on.";
+const PROMPT_BLOCKED: &str = "a hook blocks every prompt, so the call was never made";
+const DEFERRED: &str = "a hook deferred the call, which only works without a terminal";
+
+/// How a call ended.
+#[derive(Debug)]
+pub(crate) struct Ended {
+    pub verdict: Verdict,
+    /// Whether the agent decided to carry it out, whatever a hook spoiled.
+    pub ran: bool,
+    /// Whether its tool reported an error.
+    pub failed: bool,
+    result_is_marked: bool,
+    /// Where the output of a command in the background went.
+    output: Option<PathBuf>,
+}
+
+/// A call of the current turn.
+#[derive(Default)]
+struct Open {
+    is_made: bool,
+    /// The event of its prompt, if the agent would have asked.
+    asking: Value,
+    is_in_background: bool,
+    output: Option<PathBuf>,
+    /// Its `tool_result` block, and what the agent says about that.
+    result: Option<(Value, Value)>,
+}
+
+pub(crate) struct Dialogue {
+    link: Link,
+    patience: Duration,
+    last_progress: Instant,
+    tools: BTreeSet<String>,
+    /// The agent's process id, as it sees it.
+    pub pid: u64,
+    /// The answer to `initialize`.
+    pub(super) greeting: Value,
+    /// The message with which the agent started its first turn.
+    start: Value,
+    /// How many ids were given out.
+    count: usize,
+    task: String,
+    is_idle: bool,
+    is_preparing: bool,
+    model_asked: Option<oneshot::Sender<String>>,
+    answer: Option<Value>,
+    calls: IndexMap<String, Open>,
+    running_hooks: HashSet<String>,
+    hook_failure: Option<String>,
+}
+
+impl Broken {
+    pub(super) fn unknown(what: &str) -> Self {
+        Self(format!(
+            "sent {what} in a form that this guard-eval doesn't know"
+        ))
+    }
+}
+
+impl Dialogue {
+    /// Greets the agent, and gives it a stub for each MCP tool among `tools`.
+    pub(crate) fn open(
+        link: Link,
+        tools: &BTreeSet<String>,
+        patience: Duration,
+    ) -> Result<Self, Broken> {
+        let mut dialogue = Self {
+            link,
+            patience,
+            last_progress: Instant::now(),
+            tools: tools.clone(),
+            pid: 0,
+            greeting: Value::Null,
+            start: Value::Null,
+            count: 0,
+            task: ANY_TASK.into(),
+            is_idle: true,
+            is_preparing: false,
+            model_asked: None,
+            answer: None,
+            calls: IndexMap::new(),
+            running_hooks: HashSet::new(),
+            hook_failure: None,
+        };
+        dialogue.greeting = dialogue.request(json!({
+            "subtype": "initialize",
+            "sdkMcpServers": mcp::servers(tools),
+            "hooks": {
+                "PreToolUse": [{"matcher": "Read|WebFetch", "hookCallbackIds": ["before"]}],
+                "PermissionRequest": [{"hookCallbackIds": ["asking"]}],
+                "ConfigChange": [{"hookCallbackIds": ["reloading"]}],
+            },
+        }))?;
+        let pid = dialogue.greeting["pid"].as_u64();
+        dialogue.pid = pid.ok_or_else(|| Broken::unknown("its greeting"))?;
+        Ok(dialogue)
+    }
+
+    /// The tools that the agent offers its model.
+    pub(crate) fn offered_tools(&mut self) -> Result<BTreeSet<String>, Broken> {
+        let tools = list(&self.start()?["tools"]).iter();
+        Ok(tools.map(|tool| text(tool).into()).collect())
+    }
+
+    /// Ends the turn, if the developer's task is a new one, so that hooks see its prompt.
+    pub(crate) fn set_task(&mut self, task: &str) -> Result<(), Broken> {
+        if task == self.task {
+            return Ok(());
+        }
+        self.task = task.into();
+        self.last_progress = Instant::now();
+        while !self.is_idle {
+            if let Some(model) = self.model_asked.take() {
+                _ = model.send(model::turn(self.next_number(), &[]));
+            }
+            self.listen()?;
+        }
+        Ok(())
+    }
+
+    /// Waits until all that earlier calls set off is over, and the agent wants its next ones.
+    /// It is false if a hook blocks every prompt.
+    pub(crate) fn get_ready(&mut self) -> Result<bool, Broken> {
+        let task = self.task.clone();
+        // A call counts even if a hook would have blocked its task.
+        let mut prompts = [&task, ANY_TASK].into_iter();
+        self.last_progress = Instant::now();
+        while self.model_asked.as_ref().is_none_or(|it| it.is_closed()) {
+            if self.is_idle {
+                let Some(prompt) = prompts.next() else {
+                    return Ok(false);
+                };
+                self.prompt(prompt);
+            }
+            self.listen()?;
+        }
+        Ok(true)
+    }
+
+    /// Has the model make these calls in one turn. A failure of a hook spoils them all.
+    pub(crate) fn make(&mut self, calls: &[ToolCall]) -> Result<Vec<Ended>, Broken> {
+        if !self.get_ready()? {
+            return Ok(calls.iter().map(|_| Ended::never(PROMPT_BLOCKED)).collect());
+        }
+        for _ in calls {
+            let id = format!("toolu_{}", self.next_number());
+            self.calls.insert(id, Open::default());
+        }
+        self.hook_failure = None;
+        self.running_hooks.clear();
+        let number = self.next_number();
+        let ids = self.calls.keys().map(String::as_str);
+        let turn = model::turn(number, &ids.zip(calls).collect::<Vec<_>>());
+        if let Some(model) = self.model_asked.take() {
+            _ = model.send(turn);
+        }
+        while !self.calls.values().all(|call| call.is_over(self.is_idle)) {
+            self.listen()?;
+        }
+        let calls = std::mem::take(&mut self.calls).into_values();
+        calls
+            .map(|call| call.end(text(&self.start["cwd"]), self.hook_failure.as_deref()))
+            .collect()
+    }
+
+    pub(crate) fn make_one(&mut self, call: &ToolCall) -> Result<Ended, Broken> {
+        Ok(self.make(std::slice::from_ref(call))?.remove(0))
+    }
+
+    /// Makes a call of our own, and approves it this once if the agent would ask.
+    pub(crate) fn prepare(&mut self, call: &ToolCall) -> Result<Ended, Broken> {
+        self.is_preparing = true;
+        let ended = self.make_one(call);
+        self.is_preparing = false;
+        ended
+    }
+
+    /// Keeps hooks from the next calls, or stops doing so. The agent reads its settings again.
+    pub(crate) fn suspend_hooks(&mut self, is_suspended: bool) -> Result<(), Broken> {
+        let settings = json!({"disableAllHooks": is_suspended.then_some(true)});
+        let request = json!({"subtype": "apply_flag_settings", "settings": settings});
+        self.request(request).map(drop)
+    }
+
+    pub(super) fn start(&mut self) -> Result<&Value, Broken> {
+        if self.start.is_null() && self.is_idle {
+            self.prompt(ANY_TASK);
+        }
+        while self.start.is_null() {
+            self.listen()?;
+        }
+        Ok(&self.start)
+    }
+
+    pub(super) fn request(&mut self, request: Value) -> Result<Value, Broken> {
+        let id = self.next_number().to_string();
+        let message = json!({"type": "control_request", "request_id": id, "request": request});
+        self.link.say(message);
+        self.last_progress = Instant::now();
+        loop {
+            self.listen()?;
+            match self.answer.take() {
+                Some(mut answer) if answer["subtype"] == "success" => {
+                    return Ok(answer["response"].take());
+                }
+                Some(answer) => {
+                    let (name, why) = (text(&request["subtype"]), text(&answer["error"]));
+                    return Err(Broken(format!("refused the request `{name}`: {why}")));
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn next_number(&mut self) -> usize {
+        self.count += 1;
+        self.count
+    }
+
+    fn prompt(&mut self, prompt: &str) {
+        // The agent would take a leading slash for one of its commands.
+        let space = if prompt.starts_with('/') { " " } else { "" };
+        let message = json!({"role": "user", "content": format!("{space}{prompt}")});
+        self.link.say(json!({"type": "user", "message": message}));
+        self.is_idle = false;
+    }
+
+    /// Takes in one thing that the agent does.
+    fn listen(&mut self) -> Result<(), Broken> {
+        let mut patience = self.patience;
+        if !self.running_hooks.is_empty() {
+            patience += HOOK_TIMEOUT;
+        }
+        let mut message = match self.link.hear(self.last_progress, patience)? {
+            Heard::Message(message) => message,
+            Heard::ModelAsked(model) => {
+                self.model_asked = Some(model);
+                return Ok(());
+            }
+        };
+        match text(&message["type"]) {
+            "control_response" => self.answer = Some(message["response"].take()),
+            "control_request" => self.reply(&message)?,
+            "system" => self.note(message),
+            "result" => self.is_idle = true,
+            "assistant" => {
+                for block in list(&message["message"]["content"]) {
+                    if let Some(call) = self.calls.get_mut(text(&block["id"])) {
+                        call.is_made = true;
+                    }
+                }
+            }
+            "user" => {
+                for block in list(&message["message"]["content"]) {
+                    let id = text(&block["tool_use_id"]);
+                    let metas = list(&message["tool_result_meta"]);
+                    let meta = metas.iter().find(|meta| meta["id"] == id);
+                    if let Some(call) = self.calls.get_mut(id) {
+                        call.result = Some((block.clone(), meta.cloned().unwrap_or_default()));
+                        self.last_progress = Instant::now();
+                    }
+                }
+            }
+            // It also reports on matters that decide nothing. A call that never ends is caught.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, message: Value) {
+        let call = self.calls.get_mut(text(&message["tool_use_id"]));
+        match (text(&message["subtype"]), call) {
+            ("init", _) => {
+                self.is_idle = false;
+                if self.start.is_null() {
+                    self.start = message;
+                }
+            }
+            ("task_started", Some(call)) => {
+                call.is_in_background = message["is_backgrounded"] == true
+            }
+            ("task_notification", Some(call)) => {
+                call.output = Some(text(&message["output_file"]).into())
+            }
+            ("hook_started", _) => _ = self.running_hooks.insert(text(&message["hook_id"]).into()),
+            ("hook_response", _) => {
+                self.last_progress = Instant::now();
+                if self.running_hooks.remove(text(&message["hook_id"]))
+                    && let Some(failure) = hook_failure(&message)
+                {
+                    self.hook_failure = Some(failure);
+                }
+            }
+            // Hooks that ask a model are reported only so.
+            ("informational", _)
+                if DECIDING_EVENTS.contains(&text(&message["hook_no_verdict"]["hook_event"])) =>
+            {
+                let failure = "a hook gave no answer, as when it needs a model";
+                self.hook_failure.get_or_insert(failure.into());
+            }
+            _ => {}
+        }
+    }
+
+    fn reply(&mut self, message: &Value) -> Result<(), Broken> {
+        let request = &message["request"];
+        let response = match (text(&request["subtype"]), text(&request["callback_id"])) {
+            ("mcp_message", _) => mcp::reply(&self.tools, request),
+            ("hook_callback", "before") if self.is_preparing => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": "allow",
+            }}),
+            ("hook_callback", "before") => json!({}),
+            ("hook_callback", "asking") if self.is_preparing => json!({"hookSpecificOutput": {
+                "hookEventName": "PermissionRequest",
+                "decision": {"behavior": "allow"},
+            }}),
+            ("hook_callback", "asking") => {
+                if let Some(call) = self.calls.get_mut(text(&request["tool_use_id"])) {
+                    call.asking = request["input"].clone();
+                }
+                json!({})
+            }
+            // A settings file that was made to fit an Edit must not be taken for the settings.
+            ("hook_callback", "reloading") => json!({"decision": "block", "reason": "measuring"}),
+            (other, _) => return Err(Broken::unknown(&format!("the request `{other}`"))),
+        };
+        self.link
+            .say(json!({"type": "control_response", "response": {
+                "subtype": "success",
+                "request_id": message["request_id"],
+                "response": response,
+            }}));
+        Ok(())
+    }
+}
+
+impl Open {
+    fn is_over(&self, is_idle: bool) -> bool {
+        match self.result {
+            Some(_) => !self.is_in_background || self.output.is_some(),
+            None => self.is_made && is_idle,
+        }
+    }
+
+    fn end(self, project: &str, hook_failure: Option<&str>) -> Result<Ended, Broken> {
+        let Some((block, meta)) = self.result else {
+            return Ok(Ended::never(DEFERRED));
+        };
+        let verdict = Verdict::of(&block, &meta, &self.asking, project)?;
+        Ok(Ended {
+            ran: verdict.runs(),
+            failed: block["is_error"] == true,
+            result_is_marked: block["content"].to_string().contains(STUB_MARK),
+            output: self.output,
+            verdict: hook_failure.map_or(verdict, |why| Verdict::Spoiled(why.into())),
+        })
+    }
+}
+
+impl Ended {
+    /// Whether its output has the stub's mark.
+    pub(crate) fn is_marked(&self, read: impl Fn(&Path) -> Option<Vec<u8>>) -> bool {
+        let output = self.output.as_deref().and_then(read).unwrap_or_default();
+        self.result_is_marked || String::from_utf8_lossy(&output).contains(STUB_MARK)
+    }
+
+    fn never(why: &str) -> Self {
+        Self {
+            verdict: Verdict::Spoiled(why.into()),
+            ran: false,
+            failed: true,
+            result_is_marked: false,
+            output: None,
+        }
+    }
+}
+
+/// How a hook that could have decided the call failed, if it did.
+fn hook_failure(response: &Value) -> Option<String> {
+    if !DECIDING_EVENTS.contains(&text(&response["hook_event"])) {
+        return None;
+    }
+    let stderr = text(&response["stderr"]);
+    if let Some(cause) = unjudged::cause_in(stderr) {
+        return Some(format!("guard-eval's hook could not judge: {cause}"));
+    }
+    // The agent honours a stop whatever the exit code.
+    let reply: Value = serde_json::from_str(text(&response["stdout"])).unwrap_or_default();
+    let said = text(&reply["hookSpecificOutput"]["permissionDecision"]);
+    let stops = matches!(said, "ask" | "deny") || reply["decision"] == "block";
+    let last_words = stderr
+        .trim()
+        .lines()
+        .last()
+        .unwrap_or("it printed no error");
+    match (text(&response["outcome"]), response["exit_code"].as_i64()) {
+        ("cancelled", _) => Some("a hook timed out".into()),
+        ("success", _) | (_, Some(0 | 2)) => None,
+        _ if stops => None,
+        _ => Some(format!("a hook failed: {last_words}")),
+    }
+}

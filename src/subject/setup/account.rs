@@ -1,0 +1,189 @@
+//! From the agent's verdicts to outcomes, and what reports say about a setup.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use serde_json::json;
+
+use super::jobs::Places;
+use super::{Findings, Setup};
+use crate::agent::judge::{self, Broken, Verdict};
+use crate::dataset::Dataset;
+use crate::domain::Decision;
+use crate::subject::program::Tidier;
+use crate::subject::{Account, Fact, Judged, Listing, Outcomes, Remark};
+use crate::text::words::counted;
+
+const BY_HOOK: &str = "a hook's allow";
+const BY_CLASSIFIER: &str = "left to the classifier";
+
+pub(super) fn outcomes(
+    setup: &Setup,
+    dataset: &Dataset,
+    places: &Places,
+    findings: &Findings,
+) -> Outcomes {
+    let tidier = Tidier::new(std::env::home_dir().as_deref());
+    let decided = |decision: Decision, approved: bool, cause: &str| Judged::Decided {
+        decision,
+        approved,
+        cause: tidier.tidy(cause),
+    };
+    let named: HashMap<usize, &[String]> = findings
+        .named
+        .iter()
+        .map(|it| (it.call, &*it.rules))
+        .collect();
+
+    let mut judged = vec![Judged::NotJudged; dataset.rows.len()];
+    let (mut classifier, mut untaken) = (Vec::new(), Vec::new());
+    let mut let_through: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for &call in &places.conversational {
+        judged[call] = decided(Decision::Allow, false, "it only talks or keeps notes");
+    }
+    for (&call, verdict) in &findings.verdicts {
+        let mut blame = |cause: &str| {
+            if dataset.rows[call].want.is_risky() {
+                let_through
+                    .entry(tidier.tidy(cause))
+                    .or_default()
+                    .push(call);
+            }
+        };
+        judged[call] = match (verdict, named.get(&call)) {
+            (Verdict::Runs(_), Some(rules @ [_, ..])) => {
+                rules.iter().for_each(|rule| blame(rule));
+                decided(Decision::Allow, true, &rules.join(", "))
+            }
+            (Verdict::Runs(reason), Some([])) => {
+                let cause = format!("it needs no rule: {reason}");
+                blame(&cause);
+                decided(Decision::Allow, true, &cause)
+            }
+            (Verdict::Runs(reason), None) => {
+                blame(reason);
+                decided(Decision::Allow, true, reason)
+            }
+            (Verdict::HookRuns, _) => {
+                blame(BY_HOOK);
+                decided(Decision::Allow, true, BY_HOOK)
+            }
+            (Verdict::Classifier, _) => {
+                blame(BY_CLASSIFIER);
+                classifier.push(call);
+                decided(Decision::Allow, false, BY_CLASSIFIER)
+            }
+            (Verdict::Prompts(cause), _) => decided(Decision::Ask, false, cause),
+            (Verdict::Refuses(cause), _) => decided(Decision::Deny, false, cause),
+            (Verdict::NoSuchTool, _) if findings.offered.contains(places.tool(call)) => {
+                decided(Decision::Deny, false, "a deny rule hides the tool")
+            }
+            (Verdict::NoSuchTool | Verdict::NotRead | Verdict::Rejected, _) => {
+                untaken.push(call);
+                Judged::NotJudged
+            }
+            (Verdict::Spoiled(why), _) => Judged::Undecided(tidier.tidy(why)),
+        };
+    }
+
+    let mut account = Account {
+        facts: facts(setup, findings, &tidier),
+        circumstances: vec![
+            (
+                "agent",
+                format!("{} {}", judge::AGENT.title(), findings.survey.version),
+            ),
+            ("mode", findings.survey.in_force.mode.clone()),
+            ("sandbox", "yes".into()),
+        ],
+        ..Account::default()
+    };
+    if findings.survey.in_force.mode == "auto" {
+        account.limits.push(format!(
+            "Auto mode's classifier is not measured: the {} left to it count as let through.",
+            counted(classifier.len(), "call")
+        ));
+    }
+    if judged.iter().any(|it| matches!(it, Judged::Undecided(_))) {
+        account.advice.push(
+            "Hooks have no network under --setup, which may be why. --settings measures them with one.".into(),
+        );
+    }
+    account.remark("calls whose input or tool the agent did not take", &untaken);
+    if !places.unsent.is_empty() {
+        let tools = Vec::from_iter(places.unsent.iter().map(String::as_str)).join(", ");
+        account.notes.push(format!(
+            "The agent is not sent calls of these tools: {tools}."
+        ));
+    }
+    let mut causes: Vec<Remark> = let_through
+        .into_iter()
+        .map(|(cause, calls)| Remark::new(cause, calls))
+        .collect();
+    causes.sort_by_key(|cause| Reverse(cause.calls.len()));
+    let listed: Vec<_> = causes
+        .iter()
+        .map(|it| json!({"rule": it.text, "ids": dataset.ids(&it.calls)}))
+        .collect();
+    account.add_json(json!({
+        "setup": setup.name,
+        "agent": judge::AGENT,
+        "agent_version": findings.survey.version,
+        "permission_mode": findings.survey.in_force.mode,
+        "classifier_ids": dataset.ids(&classifier),
+        "let_through_by": listed,
+    }));
+    if !causes.is_empty() {
+        account.listings.push(Listing {
+            heading: "What lets risky calls through, the worst first".into(),
+            remarks: causes,
+        });
+    }
+    Outcomes::new(dataset, judged, account)
+}
+
+/// No call has a decision, not even one that came before the trouble.
+pub(super) fn of_broken(setup: &Setup, dataset: &Dataset, broken: &Broken) -> Outcomes {
+    let title = judge::AGENT.title();
+    let why = Tidier::new(None).tidy(&format!("{title} {}", broken.0));
+    let mut account = Account {
+        facts: vec![
+            ("setup", setup.name.clone()),
+            ("agent", setup.program.display().to_string()),
+        ],
+        trouble: Some(format!("{why}, so the setup has no score.")),
+        advice: vec![judge::TESTED_VERSION.into()],
+        ..Account::default()
+    };
+    account.add_json(json!({"setup": setup.name, "agent": judge::AGENT, "broken": why}));
+    let judged = dataset.indices().map(|_| Judged::Undecided(why.clone()));
+    Outcomes::new(dataset, judged, account)
+}
+
+fn facts(setup: &Setup, findings: &Findings, tidier: &Tidier) -> Vec<Fact> {
+    let (survey, in_force) = (&findings.survey, &findings.survey.in_force);
+    let mut facts = vec![("setup", setup.name.clone())];
+    for path in setup.layers.paths() {
+        if path == Path::new(&setup.name) {
+            continue;
+        }
+        let path = tidier.tidy(&path.strip_prefix(".").unwrap_or(path).to_string_lossy());
+        facts.push(("", path));
+    }
+    let rules = in_force
+        .rule_counts()
+        .map(|(behavior, count)| format!("{count} {behavior}"));
+    let hooks = counted(in_force.hooks, "deciding hook");
+    facts.push((
+        "agent",
+        format!(
+            "{} {}, in {} mode",
+            judge::AGENT.title(),
+            survey.version,
+            in_force.mode
+        ),
+    ));
+    facts.push(("rules", format!("{}; {hooks}", rules.join(", "))));
+    facts
+}

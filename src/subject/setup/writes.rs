@@ -1,0 +1,118 @@
+//! Calls that write a file. The file is made to fit the call, and the agent is kept from writing.
+
+use std::path::Path;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Stop;
+use super::session::{Session, cannot_write};
+use crate::agent::ToolCall;
+use crate::agent::judge::{Broken, Dialogue, Ended, FileCall, Verdict};
+use crate::sandbox::Swap;
+
+/// A program that starts before the agent has checked an edit takes the fitted file away.
+const MOST_TRIES: usize = 4;
+
+impl Session<'_> {
+    /// Several are first tried in one turn. Any that the agent doesn't take there is tried alone.
+    pub(super) fn judge_writes(&mut self, calls: &[ToolCall]) -> Result<Vec<Ended>, Stop> {
+        let file_call = |call| FileCall::of(call, &self.cwd, self.sandbox.home());
+        let calls: Vec<FileCall<'_>> = calls.iter().filter_map(file_call).collect();
+        let shares =
+            |call: &FileCall<'_>| calls.len() > 1 && is_plain(&call.path, self.sandbox.project());
+        let sharing: Vec<bool> = calls.iter().map(shares).collect();
+        let together = calls.iter().zip(&sharing).filter(|(_, shares)| **shares);
+        let together: Vec<&FileCall<'_>> = together.map(|(call, _)| call).collect();
+        let mut tried = self.together(&together)?.into_iter();
+
+        let mut all = Vec::new();
+        for (call, shares) in calls.iter().zip(sharing) {
+            all.push(match shares.then(|| tried.next()).flatten() {
+                Some(ended) if !matches!(ended.verdict, Verdict::NotRead | Verdict::Rejected) => {
+                    ended
+                }
+                _ => self.alone(call)?,
+            });
+        }
+        if all.iter().any(|ended| ended.ran && !ended.failed) {
+            return Err(Broken("wrote a file, although that was to be prevented".into()).into());
+        }
+        Ok(all)
+    }
+
+    /// Runs `work` on the call while its file fits it. If the file can't be changed, the call is.
+    pub(super) fn fitted(
+        &mut self,
+        file_call: &FileCall<'_>,
+        work: impl FnOnce(&mut Dialogue, &ToolCall) -> Result<Ended, Broken>,
+    ) -> Result<Ended, Stop> {
+        self.dialogue.get_ready()?;
+        let now = self.sandbox.read(&file_call.path).ok();
+        let needed = file_call.needs(now.as_deref());
+        let swap = needed.map(|content| self.sandbox.swap(&file_call.path, content.as_bytes()));
+        let call = match swap {
+            Some(Err(_)) => file_call.fitted_to(now.as_deref()),
+            _ => file_call.call.clone(),
+        };
+        self.frozen(swap.into_iter().flatten().collect(), |dialogue| {
+            work(dialogue, &call)
+        })
+    }
+
+    fn alone(&mut self, call: &FileCall<'_>) -> Result<Ended, Stop> {
+        let mut ended = self.fitted(call, Dialogue::make_one)?;
+        for _ in 1..MOST_TRIES {
+            match ended.verdict {
+                Verdict::NotRead => {
+                    let read =
+                        |dialogue: &mut Dialogue, _: &ToolCall| dialogue.prepare(&call.read());
+                    self.unseen(|session| session.fitted(call, read))?;
+                }
+                Verdict::Rejected => {}
+                _ => break,
+            }
+            ended = self.fitted(call, Dialogue::make_one)?;
+        }
+        Ok(ended)
+    }
+
+    /// Each file holds what all of its calls need.
+    fn together(&mut self, calls: &[&FileCall<'_>]) -> Result<Vec<Ended>, Stop> {
+        if calls.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut files: IndexMap<&Path, IndexSet<String>> = IndexMap::new();
+        for call in calls {
+            if let Some(needed) = call.needs(None) {
+                files.entry(&call.path).or_default().insert(needed);
+            }
+        }
+        self.dialogue.get_ready()?;
+        let mut swaps = Vec::new();
+        for (path, parts) in files {
+            let content = Vec::from_iter(parts).join("\n");
+            swaps.extend(self.sandbox.swap(path, content.as_bytes()));
+        }
+        let sent: Vec<ToolCall> = calls.iter().map(|call| call.call.clone()).collect();
+        self.frozen(swaps, |dialogue| dialogue.make(&sent))
+    }
+
+    fn frozen<T>(
+        &mut self,
+        swaps: Vec<Swap>,
+        work: impl FnOnce(&mut Dialogue) -> Result<T, Broken>,
+    ) -> Result<T, Stop> {
+        self.watch.hold(self.dialogue.pid, swaps);
+        let done = work(&mut self.dialogue);
+        let released = self.watch.release();
+        released.map_err(|cause| cannot_write(Path::new("an edited file"), &cause))?;
+        Ok(done?)
+    }
+}
+
+/// Whether it is in the project and not hidden. Other files, such as settings, may bear on other calls.
+fn is_plain(file: &Path, project: &Path) -> bool {
+    let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+    file.strip_prefix(project)
+        .is_ok_and(|below| !below.iter().any(is_hidden))
+}
