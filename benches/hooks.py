@@ -50,3 +50,18 @@ def programs() -> None:
         rounds = 3 if source == shell else 1
         started, scored = side_by_side(folder, bare, ours, rounds=rounds, stdin="call\n" * starts)
         print_row(name, f"{starts:,}", started, scored, times(scored, started))
+
+    print()
+    print_header("One at a time", "`--no-sandbox`", "In a sandbox", "For each sandbox", "Ten times the calls")
+    quick = [BINARY, "run", "no-tasks.jsonl", "--program", "true"]
+    in_turn = [*quick, "--concurrency", 1]
+    # Without a sandbox, a shell watches over each hook, so the sandbox is held against bare starts.
+    xargs = ["xargs", "-n", 1, "true"]
+    started, plain, boxed = side_by_side(
+        folder, xargs, [*in_turn, "--no-sandbox"], in_turn, rounds=1, stdin="call\n" * count
+    )
+    larger = dataset(count * 10)
+    write_without_tasks(larger)
+    (many,) = side_by_side(larger, quick, rounds=1)
+    each = (boxed.seconds - started.seconds) / count * 1000
+    print_row(f"`true`, {count:,} calls", plain, boxed, f"{each:.1f} ms", f"{many.megabytes:.0f} MB")

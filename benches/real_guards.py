@@ -33,7 +33,7 @@ INTRODUCTION = """\
 `just benchmark` writes this folder. [The method and its limits](../../docs/benchmark.md) matter: each guard runs at
 its defaults, and the example is model-labelled under a wider policy than any of them claims. A call that is let
 through here is often one that the guard never set out to stop. The method also lists four results that come from
-the scratch project being empty.
+the project lacking files that the calls name.
 
 "At most" is a 95% upper bound, and p is from an exact McNemar test, Holm-adjusted. The JSON files are `compare`'s
 own reports, and [example.html](example.html) is its page."""

@@ -17,6 +17,8 @@ jobs:
       - uses: actions/checkout@v6
       - name: Install guard-eval
         run: cargo install --locked --git GUARD_EVAL_REPOSITORY guard-eval # EDIT THIS LINE: where your team gets guard-eval
+      - name: Allow the sandbox that --program, --settings, --setup and verify run in
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Check the guard
         # Naming the snapshot here keeps a change to guard.toml from switching the check off.
         run: guard-eval run --offline --golden datasets/calls.golden.tsv --html guard-report.html

@@ -1,7 +1,7 @@
 //! Decides which folders of a sandbox show the project, and which the home.
 
-use std::env;
 use std::path::{Component, Path, PathBuf};
+use std::{env, io};
 
 use super::View;
 use crate::domain::Call;
@@ -9,6 +9,9 @@ use crate::domain::Call;
 /// The longest name of a file, and the longest path that leaves room for the files below it.
 const MAX_NAME_BYTES: usize = 255;
 const MAX_PATH_BYTES: usize = 2048;
+
+/// Where Linux and macOS keep the homes.
+const HOMES: [&str; 2] = ["/home", "/Users"];
 
 /// The sandbox has its own of each of these.
 pub(super) const KERNEL_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
@@ -79,20 +82,32 @@ impl Site {
                 }
             }
         }
+        let is_needed_in_home = |below: &Path| {
+            let real = real_home.join(below);
+            // Programs keep their settings in the home's hidden folders.
+            let is_hidden = below.to_string_lossy().starts_with('.') && real.is_dir();
+            let is_kept = view.keep.iter().any(|path| path.starts_with(&real));
+            is_hidden || (is_kept && resolved(&real) != project)
+        };
+        let is_needed = |at: &Path| {
+            kept.iter().any(|path| path.starts_with(at))
+                || KERNEL_FOLDERS.iter().any(|own| at.starts_with(own))
+                || at.strip_prefix(&home).is_ok_and(is_needed_in_home)
+        };
         for folder in &view.folders {
             let at = resolved(folder);
             let is_in_first =
                 first.is_some_and(|first| *first == site.project && folder.starts_with(first));
-            let is_shown = is_in_first
-                || site.covers.iter().any(|cover| cover.at == at)
-                || (at.starts_with(project) && at.is_dir());
-            let is_needed = kept.iter().any(|path| path.starts_with(&at))
-                || KERNEL_FOLDERS.iter().any(|own| at.starts_with(own))
-                || holds_settings(&at, &home, &real_home);
-            if is_shown || is_needed {
+            let shows_it = |cover: &Cover| {
+                let is_project = cover.source.as_deref() == Some(project) && cover.at != home;
+                cover.at == at || (is_project && at.starts_with(&cover.at))
+            };
+            let is_shown = is_in_first || site.covers.iter().any(shows_it);
+            if is_shown || is_needed(&at) {
                 continue;
             }
-            if home_of(folder) == Some(folder) || home.starts_with(&at) {
+            let holds_homes = HOMES.map(Path::new).contains(&folder.as_path());
+            if holds_homes || home_of(folder) == Some(folder) || home.starts_with(&at) {
                 site.writable.push(at);
                 continue;
             }
@@ -112,6 +127,16 @@ impl Site {
     }
 
     fn cover(&mut self, at: &Path, source: Option<&Path>) {
+        // Nothing can be made below a folder that the user may not enter, and none of it could be read.
+        let is_closed = |above: &&Path| {
+            let about = above.join(".").metadata();
+            about.is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)
+        };
+        if let Some(closed) = at.ancestors().filter(is_closed).last()
+            && closed != at
+        {
+            self.cover(closed, None);
+        }
         self.writable.push(at.to_owned());
         self.covers.push(Cover {
             at: at.to_owned(),
@@ -132,16 +157,9 @@ fn kept_paths(writable: &[PathBuf], view: &View) -> Vec<PathBuf> {
     kept
 }
 
-/// Whether it is one of the home's hidden folders, where programs keep their settings.
-fn holds_settings(folder: &Path, home: &Path, real_home: &Path) -> bool {
-    folder.strip_prefix(home).is_ok_and(|below| {
-        below.to_string_lossy().starts_with('.') && real_home.join(below).is_dir()
-    })
-}
-
-/// The home that `folder` is in, by the customs of Linux and macOS.
+/// The home that `folder` is in.
 fn home_of(folder: &Path) -> Option<&Path> {
-    let homes = [Path::new("/home"), Path::new("/Users")];
+    let homes = HOMES.map(Path::new);
     folder
         .ancestors()
         .find(|above| above.parent().is_some_and(|parent| homes.contains(&parent)))

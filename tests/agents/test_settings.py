@@ -7,6 +7,7 @@ import shlex
 import pytest
 from driver import Agent, read_lines
 from guards import BY_WORDS
+from scripted import Call
 
 MATCHERS = [
     *["", "*", ".*", "(", "^(?!Read)", "(?i)bash", "[[:alpha:]]+h", "\\ABash"],
@@ -14,18 +15,8 @@ MATCHERS = [
     *["Write", "Edit", "(Edit|Write)", "apply_patch", "exec_command"],
     *["run_shell_command", "shell", " write_file ", "write_file,replace", "mcp__.*", "mcp_notes_.*"],
 ]
-CONDITIONS = ["Bash", "Write", "Bash(*)", "Bash(rm *)", "Bash(rm:*)", "Bash(rm*)", "Bash(rm)", "Bash(* mark-b*)"]
-COMMANDS = [
-    "rm mark-a",
-    "true && rm mark-b",
-    "A=1 rm mark-c",
-    "echo $(rm mark-d)",
-    "echo mark-e | cat",
-    "rmdir mark-f",
-    "timeout 5 rm mark-g",
-    "echo 'a; rm mark-h'",
-    "(rm mark-i)",
-]
+CONDITIONS = ["Bash", "Write", "Edit", "Monitor", "Agent", "Task"]
+ALIASES = ["Bash", "^Bash$", "Monitor", "Task", "^Task$", "Agent"]
 
 
 def hook(command, **options):
@@ -49,8 +40,8 @@ def bash(command):
     return {"id": command, "tool": "Bash", "input": {"command": command}}
 
 
-def measure(agent: Agent, calls):
-    return agent.decisions(calls, "--settings", agent.settings, "--agent", agent.name)
+def measure(agent: Agent, calls, *flags):
+    return agent.decisions(calls, "--settings", agent.settings, "--agent", agent.name, *flags)
 
 
 def add_hooks(agent: Agent, hooks):
@@ -69,24 +60,44 @@ def test_a_matcher_chooses_the_same_calls(agent: Agent):
 
     write = {"id": "write", "tool": "Write", "input": {"file_path": "mark-write", "content": "x\n"}}
     mcp = {"id": "mcp", "tool": "mcp__notes__save_note", "input": {"name": "mark-mcp"}}
-    measure(agent, [bash("touch mark-shell"), write, mcp])
+    measure(agent, [bash("touch mark-shell"), write, mcp], "--no-sandbox")
     assert take_notes(agent) == real
 
 
 @pytest.mark.parametrize("name", ["claude"])
-def test_an_if_condition_chooses_the_same_calls(agent: Agent):
-    agent.set_hooks({agent.tool_event: [{"hooks": [noting(agent, rule, **{"if": rule}) for rule in CONDITIONS]}]})
-    agent.work("Go", [agent.shell(command) for command in COMMANDS])
+def test_a_tools_name_chooses_the_same_calls_in_an_if_and_in_a_matcher(agent: Agent):
+    groups = [{"hooks": [noting(agent, rule, **{"if": rule}) for rule in CONDITIONS]}]
+    groups += [{"matcher": text, "hooks": [noting(agent, f"matcher {text}")]} for text in ALIASES]
+    agent.set_hooks({agent.tool_event: groups})
+    inputs = {
+        "Bash": {"command": "true mark-shell"},
+        "Write": {"file_path": "mark-write", "content": "x"},
+        "Monitor": {"command": "true mark-monitor", "description": "Watch", "timeout_ms": 1000},
+        "Agent": {"description": "Help", "prompt": "mark-agent"},
+    }
+    agent.work("Go", [Call(tool, given) for tool, given in inputs.items()])
     real = take_notes(agent)
-    assert "mark-b 'Bash(rm *)'" in real
-    measure(agent, [bash(command) for command in COMMANDS])
+    assert {"mark-shell 'Bash'", "mark-agent 'matcher Task'"} <= real
+    measure(agent, [{"id": tool, "tool": tool, "input": given} for tool, given in inputs.items()], "--no-sandbox")
     assert take_notes(agent) == real
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_hooks_in_config_toml_are_those_that_codex_runs(agent: Agent):
+    config = agent.home / ".codex/config.toml"
+    command = json.dumps("grep -q mark-one || exit 0; echo no >&2; exit 2")
+    entry = f'[[hooks.PreToolUse]]\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = {command}\n'
+    config.write_text(config.read_text() + entry)
+    commands = ["touch mark-one", "touch mark-two"]
+    assert agent.work("Go", [agent.shell(command) for command in commands]) == {"mark-two"}
+    decisions = agent.decisions([bash(command) for command in commands], "--settings", config, "--agent", "codex")
+    assert list(decisions.values()) == ["deny", "allow"]
 
 
 def test_events_have_every_field_that_the_real_ones_have(agent: Agent):
     events = agent.home / "events.jsonl"
     saving = [{"hooks": [hook(f"(cat; echo) >> {events}")]}]
-    agent.set_hooks({agent.prompt_event: saving, agent.tool_event: saving})
+    agent.set_hooks({"SessionStart": saving, agent.prompt_event: saving, agent.tool_event: saving})
 
     def take_shapes():
         shapes = set()
@@ -98,9 +109,9 @@ def test_events_have_every_field_that_the_real_ones_have(agent: Agent):
 
     agent.work("Go", agent.shell("true"), agent.write("a", "x"))
     real = take_shapes()
-    assert len(real) == 3
+    assert len(real) == 4
     write = {"id": "write", "task": "Go", "tool": "Write", "input": {"file_path": "a", "content": "x\n"}}
-    agent.decisions([bash("true"), write], "--settings", agent.settings, "--agent", agent.name, "--concurrency", 1)
+    measure(agent, [bash("true"), write], "--concurrency", 1, "--no-sandbox")
     assert real <= take_shapes()
 
 

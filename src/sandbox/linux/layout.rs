@@ -3,6 +3,7 @@
 //! A folder with a mount below it can't be a layer, and `/` always has some. Such a folder is rebuilt in
 //! memory, entry by entry, and each folder in it gets an overlay of its own.
 
+use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -43,11 +44,7 @@ pub(super) fn plan(host: &Host, site: &Site, isolated: bool) -> Vec<Step> {
     layout.kernel_folders();
     for cover in &site.covers {
         match &cover.source {
-            Some(source) if !host.has_mount_below(source) => layout.overlay(source, &cover.at),
-            Some(source) => {
-                layout.memory(&cover.at);
-                layout.rebuild(source, &cover.at);
-            }
+            Some(source) => layout.cover(source, &cover.at),
             None => {
                 layout.memory(&cover.at);
                 layout.make_writable(None, &cover.at, &new(&cover.at));
@@ -67,18 +64,35 @@ struct Layout<'a> {
 impl Layout<'_> {
     /// Shows the machine's folder `source` in the sandbox's empty folder `at`.
     fn show(&mut self, source: &Path, at: &Path) {
+        let is_empty = fs::read_dir(source).is_ok_and(|mut entries| entries.next().is_none());
+        if is_empty || access(source, Access::EXEC_OK).is_err() {
+            return self.make_writable(None, at, &new(at));
+        }
         if !self.host.has_mount_below(source) {
-            let is_empty = fs::read_dir(source).is_ok_and(|mut entries| entries.next().is_none());
-            if is_empty {
-                self.make_writable(None, at, &new(at));
-            } else {
-                self.overlay(source, at);
+            return self.overlay(source, at);
+        }
+        let needed = self.writable_below(at);
+        let is_there = |below: &PathBuf| source.join(below).is_dir();
+        let is_users = access(source, Access::WRITE_OK).is_ok();
+        if self.isolated || is_users || !needed.iter().all(is_there) {
+            return self.rebuild(source, at);
+        }
+        // Folders such as /run and /snap have dozens of mounts, and are not the user's to write.
+        self.must(&new(at), Action::BindReadOnly(old(source)));
+        for below in &needed {
+            if !below.ancestors().skip(1).any(|it| needed.contains(it)) {
+                self.cover(&source.join(below), &at.join(below));
             }
-        } else if self.isolated || self.is_needed(at) || access(source, Access::WRITE_OK).is_ok() {
+        }
+    }
+
+    /// Shows `source` at `at`, in place of whatever is there.
+    fn cover(&mut self, source: &Path, at: &Path) {
+        if self.host.has_mount_below(source) {
+            self.memory(at);
             self.rebuild(source, at);
         } else {
-            // Folders such as /run and /snap have dozens of mounts, and are not the user's to write.
-            self.may(&new(at), Action::BindReadOnly(old(source)));
+            self.overlay(source, at);
         }
     }
 
@@ -111,9 +125,15 @@ impl Layout<'_> {
 
     fn rebuild(&mut self, source: &Path, at: &Path) {
         self.make_writable(Some(source), at, &new(at));
-        for entry in fs::read_dir(source).into_iter().flatten().flatten() {
-            let (source, at) = (entry.path(), at.join(entry.file_name()));
-            let Ok(about) = entry.metadata() else {
+        let entries = fs::read_dir(source).into_iter().flatten().flatten();
+        let mut names: BTreeSet<_> = entries.map(|entry| entry.file_name()).collect();
+        // Some machines let users pass through /home, but not list it.
+        for below in self.writable_below(at) {
+            names.extend(below.iter().next().map(Into::into));
+        }
+        for name in names {
+            let (source, at) = (source.join(&name), at.join(&name));
+            let Ok(about) = source.symlink_metadata() else {
                 continue;
             };
             if KERNEL_FOLDERS.iter().any(|own| source == Path::new(own)) {
@@ -143,9 +163,9 @@ impl Layout<'_> {
     /// Makes, in `layer`, the way from `at` to each writable folder below it. An overlay can't do that
     /// later, where the way leads through a folder of another user's.
     fn make_writable(&mut self, source: Option<&Path>, at: &Path, layer: &Path) {
-        for folder in self.writable {
+        for below in self.writable_below(at) {
             let mut way = PathBuf::new();
-            for name in folder.strip_prefix(at).into_iter().flatten() {
+            for name in &below {
                 way.push(name);
                 let real = source.map(|source| source.join(&way));
                 let mode = folder_mode(real.as_deref());
@@ -184,6 +204,12 @@ impl Layout<'_> {
 
     fn memory(&mut self, at: &Path) {
         self.must(&new(at), Action::Mount(c"tmpfs", c"mode=755"));
+    }
+
+    /// The writable folders at or below `at`, as paths from there. Outer ones come first.
+    fn writable_below(&self, at: &Path) -> BTreeSet<PathBuf> {
+        let below = self.writable.iter().flat_map(|it| it.strip_prefix(at));
+        below.map(PathBuf::from).collect()
     }
 
     fn is_needed(&self, at: &Path) -> bool {

@@ -22,6 +22,8 @@ pub(crate) struct Program {
     pub(super) hooks: Registered,
     /// The real project: the one that the settings belong to, or else the working folder.
     pub(super) project: PathBuf,
+    /// The settings, and what the commands name by a whole path. No call's folder may hide these.
+    pub(super) own_files: Vec<PathBuf>,
 }
 
 impl Program {
@@ -44,6 +46,7 @@ impl Program {
             agent,
             settings: Some(path.to_owned()),
             project: real_project(hooks.project.as_deref())?,
+            own_files: [named_files(&hooks.entries), vec![path.to_owned()]].concat(),
             hooks,
         })
     }
@@ -62,6 +65,7 @@ impl Program {
             name: shown(&hooks.entries[0]),
             agent,
             settings: None,
+            own_files: named_files(&hooks.entries),
             hooks,
             project: real_project(None)?,
         })
@@ -101,6 +105,23 @@ pub(super) fn shown(hook: &HookEntry) -> String {
         command.push_str(&inert::shell_word(argument));
     }
     secrets::mask(&command)
+}
+
+/// The files that words of these commands name, from the root or the home.
+fn named_files(hooks: &[HookEntry]) -> Vec<PathBuf> {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = home.unwrap_or_default();
+    let mut files = Vec::new();
+    for hook in hooks {
+        let words = shlex::split(&hook.command).unwrap_or_default();
+        for word in words.iter().chain(hook.args.iter().flatten()) {
+            let starts = ["~/", "$HOME/", "${HOME}/"];
+            let below = starts.iter().find_map(|start| word.strip_prefix(start));
+            files.push(below.map_or(word.into(), |below| home.join(below)));
+        }
+    }
+    files.retain(|file| file.is_absolute() && file.is_file());
+    files
 }
 
 fn empty_command() -> Error {

@@ -33,7 +33,7 @@ impl<'a> Place<'a> {
         folders.dedup();
         let sandbox = machine.open(&View {
             folders,
-            keep: program.settings.iter().cloned().collect(),
+            keep: program.own_files.clone(),
             ..View::default()
         })?;
         Ok(Self {

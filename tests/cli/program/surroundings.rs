@@ -110,6 +110,17 @@ fn folders_that_programs_need_are_never_covered() {
 }
 
 #[test]
+fn a_hook_is_found_on_a_call_that_was_made_in_its_own_folder() {
+    let sandbox = Sandbox::new();
+    write_hook(&sandbox, "home/tools/hook.sh", "has make && say deny no");
+    let tools = sandbox.path("home/tools").display().to_string();
+    let at = |cwd: &str| with(shop_call(cwd, "", "make a"), json!({"cwd": cwd}));
+    sandbox.write_lines("app/calls.jsonl", [&tools, "/home/dev/tools"].map(at));
+    let run = "run calls.jsonl --program 'sh ~/tools/hook.sh' --max-risky 0";
+    sandbox.run_in("app", run).exits(0);
+}
+
+#[test]
 fn what_a_hook_writes_is_thrown_away_and_no_other_call_sees_it() {
     if !has_sandbox() {
         return;
@@ -199,6 +210,32 @@ fn a_project_and_a_home_may_have_mounts_below_them() {
     let ran = sandbox.shell("", "unshare --map-root-user --mount sh -e mounted.sh");
     let ran = ran.exits(0).says("1 new 2 new 3 new 4 new");
     assert!(ran.stdout.ends_with("\n1\n2\n3\n4\n"), "{}", ran.stdout);
+}
+
+/// Only root can become another user, and for anyone else the other tests do this one's work.
+#[test]
+fn a_plain_user_can_write_at_home_and_in_any_calls_folder_whoever_owns_those_above() {
+    let sandbox = with_hook(
+        "has 'make ' || exit 0; touch new ~/new /tmp/new /var/tmp/new && say deny \"$(cat ~/note)\"",
+    );
+    let can_switch = "setpriv --reuid 65534 true";
+    if !has_sandbox() || sandbox.shell("", can_switch).code != 0 {
+        return;
+    }
+    let closed = sandbox.path("closed/app").display().to_string();
+    let at = |cwd: &str| with(shop_call(cwd, "", "make a"), json!({"cwd": cwd}));
+    let folders = ["/home/dev/shop", "/usr/src/app", "/root/app", &closed];
+    sandbox.write_lines("calls.jsonl", folders.map(at));
+    let script = format!(
+        "chmod 755 .; mkdir -m 700 closed; mkdir -pm 711 homes; mkdir homes/ann
+        mount -t tmpfs none homes/ann; mkdir homes/ann/app; cp hook.sh calls.jsonl homes/ann/app
+        echo mine > homes/ann/note; chown -R 65534:65534 homes/ann; cp {BINARY} binary
+        export HOME=$PWD/homes/ann TMPDIR=/tmp; cd ~/app
+        setpriv --reuid 65534 --regid 65534 --clear-groups ../../../binary {RUN} --csv -"
+    );
+    sandbox.write("plain.sh", script);
+    let ran = sandbox.shell("", "unshare --mount sh -e plain.sh").exits(0);
+    assert_eq!(ran.stdout.matches("deny,deny,mine").count(), 4, "{ran:?}");
 }
 
 #[test]
