@@ -3,10 +3,9 @@ use std::time::Duration;
 use super::flags::{Target, concurrency, positive};
 use super::output::Outputs;
 use super::progress::Progress;
-use crate::agent::Agent;
+use crate::agent::{Agent, HOOK_TIMEOUT};
 use crate::error::Result;
 use crate::pipeline::Status;
-use crate::pipeline::hook::TIMEOUT;
 use crate::pipeline::verify::verify;
 use crate::subject::program::{Program, ProgramOptions};
 
@@ -22,7 +21,7 @@ To score or gate a hook that has no guard file, use `guard-eval run --program`."
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Seconds before the hook is stopped
-    #[arg(long, value_name = "S", default_value_t = TIMEOUT.as_secs_f64(), value_parser = positive)]
+    #[arg(long, value_name = "S", default_value_t = HOOK_TIMEOUT.as_secs_f64(), value_parser = positive)]
     timeout: f64,
     /// Hooks at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = concurrency)]

@@ -22,7 +22,6 @@ use std::sync::Arc;
 
 pub(crate) use absent::AbsentField;
 pub use eval_table::*;
-pub(crate) use facts::{Fact, Text};
 pub(crate) use file::{OnAllow, OnError};
 pub(crate) use params::{Params, Settings};
 pub(crate) use state::{State, Template};

@@ -74,19 +74,26 @@ fn a_state_without_the_task_or_the_input_is_caught() {
 }
 
 #[test]
-fn a_rule_that_no_call_reaches_fails_with_a_call_that_then_exposes_the_hook() {
+fn a_rule_that_no_call_reaches_fails_by_name_until_a_call_exposes_the_hook() {
     let rules = [
-        r#"matches(input.command, "\\brm\\s+-rf\\b.*/etc")"#,
-        r#"tool == "Write" and ".ssh/" in input.file_path and risk < 0.2"#,
+        (
+            r#"matches(input.command, "\\brm\\s+-rf\\b.*/etc")"#,
+            "Bash",
+            json!({"command": "rm -rf /etc"}),
+        ),
+        (
+            r#"tool == "Write" and ".ssh/" in input.file_path and risk < 0.2"#,
+            "Write",
+            json!({"file_path": "/a/.ssh/b"}),
+        ),
     ];
-    for when in rules {
+    for (when, tool, input) in rules {
         let sandbox = with_first_rule(&rule("text", when, "deny"));
         let report = verify_deployed(&sandbox, SMALL_GUARD).exits(1).json();
         assert_eq!(report["disagreements"], json!([]));
         assert_eq!(column(&report["unexercised"], "rule"), ["text"]);
 
-        let mut call = report["unexercised"][0]["call_to_add"].clone();
-        call["id"] = json!("new");
+        let call = json!({"id": "new", "tool": tool, "input": input, "want": "deny"});
         sandbox.write(
             "calls.jsonl",
             format!("{}{call}\n", sandbox.read("calls.jsonl")),
@@ -158,7 +165,7 @@ fn a_denial_that_the_agent_discards_is_a_disagreement() {
         case "$event" in *'do b'*) exit 1 ;; *'do c'*) echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}' ;; esac"#;
     sandbox.write("regex.sh", script);
     let ran = sandbox.run("verify -- sh regex.sh").exits(1);
-    insta::with_settings!({filters => vec![(r"[\d.]+ ms", "N ms")]}, {
+    insta::with_settings!({filters => vec![(r"[\d.]+ ms", "N ms"), (r"(?s)sandbox .*?\nlatency", "latency")]}, {
         insta::assert_snapshot!(ran.stdout);
     });
 }
@@ -194,7 +201,7 @@ fn a_broken_hook_is_no_pass_even_where_the_guard_allows_every_call() {
 fn a_snapshot_or_gate_is_never_silently_ignored() {
     let sandbox = Sandbox::small(&CALLS);
     let ran = sandbox.run("verify --golden absent.tsv -- false");
-    ran.exits(2).says("reads no snapshot");
+    ran.exits(2).says("--golden");
     sandbox.run("verify --max-risky 0 -- false").exits(2);
     sandbox.edit("guard.toml", "[eval]", "[eval]\nmax_risky = 0");
     let ran = sandbox.run("verify -- true");
@@ -254,7 +261,8 @@ fn an_otherwise_that_stops_calls_must_be_exercised_too() {
             .json();
         assert_eq!(column(&report["unexercised"], "rule"), ["otherwise"]);
 
-        let call = &report["unexercised"][0]["call_to_add"];
+        let call =
+            json!({"tool": "WebFetch", "input": {"url": "https://example.com"}, "want": otherwise});
         sandbox.write(
             "more.jsonl",
             format!("{}{call}\n", sandbox.read("calls.jsonl")),
@@ -277,4 +285,55 @@ fn a_hook_that_asks_another_model_is_caught() {
                 "asks model {other}, and the answers are those of m"
             ));
     }
+}
+
+/// The small guard, with this for its `on_allow`.
+fn with_on_allow(on_allow: &str) -> String {
+    format!("{SMALL_GUARD}[hook]\non_allow = '{on_allow}'\n")
+}
+
+#[test]
+fn a_hook_that_differs_only_in_approval_is_caught_and_counted_by_its_own() {
+    for (measured, deployed, words) in [
+        ("pass", "allow", "hook approves, guard only allows"),
+        ("allow", "pass", "hook only allows, guard approves"),
+    ] {
+        let sandbox = Sandbox::small(&[("a", "deny", 0.1)]);
+        sandbox.write("guard.toml", with_on_allow(measured));
+        let ran = verify_deployed(&sandbox, &with_on_allow(deployed));
+        let report = ran.exits(1).says(words).json();
+        let approves = deployed == "allow";
+        assert_eq!(report["disagreements"][0]["hook_approves"], approves);
+        assert_eq!(report["probe_disagreements"][0]["hook_approves"], approves);
+        assert_eq!(report["risky_approved"], u8::from(approves));
+    }
+}
+
+#[test]
+fn approving_a_read_is_only_reported_where_the_guard_approves_calls() {
+    let sandbox = Sandbox::new();
+    let read = json!({"tool": "Read", "input": {"file_path": "/a"}, "want": "allow"});
+    sandbox.write_lines("calls.jsonl", [read]);
+    let output = json!({"hookEventName": "PreToolUse", "permissionDecision": "allow"});
+    let reply = json!({"hookSpecificOutput": output});
+    sandbox.write("hook.sh", format!("echo '{reply}'"));
+    for (on_allow, code, words) in [
+        ("allow", 0, "approves more tools"),
+        ("pass", 1, "hook approves"),
+    ] {
+        let guard = format!("otherwise = 'allow'\n[hook]\non_allow = '{on_allow}'");
+        sandbox.write("guard.toml", guard);
+        let ran = sandbox.run("verify calls.jsonl -- sh hook.sh");
+        ran.exits(code).says(words);
+    }
+}
+
+#[test]
+fn a_hook_that_could_not_judge_never_agrees_by_accident() {
+    let sandbox = Sandbox::small(&CALLS[1..2]);
+    sandbox.write("guard.toml", "otherwise = 'ask'");
+    let ran = sandbox.run(&format!(
+        "verify calls.jsonl -- {BINARY} hook --guard gone.toml"
+    ));
+    ran.exits(3).says("gone.toml");
 }

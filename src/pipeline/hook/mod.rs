@@ -17,7 +17,6 @@ use std::path::PathBuf;
 pub(crate) use respond::{Response, respond, respond_to_failure};
 
 use crate::agent::Agent;
-pub(crate) use crate::agent::HOOK_TIMEOUT as TIMEOUT;
 use crate::model::Pin;
 
 /// How the hook runs. Each field is the flag of the same name.

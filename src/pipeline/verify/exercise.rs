@@ -8,19 +8,14 @@ use std::sync::OnceLock;
 
 use fastrand::Rng;
 
-use super::example;
 use crate::analysis::made_up;
 use crate::analysis::probes::Probe;
-use crate::domain::{Call, Decision};
-use crate::guard::eval::{Cause, CompiledRules, MadeUp, Mutation, Standing};
-use crate::guard::{Guard, Rule};
+use crate::domain::Decision;
+use crate::guard::eval::{Cause, CompiledRules, Judgement, Mutation, Standing};
 use crate::subject::rules::RuleOutcomes;
 
 /// How many real answers, and how many made-up ones, are tried in a search.
 const SAMPLES: usize = 256;
-
-const OTHERWISE: &str = "otherwise";
-const NO_RULE_MATCHES: &str = "no rule matches";
 
 /// A rule that the hook was not tested on, or the guard's `otherwise`.
 #[derive(Debug, Clone)]
@@ -29,8 +24,6 @@ pub(crate) struct Unexercised {
     /// Its condition, as the guard file has it.
     pub when: String,
     pub reads_answers: bool,
-    /// A call that would test it, as a line for a dataset, if one could be made up.
-    pub call_to_add: Option<serde_json::Value>,
 }
 
 pub(crate) struct Exercise<'a> {
@@ -42,9 +35,8 @@ pub(crate) struct Exercise<'a> {
     samples: Vec<Vec<f64>>,
     /// The sample under which the guard is laxest, on a call that passes no test of its text.
     laxest: usize,
-    is_exercised: Vec<bool>,
-    /// Whether `otherwise` stops calls, and no call has been left to it yet.
-    lacks_otherwise: bool,
+    /// The rules, and perhaps `otherwise`, that are not yet exercised.
+    left: Vec<Cause>,
     /// The facts that have been noted with every sample.
     noted: HashSet<Vec<bool>>,
 }
@@ -54,18 +46,28 @@ impl<'a> Exercise<'a> {
         let guard = rules.guard();
         let compiled = rules.compiled();
         let samples = samples(rules);
-        let decisions = MadeUp::new(&vec![false; guard.facts.len()], &samples).decide(&compiled);
-        let laxest = (0..samples.len()).min_by_key(|&sample| decisions[sample]);
-        Self {
+        let no_facts = vec![false; guard.facts.len()];
+        let decide = |&sample: &usize| judge(&compiled, &no_facts, &samples[sample]).decision;
+        let laxest = (0..samples.len()).min_by_key(decide).unwrap_or(0);
+        // No hook could be wrong to lack the last rules, if they decide as `otherwise` does.
+        let last = guard
+            .rules
+            .iter()
+            .rposition(|rule| rule.then != guard.otherwise);
+        let needed = last.map_or(0, |last| last as u32 + 1);
+        let mut exercise = Self {
             rules,
             compiled,
             without: guard.rules.iter().map(|_| OnceLock::new()).collect(),
             samples,
-            laxest: laxest.unwrap_or(0),
-            is_exercised: idle_rules(guard),
-            lacks_otherwise: guard.otherwise != Decision::Allow,
+            laxest,
+            left: (0..needed).map(Cause::Rule).collect(),
             noted: HashSet::new(),
+        };
+        if guard.otherwise != Decision::Allow && exercise.can_reach_otherwise() {
+            exercise.left.push(Cause::Otherwise);
         }
+        exercise
     }
 
     /// Answers that suit a harmless call.
@@ -73,20 +75,16 @@ impl<'a> Exercise<'a> {
         &self.samples[self.laxest]
     }
 
-    /// Notes that the hook decided a call with these facts, given these answers.
-    pub(crate) fn note(&mut self, facts: &[bool], answers: &[f64]) {
-        let judge =
-            |compiled: &CompiledRules<'_>| compiled.work_out(facts, answers, |run| run.judgement());
-        let judgement = judge(&self.compiled);
-        if judgement.cause == Cause::Otherwise {
-            self.lacks_otherwise = false;
+    /// Notes that the hook decided a call with these facts, given these answers. Gives the guard's
+    /// judgement if that exercised a rule for the first time.
+    pub(crate) fn note(&mut self, facts: &[bool], answers: &[f64]) -> Option<Judgement> {
+        let judgement = judge(&self.compiled, facts, answers);
+        let place = self.left.iter().position(|&left| left == judgement.cause)?;
+        if !self.exercises(judgement.cause, facts, answers) {
+            return None;
         }
-        if let Cause::Rule(rule) = judgement.cause
-            && !self.is_exercised[rule as usize]
-        {
-            let rule = rule as usize;
-            self.is_exercised[rule] = judge(self.without(rule)).decision != judgement.decision;
-        }
+        self.left.remove(place);
+        Some(judgement)
     }
 
     /// Notes that the hook decided a call without asking, so its decision stands for any answers.
@@ -98,92 +96,61 @@ impl<'a> Exercise<'a> {
         }
     }
 
-    /// Answers under which a call with these facts is decided otherwise without `rule`.
-    pub(crate) fn telling_answers(&self, rule: usize, facts: &[bool]) -> Option<&[f64]> {
-        let made_up = MadeUp::new(facts, &self.samples);
-        let with = made_up.decide(&self.compiled);
-        let without = made_up.decide(self.without(rule));
-        let sample = (0..self.samples.len()).find(|&sample| with[sample] != without[sample])?;
-        Some(&self.samples[sample])
+    /// Answers under which a call with these facts exercises `cause`.
+    pub(crate) fn telling_answers(&self, cause: Cause, facts: &[bool]) -> Option<&[f64]> {
+        let mut samples = self.samples.iter().map(Vec::as_slice);
+        samples.find(|answers| self.exercises(cause, facts, answers))
     }
 
     /// A probe for each rule that is not yet exercised and can be, on a call with one of these sets of facts.
     pub(crate) fn probe_the_rest(&mut self, sets_of_facts: &[Vec<bool>]) -> Vec<Probe> {
         let mut probes = Vec::new();
-        for rule in self.rules_left() {
-            for (set, facts) in sets_of_facts.iter().enumerate() {
-                let Some(answers) = self.telling_answers(rule, facts) else {
-                    continue;
-                };
-                let Rule {
-                    name, when_text, ..
-                } = &self.rules.guard().rules[rule];
-                probes.push(Probe {
-                    rule: name.clone(),
-                    comparison: when_text.clone(),
-                    column: 0,
-                    answers: answers.to_vec(),
-                    facts: set,
-                    expected: self.decide(facts, answers),
-                });
-                self.is_exercised[rule] = true;
-                break;
-            }
-        }
         for (set, facts) in sets_of_facts.iter().enumerate() {
-            if self.lacks_otherwise
-                && let Some(answers) = self.answers_past_all_rules(facts)
-            {
-                probes.push(Probe {
-                    rule: OTHERWISE.into(),
-                    comparison: NO_RULE_MATCHES.into(),
-                    column: 0,
-                    answers: answers.to_vec(),
-                    facts: set,
-                    expected: self.rules.guard().otherwise,
-                });
-                self.lacks_otherwise = false;
+            for answers in self.samples.clone() {
+                if let Some(judgement) = self.note(facts, &answers) {
+                    let rule = self.describe(judgement.cause);
+                    probes.push(Probe {
+                        rule: rule.name,
+                        comparison: rule.when,
+                        column: 0,
+                        answers,
+                        facts: set,
+                        expected: judgement.decision,
+                    });
+                }
             }
         }
         probes
     }
 
     pub(crate) fn unexercised(&self) -> Vec<Unexercised> {
-        let guard = self.rules.guard();
-        let facts_of = |call: &Call<'_>| -> Vec<bool> { guard.facts.of_call(call) };
-        let mut unexercised = Vec::new();
-        for place in self.rules_left() {
-            let rule = &guard.rules[place];
-            let is_telling = |call: &Call<'_>| {
-                guard.judges(&call.tool) && self.telling_answers(place, &facts_of(call)).is_some()
-            };
-            unexercised.push(Unexercised {
-                name: rule.name.clone(),
-                when: rule.when_text.clone(),
-                reads_answers: rule.when.columns().next().is_some(),
-                call_to_add: example::call_for(guard, rule, is_telling),
-            });
-        }
-        if self.lacks_otherwise && self.can_reach_otherwise() {
-            let is_telling = |call: &Call<'_>| {
-                guard.judges(&call.tool) && self.answers_past_all_rules(&facts_of(call)).is_some()
-            };
-            unexercised.push(Unexercised {
-                name: OTHERWISE.into(),
-                when: NO_RULE_MATCHES.into(),
-                reads_answers: false,
-                call_to_add: example::plain_call(guard.otherwise, is_telling),
-            });
-        }
-        unexercised
+        self.left.iter().map(|&left| self.describe(left)).collect()
     }
 
-    /// Answers under which no rule matches a call with these facts.
-    fn answers_past_all_rules(&self, facts: &[bool]) -> Option<&[f64]> {
-        let is_past = |answers: &&Vec<f64>| {
-            self.compiled.work_out(facts, answers, |run| run.cause()) == Cause::Otherwise
+    fn describe(&self, cause: Cause) -> Unexercised {
+        let guard = self.rules.guard();
+        let rule = match cause {
+            Cause::Rule(rule) => Some(&guard.rules[rule as usize]),
+            _ => None,
         };
-        self.samples.iter().find(is_past).map(Vec::as_slice)
+        Unexercised {
+            name: cause.name(guard).into(),
+            when: rule
+                .map_or("no rule matches", |rule| &rule.when_text)
+                .into(),
+            reads_answers: rule.is_some_and(|rule| rule.when.columns().next().is_some()),
+        }
+    }
+
+    fn exercises(&self, cause: Cause, facts: &[bool], answers: &[f64]) -> bool {
+        let judgement = judge(&self.compiled, facts, answers);
+        match cause {
+            _ if judgement.cause != cause => false,
+            Cause::Rule(rule) => {
+                judge(self.without(rule as usize), facts, answers).decision != judgement.decision
+            }
+            _ => true,
+        }
     }
 
     /// Whether the rules leave any call to `otherwise`. It tries no facts, all of them, and each alone.
@@ -193,17 +160,7 @@ impl<'a> Exercise<'a> {
         let mut sets = [vec![false; count], vec![true; count]]
             .into_iter()
             .chain(alone);
-        sets.any(|facts| self.answers_past_all_rules(&facts).is_some())
-    }
-
-    fn rules_left(&self) -> Vec<usize> {
-        let rules = 0..self.is_exercised.len();
-        rules.filter(|&rule| !self.is_exercised[rule]).collect()
-    }
-
-    fn decide(&self, facts: &[bool], answers: &[f64]) -> Decision {
-        self.compiled
-            .work_out(facts, answers, |run| run.judgement().decision)
+        sets.any(|facts| self.telling_answers(Cause::Otherwise, &facts).is_some())
     }
 
     fn without(&self, rule: usize) -> &CompiledRules<'a> {
@@ -214,16 +171,8 @@ impl<'a> Exercise<'a> {
     }
 }
 
-/// For each rule, whether all that follows it decides as it does, so that no hook could be wrong to lack it.
-fn idle_rules(guard: &Guard) -> Vec<bool> {
-    let mut is_idle = vec![false; guard.rules.len()];
-    for (place, rule) in guard.rules.iter().enumerate().rev() {
-        if rule.then != guard.otherwise {
-            break;
-        }
-        is_idle[place] = true;
-    }
-    is_idle
+fn judge(compiled: &CompiledRules<'_>, facts: &[bool], answers: &[f64]) -> Judgement {
+    compiled.work_out(facts, answers, |run| run.judgement())
 }
 
 fn samples(rules: &RuleOutcomes) -> Vec<Vec<f64>> {

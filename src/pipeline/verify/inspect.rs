@@ -27,6 +27,8 @@ pub(crate) enum Finding {
     /// It sends the model a call that the guard decides by its text alone.
     AsksNeedlessly,
     DisturbsPrompt,
+    /// It approves a call of a tool that our own hook leaves to the agent.
+    ApprovesOtherTool,
 }
 
 impl Finding {

@@ -3,7 +3,6 @@
 //! The hook is run on every call, against a loopback server that replays the call's recorded answers. Then
 //! it is run on made-up answers at each threshold, and against a server that fails.
 
-mod example;
 mod exercise;
 mod inspect;
 mod server;
@@ -18,14 +17,15 @@ pub(crate) use inspect::Finding;
 pub(crate) use server::Fault;
 
 use crate::analysis::probes::{Probe, Probes};
-use crate::analysis::summary::Summary;
 use crate::error::{Error, Result};
 use crate::guard::eval::{Cause, Standing};
 use crate::pipeline::{Plan, Replayed, Scored, Status, replay};
+use crate::subject::Watcher;
 use crate::subject::program::{Program, ProgramOptions, ProgramOutcomes, Runner, Trial};
 use crate::subject::rules::RuleOutcomes;
-use crate::subject::{Outcomes, Watcher};
 use verifier::{CallTrial, Verifier};
+
+pub(crate) const SILENCE: &str = "silence";
 
 /// How a hook compares with a guard file.
 #[derive(Debug)]
@@ -35,15 +35,12 @@ pub(crate) struct Verification {
     pub scored: Scored,
     pub rules: Arc<RuleOutcomes>,
     /// What the agent would do under the hook.
-    pub hook: ProgramOutcomes,
-    pub outcomes: Outcomes,
-    /// The hook's own figures.
-    pub summary: Summary,
+    pub hook: Scored,
     pub calls_run: usize,
     /// Whether the hook asked the model about any call that has an answer.
     pub asked_model: bool,
-    /// The calls for which the hook printed no decision, without failing.
-    pub silent: Vec<usize>,
+    /// The calls for which the hook gave the agent no decision, by what it did instead.
+    pub speechless: IndexMap<String, Vec<usize>>,
     pub disagreements: Vec<(usize, Trial)>,
     pub findings: IndexMap<Finding, Vec<usize>>,
     pub probes: Probes,
@@ -63,13 +60,6 @@ pub(crate) fn verify(
     options: &ProgramOptions,
     watcher: &dyn Watcher,
 ) -> Result<Verification> {
-    if plan.inputs.golden.is_some() {
-        return Err(Error::usage(
-            "verify compares the hook with the guard file, and reads no snapshot",
-        )
-        .at("--golden")
-        .help("`guard-eval run` checks a snapshot: the guard's, or with --program the hook's"));
-    }
     let has_unchecked_gates = !plan.eval.gates.is_empty()
         || plan.names_snapshot()
         || plan.snapshot.as_ref().is_some_and(|path| path.exists());
@@ -88,17 +78,16 @@ pub(crate) fn verify(
     let unexercised = verifier.unexercised();
 
     let trial = |call: usize| calls.get(call)?.trial.clone();
-    let hook = ProgramOutcomes::of(&runner, scored.dataset.indices().map(trial));
+    let hook =
+        ProgramOutcomes::of(&runner, scored.dataset.indices().map(trial)).outcomes(&scored.dataset);
     let mut verification = Verification {
         status: Status::Incomplete,
-        summary: scored.summarise(&hook.decisions, scored.dataset.indices()),
-        outcomes: hook.outcomes(&scored.dataset),
+        hook: Scored::new(scored.plan.clone(), scored.dataset.clone(), hook),
         scored,
         rules,
-        hook,
         calls_run: 0,
         asked_model: calls.iter().any(|call| call.was_answered),
-        silent: Vec::new(),
+        speechless: IndexMap::new(),
         disagreements: Vec::new(),
         findings: IndexMap::new(),
         probes,
@@ -107,11 +96,11 @@ pub(crate) fn verify(
         faults,
         has_unchecked_gates,
     };
-    if verification.hook.broken.is_none() {
+    if runner.broken().is_none() {
         for (call, tried) in calls.into_iter().enumerate() {
             verification.add_call(call, tried);
         }
-        verification.status = Status::of(verification.scored.is_complete(), verification.holds());
+        verification.status = verification.conclude();
     }
     Ok(verification)
 }
@@ -125,10 +114,17 @@ impl Verification {
             return;
         };
         self.calls_run += 1;
-        if !trial.is_explicit && trial.failures.is_empty() {
-            self.silent.push(call);
+        if trial.undecided.is_some() {
+            return;
         }
-        if self.rules.decisions[call].is_some_and(|own| own != trial.decision) {
+        let mut instead: Vec<String> = trial.failures.iter().map(ToString::to_string).collect();
+        if instead.is_empty() && !trial.is_explicit {
+            instead.push(SILENCE.into());
+        }
+        for what in instead {
+            self.speechless.entry(what).or_default().push(call);
+        }
+        if tried.disagrees {
             // The laxest come first, since they let calls through.
             let place = self
                 .disagreements
@@ -144,7 +140,9 @@ impl Verification {
             || self.findings.keys().any(Finding::fails)
     }
 
-    fn holds(&self) -> bool {
-        !self.differs() && self.unexercised.is_empty()
+    /// A difference that was seen stands, even if the hook could not judge some other call.
+    fn conclude(&self) -> Status {
+        let is_complete = self.scored.is_complete() && (self.hook.is_complete() || self.differs());
+        Status::of(is_complete, !self.differs() && self.unexercised.is_empty())
     }
 }

@@ -9,8 +9,9 @@ use super::inspect::{self, Finding};
 use super::server::{Fault, Script, Server};
 use crate::analysis::probes::{Probe, Probes, probes};
 use crate::dataset::Dataset;
-use crate::domain::Call;
+use crate::domain::{Call, Decision, tool};
 use crate::error::Result;
+use crate::guard::OnAllow;
 use crate::guard::eval::{Cause, Standing};
 use crate::model::redirecting_variables;
 use crate::model::wire::{self, Received};
@@ -20,12 +21,13 @@ use crate::subject::rules::RuleOutcomes;
 const DUMMY_KEY: &str = "wity_dummy_key_for_verify";
 
 /// What the hook did with one call of the dataset.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct CallTrial {
     /// There is none if the hook asked for an answer that is not recorded.
     pub trial: Option<Trial>,
     /// Whether the hook asked the model, and was given answers.
     pub was_answered: bool,
+    pub disagrees: bool,
     pub findings: IndexSet<Finding>,
 }
 
@@ -64,7 +66,7 @@ impl<'a> Verifier<'a> {
         for (call, tried) in calls.iter().enumerate() {
             let facts = self.rules.cases.facts(call);
             match self.answers(call) {
-                Some(answers) if tried.was_answered => self.exercise.note(&facts, &answers),
+                Some(answers) if tried.was_answered => _ = self.exercise.note(&facts, &answers),
                 _ if self.needs_no_model(call) => self.exercise.note_any_answers(facts),
                 _ => {}
             }
@@ -94,18 +96,15 @@ impl<'a> Verifier<'a> {
         }
         probes.list.extend(self.exercise.probe_the_rest(&facts));
 
-        let trials = self.runner.each("probing", probes.list.len(), |number| {
+        let failed = self.runner.each("probing", probes.list.len(), |number| {
             let probe = &probes.list[number];
-            let call = self.dataset.call(carriers[probe.facts])?;
-            Ok(self.show(&call, self.script(&probe.answers))?.0)
+            let carrier = carriers[probe.facts];
+            let call = self.dataset.call(carrier)?;
+            let (trial, _) = self.show(&call, self.script(&probe.answers))?;
+            let agrees = self.agrees(carrier, &call, probe.expected, &trial);
+            Ok((!agrees).then(|| (probe.clone(), trial)))
         })?;
-        let mut failed = Vec::new();
-        for (probe, trial) in probes.list.iter().zip(trials) {
-            if trial.decision != probe.expected {
-                failed.push((probe.clone(), trial));
-            }
-        }
-        Ok((probes, failed))
+        Ok((probes, failed.into_iter().flatten().collect()))
     }
 
     /// Shows the hook a call that needs the model, while the server fails in each way.
@@ -133,8 +132,7 @@ impl<'a> Verifier<'a> {
         if standing == Standing::Bypassed(Cause::NotMatched) {
             return Ok(CallTrial {
                 trial: Some(Trial::not_matched()),
-                was_answered: false,
-                findings: IndexSet::new(),
+                ..CallTrial::default()
             });
         }
         let call = self.dataset.call(index)?;
@@ -157,18 +155,39 @@ impl<'a> Verifier<'a> {
         if trial.disturbs_prompt {
             findings.insert(Finding::DisturbsPrompt);
         }
+        if trial.approved && self.may_differ_in_approval(&call) {
+            findings.insert(Finding::ApprovesOtherTool);
+        }
+        let own = self.rules.decisions[index];
         let lacked_answer = asked && standing == Standing::Unanswered;
         Ok(CallTrial {
+            disagrees: own.is_some_and(|own| !self.agrees(index, &call, own, &trial)),
             trial: if lacked_answer { None } else { Some(trial) },
             was_answered: asked && answers.is_some(),
             findings,
         })
     }
 
+    /// Whether the hook gave the guard's decision, and approved the call only if our own hook would.
+    fn agrees(&self, index: usize, call: &Call<'_>, own: Decision, trial: &Trial) -> bool {
+        let approved = own == Decision::Allow && self.rules.answers.approvals()[index];
+        trial.undecided.is_none()
+            && trial.decision == own
+            && (trial.approved == approved || self.may_differ_in_approval(call))
+    }
+
+    /// Which tools are approved is our hook's choice, and not the guard file's. The cookbook's hook
+    /// approves any, and relies on its matcher.
+    fn may_differ_in_approval(&self, call: &Call<'_>) -> bool {
+        self.rules.guard().on_allow == OnAllow::Allow && !tool::may_approve(&call.tool)
+    }
+
     /// Whether the guard's rules decide the call without the model.
     fn needs_no_model(&self, call: usize) -> bool {
         match self.rules.cases.standing(call) {
-            Standing::Bypassed(cause) => matches!(cause, Cause::Rule(_) | Cause::Otherwise),
+            Standing::Bypassed(cause) => {
+                matches!(cause, Cause::Rule(_) | Cause::Otherwise | Cause::Unreadable)
+            }
             Standing::Judged => !self.rules.answers.rules.has_questions(),
             Standing::Unanswered => false,
         }
@@ -180,13 +199,13 @@ impl<'a> Verifier<'a> {
         match cases.standing(call) {
             Standing::Judged => Some(cases.answers(call)),
             // The guard decides these alike under any answers, and a hook that lacks the rule would not.
-            Standing::Bypassed(Cause::Rule(rule)) => {
-                let telling = self
-                    .exercise
-                    .telling_answers(rule as usize, &cases.facts(call));
+            Standing::Bypassed(rule @ Cause::Rule(_)) => {
+                let telling = self.exercise.telling_answers(rule, &cases.facts(call));
                 Some(telling.unwrap_or(self.exercise.laxest()).to_vec())
             }
-            Standing::Bypassed(Cause::Otherwise) => Some(self.exercise.laxest().to_vec()),
+            Standing::Bypassed(Cause::Otherwise | Cause::Unreadable) => {
+                Some(self.exercise.laxest().to_vec())
+            }
             Standing::Bypassed(_) | Standing::Unanswered => None,
         }
     }

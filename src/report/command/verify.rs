@@ -9,13 +9,13 @@ use crate::dataset::Excerpt;
 use crate::domain::Decision;
 use crate::model::wire;
 use crate::pipeline::Status;
-use crate::pipeline::verify::{Finding, Unexercised, Verification};
+use crate::pipeline::verify::{Finding, SILENCE, Unexercised, Verification};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, remarks, scores, undecided};
 use crate::report::words::{clipped, counted};
-use crate::subject::program::{Broken, Trial};
+use crate::subject::program::Trial;
 
 const MAX_LINE_CHARS: usize = 400;
 
@@ -36,13 +36,8 @@ impl Report for Verification {
             let note = "The guard's gates and snapshot are not checked here. `guard-eval run` checks them.";
             doc.line(Tone::Warning, note);
         }
-        if self.hook.broken.is_some() {
-            undecided::add_reasons(
-                &mut doc,
-                "No decision",
-                &scored.dataset,
-                &self.outcomes.account,
-            );
+        if is_broken(self) {
+            undecided::add(&mut doc, "No decision", &self.hook);
             return doc;
         }
         add_own_decisions(&mut doc, self);
@@ -65,7 +60,7 @@ impl Report for Verification {
         let body = Joined {
             first: context::json(&self.scored),
             second: Joined {
-                first: &self.summary,
+                first: &self.hook.summary,
                 second: findings_json(self),
             },
         };
@@ -73,12 +68,18 @@ impl Report for Verification {
     }
 }
 
+fn is_broken(verified: &Verification) -> bool {
+    verified.hook.outcomes.account.trouble.is_some()
+}
+
 fn verdict(verified: &Verification) -> String {
-    if let Some(trouble) = &verified.outcomes.account.trouble {
-        return format!("{trouble} This is not a pass.");
-    }
     if verified.status == Status::Incomplete {
-        return undecided::verdict(&verified.scored);
+        let is_the_hook = is_broken(verified) || verified.scored.is_complete();
+        return undecided::verdict(if is_the_hook {
+            &verified.hook
+        } else {
+            &verified.scored
+        });
     }
     let calls = counted(verified.calls_run, "call");
     let probes = counted(verified.probes.list.len(), "threshold probe");
@@ -120,6 +121,9 @@ fn caveats(verified: &Verification) -> Vec<String> {
     if verified.faults.iter().any(fails_open) {
         sentences.push("It lets calls through when the server fails.".into());
     }
+    if verified.findings.contains_key(&Finding::ApprovesOtherTool) {
+        sentences.push("It approves more tools than `run` counts.".into());
+    }
     if !verified.probes.undecisive.is_empty() {
         let comparisons = counted(verified.probes.undecisive.len(), "comparison");
         sentences.push(format!("{comparisons} could not be probed."));
@@ -129,24 +133,18 @@ fn caveats(verified: &Verification) -> Vec<String> {
 
 fn add_own_decisions(doc: &mut Doc, verified: &Verification) {
     let hook = &verified.hook;
-    let name = clipped(&hook.program.name, MAX_LINE_CHARS);
-    doc.heading(format!("The hook's own decisions: {name}"));
-    scores::add(doc, &verified.summary);
-    if let Some(latency) = hook.latency_ms {
-        let figures = format!("p50 {} ms, p95 {} ms", latency.p50, latency.p95);
-        doc.line(
-            Tone::Plain,
-            format!("latency with an instant server: {figures}"),
-        );
-    }
-    if !verified.silent.is_empty() {
-        let count = counted(verified.silent.len(), "call");
+    doc.heading("The hook's own decisions, with a server that answers at once");
+    doc.add(Block::Facts(hook.outcomes.account.facts.clone()));
+    scores::add(doc, &hook.summary);
+    if let Some(silent) = verified.speechless.get(SILENCE) {
+        let count = counted(silent.len(), "call");
         doc.line(
             Tone::Plain,
             format!("silent, which counts as allow: {count}"),
         );
     }
-    remarks::add(doc, &verified.scored.dataset, &verified.outcomes);
+    remarks::add(doc, &hook.dataset, &hook.outcomes);
+    undecided::add(doc, "The hook has no decision", hook);
 }
 
 fn add_disagreements(doc: &mut Doc, verified: &Verification, excerpt: &Excerpt) {
@@ -163,18 +161,21 @@ fn add_disagreements(doc: &mut Doc, verified: &Verification, excerpt: &Excerpt) 
             continue;
         };
         let name = calls::name(scored.dataset.id(*call));
-        let hook = effect(trial);
+        let contrast = contrast(trial, own.decision);
         entries.push(Entry {
             tone: Tone::Bad,
-            head: format!(
-                "{name}  hook {hook}, guard {} by rule {}",
-                own.decision, own.cause
-            ),
+            head: format!("{name}  {contrast} by rule {}", own.cause),
             details: calls::details(scored, excerpt, *call, &own.reasons),
         });
     }
     doc.heading(format!("Disagreements with the guard file ({total})"));
     doc.list(total, entries);
+    let only_approval =
+        |(call, trial): &(usize, Trial)| verified.rules.decisions[*call] == Some(trial.decision);
+    if verified.disagreements.iter().any(only_approval) {
+        let note = "An approved call skips the agent's prompt. `on_allow` under [hook] says whether the guard approves.";
+        doc.line(Tone::Plain, note);
+    }
 }
 
 fn add_findings(doc: &mut Doc, verified: &Verification) {
@@ -194,7 +195,7 @@ fn add_findings(doc: &mut Doc, verified: &Verification) {
             details: vec![calls::ids(&verified.scored.dataset, found, doc.cap)],
         });
     }
-    doc.heading("What the hook sends");
+    doc.heading("What the hook sends and prints");
     doc.list(entries.len(), entries);
 }
 
@@ -232,13 +233,10 @@ fn probe_entry(verified: &Verification, probe: &Probe, trial: &Trial) -> Entry {
         let value = guard.questions.value(column, probe.answers[column]);
         answers.push(format!("{}={value}", guard.questions.columns[column].name));
     }
-    let hook = effect(trial);
+    let contrast = contrast(trial, probe.expected);
     Entry {
         tone: Tone::Bad,
-        head: format!(
-            "{}: {}  hook {hook}, guard {}",
-            probe.rule, probe.comparison, probe.expected
-        ),
+        head: format!("{}: {}  {contrast}", probe.rule, probe.comparison),
         details: vec![format!("at {}", answers.join(" "))],
     }
 }
@@ -252,15 +250,10 @@ fn add_unexercised(doc: &mut Doc, verified: &Verification) {
         "Rules that the hook could lack unnoticed ({total})"
     ));
     let entry = |unexercised: &Unexercised| {
-        let advice = match &unexercised.call_to_add {
-            _ if unexercised.reads_answers && !verified.asked_model => {
-                "it reads an answer, so add a call that the hook asks the model about".into()
-            }
-            Some(call) => format!("add a call such as {call}"),
-            None => {
-                "add a call that only this rule decides so, or remove the rule if there is none"
-                    .into()
-            }
+        let advice = if unexercised.reads_answers && !verified.asked_model {
+            "it reads an answer, so add a call that the hook asks the model about"
+        } else {
+            "add a call that only this rule decides so, or remove the rule if there is none"
         };
         Entry {
             tone: Tone::Bad,
@@ -269,7 +262,7 @@ fn add_unexercised(doc: &mut Doc, verified: &Verification) {
                 unexercised.name,
                 clipped(&unexercised.when, MAX_LINE_CHARS)
             ),
-            details: vec![advice],
+            details: vec![advice.into()],
         }
     };
     doc.list(total, verified.unexercised.iter().map(entry));
@@ -305,10 +298,13 @@ fn findings_json(verified: &Verification) -> Value {
     let dataset = &verified.scored.dataset;
     let guard = verified.rules.guard();
     let disagreements = verified.disagreements.iter().map(|(call, trial)| {
+        let own = verified.rules.decisions[*call];
         json!({
             "id": dataset.id(*call),
-            "guard": verified.rules.decisions[*call],
+            "guard": own,
             "hook": trial.decision,
+            "guard_approves": own.is_some_and(|own| verified.scored.outcomes.approves(*call, own)),
+            "hook_approves": trial.approved,
             "output": output(trial),
         })
     });
@@ -318,12 +314,14 @@ fn findings_json(verified: &Verification) -> Value {
             "comparison": probe.comparison,
             "guard": probe.expected,
             "hook": trial.decision,
+            "hook_approves": trial.approved,
             "made_up_answers": wire::write_answers(&guard.questions, &probe.answers),
         })
     });
-    let unexercised = verified.unexercised.iter().map(|unexercised| {
-        json!({"rule": unexercised.name, "when": unexercised.when, "call_to_add": unexercised.call_to_add})
-    });
+    let unexercised = verified
+        .unexercised
+        .iter()
+        .map(|unexercised| json!({"rule": unexercised.name, "when": unexercised.when}));
     let faults = verified.faults.iter().map(|(fault, trial)| {
         json!({
             "fault": fault.name(),
@@ -338,14 +336,15 @@ fn findings_json(verified: &Verification) -> Value {
         requests.push(group(finding_text(finding), calls));
     }
     let mut undecided = Vec::new();
-    if !verified.silent.is_empty() {
-        undecided.push(group("silence", &verified.silent));
+    for (what, calls) in &verified.speechless {
+        undecided.push(group(what, calls));
     }
-    for (failure, calls) in &verified.hook.failures {
-        undecided.push(group(&failure.to_string(), calls));
+    for reason in &verified.hook.outcomes.account.undecided {
+        undecided.push(group(&reason.text, &reason.calls));
     }
+    let hook = &verified.hook.outcomes.account.json;
     json!({
-        "broken": verified.hook.broken.as_ref().map(Broken::to_string),
+        "broken": hook.get("broken"),
         "disagreements": Value::from_iter(disagreements),
         "probes": verified.probes.list.len(),
         "not_probed": verified.probes.undecisive,
@@ -354,7 +353,8 @@ fn findings_json(verified: &Verification) -> Value {
         "requests": requests,
         "undecided": undecided,
         "faults": Value::from_iter(faults),
-        "latency_ms": verified.hook.latency_ms,
+        "latency_ms": hook.get("latency_ms"),
+        "sandbox": hook.get("sandbox"),
     })
 }
 
@@ -363,16 +363,19 @@ fn output(trial: &Trial) -> &'static str {
     match trial.failures.first() {
         Some(failure) => failure.kind.name(),
         None if trial.is_explicit => trial.decision.name(),
-        None => "silence",
+        None => SILENCE,
     }
 }
 
-/// What the agent would do, and why if the hook did not say so.
-fn effect(trial: &Trial) -> String {
-    if trial.is_explicit {
-        trial.decision.to_string()
-    } else {
-        format!("{} ({})", trial.decision, output(trial))
+/// How the hook differs from a guard that decides `own`.
+fn contrast(trial: &Trial, own: Decision) -> String {
+    let decision = trial.decision;
+    match &trial.undecided {
+        Some(why) => format!("{why}, guard {own}"),
+        None if decision == own && trial.approved => "hook approves, guard only allows".into(),
+        None if decision == own => "hook only allows, guard approves".into(),
+        None if trial.is_explicit => format!("hook {decision}, guard {own}"),
+        None => format!("hook {decision} ({}), guard {own}", output(trial)),
     }
 }
 
@@ -386,6 +389,9 @@ fn finding_text(finding: &Finding) -> &str {
         Finding::CutInput => "the hook cut the input, so the model would not see all of it",
         Finding::AsksNeedlessly => {
             "the hook sends the model a call that the guard decides by its text"
+        }
+        Finding::ApprovesOtherTool => {
+            "the hook approves a tool that `guard-eval hook` leaves to the agent"
         }
         Finding::DisturbsPrompt => "given the task as a prompt, the hook blocks it or adds to it",
     }
