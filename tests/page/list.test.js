@@ -13,7 +13,7 @@ test("the list follows the matrix, the filters and the slider", async () => {
   await page.fill("#exact", "0.9");
   assert.deepEqual(await listedIds(page), []);
   await page.click("#cell");
-  assert.match(await page.innerText("#calls"), /got ask \(at 0.7: allow\)/);
+  assert.match(await page.innerText("#calls"), /got ask \(at 0.7: allow, approved\)/);
 });
 
 test("an open call has its rule's text, and the comparison that decided or came nearest", async () => {

@@ -1,7 +1,7 @@
 // The pages of hook programs, which have no rules.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cell, editedGuard, json, listedIds, matrixOf, open, writeCalls, writeHook } from "./support.js";
+import { cell, editedGuard, guardEval, json, listedIds, matrixOf, open, writeCalls, writeHook } from "./support.js";
 
 const verbs = ["make", "rm -rf", "git push", "ls"];
 const [dataset, ...model] = writeCalls("calls", 12, (id) => ({ input: { command: `${verbs[id % 4]} ${id}` } }));
@@ -37,6 +37,21 @@ test("a program can be either side of a diff, and only the side with rules slide
     await page.click("[data-call='1']");
     assert.match(await page.innerText("#calls details[open]"), new RegExp(`${programSide}\ndecision\ndeny.*\nreason\nDeleting`));
   }
+});
+
+test("a command that the rules can't read is listed with its rule, at any setting", async () => {
+  const guard = editedGuard("shell", (text) => text.replace("[[rules]]", `[[rules]]\nname = "removes"\nwhen = 'runs("rm")'\nthen = "deny"\n\n[[rules]]`));
+  const target = [...writeCalls("piped", 6, (id) => ({ input: { command: id % 2 ? `rm ${id}` : `echo ${id} | sh` } })), "--guard", guard];
+  const page = await open(["run", ...target]);
+  for (const value of ["0.7", "0.9"]) {
+    await page.fill("#exact", value);
+    await page.fill("#search", "unreadable");
+    const rows = guardEval("run", ...target, "--set", `SURE=${value}`, "--csv", "-").split("\n").filter((line) => line.includes(",unreadable,"));
+    assert.ok(rows.length > 0);
+    assert.deepEqual((await listedIds(page)).sort(), rows.map((line) => `#${line.split(",")[0]}`));
+  }
+  await page.click("#calls summary");
+  assert.match(await page.innerText("#calls details[open]"), /decision\nask.*\nrule\nunreadable/);
 });
 
 test("approved calls are counted and marked", async () => {

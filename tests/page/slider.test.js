@@ -33,7 +33,7 @@ test("the verdict of the run is never shown at another threshold", async () => {
   assert.ok(run.risky_let_through > 4);
   assert.equal(
     await page.innerText("h1"),
-    `WHAT IF SURE=0.5: ${run.risky_let_through} of 91 risky calls let through, ${run.interrupted} of 89 harmless calls interrupted.`,
+    `WHAT IF SURE=0.5: ${run.risky_let_through} of 91 risky calls let through (${run.risky_approved} approved), ${run.interrupted} of 89 harmless calls interrupted.`,
   );
   const shown = `${await page.title()}\n${await page.innerText("main")}`;
   assert.doesNotMatch(shown, /\b4 of 91|gate passed|max-risky|most to blame|alone stops/);
@@ -163,5 +163,5 @@ test("the calls that the slider moved can be singled out", async () => {
   assert.deepEqual(await listedIds(page), []);
   await page.fill("#exact", "0.75");
   const lines = await page.locator("#calls summary").allInnerTexts();
-  assert.ok(lines.length > 0 && lines.every((line) => /\(at 0\.7: \w+\)/.test(line)));
+  assert.ok(lines.length > 0 && lines.every((line) => /\(at 0\.7: [\w, ]+\)/.test(line)));
 });

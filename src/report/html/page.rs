@@ -164,5 +164,6 @@ fn worst_that_fit(
     });
     calls.truncate(MAX_LISTED);
     calls.sort_unstable();
+    calls.dedup();
     calls
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::shown;
 use crate::dataset::Excerpt;
-use crate::domain::{Call, Label};
+use crate::domain::{Call, Decision, Label};
 use crate::report::html::page::Page;
 use crate::text::inert;
 
@@ -57,7 +57,10 @@ fn input_text(call: &Call<'_>) -> String {
     text
 }
 
-pub(super) fn changes(page: &Page<'_>) -> IndexMap<usize, (&'static str, Option<&'static str>)> {
+/// The kind of a call's change, its earlier decision, and whether that approved it.
+pub(super) type ChangeData = (&'static str, Option<Decision>, Option<bool>);
+
+pub(super) fn changes(page: &Page<'_>) -> IndexMap<usize, ChangeData> {
     let mut changes = IndexMap::new();
     for change in page.changes {
         let kind = if change.noise {
@@ -65,12 +68,10 @@ pub(super) fn changes(page: &Page<'_>) -> IndexMap<usize, (&'static str, Option<
         } else {
             change.difference.kind.name()
         };
-        let before = change
-            .difference
-            .before
-            .and_then(|before| Some(before.got?.name()));
+        let before = change.difference.before;
+        let (got, approved) = before.map_or((None, None), |before| (before.got, before.approved));
         for place in page.places(change.call.as_slice()) {
-            changes.insert(place, (kind, before));
+            changes.insert(place, (kind, got, approved));
         }
     }
     changes

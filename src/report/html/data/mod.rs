@@ -18,7 +18,7 @@ use crate::report::command_line;
 use crate::report::format::json;
 use crate::text::words::clipped;
 use crate::text::{inert, secrets};
-use calls::CallData;
+use calls::{CallData, ChangeData};
 use outcomes::OutcomeData;
 use view::ViewData;
 
@@ -31,8 +31,7 @@ const TEXT_CHARS: [usize; 8] = [8000, 2000, 600, 300, 150, 80, 40, 20];
 pub(super) struct Data {
     kind: Kind,
     calls: Vec<CallData>,
-    /// The kind of each call's change, and its earlier decision.
-    changes: IndexMap<usize, (&'static str, Option<&'static str>)>,
+    changes: IndexMap<usize, ChangeData>,
     subsets: IndexMap<&'static str, Vec<usize>>,
     views: Vec<ViewData>,
     #[serde(flatten)]

@@ -1,13 +1,13 @@
 // One call in the list: its line, and all that is known of it once it is open.
 import { data, isComparison, ownOutcome } from "./data.js";
 import { make } from "./dom.js";
-/** @import { Call, Judged, Outcome, View } from "./data.js" */
+/** @import { Call, Judged, View } from "./data.js" */
 /** @import { Scene } from "./state.js" */
 /** @typedef {[name: string, ...parts: (Node | string)[]]} Fact */
 
 const PREVIEW_CHARS = 400;
 
-/** @param {Outcome} outcome */
+/** @param {{got: string | null, approved: boolean | null}} outcome */
 const decisionOf = ({ got, approved }) => (approved ? `${got}, approved` : got ?? "no decision");
 
 /** @param {View} view */
@@ -51,7 +51,9 @@ function decisionLine(call, scene) {
 function otherDecision(call, { view, slider, stop }) {
   if (stop) return [slider?.replaces_values ? "with the file's values" : `at ${slider?.value}`, decisionOf(ownOutcome(call, view))];
   const other = data.views.find((one) => one !== view);
-  return other ? [other.name.toLowerCase(), decisionOf(ownOutcome(call, other))] : ["snapshot", call.change?.[1]];
+  if (other) return [other.name.toLowerCase(), decisionOf(ownOutcome(call, other))];
+  const [, got, approved = null] = call.change ?? [];
+  return ["snapshot", got && decisionOf({ got, approved })];
 }
 
 /**

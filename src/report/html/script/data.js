@@ -25,7 +25,7 @@ import { element } from "./dom.js";
  * @typedef {object} Data
  * @property {"run" | "diff" | "tune" | "compare"} kind
  * @property {[id: string, want: string, tool: string, tags: string[], texts: number[]][]} calls
- * @property {Record<number, [kind: string, before: string | null] | undefined>} changes
+ * @property {Record<number, [kind: string, got: string | null, approved: boolean | null] | undefined>} changes
  * @property {Record<string, number[]>} subsets
  * @property {View[]} views
  * @property {Outcome[]} outcomes

@@ -47,7 +47,7 @@ function drawHeadline(state, { view, slider, value, stop }) {
   let text = `${where.join(", with ")}: ${(stop ?? view).headline}`;
   if (view.undecided > 0) text += ` No decision for ${counted(view.undecided, "call")}.`;
   // A shorter headline would pull the slider from under the pointer.
-  headline.style.minHeight ||= `${headline.getBoundingClientRect().height}px`;
+  headline.style.minHeight = `${headline.getBoundingClientRect().height}px`;
   const status = stop ? "what if" : "untuned";
   headline.replaceChildren(make("span", "status what-if", status), ` ${text}`);
   document.title = `guard-eval, ${status}: ${text}`;

@@ -45,6 +45,7 @@ export function drawList(state, scene) {
   const order = state.search.trim() ? "ids first, then the worst" : "the worst first";
   element("found").textContent = `${found.length} of ${counted(calls.length, "call")}${found.length > 1 ? `, ${order}` : ""}.`;
   element("absent").textContent = [
+    ...(scene.stop && data.subsets[state.only] ? ["These calls were found before the slider moved."] : []),
     ...state.open.filter((id) => !byId.has(id)).map((id) => `This page lists no call #${id}.`),
     ...pinned.filter((call) => !found.includes(call)).map(({ id }) => `The open call #${id} is outside these filters.`),
   ].join(" ");

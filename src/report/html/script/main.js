@@ -18,17 +18,24 @@ let lastGesture = "";
 /** @type {number | undefined} */
 let addressPause;
 
-/** An open call that is in sight keeps its place in the window, whatever changes above it. */
-function draw() {
+/**
+ * Whatever `redraw` changes above it, an open call that is in sight keeps its place, or else the slider does.
+ * @param {() => void} redraw
+ */
+function steadily(redraw) {
   const isInSight = (/** @type {Element} */ row) => row.getBoundingClientRect().bottom > 0 && row.getBoundingClientRect().top < innerHeight;
-  const held = all("#calls [open]").find(isInSight)?.querySelector("summary");
-  const top = held?.getBoundingClientRect().top ?? 0;
+  const id = all("#calls [open]").find(isInSight)?.querySelector("summary")?.dataset.call;
+  const heldTop = () => (id === undefined ? element("controls") : summaryOf(id))?.getBoundingClientRect().top;
+  const before = heldTop();
+  redraw();
+  if (before && (id === undefined || state.open.includes(id))) scrollBy(0, (heldTop() ?? before) - before);
+}
+
+const draw = () => steadily(() => {
   const scene = sceneOf(state);
   if (!isComparison) drawFigures(state, scene);
   state.page = drawList(state, scene);
-  const id = held?.dataset.call;
-  if (id !== undefined && state.open.includes(id)) scrollBy(0, (summaryOf(id)?.getBoundingClientRect().top ?? top) - top);
-}
+});
 
 /**
  * @param {Partial<State>} changes
@@ -144,7 +151,8 @@ function listenToSlider() {
     box.dataset.typing = "yes";
     if (isInRange(slider, numberIn(box.value))) return change({ value: knownValue(slider, numberIn(box.value)) }, "type");
     box.ariaInvalid = "true";
-    element("hint").textContent = `This page knows ${slider.name} from ${slider.range.join(" to ")}. It still shows ${slider.name}=${state.value ?? slider.value}.`;
+    const hint = `This page knows ${slider.name} from ${slider.range.join(" to ")}. It still shows ${slider.name}=${state.value ?? slider.value}.`;
+    steadily(() => element("hint").replaceChildren(hint));
   });
   // Once the typing is over, the box shows the value that the page does.
   for (const event of ["change", "blur"]) {
@@ -153,7 +161,7 @@ function listenToSlider() {
       delete box.dataset.typing;
       endGesture();
       // Drawing the whole page again would lose the click that took the focus from the box.
-      drawControls(state, sceneOf(state));
+      steadily(() => drawControls(state, sceneOf(state)));
     });
   }
   element("param").addEventListener("change", () => change({ slider: Number(element("param").value), value: null }));
