@@ -263,7 +263,12 @@ fn without_labels_there_are_stops_sessions_and_causes_and_no_test() {
     sandbox.write("few.toml", text_guard(&["a"]));
     sandbox.write("many.toml", text_guard(&["a", "b"]));
     let two = "compare calls.jsonl --guard few.toml --guard many.toml";
-    insta::assert_snapshot!(sandbox.run(&format!("{two} --by tool --by cause")).exits(0).stdout);
+    insta::assert_snapshot!(
+        sandbox
+            .run(&format!("{two} --by tool --by cause"))
+            .exits(0)
+            .stdout
+    );
     let report = sandbox.json(two);
     assert_eq!(report["pairs"], json!([]));
     assert_eq!(

@@ -6,20 +6,20 @@ mod tables;
 
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 pub(crate) use data::write_csv;
 
 use crate::dataset::Excerpt;
-use crate::pipeline::Status;
 use crate::pipeline::compare::{Comparison, Contender};
+use crate::pipeline::{Scored, Status};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Tone};
 use crate::report::html::Page;
 use crate::report::section::{calls, context, remarks, undecided};
 use crate::subject::Kind;
-use crate::subject::rules::MADE_UP;
-use crate::text::words::{clipped, percent};
+use crate::subject::rules::{MADE_UP, RuleOutcomes};
+use crate::text::words::{clipped, counted, percent};
 use tables::Tables;
 
 /// What a row of the widest table has left for a name, in 80 columns.
@@ -27,6 +27,9 @@ const NAME_CHARS: usize = 23;
 const KINDS_NAMED: usize = 8;
 const CAUSES_NAMED: usize = 3;
 const EXAMPLE_CHARS: usize = 62;
+/// A setup looks stricter than a guard alone, for a reason that the tables don't show.
+const ONLY_SETUPS: &str = "Only a setup includes the agent's own prompts. The agent may still ask about a call \
+                           that another contender lets through.";
 
 impl Report for Comparison {
     fn status(&self) -> Status {
@@ -79,20 +82,12 @@ impl Comparison {
             .flat_map(|one| one.scored.notes())
             .collect();
         context::add_notes(&mut doc, notes);
-        let made_up = self
-            .contenders
-            .iter()
-            .filter(|one| has_made_up_answers(one));
-        let made_up: Vec<&str> = made_up.map(|one| &*one.name).collect();
-        if !made_up.is_empty() {
-            doc.line(Tone::Warning, format!("{}: {MADE_UP}", made_up.join(", ")));
-        }
+        self.add_caveats(&mut doc);
         let tables = Tables {
             comparison: self,
             names: tables::row_names(self, name_chars),
         };
         tables.add_scores(&mut doc);
-        self.add_setups(&mut doc);
         tables.add_daily_use(&mut doc);
         self.add_causes(&mut doc);
         pairs::add(&mut doc, self);
@@ -110,18 +105,32 @@ impl Comparison {
         doc
     }
 
-    /// A setup looks stricter than a guard alone, for a reason that the table doesn't show.
-    fn add_setups(&self, doc: &mut Doc) {
-        let is_setup = |one: &&Contender| one.scored.plan.subject.kind() == Kind::Setup;
-        let setups = self.contenders.iter().filter(is_setup);
-        let names: Vec<&str> = setups.map(|one| &*one.name).collect();
-        if !names.is_empty() {
-            let text = format!(
-                "Only the setups include the agent's own prompts: {}. The agent may still ask \
-                 about a call that another contender lets through.",
-                names.join(", ")
-            );
-            doc.line(Tone::Plain, text);
+    /// What a reader must know of a contender before reading its figures.
+    fn add_caveats(&self, doc: &mut Doc) {
+        let is_setup = |scored: &Scored| scored.plan.subject.kind() == Kind::Setup;
+        let are_all_setups = self.contenders.iter().all(|one| is_setup(&one.scored));
+        let mut caveats: IndexMap<String, Vec<&str>> = IndexMap::new();
+        for Contender { name, scored, .. } in &self.contenders {
+            let outcomes = &scored.outcomes;
+            let mut own = outcomes.account.limits.clone();
+            if outcomes.rules().is_some_and(has_made_up_answers) {
+                own.push(MADE_UP.into());
+            }
+            if is_setup(scored) && !are_all_setups {
+                own.push(ONLY_SETUPS.into());
+            }
+            if !outcomes.not_judged.is_empty() {
+                let calls = counted(outcomes.not_judged.len(), "call");
+                own.push(format!(
+                    "The figures leave out {calls} that it does not judge."
+                ));
+            }
+            for caveat in own {
+                caveats.entry(caveat).or_default().push(name);
+            }
+        }
+        for (caveat, names) in caveats {
+            doc.line(Tone::Warning, format!("{}: {caveat}", names.join(", ")));
         }
     }
 
@@ -202,15 +211,15 @@ impl Comparison {
     }
 }
 
-fn has_made_up_answers(contender: &Contender) -> bool {
-    let rules = contender.scored.outcomes.rules();
-    rules.is_some_and(|rules| rules.provenance.made_up && rules.answers.rules.has_questions())
+fn has_made_up_answers(rules: &RuleOutcomes) -> bool {
+    rules.provenance.made_up && rules.answers.rules.has_questions()
 }
 
 /// What a contender is, and what its figures rest on.
 fn introduction((at, contender): (usize, &Contender)) -> Entry {
     let mut details = context::subject_lines(&contender.scored);
-    details.retain(|line| *line != contender.name && line != MADE_UP);
+    let limits = &contender.scored.outcomes.account.limits;
+    details.retain(|line| *line != contender.name && line != MADE_UP && !limits.contains(line));
     details.extend(remarks::in_brief(&contender.scored.outcomes));
     Entry {
         tone: Tone::Plain,
