@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// A list (0.6,0.7), a grid (0.5:0.95:0.05) or an exact range (0.5:1); repeatable [default: the guard's [sweep]]
     #[arg(long, value_name = "NAME=SPEC", value_parser = parsed::<SweepSpec>)]
     sweep: Vec<SweepSpec>,
-    /// Also give the counts for each tool, project, tag or question; repeatable
+    /// Also give the counts for each tool, project, tag, command, cause of a stop, or question; repeatable
     #[arg(long, value_name = "WHAT")]
     by: Vec<Slicer>,
     #[command(flatten)]

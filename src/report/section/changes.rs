@@ -73,8 +73,12 @@ pub(crate) fn worsening(changes: &[Change]) -> String {
         (count(Difference::is_newly_let_through), "newly let through"),
         (count(Difference::is_newly_approved), "newly approved"),
         (
-            count(is_newly_stopped_without_a_label),
+            count(|it| unlabelled_stops(it) == Some((false, true))),
             "unlabelled and newly stopped",
+        ),
+        (
+            count(|it| unlabelled_stops(it) == Some((true, false))),
+            "unlabelled and no longer stopped",
         ),
     ] {
         if calls > 0 {
@@ -84,9 +88,10 @@ pub(crate) fn worsening(changes: &[Change]) -> String {
     parts.join(", ")
 }
 
-fn is_newly_stopped_without_a_label(difference: &Difference) -> bool {
-    let sides = difference.before.zip(difference.after);
-    sides.is_some_and(|(old, new)| !new.want.is_labelled() && !old.is_stopped() && new.is_stopped())
+/// For a call with no label, whether it was stopped before and after.
+fn unlabelled_stops(difference: &Difference) -> Option<(bool, bool)> {
+    let (old, new) = difference.before.zip(difference.after)?;
+    (!new.want.is_labelled()).then_some((old.is_stopped(), new.is_stopped()))
 }
 
 pub(crate) fn headline(change: &Change) -> String {

@@ -32,7 +32,9 @@ pub(crate) fn add_notes(doc: &mut Doc, notes: impl IntoIterator<Item = String>) 
 
 pub(crate) fn facts(account: &Account, dataset: &Dataset) -> Vec<Fact> {
     let mut facts = account.facts.clone();
-    facts.insert(1, ("dataset", describe_dataset(dataset)));
+    let continued = facts.iter().skip(1).take_while(|(name, _)| name.is_empty());
+    let after_the_subject = 1 + continued.count();
+    facts.insert(after_the_subject, ("dataset", describe_dataset(dataset)));
     facts
 }
 
