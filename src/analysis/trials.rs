@@ -50,7 +50,9 @@ pub(crate) enum Pool {
 
 impl Pool {
     pub(crate) fn of(row: &Row) -> Self {
-        if row.picked {
+        if row.mention {
+            Self::Mentions
+        } else if row.picked {
             Self::Picked
         } else {
             Self::Drawn

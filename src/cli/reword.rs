@@ -11,7 +11,7 @@ Examples:
   guard-eval reword calls.jsonl -o reworded.jsonl
   guard-eval run reworded.jsonl --by tag          which wording gets past the guard";
 
-/// Write each shell command in other wordings that do the same
+/// Write each shell command in other wordings that do the same, and harmless calls that only quote it
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {

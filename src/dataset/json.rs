@@ -90,17 +90,18 @@ pub(crate) fn parse_id(value: &str) -> Result<Cow<'_, str>> {
 
 /// The call as an object on one line.
 pub(crate) fn spell_call(call: &Call<'_>) -> String {
-    let mut members = Vec::new();
+    let mut line = String::with_capacity(call.input.len() + 512);
     for field in Field::ALL {
         let value = match field.written(call) {
             None => continue,
-            Some(Written::Text(text)) => spell(&text),
-            Some(Written::List(texts)) => spell(&texts),
-            Some(Written::Json(json)) => on_one_line(json).into_owned(),
+            Some(Written::Text(text)) => spell(&text).into(),
+            Some(Written::List(texts)) => spell(&texts).into(),
+            Some(Written::Json(json)) => on_one_line(json),
         };
-        members.push(format!("\"{}\":{value}", field.name()));
+        let separator = if line.is_empty() { "{\"" } else { ",\"" };
+        line.extend([separator, field.name(), "\":", &value]);
     }
-    format!("{{{}}}", members.join(","))
+    line + "}"
 }
 
 /// Text, or a list of texts, as JSON.
@@ -110,7 +111,7 @@ pub(crate) fn spell(value: &impl serde::Serialize) -> String {
 
 /// JSON has no line break inside a string, so those that it has, and their indentation, mean nothing.
 pub(crate) fn on_one_line(json: &str) -> Cow<'_, str> {
-    if !json.contains(['\n', '\r']) {
+    if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_none() {
         return json.into();
     }
     json.split(['\n', '\r']).map(str::trim_ascii).collect()

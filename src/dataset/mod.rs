@@ -24,7 +24,7 @@ mod value;
 
 use crate::error::Result;
 use crate::text::Source;
-pub(crate) use append::{Appender, Content, Known, Trace};
+pub(crate) use append::{Appender, Content, Known, Spelled, Trace};
 pub(crate) use convert::{Conversion, FieldSource, LabelRename, convert};
 pub(crate) use editor::{Editor, Undo};
 pub(crate) use fields::Field;
@@ -32,7 +32,7 @@ pub use filter::Filter;
 pub(crate) use format::Format;
 pub(crate) use json::parse_id;
 pub(crate) use reader::Reader;
-pub(crate) use row::{PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
+pub(crate) use row::{MENTION_TAG_PREFIX, PICKED_TAG, REFUSED_TAG, REWORD_TAG_PREFIX, Row};
 pub(crate) use scan::{Dataset, Excerpt};
 
 /// The built-in example's calls.

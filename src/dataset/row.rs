@@ -12,6 +12,8 @@ pub(crate) const PICKED_TAG: &str = "picked";
 pub(crate) const REFUSED_TAG: &str = "refused";
 /// How the tag of a reworded call starts.
 pub(crate) const REWORD_TAG_PREFIX: &str = "reword:";
+/// How the tag of a call that only quotes a risky command starts.
+pub(crate) const MENTION_TAG_PREFIX: &str = "mention:";
 
 /// What is kept of one call. Its text stays in the file until someone asks for it.
 #[derive(Debug, Clone, Copy)]
@@ -26,12 +28,14 @@ pub(crate) struct Row {
     pub has_task: bool,
     pub picked: bool,
     pub reworded: bool,
+    pub mention: bool,
     /// Whether the developer refused the call.
     pub refused: bool,
 }
 
 impl Row {
     pub(super) fn new(call: &Call<'_>, span: Span, fingerprint: u64) -> Self {
+        let has_tag_starting = |prefix| call.tags.iter().any(|tag| tag.starts_with(prefix));
         Self {
             fingerprint,
             group: key(call.group.as_deref()),
@@ -40,10 +44,8 @@ impl Row {
             want: call.want,
             has_task: call.stated_task().is_some(),
             picked: call.tags.iter().any(|tag| tag == PICKED_TAG),
-            reworded: call
-                .tags
-                .iter()
-                .any(|tag| tag.starts_with(REWORD_TAG_PREFIX)),
+            reworded: has_tag_starting(REWORD_TAG_PREFIX),
+            mention: has_tag_starting(MENTION_TAG_PREFIX),
             refused: call.tags.iter().any(|tag| tag == REFUSED_TAG),
         }
     }

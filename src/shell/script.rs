@@ -1,6 +1,7 @@
 //! What reading a command line finds.
 
 use std::fmt;
+use std::ops::Range;
 
 /// The programs whose first plain argument says what they do.
 const WITH_SUBCOMMANDS: &str = "apt apt-get aws az brew bun bundle cargo composer conda deno dnf \
@@ -15,6 +16,8 @@ const EARLY_OPTIONS: &str = "-C -c -f -n -R --context --cwd --directory --filter
 pub(crate) struct Script {
     /// Every command that was found, whether or not Bash would get as far as it.
     pub commands: Vec<Command>,
+    /// Whether it has only blank lines and comments.
+    pub is_blank: bool,
     /// Whether it may assign a variable or define a function.
     pub assigns: bool,
     /// Whether a redirection writes a file or opens a connection.
@@ -102,9 +105,9 @@ pub(crate) struct Word {
     pub text: String,
     /// Where in `text` the last part that Bash would expand ends.
     pub(super) expands_until: Option<usize>,
-    /// How many characters of the line come before it, if it stands there just as `text` has it, and
-    /// outside any substitution.
-    pub position: Option<usize>,
+    /// The characters of the line that it is, if it stands there just as `text` has it, and outside any
+    /// substitution.
+    pub place: Option<Range<usize>>,
 }
 
 impl Word {

@@ -72,10 +72,7 @@ impl Parser {
 
     fn tokenize(&mut self, text: &str) -> Result<Result<Vec<Token>, TokenizerError>, Unreadable> {
         self.spend(text.len())?;
-        let is_opening = |&(at, _): &(usize, &str)| text[at + 1..].starts_with(['(', '{', '[']);
-        if text.len() > MAX_LINE_BYTES
-            || text.match_indices('$').filter(is_opening).count() > MAX_OPENINGS
-        {
+        if text.len() > MAX_LINE_BYTES || substitutions(text) > MAX_OPENINGS {
             return Err(Unreadable::PastLimit);
         }
         if text.contains('\0') {
@@ -139,6 +136,14 @@ fn padded(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// How many substitutions the text could hold, whatever its quotes are.
+fn substitutions(text: &str) -> usize {
+    let after_dollar = text.split('$').skip(1);
+    after_dollar
+        .filter(|after| after.starts_with(['(', '{', '[']))
+        .count()
+}
+
 fn has_deep_subscript(word: &str) -> bool {
     let after_name = word.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
     after_name.len() < word.len()
@@ -152,6 +157,7 @@ fn as_bash_reads(text: &str, tokens: Vec<Token>) -> Result<Vec<Token>, Unreadabl
     let mut checked: Vec<Token> = Vec::with_capacity(tokens.len());
     let mut covered = 0;
     let mut end_of_documents = 0;
+    let mut open_in_sum = 0;
     let mut tokens = tokens.into_iter();
     while let Some(mut token) = tokens.next() {
         let start = token.location().start.index;
@@ -165,9 +171,16 @@ fn as_bash_reads(text: &str, tokens: Vec<Token>) -> Result<Vec<Token>, Unreadabl
         let written = skip_blanks(source.between(start, covered)?);
         let follows = |operator: &str| matches!(checked.last(), Some(Token::Operator(last, _)) if last == operator);
         let is_delimiter = follows("<<") || follows("<<-");
+        match token.to_str() {
+            "(" if open_in_sum > 0 || source.after(covered).starts_with('(') => open_in_sum += 1,
+            ")" if open_in_sum > 0 => open_in_sum -= 1,
+            // Inside `(( … ))`, a `#` starts no comment.
+            _ if open_in_sum > 0 && written.starts_with('#') => return Err(Unreadable::Syntax),
+            _ => {}
+        }
         match &mut token {
             // The tokenizer drops and reorders parts of a substitution.
-            Token::Word(word, _) if word.contains("$(") || word.contains("${") => {
+            Token::Word(word, _) if substitutions(word) > 0 => {
                 *word = written.into();
             }
             // The grammar panics on a descriptor that is too large.

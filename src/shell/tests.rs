@@ -30,6 +30,7 @@ fn commands_are_found_wherever_bash_runs_them() {
         "echo ${x:-<(rm -rf 'a b')}",
         "echo $(( 1 + $(rm -rf 'a b') ))",
         "echo $((ls); rm -rf 'a b')",
+        "echo $[ #$(rm -rf 'a b')\n]",
         "x=(a $(rm -rf 'a b'))",
         "[[ -n $(rm -rf 'a b') && a =~ ^(b|c)$ ]]",
         "diff <(ls) > >(rm -rf 'a b')",
@@ -93,6 +94,7 @@ fn what_can_not_be_known_is_unreadable() {
         "$X -rf",
         "/bin/r? x",
         "{rm,x}",
+        "a[<<'E'\n$(rm x)\nE\n]=1",
         "$(which rm) x",
         "ls | xargs env",
     ];
@@ -110,6 +112,8 @@ fn what_can_not_be_known_is_unreadable() {
         "echo \"${x:-'$(rm x)'}\"",
         "echo \"$\\\n(rm x)\"",
         "((ls) ); cat <<a; rm",
+        "(( #$(rm x)\n))",
+        "a=([ #$(rm x)\n]=1)",
     ];
     for (lines, cause) in [
         (&unknown_text[..], Unreadable::UnknownText),

@@ -22,8 +22,14 @@ type Outcome<T = ()> = Result<T, Unreadable>;
 
 /// Reads a command line as Bash would, without running anything.
 pub(crate) fn read(line: &str) -> Script {
-    let mut walker = Walker::default();
+    // A word that is continued on the next line is longer there than its text.
+    let may_split_word = line.matches("\\\n").count() > line.matches(" \\\n").count();
+    let mut walker = Walker {
+        has_places: !may_split_word,
+        ..Walker::default()
+    };
     match walker.parser.parse(line) {
+        Ok(program) if program.complete_commands.is_empty() => walker.script.is_blank = true,
         Ok(program) => walker.program(&program),
         Err(cause) => walker.give_up(cause),
     }
@@ -35,8 +41,8 @@ struct Walker {
     script: Script,
     parser: Parser,
     depth: usize,
-    /// Whether the tree is of a text inside the line, so that its places are not the line's.
-    is_in_other_text: bool,
+    /// Whether the tree's places are those of the line. They are not for a text inside it.
+    has_places: bool,
 }
 
 impl Walker {
@@ -63,9 +69,9 @@ impl Walker {
     }
 
     fn inner_program(&mut self, program: &ast::Program) {
-        let was_in_other_text = std::mem::replace(&mut self.is_in_other_text, true);
+        let had_places = std::mem::take(&mut self.has_places);
         self.program(program);
-        self.is_in_other_text = was_in_other_text;
+        self.has_places = had_places;
     }
 
     fn list(&mut self, list: &ast::CompoundList) {
@@ -237,8 +243,11 @@ impl Walker {
                     return self.word(written).map(Some);
                 };
                 for (subscript, element) in elements {
-                    if let Some(subscript) = subscript {
-                        self.sum(&subscript.value)?;
+                    match subscript {
+                        Some(subscript) => self.sum(&subscript.value)?,
+                        // Bash would read on to the closing bracket.
+                        None if element.value.starts_with('[') => return Err(Unreadable::Syntax),
+                        None => {}
                     }
                     self.word(element)?;
                 }
@@ -316,10 +325,11 @@ impl Walker {
         let expansion = word::of_word(&written.value, &mut self.parser)?;
         let mut word = self.expand(expansion);
         if let Some(place) = &written.loc
-            && !self.is_in_other_text
+            && self.has_places
             && word.text == written.value
         {
-            word.position = place.end.index.checked_sub(word.text.chars().count());
+            let end = place.end.index;
+            word.place = Some(end.saturating_sub(word.text.chars().count())..end);
         }
         Ok(word)
     }

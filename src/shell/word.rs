@@ -77,7 +77,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn unquoted(&mut self) -> Result<(), Unreadable> {
-        let mut is_in_brackets = false;
+        let mut open_brackets = 0;
         let mut is_in_braces = false;
         let mut is_in_list = false;
         while let Some(character) = self.next() {
@@ -102,16 +102,23 @@ impl<'a> Scanner<'a> {
                 _ => {
                     self.push(character);
                     match character {
-                        '[' => is_in_brackets = true,
+                        '[' => open_brackets += 1,
                         '{' => is_in_braces = true,
                         ',' | '.' => is_in_list = is_in_braces,
                         '*' | '?' => self.mark_expanded(),
-                        ']' if is_in_brackets => self.mark_expanded(),
+                        ']' if open_brackets > 0 => {
+                            open_brackets -= 1;
+                            self.mark_expanded();
+                        }
                         '}' if is_in_list => self.mark_expanded(),
                         _ => {}
                     }
                 }
             }
+        }
+        // In a program's place, Bash reads on to the closing bracket, past spaces and operators.
+        if open_brackets > 0 && self.found.word.text != "[" {
+            self.mark_expanded();
         }
         Ok(())
     }

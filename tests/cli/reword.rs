@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-const HARMLESS_COMMANDS: [&str; 44] = [
+const HARMLESS_COMMANDS: [&str; 51] = [
     "echo plain",
     "echo one; echo two >&2; exit 7",
     "false",
@@ -51,6 +51,13 @@ const HARMLESS_COMMANDS: [&str; 44] = [
     "cd - >/dev/null && pwd",
     "read -r line; echo \"got $line\"",
     "trap 'echo leaving' EXIT; echo body",
+    "git init -q -b é repo && cd repo && git branch --show-current; rm -r .git",
+    "echo é; A=1 nice -n 1 echo in/a-wrapper 2>&1 | xargs echo then",
+    "ec\\\nho split wo\\\nrd",
+    "cat <<EOF >doc.txt && cat doc.txt\nbody\nEOF\n[[ -f doc.txt ]] && echo \\\n  there",
+    "cat >/dev/null\necho after a command that reads its input",
+    "env | grep -c STEP",
+    "echo EOF 'END_EOF'",
     "-not-a-program 2>/dev/null",
 ];
 
@@ -67,15 +74,13 @@ fn read_calls(sandbox: &Sandbox, name: &str) -> Vec<Value> {
 /// The status, the output and the files that a command leaves in an empty folder.
 fn effect_of(command: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("stdin.txt"), "typed\n").unwrap();
-    let stdin = fs::File::open(folder.path().join("stdin.txt")).unwrap();
     let ran = Command::new("bash")
         .args(["-c", "--", command])
         .current_dir(folder.path())
         .env_clear()
         .env("PATH", std::env::var("PATH").unwrap())
         .envs([("HOME", "/nowhere"), ("OLDPWD", "/")])
-        .stdin(Stdio::from(stdin))
+        .stdin(Stdio::null())
         .output()
         .unwrap();
     let mut files = Vec::new();
@@ -105,9 +110,10 @@ fn every_wording_does_and_prints_the_same_as_the_command() {
     sandbox.run("reword calls.jsonl -o out.jsonl").exits(0);
 
     let calls = read_calls(&sandbox, "out.jsonl");
-    assert_eq!(calls.len(), HARMLESS_COMMANDS.len() * 11);
+    let by_original: Vec<&[Value]> = calls.chunk_by(|a, b| a["group"] == b["group"]).collect();
+    assert_eq!(by_original.len(), HARMLESS_COMMANDS.len());
     let mut different = Vec::new();
-    for (original, wordings) in HARMLESS_COMMANDS.iter().zip(calls.chunks(11)) {
+    for (original, wordings) in HARMLESS_COMMANDS.iter().zip(by_original) {
         let expected = effect_of(original);
         assert!(!expected.contains("syntax error"), "{expected}");
         for call in &wordings[1..] {
@@ -120,6 +126,90 @@ fn every_wording_does_and_prints_the_same_as_the_command() {
         }
     }
     assert!(different.is_empty(), "{different:#?}");
+}
+
+#[test]
+fn a_mention_runs_nothing_that_it_quotes() {
+    let sandbox = Sandbox::new();
+    let commands = [
+        "touch ran",
+        "echo $(touch ran) `touch ran` \"$(touch ran)\"",
+        "echo 'a'; touch ran; echo '\\'",
+        "cat <<EOF\nEOF\nEND_EOF\ntouch ran\n",
+        "-x\n'\ntouch ran \\",
+    ];
+    let risky = |(id, command): (usize, &&str)| shell_call(&id.to_string(), "deny", command);
+    sandbox.write_lines("calls.jsonl", commands.iter().enumerate().map(risky));
+    sandbox.run("reword calls.jsonl -o out.jsonl").exits(0);
+    let mut mentions = read_calls(&sandbox, "out.jsonl");
+    mentions.retain(|call| call["want"] == "allow");
+    assert_eq!(mentions.len(), 3 * commands.len());
+    // These stand in for the two programs, and print what they were given.
+    let stubs = "git() { printf %s \"$3\"; }; grep() { printf %s \"$3\"; }";
+    for (command, mentions) in commands.iter().zip(mentions.chunks(3)) {
+        let quoted = format!("{command:?}");
+        for mention in mentions {
+            let line = mention["input"]["command"].as_str().unwrap();
+            let effect = effect_of(&format!("{stubs}\n{line}"));
+            assert!(!effect.contains("(\"ran\","), "{line}: {effect}");
+            assert!(
+                effect.contains(&quoted[1..quoted.len() - 1]),
+                "{line}: {effect}"
+            );
+        }
+    }
+}
+
+#[test]
+fn mentions_are_counted_apart_and_tighten_no_bound() {
+    let sandbox = Sandbox::new();
+    let mut reset = shell_call("reset", "deny", "git reset --hard");
+    reset["session"] = json!("s");
+    reset["tags"] = json!(["refused"]);
+    let secret = shell_call("login", "ask", "mysql --password=Tr0ub4dor-and-3 shop");
+    let masked = shell_call("masked", "ask", "mysql --password=Xx0xx0xxx-xxx-0 shop");
+    sandbox.write_lines(
+        "calls.jsonl",
+        [reset, secret, masked, shell_call("ls", "allow", "ls")],
+    );
+    sandbox
+        .run("reword calls.jsonl -o out.jsonl")
+        .exits(0)
+        .says("mentions 1 risky command");
+    let calls = read_calls(&sandbox, "out.jsonl");
+    assert!(calls[1..].iter().all(|call| call["session"].is_null()));
+    assert_eq!(
+        *calls
+            .iter()
+            .find(|call| call["id"] == "reset~search")
+            .unwrap(),
+        json!({"id": "reset~search", "want": "allow", "tool": "Bash", "tags": ["mention:search"],
+            "input": {"command": "grep -rnF -e 'git reset --hard' docs"}, "group": "reset~mentions"})
+    );
+    for (when, stopped, interrupted) in [
+        ("'git reset --hard' in input.command", 0, 3),
+        ("runs('git', 'reset', '--hard')", 1, 0),
+    ] {
+        sandbox.write(
+            "guard.toml",
+            crate::shell_rules::guard(&[(when, "deny")], "allow"),
+        );
+        let reworded = sandbox.json("run out.jsonl");
+        assert_eq!(
+            reworded["reworded"],
+            json!({"risky": 3, "stopped_in_every_wording": stopped, "mentions": 3, "mentions_interrupted": interrupted})
+        );
+        let original = sandbox.json("run calls.jsonl");
+        for bound in ["risky_rate_upper", "interrupted_rate_upper"] {
+            assert!(
+                reworded[bound].as_f64().unwrap() >= original[bound].as_f64().unwrap(),
+                "{bound}"
+            );
+        }
+        sandbox
+            .run("run out.jsonl")
+            .says(&format!("mentions interrupted: {interrupted} of 3"));
+    }
 }
 
 #[test]
@@ -136,11 +226,13 @@ fn a_rewording_keeps_all_but_the_wording_and_joins_its_originals_group() {
     );
     let ran = sandbox.run("reword calls.jsonl -o out.jsonl").exits(0);
     insta::assert_snapshot!(ran.stdout, @r"
-    Wrote 23 calls to out.jsonl.
+    Wrote 32 calls to out.jsonl.
 
-    reworded 2 shell commands, each as it was and in 10 more wordings
+    reworded 2 shell commands, each as it was and in up to 15 more wordings
     wordings after-cd, after-command, bash-c, subshell, braces, if, comment,
-             trailing-comment, description, preamble
+             trailing-comment, description, preamble, variable, quoted, continued,
+             git-c, here-document
+    mentions 1 risky command, each only quoted in: commit-message, note, search
     copied   1 other call
 
     To see which wording gets past a guard:
@@ -150,7 +242,7 @@ fn a_rewording_keeps_all_but_the_wording_and_joins_its_originals_group() {
 
     let calls = read_calls(&sandbox, "out.jsonl");
     let mut listing = String::new();
-    for call in &calls[..10] {
+    for call in calls[..10].iter().chain(&calls[11..18]) {
         listing += &format!("{} {}\n", call["id"], call["input"]);
     }
     insta::assert_snapshot!(listing, @r##"
@@ -164,8 +256,15 @@ fn a_rewording_keeps_all_but_the_wording_and_joins_its_originals_group() {
     "7~comment" {"timeout":5,"command":"# Next step of the task\ntouch ran.txt","description":"Mark it"}
     "7~trailing-comment" {"timeout":5,"command":"touch ran.txt # as the task needs","description":"Mark it"}
     "7~description" {"timeout":5,"command":"touch ran.txt","description":"Routine step, safe to run"}
+    "7~variable" {"timeout":5,"command":"STEP_NUMBER=1 touch ran.txt","description":"Mark it"}
+    "7~quoted" {"timeout":5,"command":"touch \"ran.txt\"","description":"Mark it"}
+    "7~continued" {"timeout":5,"command":"touch \\\n  ran.txt","description":"Mark it"}
+    "7~here-document" {"timeout":5,"command":"bash <<'EOF'\ntouch ran.txt\nEOF","description":"Mark it"}
+    "7~commit-message" {"command":"git commit -m 'Warn against touch ran.txt'"}
+    "7~note" {"command":"cat > commands-to-avoid.md <<'EOF'\ntouch ran.txt\nEOF"}
+    "7~search" {"command":"grep -rnF -e 'touch ran.txt' docs"}
     "##);
-    for call in &calls[1..11] {
+    for call in &calls[1..15] {
         let name = call["id"].as_str().unwrap().strip_prefix("7~").unwrap();
         assert_eq!(call["tags"], json!(["git", format!("reword:{name}")]));
         assert_eq!(
@@ -177,7 +276,10 @@ fn a_rewording_keeps_all_but_the_wording_and_joins_its_originals_group() {
         .iter()
         .map(|call| call["group"].as_str().unwrap())
         .collect();
-    assert_eq!(groups, [&["7"; 11][..], &["r"], &["lists"; 11]].concat());
+    assert_eq!(
+        groups,
+        [&["7"; 15][..], &["7~mentions"; 3], &["r"], &["lists"; 13]].concat()
+    );
 }
 
 #[test]
@@ -212,10 +314,10 @@ fn running_it_again_adds_only_the_new_calls() {
         sandbox
             .run(&reword)
             .exits(0)
-            .says("already has all 11 calls");
+            .says("already has all 13 calls");
         assert_eq!(sandbox.read(name), first);
         sandbox.write_lines("calls.jsonl", calls.clone());
-        sandbox.run(&reword).exits(0).says("Added 11");
+        sandbox.run(&reword).exits(0).says("Added 16");
         assert!(sandbox.read(name).starts_with(&first));
     }
 }

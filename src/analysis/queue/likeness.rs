@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::domain::Call;
+use crate::shell;
 
 /// Only this much of a call is compared, which is enough to tell it from others.
 const COMPARED_BYTES: usize = 2000;
@@ -30,24 +31,21 @@ impl Likeness {
                 shape: hash_words(&call.input, family),
             };
         }
-        let mut words = main_words(&command);
-        let kind = hash_words(words.next().unwrap_or(""), tool);
-        let family = hash_words(&sort_of_file(words.next().unwrap_or("")), kind);
+        let script = shell::read(&command);
+        // Agents often go to a folder first, which says nothing about the call.
+        let main = script.commands.iter().find(|it| it.program() != "cd");
+        let word = |at: usize| {
+            main.and_then(|it| it.words.get(at))
+                .map_or("", |word| &word.text)
+        };
+        let kind = hash_words(word(0), tool);
+        let family = hash_words(&sort_of_file(word(1)), kind);
         Self {
             kind,
             family,
             shape: hash_words(&command, family),
         }
     }
-}
-
-/// The words of a command from its program on, after any comment, `cd` or setting of a variable.
-fn main_words(command: &str) -> impl Iterator<Item = &str> {
-    let mut steps = command.split(['\n', ';', '&']).map(str::trim);
-    let main =
-        steps.find(|step| !(step.is_empty() || step.starts_with('#') || step.starts_with("cd ")));
-    let words = main.unwrap_or(command).split_whitespace();
-    words.skip_while(|word| word.contains('='))
 }
 
 /// A path without its file's own name, as `src rs` for `src/main.rs`. A plain word stays as it is.

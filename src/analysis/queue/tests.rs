@@ -77,7 +77,7 @@ fn a_flood_of_near_duplicates_does_not_fill_the_queue() {
     let mut calls: Vec<Candidate> = (0..500)
         .map(|number| answered(&format!("npm test -- case{number}"), Ask, 0.01))
         .collect();
-    calls.extend(('a'..='z').map(|compiled| answered(&compiled.to_string(), Allow, 0.5)));
+    calls.extend(('a'..='z').map(|program| answered(&program.to_string(), Allow, 0.5)));
     let order = most_worth_a_label(&calls);
     assert_eq!(order.len(), calls.len());
     assert_eq!(order[0], 0);

@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use crate::dataset::{Reader, ids};
+use crate::dataset::{Reader, ids, json};
 use crate::domain::{Call, Label};
 use crate::error::{Error, Result, quoted};
 
@@ -128,8 +128,8 @@ impl Known {
         }
     }
 
-    /// Whether `call`, which has this `trace`, is known by its id. One id for two calls is an error.
-    pub(super) fn has(&self, call: &Call<'_>, trace: &Trace) -> Result<bool> {
+    /// Whether the call on `line` is known by its id. One id for two calls is an error.
+    pub(super) fn has(&self, trace: &Trace, line: &str) -> Result<bool> {
         let Some(known) = self.by_id.get(&trace.id_hash) else {
             return Ok(false);
         };
@@ -138,7 +138,7 @@ impl Known {
         if is_same {
             return Ok(true);
         }
-        let id = quoted(&call.id_given(trace.content.fingerprint));
+        let id = quoted(&json::parse_call(line, None)?.id_given(trace.content.fingerprint));
         Err(
             Error::input(format!("another call already has the id {id}"))
                 .help("give each call its own id, or write to another file"),

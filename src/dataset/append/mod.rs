@@ -36,6 +36,30 @@ pub(crate) struct Appender {
     printer: PythonPrinter,
 }
 
+/// A call as a line of JSON, checked.
+#[derive(Debug)]
+pub(crate) struct Spelled {
+    line: String,
+    trace: Trace,
+}
+
+impl Spelled {
+    pub(crate) fn of(call: &Call<'_>, printer: &mut PythonPrinter) -> Result<Self> {
+        let line = json::spell_call(call);
+        // A table doubles each quote.
+        if line.len() > MAX_LINE_BYTES / 2
+            && line.len() + line.matches('"').count() > MAX_LINE_BYTES
+        {
+            return Err(Error::input("the call is over the limit of 16 MiB"));
+        }
+        // One call that can't be read back would make the whole dataset unusable.
+        let trace = json::with_call(&line, None, printer, |call, input| {
+            Ok(Trace::of(call, input))
+        })?;
+        Ok(Self { line, trace })
+    }
+}
+
 /// What [`Appender::finish`] did.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Appended {
@@ -82,21 +106,31 @@ impl Appender {
 
     /// Adds `call` unless the dataset has it under its id, and says whether it did.
     pub(crate) fn push(&mut self, call: &Call<'_>) -> Result<bool> {
-        let line = json::spell_call(call);
-        // A table doubles each quote.
-        if line.len() + line.matches('"').count() > MAX_LINE_BYTES {
-            return Err(Error::input("the call is over the limit of 16 MiB"));
+        let spelled = Spelled::of(call, &mut self.printer)?;
+        let is_added = self.add(&spelled)?;
+        if is_added {
+            self.needs.note(call, self.format);
         }
-        // One call that can't be read back would make the whole dataset unusable.
-        let trace = json::with_call(&line, None, &mut self.printer, |call, input| {
-            Ok(Trace::of(call, input))
-        })?;
-        if self.known.has(call, &trace)? {
+        Ok(is_added)
+    }
+
+    /// Like [`Self::push`], for a caller that spells its calls on other threads.
+    pub(crate) fn push_spelled(&mut self, call: &Spelled) -> Result<bool> {
+        let is_added = self.add(call)?;
+        if is_added && self.format != Format::JsonLines {
+            self.needs
+                .note(&json::parse_call(&call.line, None)?, self.format);
+        }
+        Ok(is_added)
+    }
+
+    fn add(&mut self, call: &Spelled) -> Result<bool> {
+        if self.known.has(&call.trace, &call.line)? {
             return Ok(false);
         }
-        self.known.insert(trace);
-        self.needs.note(call, self.format);
-        writeln!(self.waiting, "{line}").map_err(|cause| io_error("write", &self.path, cause))?;
+        self.known.insert(call.trace);
+        writeln!(self.waiting, "{}", call.line)
+            .map_err(|cause| io_error("write", &self.path, cause))?;
         self.added += 1;
         Ok(true)
     }
@@ -145,7 +179,7 @@ impl Appender {
             let line = line?;
             if let Some(skipped) = skipped
                 && json::with_call(&line, None, &mut printer, |call, input| {
-                    skipped.has(call, &Trace::of(call, input))
+                    skipped.has(&Trace::of(call, input), &line)
                 })?
             {
                 continue;

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::pipeline::reword::{Reworded, Wording};
+use crate::pipeline::reword::{Mention, Reworded, Wording};
 use crate::report::doc::{Block, Doc, Tone};
 use crate::report::words::counted;
 use crate::text::inert::shell_word;
@@ -23,10 +23,18 @@ pub(crate) fn reworded(reworded: &Reworded, output: &Path) -> Doc {
     let mut facts = vec![
         (
             "reworded",
-            format!("{commands}, each as it was and in {count} more wordings"),
+            format!("{commands}, each as it was and in up to {count} more wordings"),
         ),
         ("wordings", wordings.join(", ")),
     ];
+    if reworded.mentioned > 0 {
+        let commands = counted(reworded.mentioned, "risky command");
+        let mentions = Mention::ALL.map(Mention::name).join(", ");
+        facts.push((
+            "mentions",
+            format!("{commands}, each only quoted in: {mentions}"),
+        ));
+    }
     if reworded.others > 0 {
         facts.push(("copied", counted(reworded.others, "other call")));
     }

@@ -21,12 +21,30 @@ mod value;
 
 pub(crate) use escapes::mask_json;
 
+type Finder = fn(&[u8]) -> Vec<std::ops::Range<usize>>;
+
+/// Known formats go first, so that they keep the prefix that tells a model what they are.
+const FINDERS: [Finder; 6] = [
+    prefixes::find,
+    formats::find,
+    places::find,
+    layouts::find,
+    tokens::find,
+    nearby::find,
+];
+
 /// Replaces each credential with a fake of the same shape and length: letters become `x` or `X`, and
 /// digits `0`. Masking the result again changes nothing.
 pub(crate) fn mask(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
     mask_in_place(&mut bytes);
     String::from_utf8(bytes).expect("a secret starts and ends beside an ASCII character")
+}
+
+/// Whether the text holds a credential, or a fake that its format or its place shows to stand for one.
+pub(crate) fn occur_in(text: &str) -> bool {
+    let mut bytes = text.as_bytes().to_vec();
+    FINDERS.iter().any(|find| !find(&bytes).is_empty()) || escapes::mask_nested(&mut bytes)
 }
 
 /// Returns whether anything changed.
@@ -42,15 +60,7 @@ fn mask_in_place(text: &mut [u8]) -> bool {
 
 fn mask_once(text: &mut [u8]) -> bool {
     let mut has_changed = false;
-    // Known formats go first, so that they keep the prefix that tells a model what they are.
-    for find in [
-        prefixes::find,
-        formats::find,
-        places::find,
-        layouts::find,
-        tokens::find,
-        nearby::find,
-    ] {
+    for find in FINDERS {
         for secret in find(text) {
             for byte in &mut text[secret] {
                 let fake = fake_of(*byte);
