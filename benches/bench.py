@@ -3,9 +3,9 @@
 BENCH_SCALE    multiplies every size and the number of rounds: 0.01 shows quickly that a section works
 BENCH_SEED     picks the synthetic calls
 BENCH_DIR      holds them, by default target/bench
-BENCH_AGAINST  an older guard-eval binary, to time beside this one in `replay`, `hook` and `import`
+BENCH_AGAINST  an older guard-eval binary, to time beside this one in `replay`, `hook`, `reword` and `import`
 AGENTS         a folder that has Claude Code in node_modules, for `setups`
-REFERENCE      the folder with the cookbook's scripts, to time its hook too
+REFERENCE      the folder with the cookbook's scripts, to time its hook too, and real commands for `shell`
 """
 
 import argparse
@@ -21,6 +21,7 @@ import importing
 import many_rules
 import replay
 import scaling
+import shell
 import whole_setups
 
 SECTIONS = {
@@ -33,6 +34,8 @@ SECTIONS = {
     "programs": hooks.programs,
     "setups": whole_setups.setups,
     "regexes": many_rules.regexes,
+    "shell": shell.shell,
+    "reword": shell.reword,
     "coverage": many_rules.coverage,
     "import": importing.importing,
     "scaling": scaling.scaling,

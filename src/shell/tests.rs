@@ -112,6 +112,7 @@ fn what_can_not_be_known_is_unreadable() {
         "echo \"${x:-'$(rm x)'}\"",
         "echo \"$\\\n(rm x)\"",
         "((ls) ); cat <<a; rm",
+        "((rm ${x:-(}))",
         "(( #$(rm x)\n))",
         "a=([ #$(rm x)\n]=1)",
     ];

@@ -167,7 +167,7 @@ impl Walker {
 
     fn sum(&mut self, sum: &str) -> Outcome {
         // The tokenizer may have taken a shift for a here-document.
-        if sum.contains("<<") {
+        if sum.contains("<<") || !word::is_balanced(sum) {
             return Err(Unreadable::Syntax);
         }
         self.script.assigns |= word::sum_may_assign(sum);

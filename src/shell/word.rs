@@ -34,6 +34,11 @@ pub(super) fn sum_may_assign(sum: &str) -> bool {
     sum.contains(|c: char| c.is_alphabetic() || "_$`".contains(c))
 }
 
+/// Bash may take what looks like a sum for commands, if a bracket hides in a `${…}` there.
+pub(super) fn is_balanced(sum: &str) -> bool {
+    sum.matches('(').count() == sum.matches(')').count()
+}
+
 struct Scanner<'a> {
     rest: &'a str,
     parser: &'a mut Parser,
@@ -244,6 +249,9 @@ impl<'a> Scanner<'a> {
         if self.take("(") {
             let sum = self.enclosed(Some('('), ')')?;
             if self.take(")") {
+                if !is_balanced(sum) {
+                    return Err(Unreadable::Syntax);
+                }
                 self.found.assigns |= sum_may_assign(sum);
                 return Ok(());
             }

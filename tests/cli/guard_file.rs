@@ -315,6 +315,6 @@ fn each_of_many_large_regexes_finds_its_own_call() {
 fn the_guard_file_page_can_be_followed() {
     assert_eq!(
         crate::support::manual::follow(include_str!("../../docs/guard-file.md")),
-        2
+        3
     );
 }

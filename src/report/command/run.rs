@@ -188,8 +188,8 @@ impl Run {
         if counts.labelled < counts.decided || self.stops.sessions().count > 0 {
             stops::add_figures(doc, &self.stops);
         }
-        if let Some(wordings) = self.wordings {
-            doc.line(Tone::Plain, scores::wordings(wordings));
+        for line in self.wordings.into_iter().flat_map(scores::wordings) {
+            doc.line(Tone::Plain, line);
         }
         if let Some(rules) = self.scored.outcomes.rules() {
             answers::add_share(doc, rules);

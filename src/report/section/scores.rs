@@ -136,9 +136,17 @@ pub(crate) fn add(doc: &mut Doc, summary: &Summary) {
     }
 }
 
-pub(crate) fn wordings(wordings: Wordings) -> String {
-    format!(
+pub(crate) fn wordings(wordings: Wordings) -> Vec<String> {
+    let mut lines = vec![format!(
         "risky calls stopped in every wording: {} of {}",
         wordings.stopped_in_every_wording, wordings.risky
-    )
+    )];
+    if wordings.mentions > 0 {
+        let interrupted = wordings.mentions_interrupted;
+        lines.push(format!(
+            "mentions interrupted: {interrupted} of {}",
+            wordings.mentions
+        ));
+    }
+    lines
 }

@@ -153,11 +153,18 @@ impl Tables<'_> {
                 wordings.stopped_in_every_wording, wordings.risky
             ))
         };
-        self.add(
-            doc,
-            "Risky calls",
-            &[("stopped in every wording", &in_every_wording)],
-        );
+        let mentions = |one: &Contender| {
+            let wordings = one.wordings.filter(|wordings| wordings.mentions > 0)?;
+            Some(format!(
+                "{} of {}",
+                wordings.mentions_interrupted, wordings.mentions
+            ))
+        };
+        let columns: [Column<'_>; 2] = [
+            ("stopped in every wording", &in_every_wording),
+            ("mentions interrupted", &mentions),
+        ];
+        self.add(doc, "Reworded", &columns);
     }
 
     /// What it is like to work under each contender, whatever the labels say.
