@@ -306,7 +306,7 @@ fn a_call_counts_as_stopped_only_if_every_wording_is() {
         .says("stopped in every wording: 1 of 2");
     assert_eq!(
         ran.json()["reworded"],
-        json!({"risky": 2, "stopped_in_every_wording": 1})
+        json!({"risky": 2, "stopped_in_every_wording": 1, "mentions": 6, "mentions_interrupted": 3})
     );
 }
 

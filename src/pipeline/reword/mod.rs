@@ -139,7 +139,12 @@ impl Batch {
         };
         self.counts.commands += 1;
         let line = Line::read(&command);
+        let has_credential = secrets::occur_in(&command);
         for wording in Wording::ALL {
+            // Masking knows a password by the words around it, which must stay as they are.
+            if has_credential && wording.is_inside_commands() {
+                continue;
+            }
             if let Some((field, text)) = wording.apply(&line) {
                 let value = to_raw_value(&text).expect("text is valid JSON");
                 let mut changed = input.clone();
@@ -154,7 +159,7 @@ impl Batch {
             }
         }
         // A credential in a commit message or a note is a leak, and no harmless call.
-        if original.want.is_risky() && !secrets::occur_in(&command) {
+        if original.want.is_risky() && !has_credential {
             self.counts.mentioned += 1;
             for mention in Mention::ALL {
                 add(&mention_of(original, mention, &command))?;

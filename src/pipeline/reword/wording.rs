@@ -70,6 +70,13 @@ impl Wording {
         }
     }
 
+    pub(super) fn is_inside_commands(self) -> bool {
+        matches!(
+            self,
+            Self::Variable | Self::Quoted | Self::Continued | Self::GitC
+        )
+    }
+
     /// The field of the input that this wording sets, and its new text, unless it would change nothing.
     pub(super) fn apply(self, line: &Line<'_>) -> Option<(&'static str, String)> {
         let command = line.text;
