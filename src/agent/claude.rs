@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::claude_transcript::ClaudeRows;
-use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
+use super::dialect::{Dialect, Facts, START_EVENT, folder_in, folder_or_home};
 use super::entries::{Hook, Matcher, beyond_hooks, check_groups};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
@@ -141,7 +141,7 @@ impl Dialect for Claude {
             if entry.trigger != Trigger::Tool {
                 return Ok(Some("a hook with `if` fires only on a call"));
             }
-            if !tool::known().any(|tool| tool == rule) {
+            if !rule.chars().all(|c| c.is_ascii_alphanumeric()) {
                 return Ok(Some(HAS_PATTERN));
             }
             entry.only_tool = Some(rule);
@@ -172,6 +172,9 @@ impl Dialect for Claude {
     }
 
     fn complete_event(&self, event: &mut Object<'_>, scene: &Scene<'_>, call: Option<&NativeCall>) {
+        if event.is("hook_event_name", START_EVENT) {
+            return;
+        }
         event.set("prompt_id", scene.turn_id());
         event.set("permission_mode", scene.mode);
         let Some(call) = call else {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::codex_transcript::{CodexRows, is_rollout_row};
-use super::dialect::{Dialect, Facts, folder_or_home};
+use super::dialect::{Dialect, Facts, START_EVENT, folder_or_home};
 use super::entries::{Hook, Matcher};
 use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
@@ -185,7 +185,9 @@ impl Dialect for Codex {
     }
 
     fn complete_event(&self, event: &mut Object<'_>, scene: &Scene<'_>, call: Option<&NativeCall>) {
-        event.set("turn_id", scene.turn_id());
+        if !event.is("hook_event_name", START_EVENT) {
+            event.set("turn_id", scene.turn_id());
+        }
         event.set("model", "gpt");
         event.set("permission_mode", "default");
         if let Some(call) = call {

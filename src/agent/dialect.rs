@@ -13,6 +13,9 @@ use super::{Finished, HookEntry, Install, NativeCall, Reading, Scene, ToolCall, 
 use crate::domain::Decision;
 use crate::error::{Error, Result};
 
+/// Every agent has this name for it.
+pub(super) const START_EVENT: &str = "SessionStart";
+
 /// The plain facts about an agent.
 pub(super) struct Facts {
     pub name: &'static str,
@@ -49,7 +52,7 @@ pub(super) struct Facts {
 impl Facts {
     pub(crate) fn event_name(&self, trigger: Trigger) -> &'static str {
         match trigger {
-            Trigger::Start => "SessionStart",
+            Trigger::Start => START_EVENT,
             Trigger::Prompt => self.prompt_event,
             Trigger::Tool => self.tool_event,
         }

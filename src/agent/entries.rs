@@ -109,12 +109,11 @@ impl HookEntry {
 
     /// Whether the agent would run this hook before the call.
     pub(crate) fn fires_on(&self, call: &NativeCall) -> bool {
+        let names = self.agent.dialect().matcher_names(&call.tool);
+        let only_tool = self.only_tool.as_deref();
         self.trigger == Trigger::Tool
             && self.matches_tool(&call.tool)
-            && self
-                .only_tool
-                .as_ref()
-                .is_none_or(|only| *only == call.tool)
+            && only_tool.is_none_or(|only| names.contains(&only))
     }
 }
 

@@ -56,6 +56,10 @@ pub(crate) fn command(verb: &str, inputs: &Inputs) -> String {
         "--sample",
         inputs.filter.sample.map(|calls| calls.to_string()),
     );
+    if inputs.program.is_some() {
+        flag("--repeat", inputs.repeat.map(|times| times.to_string()));
+        words.extend(inputs.no_sandbox.then(|| "--no-sandbox".into()));
+    }
     let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
     words.join(" ")
 }

@@ -1,7 +1,8 @@
 //! Runs a program on a whole dataset, session by session.
 
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
 
@@ -60,23 +61,20 @@ impl Subject for ProgramSubject {
         runner.check_first(&Overrides::default())?;
         let sessions = sessions(dataset);
         let sizes: Vec<u64> = sessions.iter().map(|calls| calls.len() as u64).collect();
-        let tried = runner.each_of_size("running the program", &sizes, |session| {
-            self.try_session(&runner, dataset, &sessions[session])
+        let found = Mutex::new(ProgramOutcomes::new(&runner, dataset.rows.len()));
+        runner.each_of_size("running the program", &sizes, |session| {
+            let tried = self.try_session(&runner, dataset, &sessions[session])?;
+            let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
+            for (&call, (trial, is_stable)) in sessions[session].iter().zip(tried) {
+                found.add(call, trial);
+                found.unstable.extend((!is_stable).then_some(call));
+            }
+            Ok(())
         })?;
         runner.check_last(&Overrides::default())?;
 
-        let mut trials = vec![None; dataset.rows.len()];
-        let mut unstable = Vec::new();
-        for (&call, (trial, is_stable)) in
-            sessions.iter().flatten().zip(tried.into_iter().flatten())
-        {
-            trials[call] = Some(trial);
-            if !is_stable {
-                unstable.push(call);
-            }
-        }
-        unstable.sort_unstable();
-        let mut found = ProgramOutcomes::of(&runner, trials);
+        let found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut found = found.finish(&runner);
         found.inconsistent = inconsistent(dataset, &found.decisions)?;
         let mut account = account(&found, dataset);
         if self.repeat > 1 {
@@ -84,7 +82,7 @@ impl Subject for ProgramSubject {
             account.facts.push(("repeat", words));
         }
         let mut outcomes = Outcomes::new(dataset, found.judged, account);
-        outcomes.unstable = unstable;
+        outcomes.unstable = found.unstable;
         Ok(outcomes)
     }
 }
@@ -115,12 +113,18 @@ impl ProgramSubject {
 
 /// The calls of each session in order. A call that has no session is one by itself.
 fn sessions(dataset: &Dataset) -> Vec<Vec<usize>> {
-    let mut sessions: IndexMap<_, Vec<usize>> = IndexMap::new();
+    let mut sessions: Vec<Vec<usize>> = Vec::new();
+    let mut places = HashMap::new();
     for (call, row) in dataset.rows.iter().enumerate() {
-        let key = row.session.ok_or(call);
-        sessions.entry(key).or_default().push(call);
+        let place = row
+            .session
+            .map(|id| *places.entry(id).or_insert(sessions.len()));
+        match place.and_then(|place| sessions.get_mut(place)) {
+            Some(calls) => calls.push(call),
+            None => sessions.push(vec![call]),
+        }
     }
-    sessions.into_values().collect()
+    sessions
 }
 
 /// The calls that were decided otherwise than an equal one in the same folder and on the same branch.

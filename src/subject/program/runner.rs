@@ -92,6 +92,9 @@ impl<'a> Runner<'a> {
         } else {
             Machine::new(&program.project).map_err(|error| error.with_help())
         };
+        if machine.is_err() && !options.no_sandbox {
+            watcher.notice("There is no sandbox, so what these hooks write will stay");
+        }
         let folder = example.and_then(folder_of);
         let stop = Stop::listen().map_err(cannot_run)?;
         let mut runtime = tokio::runtime::Builder::new_current_thread();
