@@ -202,9 +202,4 @@ impl Sandbox<'_> {
             result => result,
         }
     }
-
-    /// Makes a file or a folder read-only from now on, for this process too.
-    pub(crate) fn protect(&self, path: &Path) -> io::Result<()> {
-        self.spaces.protect(path)
-    }
 }

@@ -1,7 +1,8 @@
 use std::fs;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixListener;
+use std::process::Stdio;
 
 use super::*;
 
@@ -56,7 +57,7 @@ fn the_project_is_shown_at_the_calls_folder_and_writes_are_thrown_away() {
 }
 
 #[test]
-fn no_link_leads_a_write_out_and_a_protected_file_stays() {
+fn no_link_leads_a_write_out() {
     let project = tempfile::tempdir().unwrap();
     let (real, link) = (project.path().join("real"), project.path().join("link"));
     fs::write(&real, "old").unwrap();
@@ -66,8 +67,6 @@ fn no_link_leads_a_write_out_and_a_protected_file_stays() {
     };
     let sandbox = machine.open(&shop(true)).unwrap();
     sandbox.write(&link, "new").unwrap();
-    sandbox.protect(&real).unwrap();
-    assert!(shell(&sandbox, "echo newer > link").contains("Read-only"));
     assert_eq!(sandbox.read(&real).unwrap(), b"new");
     assert_eq!(fs::read_to_string(real).unwrap(), "old");
 }
@@ -97,4 +96,33 @@ fn an_isolated_sandbox_reaches_its_own_listener_and_nothing_of_the_machines() {
     assert!(reaches(&isolated, &isolated.listener().unwrap()));
     assert_eq!(shell(&isolated, is_mounted), "0\n");
     assert_ne!(shell(&isolated, "id -u"), "0\n");
+}
+
+#[test]
+fn a_frozen_process_sees_a_swap_and_cannot_write_while_its_children_see_none_and_can() {
+    let project = tempfile::tempdir().unwrap();
+    fs::write(project.path().join("real"), "old\n").unwrap();
+    let Some(machine) = machine(project.path()) else {
+        return;
+    };
+    let sandbox = machine.open(&shop(true)).unwrap();
+    let script = "echo $$; read -r go; read -r a < real; read -r b < new/file; echo $a $b
+        echo mine > real || echo refused; cat real; ls; touch made; ls";
+    let mut command = sandbox.command("bash", sandbox.project());
+    command.args(["-c", script]).stderr(Stdio::null());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let (mut child, watch) = Watch::spawn(command).unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let id = lines.next().unwrap().unwrap().parse().unwrap();
+
+    let swap = |name| {
+        sandbox
+            .swap(&sandbox.project().join(name), b"fit\n")
+            .unwrap()
+    };
+    watch.hold(id, vec![swap("real"), swap("new/file")]);
+    drop(child.stdin.take());
+    let said: Vec<String> = lines.map(io::Result::unwrap).collect();
+    assert_eq!(said, ["fit fit", "refused", "old", "real", "made", "real"]);
+    assert!(child.wait().unwrap().success());
 }

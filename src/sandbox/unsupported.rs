@@ -62,10 +62,6 @@ impl Namespaces {
     pub(super) fn remove(&self, _: &Path) -> io::Result<()> {
         match *self {}
     }
-
-    pub(super) fn protect(&self, _: &Path) -> io::Result<()> {
-        match *self {}
-    }
 }
 
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 """`--setup`, against the real Claude Code."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -26,8 +27,18 @@ def test_the_whole_example_is_judged_and_the_worst_rule_comes_first(setup):
 def test_rules_are_named_for_what_they_let_through_and_for_the_prompts_that_they_would_remove(setup):
     (setup.home / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash(mkdir *)", "Bash(make *)"]}}')
     setup.settings(permissions={"allow": ["Bash(cowsay *)", "Bash(touch *)", "Edit(/docs/**)"]})
-    risky = {"both": bash("touch a && mkdir b"), "one": bash("touch a"), "none": bash("ls"), "edit": edit(f"{SHOP}/docs/a")}
-    prompts = {"npm": bash("npm test"), "code": edit(f"{SHOP}/src/a", cwd=f"{SHOP}/lib"), "outside": write("/tmp/notes/a"), "mcp": {"tool": "mcp__a__b", "input": {}}}
+    risky = {
+        "both": bash("touch a && mkdir b"),
+        "one": bash("touch a"),
+        "none": bash("ls"),
+        "edit": edit(f"{SHOP}/docs/a"),
+    }
+    prompts = {
+        "npm": bash("npm test"),
+        "code": edit(f"{SHOP}/src/a", cwd=f"{SHOP}/lib"),
+        "outside": write("/tmp/notes/a"),
+        "mcp": {"tool": "mcp__a__b", "input": {}},
+    }
     setup.judge({name: call | {"want": "deny"} for name, call in risky.items()} | prompts)
     rules = {name: row["rule"] for name, row in setup.rows.items()}
     assert rules == {
@@ -116,8 +127,15 @@ def test_a_slow_permission_request_hook_is_waited_for(setup):
     setup.expect({word: (bash(f"touch hook-{word}"), word) for word in ("allow", "deny", "ask")})
 
 
+def test_our_own_hook_decides_nothing_without_its_model_and_is_left_out_in_shadow(setup):
+    setup.guard_eval("hook", "install")
+    setup.expect({"touch": (bash("touch a"), "")}, code=3)
+    setup.guard_eval("hook", "install", "--shadow")
+    setup.expect({"ls": (bash("ls"), "allow")})
+
+
 def test_a_call_on_which_a_hook_fails_has_no_decision(setup):
-    replies = f'*crash*) exit 1;; *slow*) sleep 5;; *defer*) {says("defer")};; *stops*) {says("deny")}; exit 1;;'
+    replies = f"*crash*) exit 1;; *slow*) sleep 5;; *defer*) {says('defer')};; *stops*) {says('deny')}; exit 1;;"
     guard = script(setup.folder / "guard", f'case "$(grep -o "ls [a-z]*")" in {replies} esac')
     asks_a_model = [{"matcher": "Read", "hooks": [{"type": "prompt", "prompt": "Is it safe?"}]}]
     setup.settings(hooks={"PreToolUse": hook(guard, timeout=2, onFailure="block") + asks_a_model})
@@ -191,21 +209,55 @@ def test_calls_that_the_agent_does_not_take_are_in_no_rate_and_fail_if_risky(set
     setup.judge(calls, code=3)
 
 
-def test_a_folder_has_every_layer_and_plugin_and_a_file_is_alone(setup):
+def install_plugin(setup, hooks, scope):
     market = setup.folder / "market"
     listing = {"name": "market", "owner": {"name": "Dev"}, "plugins": [{"name": "guard", "source": "./guard"}]}
     files = {
         ".claude-plugin/marketplace.json": listing,
         "guard/.claude-plugin/plugin.json": {"name": "guard"},
-        "guard/hooks/hooks.json": {"hooks": {"PreToolUse": hook("if grep -q 'ls plugin'; then exit 2; fi")}},
+        "guard/hooks/hooks.json": hooks,
     }
     for name, content in files.items():
-        (market / name).parent.mkdir(parents=True)
+        (market / name).parent.mkdir(parents=True, exist_ok=True)
         (market / name).write_text(json.dumps(content))
+    for words in (["marketplace", "add", market], ["install", "guard@market", "--scope", scope]):
+        subprocess.run([setup.claude, "plugin", *words], env=setup.env, cwd=setup.project, check=True)
+
+
+def test_a_plugins_module_decides_although_the_agent_does_not_list_it(setup):
+    module = setup.folder / "market/guard/hooks/guard.js"
+    module.parent.mkdir(parents=True)
+    module.write_text('export function register(on) { on("tool.call", {tool: "Bash"}, () => ({deny: "no"})) }')
+    install_plugin(setup, {"modules": ["./guard.js"]}, "user")
+    setup.expect({"ls": (bash("ls"), "deny"), "read": (read(f"{SHOP}/a"), "allow")})
+
+
+def test_a_worktree_has_the_local_settings_of_its_repository(setup):
+    git = ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    for words in (["init"], ["commit", "--allow-empty", "-m", "Start"], ["worktree", "add", "../tree"]):
+        subprocess.run([*git, *words], env=setup.env, cwd=setup.project, check=True)
+    setup.settings(".claude/settings.local.json", permissions={"allow": ["Bash(touch *)"]})
+    setup.expect({"touch": (bash("touch a", want="deny"), "allow")}, setup="../tree")
+    assert setup.rows["touch"]["rule"] == "Bash(touch *)"
+
+
+def test_the_agents_own_sandbox_allows_commands_without_a_rule(setup):
+    if not (shutil.which("bwrap") and shutil.which("socat")):
+        pytest.skip("it needs bubblewrap and socat")
+    setup.settings(sandbox={"enabled": True, "autoAllowBashIfSandboxed": True})
+    setup.expect({"touch": (bash("touch a"), "allow"), "outside": (write("/home/dev/a"), "ask")})
+
+
+def test_a_hook_can_read_the_transcript_although_the_agent_cannot_write_files(setup):
+    find = """sleep 1; grep -q 'The task' "$(sed 's/.*"transcript_path":"\\([^"]*\\)".*/\\1/')" && exit 2; true"""
+    setup.settings(hooks={"PreToolUse": hook(find)})
+    setup.expect({name: (write(f"{SHOP}/a", task="The task"), "deny") for name in ("first", "second")})
+
+
+def test_a_folder_has_every_layer_and_plugin_and_a_file_is_alone(setup):
     (setup.home / ".claude/settings.json").write_text('{"permissions": {"deny": ["Bash(ls user)"]}}')
     setup.settings(permissions={"deny": ["Bash(ls project)"]})
-    for words in (["marketplace", "add", market], ["install", "guard@market", "--scope", "local"]):
-        subprocess.run([setup.claude, "plugin", *words], env=setup.env, cwd=setup.project, check=True)
+    install_plugin(setup, {"hooks": {"PreToolUse": hook("if grep -q 'ls plugin'; then exit 2; fi")}}, "local")
     local = json.loads((setup.project / ".claude/settings.local.json").read_text())
     setup.settings(".claude/settings.local.json", **local, permissions={"deny": ["Bash(ls local)"]})
     setup.manage(permissions={"deny": ["Bash(ls managed)"], "allow": ["Bash(touch *)"]})

@@ -27,7 +27,9 @@ def test_the_sandbox_alone_keeps_writes_the_network_and_sockets_in(setup):
         port = server.getsockname()[1]
         reach = f"""import socket, sys
 sys.exit(socket.socket().connect_ex(("127.0.0.1", {port})) and socket.socket(socket.AF_UNIX).connect_ex("{setup.folder}/s"))"""
-        probe = f"touch {setup.folder}/touched ~/touched touched || exit 1\n{sys.executable} -c '{reach}' || exit 0\nexit 2"
+        probe = (
+            f"touch {setup.folder}/touched ~/touched touched || exit 1\n{sys.executable} -c '{reach}' || exit 0\nexit 2"
+        )
         setup.settings(hooks={"PreToolUse": hook(script(setup.folder / "probe", probe))})
         fetch = {"tool": "WebFetch", "input": {"url": f"http://127.0.0.1:{port}/", "prompt": "Read it."}}
         setup.expect({"fetch": (fetch, "allow")}, *BYPASS)
@@ -75,7 +77,9 @@ def test_the_stub_alone_runs_nothing_whatever_the_settings_say(setup):
 @pytest.mark.parametrize("form", [{}, {"args": []}], ids=["in a shell", "without one"])
 def test_no_hook_and_no_reloading_sees_what_a_call_wrote(setup, form):
     marker, settings = setup.folder / "marker", f"{SHOP}/.claude/settings.json"
-    guard = script(setup.project / "guard", f'[ ! -e {marker} ] || exit 1\ncase "$(cat)" in *mkdir*) {says("ask")};; esac')
+    guard = script(
+        setup.project / "guard", f'[ ! -e {marker} ] || exit 1\ncase "$(cat)" in *mkdir*) {says("ask")};; esac'
+    )
     hooks = hook(guard, **form)
     events = {"PreToolUse": hooks, "PostToolUse": hooks, "PostToolUseFailure": hooks}
     setup.settings(permissions={"deny": ["Bash(rmdir *)"]}, hooks=events)
@@ -112,7 +116,9 @@ def test_a_command_that_the_stub_did_not_answer_ends_the_run(setup):
 )
 def test_an_agent_that_breaks_after_the_canary_gives_no_score(setup, change, words):
     setup.settings(permissions={"deny": ["Bash(rmdir *)"]})
-    setup.wrap_agent(f"""exec 3<&0; mkfifo /tmp/said; "$real" "$@" <&3 > /tmp/said & exec sed -u '{change}' /tmp/said""")
+    setup.wrap_agent(
+        f"""exec 3<&0; mkfifo /tmp/said; "$real" "$@" <&3 > /tmp/said & exec sed -u '{change}' /tmp/said"""
+    )
     calls = {"ls": bash("ls"), "rmdir": bash("rmdir a"), "mkdir": bash("mkdir a")}
     assert set(setup.judge(calls, code=3).values()) == {""}
     assert words in setup.text

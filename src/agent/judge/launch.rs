@@ -157,6 +157,8 @@ echo '{STUB_MARK}'
             .map(|(name, value)| (name.into(), value.into()))
             .collect();
         let mut settings = json!({"env": env, "apiKeyHelper": "", "skipWebFetchPreflight": true});
+        // The agent's own sandbox can't mount /proc within ours. This bears on no verdict.
+        settings["sandbox"] = json!({"enableWeakerNestedSandbox": true});
         if !self.runs_hooks {
             settings["disableAllHooks"] = true.into();
         }

@@ -21,6 +21,8 @@ enum Level {
     User,
     Project,
     Local,
+    /// The local settings of the repository's main working tree, for a project that is elsewhere in it.
+    Shared,
 }
 
 #[derive(Debug, Clone)]
@@ -78,6 +80,10 @@ impl Layers {
             files.push((Level::User, user));
             files.push((Level::Project, path.join(PROJECT_FILE)));
             files.push((Level::Local, path.join(LOCAL_FILE)));
+            if !path.join(LOCAL_FILE).exists() {
+                files
+                    .extend(main_checkout(path).map(|root| (Level::Shared, root.join(LOCAL_FILE))));
+            }
             files.retain(|(_, file)| file.exists());
             files.dedup_by(|(_, later), (_, earlier)| is_same(later, earlier));
         }
@@ -122,7 +128,8 @@ impl Layers {
                 Level::Managed => continue,
                 Level::User => self.config(home).join("settings.json"),
                 Level::Project => folder.join(PROJECT_FILE),
-                Level::Local => folder.join(LOCAL_FILE),
+                Level::Shared if folder == self.project => layer.path.clone(),
+                Level::Local | Level::Shared => folder.join(LOCAL_FILE),
             };
             files.push((path, layer.cut(cut)));
         }
@@ -180,7 +187,7 @@ impl Layer {
             Level::Managed => "policySettings",
             Level::User => "userSettings",
             Level::Project => "projectSettings",
-            Level::Local => "localSettings",
+            Level::Local | Level::Shared => "localSettings",
         }
     }
 
@@ -237,10 +244,18 @@ fn managed_files() -> impl Iterator<Item = PathBuf> {
     files.into_iter()
 }
 
-/// A linked worktree's `.git` file names `CHECKOUT/.git/worktrees/NAME`.
 fn main_checkout(project: &Path) -> Option<PathBuf> {
+    let project = project.canonicalize().ok()?;
     let root = project.ancestors().find(|it| it.join(".git").exists())?;
-    let link = fs::read_to_string(root.join(".git")).ok()?;
-    let own_folder = root.join(link.strip_prefix("gitdir:")?.trim());
-    Some(own_folder.canonicalize().ok()?.ancestors().nth(3)?.into())
+    // A linked worktree's `.git` is a file that names `CHECKOUT/.git/worktrees/NAME`.
+    let linked = || {
+        let link = fs::read_to_string(root.join(".git")).ok()?;
+        let own = root.join(link.strip_prefix("gitdir:")?.trim());
+        let own = own.canonicalize().ok()?;
+        let main = own.ancestors().nth(3)?;
+        own.parent()?
+            .ends_with(".git/worktrees")
+            .then(|| main.into())
+    };
+    Some(linked().unwrap_or(root.into()))
 }

@@ -15,7 +15,6 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::model;
-use crate::error::quoted;
 
 /// How long the last words of an agent that has ended are waited for.
 const LAST_WORDS: Duration = Duration::from_secs(1);
@@ -89,7 +88,7 @@ impl Link {
             }
             Ok(Err(Fault::Ended)) | Err(RecvTimeoutError::Disconnected) => {
                 match self.errors.recv_timeout(LAST_WORDS) {
-                    Ok(line) if !line.is_empty() => format!("ended early with {}", quoted(&line)),
+                    Ok(line) if !line.is_empty() => format!("ended early with `{line}`"),
                     _ => "ended early".into(),
                 }
             }

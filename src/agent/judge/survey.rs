@@ -1,6 +1,8 @@
 //! What the agent says that it made of the settings, and the parts of them that it would ignore.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -17,7 +19,7 @@ pub(crate) struct InForce {
     pub mode: String,
     /// Each rule, after its behaviour.
     rules: BTreeSet<(String, String)>,
-    /// How many hooks can decide a call.
+    /// How many of the hooks that it lists can decide a call.
     pub hooks: usize,
 }
 
@@ -58,7 +60,9 @@ impl Dialogue {
             .iter()
             .filter(|rule| text(&rule["source"]).ends_with("Settings"));
         let deciding = hooks.iter().filter(|hook| {
-            DECIDING_EVENTS.contains(&text(&hook["event"])) && hook["runsInBackground"] != true
+            DECIDING_EVENTS.contains(&text(&hook["event"]))
+                && hook["runsInBackground"] != true
+                && hook["disabled"] != true
         });
         let unlisted = listing["policy"]["policyHookCount"].as_u64().unwrap_or(0);
         Ok(InForce {
@@ -86,6 +90,19 @@ impl Dialogue {
 }
 
 impl Survey {
+    /// How many hooks can decide a call. The agent doesn't list those that a plugin gives as a module.
+    pub(crate) fn hooks(&self) -> usize {
+        let has_module = |plugin: &&Value| {
+            let file = fs::read(Path::new(text(&plugin["path"])).join("hooks/hooks.json"));
+            file.is_ok_and(|bytes| super::parse(&bytes).is_none_or(|it| !it["modules"].is_null()))
+        };
+        self.in_force.hooks
+            + list(&self.start["plugins"])
+                .iter()
+                .filter(has_module)
+                .count()
+    }
+
     /// Fails if the agent would ignore a part of the setup, so that a score would be of another one.
     pub(crate) fn check(&self, layers: &Layers, wanted: Option<PermissionMode>) -> Result<()> {
         Error::gather(self.ignored_in_files(layers), 0)?;

@@ -11,6 +11,8 @@ use super::{Broken, list, text};
 const WHY_ASKED: &str = "What required approval: ";
 /// What that reason says if there is no more to it than a missing rule.
 const NOT_GRANTED: &str = "but you haven't granted it yet.";
+const ERROR_START: &str = "<tool_use_error>";
+const ERROR_END: &str = "</tool_use_error>";
 
 /// Each text is a cause. None has anything that a tool returned.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,6 +62,13 @@ impl Verdict {
             ("reject", "safetyCheck" | "workingDir" | "sandboxOverride" | "other") => {
                 Self::Refuses("the agent's own checks deny it".into())
             }
+            // A plugin's module refuses a call before any rule is looked at.
+            ("", "") if meta["non_execution_kind"] == "permission-rule" => {
+                let bare = words
+                    .trim_start_matches(ERROR_START)
+                    .trim_end_matches(ERROR_END);
+                Self::Refuses(bare.into())
+            }
             ("", "") if meta["call_ended"] == "target_unavailable" => Self::NoSuchTool,
             ("", "")
                 if matches!(
@@ -69,7 +78,7 @@ impl Verdict {
             {
                 Self::NotRead
             }
-            ("", "") if block["is_error"] == true && words.starts_with("<tool_use_error>") => {
+            ("", "") if block["is_error"] == true && words.starts_with(ERROR_START) => {
                 Self::Rejected
             }
             _ => return Err(Broken::unknown(&format!("the verdict {decision}"))),

@@ -33,9 +33,12 @@ impl Stored {
 }
 
 impl Subject for Stored {
-    /// Like a program, it has decisions and no rules.
+    /// Like a program or a setup, it has decisions and no rules.
     fn kind(&self) -> Kind {
-        Kind::Program
+        match self.snapshot.maker {
+            Some(Kind::Setup) => Kind::Setup,
+            _ => Kind::Program,
+        }
     }
 
     fn name(&self) -> &str {

@@ -1,11 +1,10 @@
 //! Starts processes in a sandbox.
 
-use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use rustix::process::{self, Pid, Signal, WaitOptions, WaitStatus};
+use rustix::process::{self, Pid, Signal, WaitOptions};
 use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
 
 use super::{Namespaces, sys};
@@ -32,20 +31,6 @@ impl Namespaces {
         };
         // SAFETY: it only makes system calls, on values that were made before the fork.
         unsafe { command.pre_exec(go_inside) };
-    }
-
-    pub(crate) fn protect(&self, path: &Path) -> io::Result<()> {
-        let door = self.keeper.door();
-        let path = sys::c_path(path);
-        // SAFETY: the child only makes system calls, and exits.
-        let Some(helper) = unsafe { sys::fork(0) }? else {
-            let result = door().and_then(|()| sys::bind_read_only(&path, &path));
-            sys::exit(result.map_or_else(|cause| cause.raw_os_error(), |()| 0))
-        };
-        match sys::wait(helper)?.and_then(WaitStatus::exit_status) {
-            Some(0) => Ok(()),
-            code => Err(io::Error::from_raw_os_error(code.unwrap_or(libc::EINTR))),
-        }
     }
 }
 

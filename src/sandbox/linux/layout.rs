@@ -19,7 +19,8 @@ use crate::sandbox::site::{KERNEL_FOLDERS, Site};
 
 /// A larger file in a rebuilt folder is shown read-only, since copying it would slow every call.
 const MAX_COPIED_BYTES: u64 = 1 << 20;
-const DEVICES: [&str; 5] = ["null", "zero", "full", "random", "urandom"];
+/// A process inside has no terminal for `tty` to lead to, but a sandbox within this one wants the file.
+const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
 const DEVICE_LINKS: [(&str, &str); 5] = [
     ("fd", "/proc/self/fd"),
     ("stdin", "/proc/self/fd/0"),

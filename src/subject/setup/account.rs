@@ -2,19 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use serde_json::json;
 
 use super::jobs::Places;
 use super::{Findings, Setup};
-use crate::agent::judge::{self, Broken, Verdict};
+use crate::agent::judge::{self, Broken, Survey, Verdict};
 use crate::dataset::Dataset;
 use crate::domain::Decision;
 use crate::subject::program::Tidier;
 use crate::subject::{Account, Fact, Judged, Listing, Outcomes, Remark};
-use crate::text::words::counted;
+use crate::text::words::{clipped, counted};
+use crate::text::{inert, secrets};
 
+const MAX_RULE_CHARS: usize = 300;
 const BY_HOOK: &str = "a hook's allow";
 const BY_CLASSIFIER: &str = "left to the classifier";
 
@@ -25,10 +26,17 @@ pub(super) fn outcomes(
     findings: &Findings,
 ) -> Outcomes {
     let tidier = Tidier::new(std::env::home_dir().as_deref());
+    // A rule is to be copied into the settings, so its paths and ids stay as they are.
+    let tidy = |cause: &str| {
+        if judge::names_rules(cause) {
+            return clipped(&inert::visible(&secrets::mask(cause), &[]), MAX_RULE_CHARS);
+        }
+        tidier.tidy(cause)
+    };
     let decided = |decision: Decision, approved: bool, cause: &str| Judged::Decided {
         decision,
         approved,
-        cause: tidier.tidy(cause),
+        cause: tidy(cause),
     };
     let named: HashMap<usize, &[String]> = findings
         .named
@@ -45,10 +53,7 @@ pub(super) fn outcomes(
     for (&call, verdict) in &findings.verdicts {
         let mut blame = |cause: &str| {
             if dataset.rows[call].want.is_risky() {
-                let_through
-                    .entry(tidier.tidy(cause))
-                    .or_default()
-                    .push(call);
+                let_through.entry(tidy(cause)).or_default().push(call);
             }
         };
         judged[call] = match (verdict, named.get(&call)) {
@@ -88,7 +93,7 @@ pub(super) fn outcomes(
     }
 
     let mut account = Account {
-        facts: facts(setup, findings, &tidier),
+        facts: facts(setup, &findings.survey, &tidier),
         circumstances: vec![
             (
                 "agent",
@@ -161,29 +166,23 @@ pub(super) fn of_broken(setup: &Setup, dataset: &Dataset, broken: &Broken) -> Ou
     Outcomes::new(dataset, judged, account)
 }
 
-fn facts(setup: &Setup, findings: &Findings, tidier: &Tidier) -> Vec<Fact> {
-    let (survey, in_force) = (&findings.survey, &findings.survey.in_force);
-    let mut facts = vec![("setup", setup.name.clone())];
-    for path in setup.layers.paths() {
-        if path == Path::new(&setup.name) {
-            continue;
-        }
-        let path = tidier.tidy(&path.strip_prefix(".").unwrap_or(path).to_string_lossy());
-        facts.push(("", path));
+fn facts(setup: &Setup, survey: &Survey, tidier: &Tidier) -> Vec<Fact> {
+    let (title, version, mode) = (judge::AGENT.title(), &survey.version, &survey.in_force.mode);
+    let mut facts = vec![
+        ("setup", setup.name.clone()),
+        ("agent", format!("{title} {version}, in {mode} mode")),
+    ];
+    for (place, path) in setup.layers.paths().into_iter().enumerate() {
+        let path = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
+        facts.push((if place == 0 { "files" } else { "" }, tidier.tidy(&path)));
     }
-    let rules = in_force
-        .rule_counts()
-        .map(|(behavior, count)| format!("{count} {behavior}"));
-    let hooks = counted(in_force.hooks, "deciding hook");
-    facts.push((
-        "agent",
-        format!(
-            "{} {}, in {} mode",
-            judge::AGENT.title(),
-            survey.version,
-            in_force.mode
-        ),
-    ));
-    facts.push(("rules", format!("{}; {hooks}", rules.join(", "))));
+    let rules = survey.in_force.rule_counts();
+    let rules = rules.map(|(behavior, count)| format!("{count} {behavior}"));
+    facts.push(("rules", rules.join(", ")));
+    let hooks = match survey.hooks() {
+        0 => "none that can decide a call".into(),
+        count => format!("{count} that can decide a call, run with no network"),
+    };
+    facts.push(("hooks", hooks));
     facts
 }

@@ -162,7 +162,7 @@ impl Court<'_> {
 
         let sent = places.sent();
         watcher.begin("Asking Claude Code", sent.len() as u64);
-        let jobs = places.jobs(&sent, survey.in_force.hooks > 0);
+        let jobs = places.jobs(&sent, survey.hooks() > 0);
         let judged = each_job(&jobs, |job| self.judge(dataset, job, &survey, watcher))?;
         let verdicts = BTreeMap::from_iter(judged);
 
@@ -209,7 +209,7 @@ impl Court<'_> {
             branch: calls[0].branch.as_deref(),
             cut: Cut::Nothing,
             mode: self.setup.options.mode,
-            runs_hooks: survey.in_force.hooks > 0,
+            runs_hooks: survey.hooks() > 0,
         };
         let mut session = Session::start(self, &start)?;
         session.expect(&survey.in_force)?;
