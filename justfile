@@ -23,10 +23,10 @@ bench *sections:
     target/venv/bin/pip install --quiet -r tools/requirements.txt
     target/venv/bin/python -B benches/bench.py {{ sections }}
 
-# Install three published guards into a scratch home, compare them, and write reports/benchmark/
-benchmark:
+# Measure published guards and Claude Code's own rules, and write reports/benchmark/; --resume continues a run
+benchmark *flags:
     cargo build --release
-    python3 -B benches/real_guards.py
+    python3 -B benches/real_guards.py {{ flags }}
 
 # Regenerate the example's reports (the picture needs Chromium and Node.js)
 reports:

@@ -1,0 +1,1 @@
+"""The parts of `just benchmark`, which real_guards.py runs."""
