@@ -72,6 +72,7 @@ test("with no labels the page has the stops per 100 calls, and no matrix or boun
     const run = json("run", ...target, "--set", `SURE=${value}`);
     assert.equal(await page.innerText(".per-100"), `${run.prompts_per_100.toFixed(1)} prompts and ${run.denials_per_100.toFixed(1)} denials per 100 calls`);
     assert.doesNotMatch(await page.innerText("main"), /bound|got deny\t|Trade-off|Fragile risky/);
+    assert.equal(await page.locator("h2:visible", { hasText: "What stops most" }).count(), value === "0.7" ? 1 : 0);
     await page.click(cell("?", "ask"));
     assert.equal((await listedIds(page)).length, run.matrix["?"].ask);
   }

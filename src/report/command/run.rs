@@ -104,7 +104,6 @@ impl Report for Run {
         self.add_remarks(&mut doc);
         self.add_checks(&mut doc, calls);
         self.add_questions(&mut doc);
-        stops::add_causes(&mut doc, &self.stops, "--by cause");
         self.advise(&mut doc);
         doc
     }

@@ -7,6 +7,8 @@ use crate::report::doc::{Block, Entry, Table, Tone};
 
 /// A longer list goes on under a line that says how many more there are.
 const ENTRIES_IN_SIGHT: usize = 20;
+/// A phone has room for a row's name of this length beside three figures.
+const NARROW_NAME_BYTES: usize = 24;
 
 pub(super) fn render(block: &Block, links: &Links) -> Markup {
     html! {
@@ -45,8 +47,12 @@ fn class(tone: Tone) -> &'static str {
 }
 
 fn table(table: &Table, links: &Links) -> Markup {
+    let has_long_name = table
+        .rows
+        .iter()
+        .any(|row| row[0].len() > NARROW_NAME_BYTES);
     html! {
-        table.table.wide[table.header.len() > 4] {
+        table.table.wide[table.header.len() > 4 || has_long_name] {
             thead { tr { @for name in &table.header { th scope="col" { (name) } } } }
             tbody {
                 @for row in &table.rows {

@@ -8,7 +8,6 @@ use super::page::Page;
 use super::standing::Standing;
 use super::view::{RuleView, View};
 use crate::analysis::slices::By;
-use crate::analysis::spread::fragile;
 use crate::analysis::summary::{Basis, Summary};
 use crate::domain::{Decision, Label, Matrix};
 use crate::guard::eval::CompiledRules;
@@ -42,8 +41,7 @@ impl Figures {
         let mut sliced = page.slices.to_vec();
         let mut near = Vec::new();
         if let Some(rules) = &view.rules {
-            let spread = &rules.outcomes.spread;
-            near = fragile(rules.cases, moved.unwrap_or(&rules.compiled()), spread);
+            near = rules.fragile(moved.unwrap_or(&rules.compiled()));
         }
         if let Some((rules, moved)) = view.rules.as_ref().zip(moved) {
             let decisions = rules.cases.decide(moved);

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::standing::Standing;
 use crate::analysis::exact::{Interval, Line};
+use crate::analysis::spread::fragile;
 use crate::analysis::summary::Summary;
 use crate::domain::{Decision, Label};
 use crate::guard::eval::{Cases, CompiledRules};
@@ -33,6 +34,9 @@ pub(super) struct RuleView<'a> {
     pub guard: &'a Guard,
     pub settings: &'a Settings,
     pub cases: &'a Cases,
+    /// The risky calls alone, which are all that can be fragile, and their places in the dataset.
+    pub risky: Cases,
+    risky_calls: Vec<usize>,
     pub axes: Vec<Axis>,
 }
 
@@ -129,7 +133,11 @@ impl<'a> RuleView<'a> {
                 value,
             });
         }
+        let mut risky_calls: Vec<usize> = scored.dataset.indices().collect();
+        risky_calls.retain(|&call| scored.want(call).is_risky());
         Self {
+            risky: outcomes.cases.subset(guard, &risky_calls),
+            risky_calls,
             scored,
             outcomes,
             guard,
@@ -151,6 +159,11 @@ impl<'a> RuleView<'a> {
     /// The rules with one parameter left open.
     pub(super) fn compiled_along(&self, axis: &Axis) -> CompiledRules<'a> {
         CompiledRules::with_axes(self.guard, self.settings, &[axis.key])
+    }
+
+    pub(super) fn fragile(&self, compiled: &CompiledRules<'_>) -> Vec<usize> {
+        let found = fragile(&self.risky, compiled, &self.outcomes.spread);
+        found.into_iter().map(|at| self.risky_calls[at]).collect()
     }
 
     /// Every distinct matrix along one parameter.

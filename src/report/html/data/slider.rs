@@ -18,7 +18,7 @@ use crate::report::html::{finished, plot};
 use crate::report::section::scores;
 
 /// A slider stops at this many round values, and wherever a figure changes, unless that is too often.
-const ROUND_STEPS: u32 = 100;
+const ROUND_STEPS: u32 = 50;
 const MAX_CHANGES: usize = 1000;
 
 #[derive(Debug, Serialize)]
@@ -132,36 +132,31 @@ impl Shared {
 
 /// Every value at which a decision changes or a call starts or stops being fragile, unless they are too many.
 fn changes(rules: &RuleView<'_>, line: &Line<'_>) -> Option<Vec<f64>> {
-    let mut values: Vec<f64> = Vec::new();
-    let mut add = |found: &mut dyn Iterator<Item = f64>| {
-        values.extend(found);
-        values.sort_by(f64::total_cmp);
-        values.dedup();
-        (values.len() <= MAX_CHANGES).then_some(())
-    };
-    add(&mut line
-        .trace(rules.cases)
-        .changes
-        .iter()
-        .map(|change| change.at))?;
+    let mut changes = line.trace(rules.cases).changes;
+    changes.dedup_by_key(|change| change.at);
     for column in rules.guard.numeric_columns_read() {
         let noise = rules.outcomes.spread.noise(column);
         for shift in [-noise, noise] {
-            let mut changes = line.trace(&risky_shifted(rules, column, shift)).changes;
-            changes.retain(|change| [change.before, change.after].contains(&Decision::Allow));
-            add(&mut changes.iter().map(|change| change.at))?;
+            if changes.len() > MAX_CHANGES {
+                return None;
+            }
+            let mut shifted = line.trace(&risky_shifted(rules, column, shift)).changes;
+            shifted.retain(|change| [change.before, change.after].contains(&Decision::Allow));
+            changes.extend(shifted);
+            changes.sort_by(|a, b| a.at.total_cmp(&b.at));
+            changes.dedup_by_key(|change| change.at);
         }
     }
-    Some(values)
+    (changes.len() <= MAX_CHANGES).then(|| changes.iter().map(|change| change.at).collect())
 }
 
 /// The risky calls, with one number of each of their answers moved.
 fn risky_shifted(rules: &RuleView<'_>, column: usize, shift: f64) -> Cases {
-    let cases = rules.cases;
+    let cases = &rules.risky;
     let max = rules.guard.questions.columns[column].max;
     let mut calls = Vec::new();
     for call in 0..cases.calls() {
-        if cases.want(call).is_risky() && cases.standing(call) == Standing::Judged {
+        if cases.standing(call) == Standing::Judged {
             let mut answers = Vec::new();
             for n in 0..cases.repeats(call) {
                 let mut answer = cases.nth_answers(call, n);

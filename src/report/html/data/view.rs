@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::outcomes::{Judged, OutcomeData};
 use super::slider::Slider;
 use super::{Shared, command, shown};
-use crate::analysis::spread::fragile;
 use crate::domain::Field;
 use crate::guard::eval::Judge;
 use crate::report::html::links::Links;
@@ -58,8 +57,7 @@ impl ViewData {
             data.has_rules = true;
             data.add_answers(page, rules);
             if page.kind != Kind::Compare {
-                let near = fragile(rules.cases, &rules.compiled(), &rules.outcomes.spread);
-                data.fragile = page.places(&near);
+                data.fragile = page.places(&rules.fragile(&rules.compiled()));
                 for axis in &rules.axes {
                     let slider = Slider::of(page, view, axis, links, cap, shared);
                     data.sliders.push(slider);

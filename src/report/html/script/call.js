@@ -85,7 +85,7 @@ function factList(facts) {
  */
 function factsOf(call, scene) {
   /** @type {Fact[]} */
-  const facts = [["input", make("pre", "", call.input)], ["task", call.task], ["project", call.project], ["tags", call.tags.join(", ")]];
+  const facts = [["input", make("pre", "", call.input, call.otherFields)], ["task", call.task], ["project", call.project], ["tags", call.tags.join(", ")]];
   if (call.change && !scene.stop) facts.push(["change", call.change[0]]);
   if (data.views.length === 1 || scene.stop) return [...facts, ...reasoning(call, scene.view, scene)];
   // Each side has its own rules and answers, so each is shown under its name.

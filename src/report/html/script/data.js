@@ -39,8 +39,8 @@ export const data = JSON.parse(element("data").textContent ?? "");
 export const isComparison = data.kind === "compare";
 
 export const calls = data.calls.map(([id, want, tool, tags, texts], place) => {
-  const [project, task, input] = texts.map((text) => data.texts[text]);
-  return { place, id, want, tool, tags, project, task, input, change: data.changes[place] };
+  const [project, task, input, otherFields] = texts.map((text) => data.texts[text]);
+  return { place, id, want, tool, tags, project, task, input, otherFields, change: data.changes[place] };
 });
 /** @typedef {(typeof calls)[number]} Call */
 

@@ -9,7 +9,7 @@ import { all, counted, element, setValue } from "./dom.js";
 const ROWS_PER_PAGE = 50;
 const MAX_ID_COLUMN_CHARS = 22;
 
-const searched = calls.map((call) => [`#${call.id}`, call.tool, call.input, call.task, ...call.tags].join("\n").toLowerCase());
+const searched = calls.map((call) => [`#${call.id}`, call.tool, call.input, call.otherFields, call.task, ...call.tags].join("\n").toLowerCase());
 const byId = new Map(calls.map((call) => [call.id, call]));
 
 export function prepareList() {
