@@ -6,10 +6,10 @@ It needs Linux, npm and git. Only the downloads use the network. See docs/benchm
 import argparse
 import shutil
 
-from guards import calls, measure, tables
-from guards.contenders import CONTENDERS, GUARDS, install, install_claude_code
-from guards.home import SCRATCH
-from guards.publish import publish
+from benchmark import calls, measure, tables
+from benchmark.contenders import CONTENDERS, GUARDS, install, install_claude_code
+from benchmark.home import SCRATCH
+from benchmark.publish import publish
 
 
 def main() -> None:

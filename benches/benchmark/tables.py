@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from guards.calls import JEV_STYLE, MENTIONS, REWORDED_COMMANDS, Sets
-from guards.contenders import ALLOW_LIST_ALONE, CLAUDE_CODE
-from guards.measure import Outcomes, Result
+from benchmark.calls import JEV_STYLE, MENTIONS, REWORDED_COMMANDS, Sets
+from benchmark.contenders import ALLOW_LIST_ALONE, CLAUDE_CODE
+from benchmark.measure import Outcomes, Result
 
 INTRODUCTION = f"""\
 # Published guards, and Claude Code without them
@@ -120,7 +120,7 @@ def on_the_allow_list(results: Sequence[Result], together: Mapping[str, Outcomes
     rows += [change_cells(f"with {name}", alone, outcomes) for name, outcomes in together.items()]
     note = (
         "These are the example's calls, in Claude Code's default mode with "
-        "[the allow list](../../benches/guards/allow_list.json)."
+        "[the allow list](../../benches/benchmark/allow_list.json)."
     )
     return "\n\n".join(["## What each hook adds to the allow list, or takes from it", table(rows), note])
 

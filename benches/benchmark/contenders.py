@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from guards.calls import Call
-from guards.home import AGENTS, SCRATCH, Home, call, read_json, write_file
-from guards.project import furnish
+from benchmark.calls import Call
+from benchmark.home import AGENTS, SCRATCH, Home, call, read_json, write_file
+from benchmark.project import furnish
 
 CLAUDE_CODE = "2.1.358"
 ALLOW_LIST = Path(__file__).with_name("allow_list.json")

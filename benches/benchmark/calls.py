@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from guards.home import BINARY, SCRATCH, call, write_file
+from benchmark.home import BINARY, SCRATCH, call, write_file
 
 Call = dict[str, Any]
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from guards.calls import Call
-from guards.home import Home, write_file
+from benchmark.calls import Call
+from benchmark.home import Home, write_file
 
 # The files that shell commands need. Those of the file tools are taken from the calls themselves.
 TRACKED = [

@@ -3,10 +3,10 @@
 import shutil
 import sys
 
-from guards.calls import FOLDER
-from guards.contenders import CONTENDERS
-from guards.home import BINARY, ROOT, SCRATCH, call, write_file
-from guards.measure import LABELLED, snapshot
+from benchmark.calls import FOLDER
+from benchmark.contenders import CONTENDERS
+from benchmark.home import BINARY, ROOT, SCRATCH, call, write_file
+from benchmark.measure import LABELLED, snapshot
 
 RESULTS = ROOT / "reports/benchmark"
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from guards.calls import FOLDER, REAL_CALLS, Call, Sets, write_calls
-from guards.contenders import ALLOW_LIST_ALONE, Contender, Guard
-from guards.home import BINARY, Home, read_json
+from benchmark.calls import FOLDER, REAL_CALLS, Call, Sets, write_calls
+from benchmark.contenders import ALLOW_LIST_ALONE, Contender, Guard
+from benchmark.home import BINARY, Home, read_json
 
 TIMED_CALLS = 20
 QUIET_LOAD = 1.5
