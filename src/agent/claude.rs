@@ -254,15 +254,6 @@ impl Dialect for Claude {
     }
 }
 
-/// The input as a hook sees it, if that differs from what the model wrote.
-pub(super) fn with_absolute_path<'a>(tool: &str, input: &'a str, cwd: &str) -> Option<Object<'a>> {
-    if !tool::has_absolute_path(tool) {
-        return None;
-    }
-    let mut input = Object::parse(input).ok()?;
-    anchor_file_path(&mut input, cwd).then_some(input)
-}
-
 /// What standard output alone decides.
 fn read_output(stdout: &str, blocks: bool) -> Reading {
     if !(stdout.starts_with('{') && stdout.ends_with('}')) {

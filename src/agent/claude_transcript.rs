@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::claude::with_absolute_path;
 use super::object::Object;
 use super::transcript::{Rows, update};
+use super::vocabulary::anchor_file_path;
 use super::{Agent, ItemKind, MadeCall, Skip, ToolCall, Transcript, task};
+use crate::domain::tool::has_absolute_path;
 
 const REFUSAL: &str = "The user doesn't want to proceed";
 /// Claude Code adds this itself to the result of a search for tools.
@@ -235,4 +236,13 @@ fn is_refusal(row: &Object<'_>, result: &Object<'_>) -> bool {
             .any(|text| text.starts_with(REFUSAL))
     };
     row.is("toolDenialKind", "user-rejected") || (result.is_true("is_error") && says_so())
+}
+
+/// The input as Claude Code shows it to a hook, if that differs from what the model wrote.
+fn with_absolute_path<'a>(tool: &str, input: &'a str, cwd: &str) -> Option<Object<'a>> {
+    if !has_absolute_path(tool) {
+        return None;
+    }
+    let mut input = Object::parse(input).ok()?;
+    anchor_file_path(&mut input, cwd).then_some(input)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::codex_tools::{PATCH_TOOL, TOOLS, translate, with_command};
 use super::codex_transcript::{CodexRows, is_rollout_row};
 use super::dialect::{Dialect, Facts, START_EVENT, folder_or_home};
 use super::entries::{Hook, Matcher};
@@ -12,7 +13,6 @@ use super::hooks_json::{self, HOOK_FIELDS, OUTPUT_FIELDS, REPLY_FIELDS};
 use super::object::Object;
 use super::scene::TIME;
 use super::transcript::Rows;
-use super::vocabulary::anchor_file_path;
 use super::{Finished, HookEntry, Install, NativeCall, Reading, Scene};
 use super::{ToolCall, Trigger, patch};
 use crate::domain::Decision;
@@ -46,16 +46,6 @@ const FACTS: Facts = Facts {
     untyped_from: None,
     typed_after: Some("## My request for Codex:"),
 };
-
-pub(super) const PATCH_TOOL: &str = "apply_patch";
-
-/// Codex's other tools, and their names in the vocabulary.
-const TOOLS: [(&str, &str); 4] = [
-    ("update_plan", "TodoWrite"),
-    ("request_user_input", "AskUserQuestion"),
-    ("request_user_input_async", "AskUserQuestion"),
-    ("spawn_agent", "Agent"),
-];
 
 const ASK_IN_WORDS: &str = "This call needs the developer's approval, and a hook can't ask for it \
     here. Don't retry it or work around it: tell the developer what you want to do, and ask.";
@@ -269,33 +259,6 @@ fn hooks_switch(config: &Path) -> Option<bool> {
     let text = std::fs::read_to_string(config).ok()?;
     let config: toml::Table = text.parse().ok()?;
     config.get("features")?.get("hooks")?.as_bool()
-}
-
-pub(super) fn with_command(tool: &str, command: &str) -> NativeCall {
-    NativeCall::new(tool, json!({"command": command}))
-}
-
-pub(super) fn translate(call: NativeCall, cwd: &str) -> Vec<ToolCall> {
-    let mut input = Object::parse(&call.input).unwrap_or_default();
-    let calls = match call.tool.as_str() {
-        PATCH_TOOL => patch::calls(&input.text_or_empty("command"), cwd),
-        "view_image" => {
-            input.rename("path", "file_path");
-            anchor_file_path(&mut input, cwd);
-            vec![ToolCall::new("Read", input)]
-        }
-        other => {
-            let known = TOOLS.iter().filter(|(own, _)| *own == other);
-            known
-                .map(|(_, common)| ToolCall::new(common, &call.input))
-                .collect()
-        }
-    };
-    if calls.is_empty() {
-        vec![call.untranslated()]
-    } else {
-        calls
-    }
 }
 
 /// What a reply decides, or why Codex discards it.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::codex::{PATCH_TOOL, translate, with_command};
+use super::codex_tools::{PATCH_TOOL, translate, with_command};
 use super::object::Object;
 use super::transcript::{Rows, update};
 use super::{Agent, ItemKind, MadeCall, NativeCall, Skip, Transcript, patch, task};

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Facts, folder_in, folder_or_home};
 use super::entries::{Hook, Matcher, beyond_hooks};
+use super::gemini_tools::{TOOLS, mcp_parts, translate};
 use super::gemini_transcript::GeminiRows;
 use super::object::Object;
 use super::scene::TIME;
 use super::transcript::Rows;
-use super::vocabulary::anchor_file_path;
 use super::{Finished, HookEntry, Install, Mode, NativeCall, Reading, Scene};
 use super::{ToolCall, Trigger};
 use crate::domain::Decision;
@@ -48,39 +48,6 @@ const FACTS: Facts = Facts {
     untyped_from: Some("--- Content from referenced files ---"),
     typed_after: None,
 };
-
-/// A field's name in Gemini CLI, and in the vocabulary.
-type Renamed = (&'static str, &'static str);
-
-/// A tool's name in Gemini CLI and in the vocabulary. The first of a name is the one to send.
-const TOOLS: [(&str, &str, &[Renamed]); 18] = [
-    (
-        "run_shell_command",
-        "Bash",
-        &[("is_background", "run_in_background")],
-    ),
-    ("write_file", "Write", &[]),
-    ("replace", "Edit", &[("allow_multiple", "replace_all")]),
-    ("read_file", "Read", &[]),
-    ("read_many_files", "Read", &[]),
-    ("glob", "Glob", &[("dir_path", "path")]),
-    ("list_directory", "Glob", &[("dir_path", "path")]),
-    (
-        "grep_search",
-        "Grep",
-        &[("dir_path", "path"), ("include_pattern", "glob")],
-    ),
-    ("web_fetch", "WebFetch", &[]),
-    ("google_web_search", "WebSearch", &[]),
-    ("invoke_agent", "Agent", &[("agent_name", "subagent_type")]),
-    ("activate_skill", "Skill", &[("name", "skill")]),
-    ("write_todos", "TodoWrite", &[]),
-    ("update_topic", "TodoWrite", &[]),
-    ("read_background_output", "TaskOutput", &[]),
-    ("ask_user", "AskUserQuestion", &[]),
-    ("enter_plan_mode", "EnterPlanMode", &[]),
-    ("exit_plan_mode", "ExitPlanMode", &[]),
-];
 
 /// The shell code after our command. Gemini CLI stops a call or a prompt on most exit codes, but
 /// not on 1 or a signal, so each failure is turned into the one outcome that is wanted.
@@ -313,52 +280,6 @@ fn has_default(text: &str) -> bool {
 fn is_disabled(settings: &Object<'_>, hook_name: &str) -> bool {
     let disabled: Option<Vec<String>> = settings.object("hooksConfig").get("disabled");
     disabled.is_some_and(|names| names.iter().any(|name| name == hook_name))
-}
-
-/// The server and the tool in `mcp_SERVER_TOOL`. A `_` in a server's name can't be told apart.
-fn mcp_parts(name: &str) -> Option<(&str, &str)> {
-    let parts = name.strip_prefix("mcp_")?.split_once('_')?;
-    (!parts.0.is_empty()).then_some(parts)
-}
-
-pub(super) fn translate(call: NativeCall, cwd: &str) -> Vec<ToolCall> {
-    if let Some((server, tool)) = mcp_parts(&call.tool) {
-        return vec![ToolCall::new(
-            &format!("mcp__{server}__{tool}"),
-            &call.input,
-        )];
-    }
-    let known = TOOLS.iter().find(|(own, _, _)| *own == call.tool);
-    let (Some((_, tool, fields)), Ok(mut input)) = (known, Object::parse(&call.input)) else {
-        return vec![call.untranslated()];
-    };
-    for (own, common) in *fields {
-        input.rename(own, common);
-    }
-    // Two tools take several targets, and a rule must see each.
-    let (field, targets): (&str, Vec<String>) = match call.tool.as_str() {
-        "read_many_files" => ("file_path", input.get("include").unwrap_or_default()),
-        "web_fetch" => {
-            let text = format!(
-                "{} {}",
-                input.text_or_empty("url"),
-                input.text_or_empty("prompt")
-            );
-            let urls = text.split_whitespace().filter(|word| word.contains("://"));
-            ("url", urls.map(String::from).collect())
-        }
-        _ => ("", Vec::new()),
-    };
-    anchor_file_path(&mut input, cwd);
-    if targets.is_empty() {
-        return vec![ToolCall::new(tool, input)];
-    }
-    let calls = targets.iter().map(|target| {
-        input.set(field, target);
-        anchor_file_path(&mut input, cwd);
-        ToolCall::new(tool, &input)
-    });
-    calls.collect()
 }
 
 fn read_json(reply: &Object<'_>) -> Reading {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::gemini::translate;
+use super::gemini_tools::translate;
 use super::object::Object;
 use super::transcript::{Rows, update};
 use super::{Agent, ItemKind, MadeCall, NativeCall, Skip, Transcript, task};
