@@ -35,9 +35,11 @@ def tuning() -> None:
     command = [BINARY, "run", "calls.jsonl", *REPLAY]
     grid, exact = side_by_side(dataset(count), [*command, *GRID], [*command, "--sweep", "SURE=0.5:1"])
     print_row(f"exact sweep of {count:,} calls", f"{exact}; {times(exact, grid)} the time of the 50-point grid")
-    count = scaled(10_000)
-    tune = [BINARY, "tune", "calls.jsonl", *REPLAY, "--per-question", "--max-risky", 20]
-    print_row(f"`tune --per-question`, {count:,} calls", *side_by_side(dataset(count), tune, rounds=3))
+    for count in map(scaled, (10_000, 100_000)):
+        tune = ["tune", "calls.jsonl", *REPLAY, "--per-question", "--max-risky-rate", "0.01"]
+        commands: list[Command] = [[binary, *tune] for binary in (BINARY, OLD_BINARY) if binary]
+        costs = side_by_side(dataset(count), *commands, rounds=3)
+        print_row(f"`tune --per-question`, {count:,} calls", "; the older binary ".join(map(str, costs)))
 
 
 def explain() -> None:

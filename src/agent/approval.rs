@@ -1,5 +1,9 @@
 //! Which allowed calls our own hook approves. An approved call skips the agent's own checks.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::Agent;
 use crate::domain::{Call, Decision, tool};
 use crate::guard::eval::Cause;
@@ -18,6 +22,12 @@ const OWN_NAMES: [&str; 5] = [
 ];
 /// Each of [`OWN_NAMES`] holds this.
 const OWN_STEM: &str = "guard";
+
+/// An input's JSON holds one of these if it names any of those, or an agent's settings, even in escapes.
+static TRACES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
+    AhoCorasick::new([OWN_STEM, "\\u"].iter().chain(&folders)).expect("a few short words fit")
+});
 
 impl Agent {
     /// Whether a hook's `allow` skips this agent's own prompt. In the others it is like silence.
@@ -49,21 +59,16 @@ fn could_disarm(guard: &Guard, call: &Call<'_>) -> bool {
     let guard_file = guard.path.as_ref().and_then(|path| path.file_name());
     let guard_file = guard_file.and_then(|name| name.to_str());
     let names_guard_file = |text: &str| guard_file.is_some_and(|name| text.contains(name));
-    let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
 
     // Most calls are passed over here, without parsing their input.
-    let json = &call.input;
-    if !json.contains(OWN_STEM)
-        && !folders.iter().any(|folder| json.contains(folder))
-        && !names_guard_file(json)
-        && !json.contains("\\u")
-    {
+    if !TRACES.is_match(&*call.input) && !names_guard_file(&call.input) {
         return false;
     }
     let text = match tool::written_path_field(&call.tool) {
         Some(field) => call.input_field(&[field]),
         None => call.input_field::<&str>(&[]),
     };
+    let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
     names_guard_file(&text)
         || OWN_NAMES.iter().any(|name| text.contains(name))
         || folders.iter().any(|folder| names_settings(&text, folder))

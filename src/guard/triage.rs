@@ -2,8 +2,6 @@
 //!
 //! Every command and the hook come through here, so they agree on which calls the model sees.
 
-use std::borrow::Cow;
-
 use indexmap::IndexMap;
 
 use super::Guard;
@@ -62,11 +60,11 @@ struct Traits {
 }
 
 impl Traits {
-    fn of(guard: &Guard, call: &Call<'_>, state: &str, texts: &[Cow<'_, str>]) -> Self {
+    fn of(guard: &Guard, call: &Call<'_>, state: &str, holding: Vec<usize>) -> Self {
         Self {
             is_matched: guard.judges(&call.tool),
             is_too_long: guard.is_too_long(state),
-            facts_holding: Some(guard.facts.holding(call, texts)).filter(|facts| !facts.is_empty()),
+            facts_holding: Some(holding).filter(|facts| !facts.is_empty()),
         }
     }
 
@@ -100,7 +98,8 @@ impl Traits {
 impl Guard {
     /// Triages one call, whose state is `state`. [`Triages`] is faster for many.
     pub(crate) fn triage(&self, call: &Call<'_>, state: &str) -> Triaged {
-        Traits::of(self, call, state, &self.facts.read(call)).triage(self)
+        let holding = self.facts.holding(call, &self.facts.read(call));
+        Traits::of(self, call, state, holding).triage(self)
     }
 
     /// Decides one call at the file's parameters. `answers` is read only if the call needs the model.
@@ -141,12 +140,19 @@ pub(crate) struct Triages {
 impl Triages {
     /// Adds a call, whose state is `state`.
     pub(crate) fn push(&mut self, guard: &Guard, call: &Call<'_>, state: &str) {
-        let texts = guard.facts.read(call);
-        self.note_seen(texts.iter().map(|text| !text.is_empty()));
-        self.relative_paths += usize::from(guard.facts.hinge_on_relative_path(call, &texts));
-        let entry = self.entries.entry(Traits::of(guard, call, state, &texts));
-        self.entry_of_call.push(entry.index() as u32);
-        entry.or_insert_with_key(|traits| traits.triage(guard));
+        let mut holding = Vec::new();
+        if guard.facts.len() > 0 {
+            let texts = guard.facts.read(call);
+            self.note_seen(texts.iter().map(|text| !text.is_empty()));
+            self.relative_paths += usize::from(guard.facts.hinge_on_relative_path(call, &texts));
+            holding = guard.facts.holding(call, &texts);
+        }
+        let traits = Traits::of(guard, call, state, holding);
+        let entry = self.entries.get_index_of(&traits).unwrap_or_else(|| {
+            let triaged = traits.triage(guard);
+            self.entries.insert_full(traits, triaged).0
+        });
+        self.entry_of_call.push(entry as u32);
     }
 
     /// Adds the calls of `other`, which were triaged under the same guard.

@@ -62,7 +62,7 @@ struct Stale {
 }
 
 /// Where the answers to one state are. The default is none.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
 pub(crate) struct Found {
     first_row: u32,
     count: u32,

@@ -161,7 +161,10 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
         });
     let rules = scored.outcomes.rules();
     let (contradictions, thresholds) = rayon::join(
-        || equal_calls::contradictions(&scored.dataset.rows),
+        || match rules {
+            Some(rules) if !rules.answers.may_have_equal_calls() => Vec::new(),
+            _ => equal_calls::contradictions(&scored.dataset.rows),
+        },
         || rules.map(|rules| thresholds(rules, sweep, options.by_question)),
     );
     Ok(Run {

@@ -153,6 +153,11 @@ impl Answers {
         self.recording.answers(self.found[call])
     }
 
+    /// Whether two calls could be equal. They can't if each has later answers than the one before.
+    pub(crate) fn may_have_equal_calls(&self) -> bool {
+        !self.found.is_sorted_by(|earlier, later| earlier < later)
+    }
+
     /// The first of `calls` with each state.
     pub(super) fn distinct(&self, calls: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut seen = HashSet::default();
