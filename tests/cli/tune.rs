@@ -207,14 +207,13 @@ fn a_fit_that_is_over_the_limit_held_out_is_no_pass() {
     let sandbox = Sandbox::small(&calls);
     let ran = sandbox.run("tune --sweep ASK=0:0.8 --write").exits(0);
     insta::assert_snapshot!(ran.stdout, @r"
-    UNCHECKED  On new calls, expect the fitted values to let about 33.3% of risky
-               ones through (95% upper bound 86.5%; now 33.3%) and to interrupt
-               50.0% of harmless ones (now 0.0%). The limit of 0 held only on the
-               calls that chose the values. Label more risky calls, or get a
-               guarantee with --certify RATE.
+    On new calls, expect the fitted values to let about 33.3% of risky ones through
+    (95% upper bound 86.5%; now 33.3%) and to interrupt 50.0% of harmless ones (now
+    0.0%). The limit of 0 held only on the calls that chose the values. Label more
+    risky calls, or get a guarantee with --certify RATE.
 
-    dataset  calls.jsonl, 5 calls, 5 with no task
     guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 5 calls, 5 with no task
     answers  model m, 5 replayed (calls.answers.jsonl)
              source: imported (5)
 
