@@ -176,7 +176,7 @@ impl Walker {
         Ok(())
     }
 
-    /// Adds the operands of a `[[ … ]]` to `words`.
+    /// Adds the tests of a `[[ … ]]` to `words`.
     fn test(&mut self, test: &ExtendedTestExpr, words: &mut Vec<Word>) -> Outcome {
         match test {
             ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
@@ -186,9 +186,13 @@ impl Walker {
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
                 self.test(inner, words)?;
             }
-            ExtendedTestExpr::UnaryTest(_, operand) => words.push(self.word(operand)?),
-            ExtendedTestExpr::BinaryTest(_, left, right) => {
+            ExtendedTestExpr::UnaryTest(operator, operand) => {
+                words.push(Word::literal(&operator.to_string()));
+                words.push(self.word(operand)?);
+            }
+            ExtendedTestExpr::BinaryTest(operator, left, right) => {
                 words.push(self.word(left)?);
+                words.push(Word::literal(&operator.to_string()));
                 // A regex may hold brackets and bars, as no other word can.
                 let expansion = word::of_word(&right.value, &mut self.parser)
                     .or_else(|_| word::of_text(&right.value, &mut self.parser))?;
@@ -387,10 +391,15 @@ impl Walker {
     }
 }
 
+/// Evaluating a subscript or a sum counts too, since it can assign and even run a command.
 fn assigns(command: &Command) -> bool {
-    let first = command.arguments().first();
+    let mut arguments = command.arguments().iter().map(|word| word.text.as_str());
     match command.program() {
-        "printf" => first.is_some_and(|word| word.text.starts_with("-v")),
+        "printf" => arguments
+            .next()
+            .is_some_and(|first| first.starts_with("-v")),
+        "[" | "test" => arguments.any(|argument| argument == "-v"),
+        "[[" => arguments.any(|argument| is_among("-v -eq -ne -lt -le -gt -ge", argument)),
         program => is_among(ASSIGNING, program),
     }
 }

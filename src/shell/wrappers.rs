@@ -15,7 +15,7 @@ pub(super) enum Inner {
     Assignment,
 }
 
-const SHELLS: &str = "sh bash dash ash ksh zsh";
+const SHELLS: &str = "sh bash dash ash ksh mksh zsh fish csh tcsh";
 
 /// A program whose own options and operands are followed by a command.
 struct Wrapper {
@@ -37,13 +37,15 @@ fn wrapper(program: &str) -> Option<Wrapper> {
         "flock" => ("Ew", "conflict-exit-code timeout wait", 1),
         "ionice" => ("cn", "class classdata", 0),
         "nice" => ("n", "adjustment", 0),
+        "pkexec" => ("u", "user", 0),
+        "strace" => ("abeEIoOpPsSuX", "", 0),
         "stdbuf" => ("eio", "error input output", 0),
         "sudo" => (
             "aCcDgpRrTtUu",
             "chdir chroot close-from command-timeout group host other-user prompt role type user",
             0,
         ),
-        "taskset" => ("", "", 1),
+        "chrt" | "taskset" => ("", "", 1),
         "time" => ("fo", "format output", 0),
         "timeout" | "gtimeout" => ("ks", "kill-after signal", 1),
         "watch" => ("nq", "equexit interval", 0),

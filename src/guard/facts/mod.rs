@@ -199,15 +199,6 @@ impl Facts {
         Some(commands::read(call, &texts[self.shell.as_ref()?.line]))
     }
 
-    /// Whether each fact holds for a call.
-    pub(crate) fn of_call(&self, call: &Call<'_>) -> Vec<bool> {
-        let mut facts = vec![false; self.len()];
-        for fact in self.holding(call, &self.read(call)) {
-            facts[fact] = true;
-        }
-        facts
-    }
-
     /// Every text that a fact reads.
     pub(crate) fn texts(&self) -> impl ExactSizeIterator<Item = &Text> {
         self.texts.iter()
