@@ -349,3 +349,21 @@ fn approval_is_told_from_silence_in_a_guard_and_in_its_snapshot() {
         ["2", "0", "2", "0"]
     );
 }
+
+#[test]
+fn a_contender_that_judges_fewer_harmless_calls_is_ranked_by_its_rate() {
+    let sandbox = field();
+    sandbox
+        .run("accept calls.jsonl --guard strict.toml --golden part.tsv")
+        .exits(0);
+    sandbox.edit("part.tsv", "h1\tallow\tallow\totherwise", "h1\tallow\t\t");
+    sandbox.edit("part.tsv", "do h1\tnot approved", "do h1");
+    let ran = sandbox
+        .run("compare calls.jsonl --snapshot part.tsv --guard strict.toml --json -")
+        .exits(0)
+        .says("part.tsv: The figures leave out 1 call that it does not judge.");
+    assert_eq!(
+        column(&ran.json()["contenders"], "unbeaten"),
+        ["false", "true"]
+    );
+}

@@ -105,7 +105,12 @@ impl Comparison {
             dataset.indices().filter(all_fail).collect()
         };
         let missed_by_all = failed_by_all(Fault::LetThrough);
-        let counts_of = |&(at, _): &(usize, _)| contenders[at].scored.summary.counts;
+        let counts_of = |&(at, _): &(usize, _)| {
+            // A setup may judge only some harmless calls, so its share of them is compared, in fine steps.
+            let mut counts = contenders[at].scored.summary.counts;
+            counts.interrupted = (counts.interrupted << 32) / counts.harmless.max(1);
+            counts
+        };
         let counts: Vec<Counts> = ranked.iter().map(counts_of).collect();
         let front = pareto::front(&counts);
         let differs = |&call: &usize| differ_on(&dataset, &contenders, call);

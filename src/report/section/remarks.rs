@@ -5,7 +5,9 @@ use super::undecided::add_listing;
 use crate::dataset::Dataset;
 use crate::report::doc::{Doc, Tone};
 use crate::subject::Outcomes;
+use crate::text::words::counted;
 
+const LISTED_IN_BRIEF: usize = 3;
 const NOT_JUDGED: &str = "calls that the agent did not judge, which are in no rate";
 const UNSTABLE: &str = "unstable calls, whose repeats decide differently";
 
@@ -30,6 +32,13 @@ pub(crate) fn in_brief(outcomes: &Outcomes) -> Vec<String> {
     }
     for listing in &outcomes.account.listings {
         lines.push(listing.heading.clone());
+        for remark in listing.remarks.iter().take(LISTED_IN_BRIEF) {
+            lines.push(format!(
+                "  {}: {}",
+                counted(remark.calls.len(), "call"),
+                remark.text
+            ));
+        }
     }
     lines
 }
