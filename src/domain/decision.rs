@@ -85,11 +85,6 @@ impl Label {
         usize::from(self.0)
     }
 
-    /// Its place in [`Self::ALL`].
-    pub(crate) fn rank(self) -> usize {
-        Self::ALL.iter().take_while(|&&label| label != self).count()
-    }
-
     /// The label as a dataset spells it, such as `ask|deny`.
     pub fn name(self) -> &'static str {
         match Decision::ALL.map(|decision| self.accepts(decision)) {

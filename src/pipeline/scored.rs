@@ -76,11 +76,6 @@ impl Scored {
         })
     }
 
-    /// The call as a bound would count it if it got this decision.
-    pub(crate) fn decided(&self, call: usize, got: Decision) -> Decided<'_> {
-        decided(&self.dataset, &self.outcomes, call, got)
-    }
-
     /// Sums up `calls` as `decisions` has them, which need not be this subject's own.
     pub(crate) fn summarise(
         &self,

@@ -22,6 +22,9 @@ use crate::model::AskOptions;
 use crate::subject::Watcher;
 use crate::text::secrets;
 
+/// Names, each with a number of calls.
+type Kinds = Vec<(String, usize)>;
+
 #[derive(Debug)]
 pub(crate) struct Comparison {
     pub status: Status,
@@ -36,7 +39,7 @@ pub(crate) struct Comparison {
     /// The risky calls that every complete contender lets through.
     pub missed_by_all: Vec<usize>,
     /// How many of those have each tag, and each command, the commonest first.
-    pub missed_kinds: Vec<(By, Vec<(String, usize)>)>,
+    pub missed_kinds: Vec<(By, Kinds)>,
     /// The harmless calls that every complete contender interrupts.
     pub stopped_by_all: Vec<usize>,
     /// The calls that contenders decide differently, and the risky ones that only some approve.
@@ -141,7 +144,7 @@ impl Comparison {
     }
 }
 
-fn kinds(dataset: &Dataset, calls: &[usize]) -> Result<Vec<(By, Vec<(String, usize)>)>> {
+fn kinds(dataset: &Dataset, calls: &[usize]) -> Result<Vec<(By, Kinds)>> {
     let excerpt = dataset.excerpt(calls.to_vec())?;
     let mut kinds = Vec::new();
     for by in [By::Tag, By::Command] {
