@@ -38,6 +38,24 @@ impl Need {
         }
     }
 
+    /// Needles of which a text must have one, if there are any. Longer ones are rarer, and so better.
+    fn keys(&self, needles: &IndexSet<String>) -> Option<Vec<usize>> {
+        match self {
+            Self::Needle(needle) => Some(vec![*needle]),
+            Self::All(parts) => {
+                let shortest = |keys: &Vec<usize>| keys.iter().map(|&key| needles[key].len()).min();
+                parts
+                    .iter()
+                    .filter_map(|part| part.keys(needles))
+                    .max_by_key(shortest)
+            }
+            Self::Any(parts) => {
+                let each: Option<Vec<_>> = parts.iter().map(|part| part.keys(needles)).collect();
+                Some(each?.concat())
+            }
+        }
+    }
+
     fn is_met(&self, found: &[bool]) -> bool {
         match self {
             Self::Needle(needle) => found[*needle],
@@ -52,6 +70,9 @@ impl Need {
 pub(crate) struct Sieve {
     needs: Vec<Need>,
     needles: AhoCorasick,
+    /// For each needle, the tests that have it as a key. The others cost a text nothing.
+    tests_by_key: Vec<Vec<usize>>,
+    tests_without_key: Vec<usize>,
 }
 
 impl Sieve {
@@ -64,23 +85,43 @@ impl Sieve {
                 .map(|pattern| need_of(pattern.syntax(), &mut needles));
             needs.push(Need::all(each.collect()));
         }
+        let mut tests_by_key = vec![Vec::new(); needles.len()];
+        let mut tests_without_key = Vec::new();
+        for (test, need) in needs.iter().enumerate() {
+            let Some(keys) = need.keys(&needles) else {
+                tests_without_key.push(test);
+                continue;
+            };
+            for key in keys {
+                tests_by_key[key].push(test);
+            }
+        }
         let needles = AhoCorasick::builder()
             .ascii_case_insensitive(true)
             .build(needles)
             .map_err(|cause| Error::input("the regexes are too large").caused_by(cause))?;
-        Ok(Self { needs, needles })
+        Ok(Self {
+            needs,
+            needles,
+            tests_by_key,
+            tests_without_key,
+        })
     }
 
     /// The positions of the tests whose needles `text` has, in order.
     pub(crate) fn candidates(&self, text: &str) -> Vec<usize> {
         let mut found = vec![false; self.needles.patterns_len()];
+        let mut tests = self.tests_without_key.clone();
         for needle in self.needles.find_overlapping_iter(&*fold_text(text)) {
-            found[needle.pattern().as_usize()] = true;
+            let needle = needle.pattern().as_usize();
+            if !std::mem::replace(&mut found[needle], true) {
+                tests.extend(&self.tests_by_key[needle]);
+            }
         }
-        let tests = 0..self.needs.len();
+        tests.sort_unstable();
+        tests.dedup();
+        tests.retain(|&test| self.needs[test].is_met(&found));
         tests
-            .filter(|&test| self.needs[test].is_met(&found))
-            .collect()
     }
 }
 
