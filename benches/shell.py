@@ -62,7 +62,7 @@ def shell() -> None:
         "one `runs` rule": guard_of(runs_rules(1)),
         "the manual's guard": MANUAL.read_text(encoding="utf-8").split("```toml guard.toml")[1].split("```")[0],
         "200 `runs` rules": guard_of(runs_rules(200)),
-        "1,000 `runs` rules": guard_of(runs_rules(1000)),
+        "800 `runs` rules": guard_of(runs_rules(800)),
     }
     files = [f"shell{number}.toml" for number in range(len(guards))]
     for name, text in zip(files, guards.values()):
