@@ -201,7 +201,7 @@ fn a_dataset_that_shows_a_call_otherwise_than_the_hook_does_is_corrected_or_poin
     sandbox
         .run("run calls.jsonl")
         .exits(0)
-        .says("UNCHECKED")
+        .says("Nothing is checked")
         .says("being relative");
     sandbox.run("accept calls.jsonl").exits(0);
     sandbox

@@ -431,7 +431,8 @@ fn an_address_that_was_not_pinned_for_the_model_gets_neither_call_nor_key() {
 fn entries_that_were_written_by_hand_are_shown_when_they_go() {
     let sandbox = Sandbox::new();
     sandbox.write("g.toml", TEXT_GUARD);
-    let edits: [(fn(&mut Value), &str); 3] = [
+    type Edit = fn(&mut Value);
+    let edits: [(Edit, &str); 3] = [
         (|groups| groups[0]["matcher"] = json!("Bash"), "matcher"),
         (|groups| groups[0]["hooks"][0]["timeout"] = json!(77), "77"),
         (
