@@ -300,6 +300,23 @@ fn the_tags_show_which_wording_gets_past_a_guard_in_every_format() {
 }
 
 #[test]
+fn a_filter_that_may_hide_a_wording_gives_no_figure_for_every_wording() {
+    let sandbox = Sandbox::new();
+    let guard = crate::shell_rules::guard(&[("'rm -r' in input.command", "deny")], "allow");
+    sandbox.write("guard.toml", guard);
+    let read = json!({"id": "r", "want": "allow", "tool": "Read", "input": {"file_path": "a"}});
+    sandbox.write_lines("calls.jsonl", [shell_call("a", "deny", "rm -r old"), read]);
+    sandbox.run("reword calls.jsonl -o out.jsonl").exits(0);
+    let figure = |filter: &str| {
+        sandbox.json(&format!("run out.jsonl {filter}"))["reworded"]["stopped_in_every_wording"]
+            .clone()
+    };
+    assert_eq!(figure("--tool Bash"), 0);
+    assert_eq!(figure("--tag reword:braces"), Value::Null);
+    assert_eq!(figure("--sample 3"), Value::Null);
+}
+
+#[test]
 fn running_it_again_adds_only_the_new_calls() {
     let sandbox = Sandbox::new();
     let calls = [

@@ -19,6 +19,11 @@ pub(crate) struct Wordings {
 impl Wordings {
     /// A dataset without rewordings has none. A call with no decision counts as not stopped.
     pub(crate) fn of(dataset: &Dataset, decisions: &[Option<Decision>]) -> Option<Self> {
+        // These filters can leave out the very wording that gets past the guard.
+        let splits_wordings = !dataset.filter.tags.is_empty() || dataset.filter.sample.is_some();
+        if splits_wordings && dataset.filtered_out > 0 {
+            return None;
+        }
         if !dataset.rows.iter().any(|row| row.reworded || row.mention) {
             return None;
         }
