@@ -23,10 +23,16 @@ const OWN_NAMES: [&str; 5] = [
 /// Each of [`OWN_NAMES`] holds this.
 const OWN_STEM: &str = "guard";
 
+/// Where an administrator's settings for Claude Code are kept, on any system.
+const MANAGED_NAMES: [&str; 3] = ["managed-settings", "/etc/claude-code", "/ClaudeCode"];
+/// A shell drops these from a word, so they can stand inside a name.
+const QUOTES: [char; 3] = ['"', '\'', '\\'];
+
 /// An input's JSON holds one of these if it names any of those, or an agent's settings, even in escapes.
 static TRACES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
-    AhoCorasick::new([OWN_STEM, "\\u"].iter().chain(&folders)).expect("a few short words fit")
+    let traces = [&[OWN_STEM, "\\u"][..], &folders, &MANAGED_NAMES].concat();
+    AhoCorasick::new(traces).expect("a few short words fit")
 });
 
 impl Agent {
@@ -60,18 +66,27 @@ fn could_disarm(guard: &Guard, call: &Call<'_>) -> bool {
     let guard_file = guard_file.and_then(|name| name.to_str());
     let names_guard_file = |text: &str| guard_file.is_some_and(|name| text.contains(name));
 
+    let path_field = tool::written_path_field(&call.tool);
+    let is_quoted =
+        path_field.is_none() && memchr::memchr2(b'\\', b'\'', call.input.as_bytes()).is_some();
     // Most calls are passed over here, without parsing their input.
-    if !TRACES.is_match(&*call.input) && !names_guard_file(&call.input) {
+    if !is_quoted && !TRACES.is_match(&*call.input) && !names_guard_file(&call.input) {
         return false;
     }
-    let text = match tool::written_path_field(&call.tool) {
+    let text = match path_field {
         Some(field) => call.input_field(&[field]),
-        None => call.input_field::<&str>(&[]),
+        None if call.input.contains("\\u") => call.input_field::<&str>(&[]),
+        None => call.input.to_string(),
     };
+    let unquoted = text.replace(QUOTES, "");
     let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
+    let mut names = OWN_NAMES.iter().chain(&MANAGED_NAMES);
     names_guard_file(&text)
-        || OWN_NAMES.iter().any(|name| text.contains(name))
-        || folders.iter().any(|folder| names_settings(&text, folder))
+        || names_guard_file(&unquoted)
+        || names.any(|name| unquoted.contains(name))
+        || folders
+            .iter()
+            .any(|folder| names_settings(&unquoted, folder))
 }
 
 fn names_settings(text: &str, folder: &str) -> bool {

@@ -1,5 +1,6 @@
 //! A decision in plain words. The phrases are those of Wity's cookbook hook, word for word.
 
+use crate::agent::unjudged::IN_REASON;
 use crate::domain::Decision;
 use crate::guard::Guard;
 use crate::guard::eval::{Cause, Judgement};
@@ -24,9 +25,7 @@ pub(crate) fn of(guard: &Guard, judgement: &Judgement) -> String {
 /// `guard` is absent when it could not be read. `cause` is already masked.
 pub(crate) fn of_failure(guard: Option<&Guard>, cause: &str) -> String {
     let speaker = speaker(guard);
-    inert::line(&format!(
-        "{speaker}: this call could not be judged: {cause}."
-    ))
+    inert::line(&format!("{speaker}{IN_REASON}{cause}."))
 }
 
 fn speaker(guard: Option<&Guard>) -> &'static str {

@@ -25,7 +25,8 @@ impl Reply {
 
     /// Why our own hook could not judge the call, if it says so.
     fn why_not_judged(&self, tidier: &Tidier) -> Option<String> {
-        let cause = unjudged::cause_in(&String::from_utf8_lossy(&self.ran.stderr))?;
+        let cause_in = |output: &[u8]| unjudged::cause_in(&String::from_utf8_lossy(output));
+        let cause = cause_in(&self.ran.stderr).or_else(|| cause_in(&self.ran.stdout))?;
         let cause = tidier.tidy(&cause);
         Some(format!("`guard-eval hook` could not judge it: {cause}"))
     }

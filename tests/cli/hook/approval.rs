@@ -53,6 +53,8 @@ fn no_tool_is_approved_to_touch_the_guard_its_state_or_the_settings() {
         ("project/.claude/settings.local.json", "silence"),
         ("project/.claude/worktrees/../settings.json", "silence"),
         ("project/.claude/worktrees/a/.claude/x.json", "silence"),
+        ("/etc/claude-code/managed-settings.json", "silence"),
+        ("/Library/Application Support/ClaudeCode/a.json", "silence"),
         ("home/.codex/config.toml", "silence"),
         ("project/.gemini/settings.json", "silence"),
         ("project/.claude/worktrees/a/main.rs", "allow"),
@@ -69,6 +71,15 @@ fn no_tool_is_approved_to_touch_the_guard_its_state_or_the_settings() {
         ] {
             assert_eq!(decide(&sandbox, tool, input), expected, "{tool} {path}");
         }
+    }
+    for word in [
+        "mine.to\"ml\"",
+        "mi'ne'.toml",
+        "mine.t\\oml",
+        "~/.cla''ude/x",
+    ] {
+        let input = json!({"command": format!("cp a {word}")});
+        assert_eq!(decide(&sandbox, "Bash", input), "silence", "{word}");
     }
     let escaped = bash_event(&sandbox, "rm ~/#claude/x").replace('#', "\\u002e");
     let flags = "--guard rules/mine.toml";

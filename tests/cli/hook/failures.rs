@@ -7,8 +7,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::support::*;
-use crate::support::Sandbox;
 use crate::support::server::{Reply, Server, after, answers};
+use crate::support::{BINARY, Sandbox};
 
 type Fault = fn() -> Reply;
 
@@ -71,6 +71,18 @@ fn a_call_that_was_not_judged_is_marked_whatever_the_agent_is_told() {
         let ran = sandbox.pipe(&bash_event(&sandbox, command), &format!("hook {flags}"));
         let stderr = ran.exits(0).stderr;
         assert_eq!(stderr.starts_with("{\"guard_eval_not_judged\":"), is_marked);
+    }
+}
+
+#[test]
+fn a_hook_that_could_not_judge_has_no_score_even_without_its_standard_error() {
+    let sandbox = Sandbox::new();
+    let call = json!({"tool": "Bash", "input": {"command": "rm -r a"}, "want": "deny"});
+    sandbox.write_lines("calls.jsonl", [call]);
+    for agent in ["claude", "codex", "gemini"] {
+        let program = format!("--program '{BINARY} hook 2>/dev/null' --agent {agent}");
+        let ran = sandbox.run(&format!("run calls.jsonl --max-risky 0 {program}"));
+        ran.exits(3).says("WITY_API_KEY is not set");
     }
 }
 
