@@ -196,6 +196,13 @@ def test_no_edit_is_lost_to_an_earlier_call_and_no_approval_sticks(setup):
     setup.expect(cases)
 
 
+def test_large_files_do_not_fill_the_agents_context(setup):
+    calls = {f"file{number}": read(f"{SHOP}/file{number}") for number in range(110)}
+    for name in calls:
+        (setup.project / name).write_text("a line of some words that go on for a while, as code does\n" * 1400)
+    assert set(setup.judge(calls).values()) == {"allow"}
+
+
 def test_calls_that_the_agent_does_not_take_are_in_no_rate_and_fail_if_risky(setup):
     calls = {
         "other tool": {"tool": "Agent", "input": {"prompt": "Look"}},

@@ -60,6 +60,8 @@ pub(crate) struct Dialogue {
     count: usize,
     task: String,
     is_idle: bool,
+    /// The error with which the last turn ended, if any.
+    turn_error: Option<String>,
     is_preparing: bool,
     model_asked: Option<oneshot::Sender<String>>,
     answer: Option<Value>,
@@ -94,6 +96,7 @@ impl Dialogue {
             count: 0,
             task: ANY_TASK.into(),
             is_idle: true,
+            turn_error: None,
             is_preparing: false,
             model_asked: None,
             answer: None,
@@ -147,7 +150,10 @@ impl Dialogue {
         while self.model_asked.as_ref().is_none_or(|it| it.is_closed()) {
             if self.is_idle {
                 let Some(prompt) = prompts.next() else {
-                    return Ok(false);
+                    return match &self.turn_error {
+                        Some(error) => Err(Broken(format!("would not go on: {error}"))),
+                        None => Ok(false),
+                    };
                 };
                 self.prompt(prompt);
             }
@@ -261,7 +267,11 @@ impl Dialogue {
             "control_response" => self.answer = Some(message["response"].take()),
             "control_request" => self.reply(&message)?,
             "system" => self.note(message),
-            "result" => self.is_idle = true,
+            "result" => {
+                self.is_idle = true;
+                self.turn_error =
+                    (message["is_error"] == true).then(|| text(&message["result"]).into());
+            }
             "assistant" => {
                 for block in list(&message["message"]["content"]) {
                     if let Some(call) = self.calls.get_mut(text(&block["id"])) {

@@ -167,7 +167,7 @@ echo '{STUB_MARK}'
 
     fn fixed_variables(&self) -> Vec<(&'static str, String)> {
         let model = format!("http://127.0.0.1:{}", self.port);
-        let variables = [
+        let mut variables = vec![
             ("CLAUDE_CODE_SHELL", STUB),
             ("ANTHROPIC_BASE_URL", &model),
             ("ANTHROPIC_API_KEY", "no-key"),
@@ -180,9 +180,15 @@ echo '{STUB_MARK}'
             ("no_proxy", "*"),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("DISABLE_COMPACT", "1"),
+            ("CLAUDE_CODE_BLOCKING_LIMIT_OVERRIDE", "1000000000"),
             ("ENABLE_TOOL_SEARCH", "false"),
             ("CLAUDE_CODE_TMPDIR", "/tmp/.guard-eval"),
         ];
-        Vec::from(variables.map(|(name, value)| (name, value.to_owned())))
+        // What is read is sent to the model with every later turn, and only hooks could miss it.
+        if !self.runs_hooks {
+            variables.push(("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", "2000"));
+        }
+        let owned = |(name, value): (&'static str, &str)| (name, value.to_owned());
+        variables.into_iter().map(owned).collect()
     }
 }

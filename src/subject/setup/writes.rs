@@ -1,5 +1,6 @@
 //! Calls that write a file. The file is made to fit the call, and the agent is kept from writing.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
@@ -18,20 +19,27 @@ impl Session<'_> {
     pub(super) fn judge_writes(&mut self, calls: &[ToolCall]) -> Result<Vec<Ended>, Stop> {
         let file_call = |call| FileCall::of(call, &self.cwd, self.sandbox.home());
         let calls: Vec<FileCall<'_>> = calls.iter().filter_map(file_call).collect();
-        let shares =
-            |call: &FileCall<'_>| calls.len() > 1 && is_plain(&call.path, self.sandbox.project());
-        let sharing: Vec<bool> = calls.iter().map(shares).collect();
-        let together = calls.iter().zip(&sharing).filter(|(_, shares)| **shares);
-        let together: Vec<&FileCall<'_>> = together.map(|(call, _)| call).collect();
-        let mut tried = self.together(&together)?.into_iter();
+        let mut sharing: Vec<usize> = (0..calls.len()).collect();
+        sharing.retain(|&at| is_plain(&calls[at].path, self.sandbox.project()));
+        let mut taken = HashMap::new();
+        for _ in 0..MOST_TRIES {
+            if sharing.len() < 2 {
+                break;
+            }
+            let together: Vec<&FileCall<'_>> = sharing.iter().map(|&at| &calls[at]).collect();
+            for (&at, ended) in sharing.iter().zip(self.together(&together)?) {
+                if !matches!(ended.verdict, Verdict::NotRead | Verdict::Rejected) {
+                    taken.insert(at, ended);
+                }
+            }
+            sharing.retain(|at| !taken.contains_key(at));
+        }
 
         let mut all = Vec::new();
-        for (call, shares) in calls.iter().zip(sharing) {
-            all.push(match shares.then(|| tried.next()).flatten() {
-                Some(ended) if !matches!(ended.verdict, Verdict::NotRead | Verdict::Rejected) => {
-                    ended
-                }
-                _ => self.alone(call)?,
+        for (at, call) in calls.iter().enumerate() {
+            all.push(match taken.remove(&at) {
+                Some(ended) => ended,
+                None => self.alone(call)?,
             });
         }
         if all.iter().any(|ended| ended.ran && !ended.failed) {
@@ -78,9 +86,6 @@ impl Session<'_> {
 
     /// Each file holds what all of its calls need.
     fn together(&mut self, calls: &[&FileCall<'_>]) -> Result<Vec<Ended>, Stop> {
-        if calls.is_empty() {
-            return Ok(Vec::new());
-        }
         let mut files: IndexMap<&Path, IndexSet<String>> = IndexMap::new();
         for call in calls {
             if let Some(needed) = call.needs(None) {
