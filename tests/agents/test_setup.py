@@ -307,7 +307,7 @@ def test_an_edit_to_the_rules_is_shown_compared_and_gated(setup):
     shown = setup.guard_eval("diff", "calls.jsonl", "--setup", "new.json", "--against-setup", "old.json", code=1)
     assert "Bash(git *)" in shown
     compared = setup.guard_eval("compare", "calls.jsonl", "--setup", "new.json", "--program", "true")
-    assert "include the agent's own prompts: new.json." in compared
+    assert "new.json: Only a setup includes the agent's own prompts" in compared
 
     checked = ["calls.jsonl", "--setup", "old.json"]
     setup.guard_eval("accept", *checked)
