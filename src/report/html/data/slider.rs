@@ -47,9 +47,10 @@ struct Stop {
     slots: IndexMap<String, Vec<usize>>,
 }
 
-/// From the first value on, a call has this outcome. Its comparison was worked out at the second.
+/// From this value on, a call has an outcome. That comes with the value at which its comparison was
+/// worked out, unless it is the view's own.
 #[derive(Debug, Serialize)]
-struct Stretch(f64, f64, Judged);
+struct Stretch(f64, Option<(f64, Judged)>);
 
 impl Slider {
     pub(super) fn of(
@@ -177,11 +178,12 @@ fn stretches(
     line: &Line<'_>,
     shared: &mut Shared,
 ) -> Vec<Vec<Stretch>> {
-    let has_own_value = rules.settings.replaced_by(axis.key).is_empty();
+    let has_own_value = rules.settings.replaced_by(axis.key).is_empty() && line.is_exact();
     let histories = line.causes(&rules.cases.subset(rules.guard, &page.listed));
+    let mut stretches: Vec<Vec<Stretch>> = histories.iter().map(|_| Vec::new()).collect();
     let mut wanted: Vec<(f64, f64, usize)> = Vec::new();
     for (place, history) in histories.iter().enumerate() {
-        if history.len() == 1 && has_own_value && line.is_exact() {
+        if history.len() == 1 && has_own_value {
             continue;
         }
         for (step, &(from, _)) in history.iter().enumerate() {
@@ -189,19 +191,25 @@ fn stretches(
             let to = next.map_or(axis.range.1, |next| next.0.next_down());
             // Between the values of a grid, the outcome is not known.
             let to = if line.is_exact() { to } else { from };
-            wanted.push((shortest_decimal(from, to), from, place));
+            if has_own_value && (from..=to).contains(&axis.value) {
+                stretches[place].push(Stretch(from, None));
+            } else {
+                wanted.push((shortest_decimal(from, to), from, place));
+            }
         }
     }
     // Short decimals repeat, so the rules are compiled far less often than once a stretch.
     wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut stretches: Vec<Vec<Stretch>> = histories.iter().map(|_| Vec::new()).collect();
     for at_one_value in wanted.chunk_by(|a, b| a.0 == b.0) {
         let moved = rules.compiled_at(axis, at_one_value[0].0);
         let mut judge = Judge::new(rules.cases, &moved);
         for &(value, from, place) in at_one_value {
             let judged = shared.judged(rules, &mut judge, page.listed[place]);
-            stretches[place].extend(judged.map(|judged| Stretch(from, value, judged)));
+            stretches[place].extend(judged.map(|judged| Stretch(from, Some((value, judged)))));
         }
+    }
+    for of_call in &mut stretches {
+        of_call.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
     stretches
 }

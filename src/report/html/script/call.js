@@ -109,7 +109,7 @@ function reasoning(call, view, scene) {
   const decision = ["decision", make("b", outcome.tone, decisionOf(outcome)), outcome.got ? ` (${outcome.standing})` : ""];
   if (!outcome.got || !view.has_rules) return [decision, [outcome.got ? "reason" : "why", outcome.cause]];
   // Away from the view's own setting a comparison is known only at some values, so it names its own.
-  const [, at, judged] = scene.stretchOf(call) ?? [0, scene.slider?.value, view.judged[call.place]];
+  const [at, judged] = scene.movedOf(call) ?? [scene.slider?.value, view.judged[call.place]];
   return [
     decision,
     ["rule", make("b", "", outcome.cause), outcome.when ? make("pre", "", outcome.when) : ""],
@@ -139,14 +139,14 @@ function comparison([outcome, numbers], where) {
  * @param {Call} call
  * @param {Scene} scene
  */
-function stretchLines(call, { slider, value }) {
+function stretchLines(call, { view, slider, value }) {
   const stretches = slider?.stretches[call.place] ?? [];
   if (!slider || stretches.length < 2) return [];
   const shown = value ?? (slider.replaces_values ? NaN : slider.value);
   const here = stretches.findLast(([from]) => from <= shown);
   return stretches.map((stretch) => {
-    const [from, , [outcome]] = stretch;
-    const { got, cause } = data.outcomes[outcome];
+    const [from, other] = stretch;
+    const { got, cause } = other ? data.outcomes[other[1][0]] : ownOutcome(call, view);
     return make("div", stretch === here ? "here" : "", `${startOf(from)}: ${got}, by ${cause}`);
   });
 }

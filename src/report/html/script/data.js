@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 /** @typedef {{text: string, decided: boolean, rule: string, when: string, then: string}} Hinge */
 /** @typedef {{got: string | null, approved: boolean, rank: number, standing: string, tone: string, cause: string, when: string | null, hinge: Hinge | null}} Outcome */
 /** @typedef {[outcome: number, numbers: string]} Judged */
-/** @typedef {[from: number, workedOutAt: number, judged: Judged]} Stretch */
+/** @typedef {[from: number, other: [workedOutAt: number, judged: Judged] | null]} Stretch */
 /** @typedef {{value: number, headline: string, fragile: number[], slots: Record<string, number[]>}} Stop */
 /** @typedef {{name: string, range: number[], value: number, command: string, replaces_values: boolean, is_exact: boolean, stops: Stop[], stretches: Stretch[][]}} Slider */
 /**

@@ -100,7 +100,7 @@ export function sceneOf({ view: shown, slider: sliding, value, pair }) {
   const view = data.views[shown];
   const slider = view.sliders.at(sliding);
   /** @param {Call} call */
-  const stretchOf = (call) => (value === null ? undefined : slider?.stretches[call.place].findLast(([from]) => from <= value));
+  const movedOf = (call) => (value === null ? undefined : slider?.stretches[call.place].findLast(([from]) => from <= value)?.[1]);
   return {
     view,
     slider,
@@ -108,11 +108,12 @@ export function sceneOf({ view: shown, slider: sliding, value, pair }) {
     stop: value === null ? undefined : slider?.stops.findLast((stop) => stop.value <= value),
     /** The views that are set side by side. */
     sides: data.views.filter((_, at) => pair.length < 2 || pair.includes(at + 1)),
-    stretchOf,
+    /** A call's outcome and the value that it was worked out at, if that is not the view's own. */
+    movedOf,
     /** @type {(call: Call, side?: View) => import("./data.js").Outcome} */
     outcomeOf(call, side = view) {
-      const stretch = side === view && stretchOf(call);
-      return stretch ? data.outcomes[stretch[2][0]] : ownOutcome(call, side);
+      const moved = side === view && movedOf(call);
+      return moved ? data.outcomes[moved[1][0]] : ownOutcome(call, side);
     },
   };
 }
