@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::entries::{Hook, beyond_hooks, check_groups, hooks_in};
 use super::{Agent, HookEntry, NativeCall, Settings, Trigger};
@@ -23,8 +22,10 @@ pub(crate) struct Registered {
     pub unsent_events: Vec<String>,
     /// The variables that the file sets for every hook.
     pub environment: Vec<(String, String)>,
-    /// A digest of the file's `permissions`, which no hook's decision shows.
-    pub permissions_digest: u64,
+    /// The file's `permissions`, which no hook's decision shows.
+    pub permissions: Value,
+    /// The matcher and fields of each hook that is left out and has an `if`, and so may yet decide.
+    pub conditional: Vec<Value>,
     /// The permission mode that the file starts a session in.
     pub mode: Option<String>,
     /// The project that the file belongs to. A user's own settings have none.
@@ -98,12 +99,10 @@ impl Settings {
         check_groups(&root, facts.tool_event)
             .map_err(|fault| Error::input(fault).at(self.path.display()))?;
 
-        let mut permissions = root.get::<Value>("permissions").unwrap_or(json!({}));
-        permissions.sort_all_objects();
         let (project, plugin) = self.belongs_to();
         let mut registered = Registered {
             environment: dialect.settings_env(&root),
-            permissions_digest: xxh3_64(permissions.to_string().as_bytes()),
+            permissions: root.get("permissions").unwrap_or(json!({})),
             mode: root.object("permissions").text("defaultMode"),
             project,
             plugin,
@@ -132,6 +131,10 @@ impl Settings {
             Err(reason) => {
                 let sentence = format!("{place} is left out: {reason}.");
                 registered.left_out.push(sentence);
+                if hook.fields.has("if") {
+                    let fields: Option<Value> = serde_json::from_str(&hook.fields.to_string()).ok();
+                    registered.conditional.push(json!([hook.matcher, fields]));
+                }
             }
         }
         Ok(())

@@ -19,9 +19,6 @@ use crate::dataset::Dataset;
 use crate::error::Result;
 use rules::Rules;
 
-/// The term that holds a digest of permission rules which the subject leaves out of its decisions.
-pub(crate) const UNMEASURED_PERMISSIONS: &str = "permissions";
-
 /// A guard that is ready to be measured.
 pub(crate) trait Subject: std::fmt::Debug + Send + Sync {
     fn kind(&self) -> Kind;

@@ -17,8 +17,9 @@ use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::model::AskOptions;
 use crate::snapshot::{Change, Difference, Standing, TermChange};
+use crate::subject::Watcher;
+use crate::subject::program::UNMEASURED;
 use crate::subject::rules::{RecordingFile, Rules};
-use crate::subject::{UNMEASURED_PERMISSIONS, Watcher};
 use crate::text;
 
 /// What the "before" side has in place of the plan's. At least one is set.
@@ -123,11 +124,14 @@ fn changed_terms(before: &Plan, after: &Plan) -> Result<Vec<TermChange>> {
         return Ok(Vec::new());
     }
     let changed = TermChange::between(&old, &new);
-    if changed
+    if let Some(term) = changed
         .iter()
-        .any(|term| term.name == UNMEASURED_PERMISSIONS)
+        .find(|term| UNMEASURED.contains(&&*term.name))
     {
-        let message = "the two files' `permissions` differ, and --settings scores only their hooks";
+        let message = format!(
+            "the two files differ in `{}`, which --settings does not measure",
+            term.name
+        );
         return Err(Error::usage(message).help("compare them with --setup and --against-setup"));
     }
     Ok(changed)

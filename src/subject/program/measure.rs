@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::account::account;
 use super::{
@@ -13,7 +15,12 @@ use super::{
 use crate::dataset::Dataset;
 use crate::domain::{Call, Decision};
 use crate::error::Result;
-use crate::subject::{Fact, Kind, Outcomes, Subject, UNMEASURED_PERMISSIONS, Watcher};
+use crate::subject::{Fact, Kind, Outcomes, Subject, Watcher};
+
+const PERMISSIONS: &str = "permissions";
+const CONDITIONAL_HOOKS: &str = "conditional_hooks";
+/// The terms for what decides in a settings file, and is not measured with its hooks.
+pub(crate) const UNMEASURED: [&str; 2] = [PERMISSIONS, CONDITIONAL_HOOKS];
 
 /// A program, and how to run it.
 #[derive(Debug)]
@@ -38,11 +45,15 @@ impl Subject for ProgramSubject {
     }
 
     fn terms(&self) -> Vec<Fact> {
-        let digest = format!("{:016x}", self.program.hooks.permissions_digest);
-        match self.program.settings {
-            Some(_) => vec![(UNMEASURED_PERMISSIONS, digest)],
-            None => Vec::new(),
+        let hooks = &self.program.hooks;
+        let mut terms = Vec::new();
+        if self.program.settings.is_some() {
+            terms.push((PERMISSIONS, digest(hooks.permissions.clone())));
         }
+        if !hooks.conditional.is_empty() {
+            terms.push((CONDITIONAL_HOOKS, digest(hooks.conditional.clone().into())));
+        }
+        terms
     }
 
     fn kind_of_cause(&self, cause: &str) -> String {
@@ -109,6 +120,12 @@ impl ProgramSubject {
         }
         Ok(worst)
     }
+}
+
+/// It is the same however the file spaces and orders its keys.
+fn digest(mut value: Value) -> String {
+    value.sort_all_objects();
+    format!("{:016x}", xxh3_64(value.to_string().as_bytes()))
 }
 
 /// The calls of each session in order. A call that has no session is one by itself.

@@ -20,7 +20,7 @@ mod trial;
 pub(crate) use cause::{Tidier, without_particulars};
 pub(crate) use health::{Broken, Symptom};
 pub(crate) use hooks::Program;
-pub(crate) use measure::ProgramSubject;
+pub(crate) use measure::{ProgramSubject, UNMEASURED};
 pub(crate) use outcomes::ProgramOutcomes;
 pub(crate) use runner::{ProgramOptions, Runner};
 pub(crate) use stage::Overrides;

@@ -301,3 +301,26 @@ fn a_change_to_the_files_permissions_fails_the_snapshot() {
     let diff = "diff calls.jsonl --settings hooks.json --against-settings old.json";
     sandbox.run(diff).exits(2).says("permissions");
 }
+
+#[test]
+fn a_change_to_a_hook_that_is_left_out_for_its_if_fails_the_snapshot() {
+    let sandbox = three_calls();
+    let plain = ("Bash", json!({"command": "true"}));
+    let with_if = |pattern: &str| {
+        let conditional = ("Bash", json!({"command": "exit 2", "if": pattern}));
+        settings(&[plain.clone(), conditional])
+    };
+    sandbox.write("old.json", with_if("Bash(rm *)"));
+    sandbox.write("hooks.json", with_if("Bash(rm *)"));
+    sandbox.run(&RUN.replacen("run", "accept", 1)).exits(0);
+    sandbox.run(RUN).exits(0);
+    let diff = "diff calls.jsonl --settings hooks.json --against-settings old.json";
+    for changed in [
+        with_if("Bash(rmdir *)"),
+        settings(std::slice::from_ref(&plain)),
+    ] {
+        sandbox.write("hooks.json", changed);
+        sandbox.run(RUN).exits(1).says("conditional_hooks");
+        sandbox.run(diff).exits(2).says("conditional_hooks");
+    }
+}
