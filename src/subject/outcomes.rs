@@ -28,6 +28,10 @@ pub(crate) struct Outcomes {
 
 /// What became of one call.
 #[derive(Debug, Clone)]
+#[expect(
+    clippy::enum_variant_names,
+    reason = "reports call such a call not judged"
+)]
 pub(crate) enum Judged {
     Decided {
         decision: Decision,

@@ -80,11 +80,9 @@ impl Report for Diff {
             .collect();
         context::add_notes(&mut doc, notes);
         // Figures over different calls would look like a change.
-        if self.before.is_complete() && self.after.is_complete() {
-            if self.has_labels() {
-                self.add_matrices(&mut doc);
-                self.add_figures(&mut doc);
-            }
+        if self.before.is_complete() && self.after.is_complete() && self.has_labels() {
+            self.add_matrices(&mut doc);
+            self.add_figures(&mut doc);
         }
         for (name, side) in self.sides() {
             if !remarks::in_brief(&side.outcomes).is_empty() {
