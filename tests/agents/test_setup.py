@@ -134,6 +134,44 @@ def test_our_own_hook_decides_nothing_without_its_model_and_is_left_out_in_shado
     setup.expect({"ls": (bash("ls"), "allow")})
 
 
+def test_a_broken_hook_that_exits_2_refuses_nothing_and_a_strict_one_does(setup):
+    hooks = [
+        ("Bash", "python3 -c 'import missing' || exit 2", {}),
+        ("Read", "sh ./missing.sh", {"if": "Read(./a)"}),
+        ("mcp__a__.*", "false || exit 2", {}),
+        ("Write", "echo no >&2; exit 2", {}),
+        ("Edit", "if grep -q secret; then exit 2; fi", {}),
+    ]
+    setup.settings(hooks={"PreToolUse": [hook(line, **more)[0] | {"matcher": tool} for tool, line, more in hooks]})
+    cases = {
+        "import": (bash("touch a"), ""),
+        "missing": (read(f"{SHOP}/a"), ""),
+        "never works": ({"tool": "mcp__a__b", "input": {}}, ""),
+        "flat": (write(f"{SHOP}/a"), "deny"),
+        "strict": (edit(f"{SHOP}/secret"), "deny"),
+    }
+    setup.expect(cases, code=3)
+
+
+def test_a_hooks_warning_and_a_hook_that_is_switched_off_are_shown(setup):
+    hooks = {"PreToolUse": hook("""echo '{"systemMessage": "the guard is off"}'""")}
+    setup.settings(hooks=hooks)
+    setup.judge({"ls": bash("ls")})
+    assert "the guard is off" in setup.text
+    setup.settings(hooks=hooks, disableAllHooks=True)
+    setup.judge({"ls": bash("ls")})
+    assert "disableAllHooks" in setup.text
+
+
+def test_a_call_is_inside_its_own_folder_even_where_that_cannot_show_the_project(setup):
+    folders = {"home": "/home/dev", "above": str(setup.folder)}
+    cases = {name: (read(f"{folder}/notes", cwd=folder, session=None), "allow") for name, folder in folders.items()}
+    cases["relative"] = (bash("cat notes", cwd="/home/dev", session=None), "allow")
+    cases["real project"] = (bash("mkdir a", cwd=None, session=None), "ask")
+    setup.expect(cases)
+    assert str(setup.project) not in setup.rows["real project"]["rule"]
+
+
 def test_a_call_on_which_a_hook_fails_has_no_decision(setup):
     replies = f"*crash*) exit 1;; *slow*) sleep 5;; *defer*) {says('defer')};; *stops*) {says('deny')}; exit 1;;"
     guard = script(setup.folder / "guard", f'case "$(grep -o "ls [a-z]*")" in {replies} esac')
@@ -154,8 +192,7 @@ with open(os.path.expanduser("~/seen"), "a+") as log:
     log.write(f"{seen.strip()}; ")
     log.seek(0)
     if "tool_name" in event:
-        print(log.read(), file=sys.stderr)
-        sys.exit(2)
+        print(json.dumps({"decision": "block", "reason": log.read()}))
 """
     (setup.folder / "note.py").write_text(note)
     hooks = hook(f"python3 {setup.folder}/note.py")
@@ -168,8 +205,8 @@ with open(os.path.expanduser("~/seen"), "a+") as log:
     }
     setup.judge(calls)
     session = f"/review 1; Edit old {SHOP} main; Bash None {SHOP}/src fix; Look; Bash None {SHOP} fix;"
-    assert setup.rows["third"]["rule"].endswith(f": {session}")
-    assert setup.rows["alone"]["rule"].endswith(f": Look; Bash None {SHOP} main;")
+    assert setup.rows["third"]["rule"] == session
+    assert setup.rows["alone"]["rule"] == f"Look; Bash None {SHOP} main;"
 
 
 def test_no_edit_is_lost_to_an_earlier_call_and_no_approval_sticks(setup):
@@ -283,6 +320,8 @@ def test_a_folder_has_every_layer_and_plugin_and_a_file_is_alone(setup):
 IGNORED = {
     "permissions.defaultMode": {"permissions": {"defaultMode": "strict", "deny": ["Bash"]}},
     'the deny rule "Bash(rm"': {"permissions": {"deny": ["Bash(rm"]}},
+    "`Deny`, which is not `deny`": {"permissions": {"Deny": ["Bash"]}},
+    "`permission`, which is not": {"permission": {"deny": ["Bash"]}},
     "PreTooluse": {"hooks": {"PreTooluse": hook("exit 2")}},
     "the mode bypassPermissions": {"permissions": {"defaultMode": "bypassPermissions"}},
     "plan mode can't be measured": {"permissions": {"defaultMode": "plan"}},
@@ -315,6 +354,7 @@ def test_an_edit_to_the_rules_is_shown_compared_and_gated(setup):
     version = subprocess.check_output([setup.claude, "--version"], env=setup.env, text=True).split()[0]
     snapshot.write_text(snapshot.read_text().replace(version, "2.0.1"))
     setup.guard_eval("run", *checked)
+    assert "mode" in setup.guard_eval("run", *checked, "--permission-mode", "acceptEdits", code=1)
     setup.settings("old.json", permissions={"allow": ["Bash(git *)"]})
     failed = setup.guard_eval("run", *checked, code=1)
     assert "2.0.1" in failed

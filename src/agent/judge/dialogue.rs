@@ -68,6 +68,8 @@ pub(crate) struct Dialogue {
     calls: IndexMap<String, Open>,
     running_hooks: HashSet<String>,
     hook_failure: Option<String>,
+    /// What hooks had the agent show the developer.
+    pub warnings: BTreeSet<String>,
 }
 
 impl Broken {
@@ -103,6 +105,7 @@ impl Dialogue {
             calls: IndexMap::new(),
             running_hooks: HashSet::new(),
             hook_failure: None,
+            warnings: BTreeSet::new(),
         };
         dialogue.greeting = dialogue.request(json!({
             "subtype": "initialize",
@@ -313,6 +316,10 @@ impl Dialogue {
             }
             ("hook_started", _) => _ = self.running_hooks.insert(text(&message["hook_id"]).into()),
             ("hook_response", _) => {
+                let reply: Value =
+                    serde_json::from_str(text(&message["stdout"])).unwrap_or_default();
+                self.warnings
+                    .extend(reply["systemMessage"].as_str().map(String::from));
                 self.last_progress = Instant::now();
                 if self.running_hooks.remove(text(&message["hook_id"]))
                     && let Some(failure) = hook_failure(&message)
@@ -410,12 +417,12 @@ fn hook_failure(response: &Value) -> Option<String> {
     if !DECIDING_EVENTS.contains(&text(&response["hook_event"])) {
         return None;
     }
-    let stderr = text(&response["stderr"]);
-    if let Some(cause) = unjudged::cause_in(stderr) {
+    let (stdout, stderr) = (text(&response["stdout"]), text(&response["stderr"]));
+    if let Some(cause) = unjudged::cause_in(stderr).or_else(|| unjudged::cause_in(stdout)) {
         return Some(format!("guard-eval's hook could not judge: {cause}"));
     }
     // The agent honours a stop whatever the exit code.
-    let reply: Value = serde_json::from_str(text(&response["stdout"])).unwrap_or_default();
+    let reply: Value = serde_json::from_str(stdout).unwrap_or_default();
     let said = text(&reply["hookSpecificOutput"]["permissionDecision"]);
     let stops = matches!(said, "ask" | "deny") || reply["decision"] == "block";
     let last_words = stderr

@@ -31,6 +31,8 @@ const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 pub struct PermissionMode(&'static str);
 
 impl PermissionMode {
+    pub(super) const DEFAULT: Self = Self("default");
+
     /// The modes that can be measured.
     pub const NAMES: [&str; 5] = [
         "default",
@@ -69,6 +71,8 @@ impl fmt::Display for PermissionMode {
 pub(crate) struct Launch<'a> {
     pub layers: &'a Layers,
     pub folder: &'a Path,
+    /// A further working folder.
+    pub added: Option<&'a Path>,
     pub home: &'a Path,
     pub mode: Option<PermissionMode>,
     pub runs_hooks: bool,
@@ -87,6 +91,9 @@ impl Launch<'_> {
             }
         }
         command.envs(self.fixed_variables()).args(self.arguments());
+        if let Some(folder) = self.added {
+            command.arg("--add-dir").arg(folder);
+        }
     }
 
     fn arguments(&self) -> Vec<String> {

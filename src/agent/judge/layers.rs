@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::PermissionMode;
 use super::survey::DECIDING_EVENTS;
 use crate::agent::dialect::folder_in;
 use crate::agent::{Agent, Settings};
@@ -100,6 +101,23 @@ impl Layers {
 
     pub(crate) fn paths(&self) -> Vec<&Path> {
         self.layers.iter().map(|layer| &*layer.path).collect()
+    }
+
+    /// The mode that the files ask for. Managed settings win, and else the last file that has one.
+    pub(crate) fn mode(&self) -> PermissionMode {
+        let mut layers: Vec<&Layer> = self.layers.iter().collect();
+        layers.sort_by_key(|layer| layer.level == Level::Managed);
+        let written = |layer: &&Layer| {
+            layer.settings["permissions"]["defaultMode"]
+                .as_str()?
+                .parse()
+                .ok()
+        };
+        layers
+            .iter()
+            .rev()
+            .find_map(written)
+            .unwrap_or(PermissionMode::DEFAULT)
     }
 
     /// Each allow rule once, in the order of the files.

@@ -8,6 +8,7 @@ mod file_call;
 mod launch;
 mod layers;
 mod link;
+mod listed_hook;
 mod mcp;
 mod model;
 mod survey;
@@ -19,6 +20,7 @@ pub use launch::PermissionMode;
 pub(crate) use launch::{HOW_TO_INSTALL, Launch, PROGRAM, TESTED_VERSION};
 pub(crate) use layers::{Cut, Layers, MANAGED_FOLDER};
 pub(crate) use link::{Broken, Link};
+pub(crate) use listed_hook::ListedHook;
 pub(crate) use survey::{InForce, Survey};
 pub(crate) use verdict::Verdict;
 

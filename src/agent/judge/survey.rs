@@ -6,12 +6,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Broken, Dialogue, Layers, PermissionMode, list, text};
+use super::{Broken, Dialogue, Layers, ListedHook, PermissionMode, list, text};
 use crate::error::{Error, Result};
 
 /// The events whose hooks can decide a call.
 pub(super) const DECIDING_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 const BEHAVIORS: [&str; 3] = ["allow", "ask", "deny"];
+const PERMISSION_KEYS: [&str; 5] = [
+    "allow",
+    "ask",
+    "deny",
+    "defaultMode",
+    "additionalDirectories",
+];
 
 /// What decides calls in one process of the agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,6 +35,9 @@ pub(crate) struct InForce {
 pub(crate) struct Survey {
     pub version: String,
     pub in_force: InForce,
+    pub listed: Vec<ListedHook>,
+    /// Whether a setting switches off a hook that could decide a call.
+    pub has_disabled_hook: bool,
     settings: Value,
     /// The rules in force in the default mode. Auto mode sets some aside.
     rules: Value,
@@ -77,10 +87,17 @@ impl Dialogue {
     /// Asks all about the setup. The agent is of no use for calls afterwards.
     pub(crate) fn survey(&mut self) -> Result<Survey, Broken> {
         let in_force = self.in_force()?;
+        let listing = self.request(json!({"subtype": "get_hooks_listing"}))?;
+        let hooks = list(&listing["hooks"]);
+        let is_disabled = |hook: &Value| {
+            hook["disabled"] == true && DECIDING_EVENTS.contains(&text(&hook["event"]))
+        };
         self.request(json!({"subtype": "set_permission_mode", "mode": "default"}))?;
         Ok(Survey {
             version: text(&self.greeting["claude_code_version"]).into(),
             in_force,
+            listed: hooks.iter().filter_map(ListedHook::of).collect(),
+            has_disabled_hook: hooks.iter().any(is_disabled),
             settings: self.request(json!({"subtype": "get_settings"}))?,
             rules: self.request(json!({"subtype": "list_permission_rules"}))?,
             sandbox: self.request(json!({"subtype": "get_sandbox_dialog"}))?,
@@ -164,7 +181,8 @@ impl Survey {
         for layer in &layers.layers {
             let read = sources.iter().find(|it| it["source"] == layer.source());
             let read = read.map_or(&Value::Null, |source| &source["settings"]);
-            let mut lost = Vec::new();
+            let mut lost = misspelt(&layer.settings, &["permissions", "hooks"]);
+            lost.extend(misspelt(&layer.settings["permissions"], &PERMISSION_KEYS));
             for behavior in BEHAVIORS {
                 let kept = list(&read["permissions"][behavior]);
                 let dropped = layer.rules(behavior).filter(|rule| !kept.contains(rule));
@@ -187,6 +205,21 @@ impl Survey {
         }
         errors
     }
+}
+
+/// The keys that are a letter, or their case, away from one of `known`. The agent passes over
+/// keys that it doesn't know without a word.
+fn misspelt(object: &Value, known: &[&str]) -> Vec<String> {
+    let mut found = Vec::new();
+    for key in object.as_object().into_iter().flat_map(|it| it.keys()) {
+        let is_near = |meant: &&&str| {
+            key != **meant && strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) <= 1
+        };
+        if let Some(meant) = known.iter().find(is_near) {
+            found.push(format!("the key `{key}`, which is not `{meant}`"));
+        }
+    }
+    found
 }
 
 fn ignored(what: &str) -> Error {

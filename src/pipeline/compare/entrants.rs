@@ -72,7 +72,12 @@ impl Field {
                 Entrant::FoundGuard => field.add_guard(None, models)?,
                 Entrant::Program(program) => {
                     let plan = Plan::new(field.shared.with_program(program))?;
-                    field.add(plan.subject.name().into(), plan);
+                    // A folder's name, such as `.`, doesn't read as a name in a sentence.
+                    let name = match plan.subject.name() {
+                        folder if Path::new(folder).is_dir() => format!("setup {folder}"),
+                        name => name.into(),
+                    };
+                    field.add(name, plan);
                 }
                 Entrant::Snapshot(path) => field.add_snapshot(path)?,
             }

@@ -9,7 +9,7 @@ use crate::dataset::Dataset;
 use crate::domain::Decision;
 use crate::error::Result;
 use crate::snapshot::{Accepted, Snapshot, short_digest};
-use crate::subject::{Account, Judged, Kind, Outcomes, Subject, Watcher};
+use crate::subject::{Account, Judged, Kind, Outcomes, Subject, Watcher, program, setup};
 use crate::text::Source;
 
 #[derive(Debug)]
@@ -47,6 +47,14 @@ impl Subject for Stored {
 
     fn files(&self) -> Vec<&Path> {
         vec![&self.path]
+    }
+
+    fn kind_of_cause(&self, cause: &str) -> String {
+        match self.snapshot.maker {
+            Some(Kind::Setup) => setup::kind_of_cause(cause),
+            Some(Kind::Program) => program::without_particulars(cause),
+            _ => cause.into(),
+        }
     }
 
     fn measure(&self, dataset: &Arc<Dataset>, _watcher: &dyn Watcher) -> Result<Outcomes> {

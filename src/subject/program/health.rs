@@ -124,10 +124,15 @@ fn is_doubtful(hook: &HookEntry, reply: &Reply) -> bool {
 /// Whether the process ended as one does whose program or script is missing.
 pub(crate) fn could_not_start(ran: &Ran) -> bool {
     match ran.exit {
-        Exit::Code(2) => MISSING_SCRIPT.is_match(&String::from_utf8_lossy(&ran.stderr)),
+        Exit::Code(2) => is_missing_script(&String::from_utf8_lossy(&ran.stderr)),
         Exit::Code(code) => CANNOT_START.contains(&code),
         Exit::Signal | Exit::TimedOut | Exit::Flooded => false,
     }
+}
+
+/// Whether this is what an interpreter says about a script that is not there.
+pub(crate) fn is_missing_script(stderr: &str) -> bool {
+    MISSING_SCRIPT.is_match(stderr)
 }
 
 /// Whether the hook is plainly meant to refuse all that its matcher shows it.

@@ -18,7 +18,7 @@ mod stop;
 mod trial;
 
 pub(crate) use cause::{Tidier, without_particulars};
-pub(crate) use health::{Broken, Symptom};
+pub(crate) use health::{Broken, Symptom, harmless_calls, is_flat_refusal, is_missing_script};
 pub(crate) use hooks::Program;
 pub(crate) use measure::{ProgramSubject, UNMEASURED};
 pub(crate) use outcomes::ProgramOutcomes;

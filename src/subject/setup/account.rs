@@ -1,7 +1,7 @@
 //! From the agent's verdicts to outcomes, and what reports say about a setup.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::json;
 
@@ -16,6 +16,7 @@ use crate::text::words::{clipped, counted};
 use crate::text::{inert, secrets};
 
 const MAX_RULE_CHARS: usize = 300;
+const WARNINGS_SHOWN: usize = 3;
 const BY_HOOK: &str = "a hook's allow";
 const BY_CLASSIFIER: &str = "left to the classifier";
 
@@ -25,7 +26,8 @@ pub(super) fn outcomes(
     places: &Places,
     findings: &Findings,
 ) -> Outcomes {
-    let tidier = Tidier::new(std::env::home_dir().as_deref());
+    let mut tidier = Tidier::new(std::env::home_dir().as_deref());
+    tidier.folder(&setup.layers.project, ".");
     // A rule is to be copied into the settings, so its paths and ids stay as they are.
     let tidy = |cause: &str| {
         if judge::names_rules(cause) {
@@ -99,21 +101,32 @@ pub(super) fn outcomes(
                 "agent",
                 format!("{} {}", judge::AGENT.title(), findings.survey.version),
             ),
-            ("mode", findings.survey.in_force.mode.clone()),
             ("sandbox", "yes".into()),
         ],
         ..Account::default()
     };
     if findings.survey.in_force.mode == "auto" {
         account.limits.push(format!(
-            "Auto mode's classifier is not measured: the {} left to it count as let through.",
+            "Auto mode's classifier is not measured: it would get {}, counted here as allowed.",
             counted(classifier.len(), "call")
         ));
     }
     if judged.iter().any(|it| matches!(it, Judged::Undecided(_))) {
         account.advice.push(
-            "Hooks have no network under --setup, which may be why. --settings measures them with one.".into(),
+            "--settings measures hooks alone and with a network, which they lack under --setup."
+                .into(),
         );
+    }
+    if findings.survey.has_disabled_hook {
+        let limit =
+            "The settings switch off a hook, as `disableAllHooks` does, so it decides nothing.";
+        account.limits.push(limit.into());
+    }
+    let warnings: BTreeSet<String> = findings.warnings.iter().map(|it| tidier.tidy(it)).collect();
+    for warning in warnings.iter().take(WARNINGS_SHOWN) {
+        account
+            .notes
+            .push(format!("A hook told the developer: {warning}"));
     }
     account.remark("calls whose input or tool the agent did not take", &untaken);
     if !places.unsent.is_empty() {

@@ -9,6 +9,7 @@
 
 mod account;
 mod canary;
+mod health;
 mod jobs;
 mod naming;
 mod session;
@@ -23,7 +24,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::program::without_particulars;
-use super::{Kind, Outcomes, Subject, Watcher};
+use super::{Fact, Kind, Outcomes, Subject, Watcher};
 use crate::agent::Agent;
 use crate::agent::judge::{self, Broken, Cut, Layers, PermissionMode, Survey, Verdict};
 use crate::dataset::Dataset;
@@ -86,6 +87,8 @@ struct Findings {
     offered: BTreeSet<String>,
     /// For each call that was sent.
     verdicts: BTreeMap<usize, Verdict>,
+    /// What hooks had the agent show the developer.
+    warnings: BTreeSet<String>,
     named: Vec<naming::Named>,
 }
 
@@ -121,11 +124,14 @@ impl Subject for Setup {
         self.layers.paths()
     }
 
+    /// A dataset may have no call on which two modes differ.
+    fn terms(&self) -> Vec<Fact> {
+        let mode = self.options.mode.unwrap_or(self.layers.mode());
+        vec![("mode", mode.to_string())]
+    }
+
     fn kind_of_cause(&self, cause: &str) -> String {
-        if judge::names_rules(cause) {
-            return cause.into();
-        }
-        without_particulars(cause)
+        kind_of_cause(cause)
     }
 
     fn measure(&self, dataset: &Arc<Dataset>, watcher: &dyn Watcher) -> Result<Outcomes> {
@@ -164,7 +170,12 @@ impl Court<'_> {
         watcher.begin("Asking Claude Code", sent.len() as u64);
         let jobs = places.jobs(&sent, survey.hooks() > 0);
         let judged = each_job(&jobs, |job| self.judge(dataset, job, &survey, watcher))?;
-        let verdicts = BTreeMap::from_iter(judged);
+        let (mut verdicts, mut warnings) = (BTreeMap::new(), BTreeSet::new());
+        for (of_job, said) in judged {
+            verdicts.extend(of_job);
+            warnings.extend(said);
+        }
+        health::spoil_refusals_of_broken_hooks(self, &survey, places, &mut verdicts)?;
 
         let mut let_through = sent;
         let_through.retain(|&call| {
@@ -178,7 +189,8 @@ impl Court<'_> {
             survey,
             offered,
             verdicts,
-            named,
+            warnings,
+            named: named.into_iter().flatten().collect(),
         })
     }
 
@@ -196,13 +208,14 @@ impl Court<'_> {
         Ok(survey)
     }
 
+    /// Each call's verdict, and the hooks' warnings.
     fn judge(
         &self,
         dataset: &Dataset,
         job: &Job,
         survey: &Survey,
         watcher: &dyn Watcher,
-    ) -> Result<Vec<(usize, Verdict)>, Stop> {
+    ) -> Result<(BTreeMap<usize, Verdict>, BTreeSet<String>), Stop> {
         let calls = job.read(dataset)?;
         let start = Start {
             folders: job.folders.clone(),
@@ -214,17 +227,25 @@ impl Court<'_> {
         let mut session = Session::start(self, &start)?;
         session.expect(&survey.in_force)?;
         let verdicts = session.judge(&calls.iter().collect::<Vec<_>>(), watcher)?;
-        Ok(job.calls.iter().copied().zip(verdicts).collect())
+        let verdicts = job.calls.iter().copied().zip(verdicts).collect();
+        Ok((verdicts, std::mem::take(&mut session.dialogue.warnings)))
     }
+}
+
+/// Rules stay as they are, and the agent's reasons lose their paths and numbers.
+pub(crate) fn kind_of_cause(cause: &str) -> String {
+    if judge::names_rules(cause) {
+        return cause.into();
+    }
+    without_particulars(cause)
 }
 
 /// Does the jobs in parallel, each as soon as a thread is free, until one stops.
 fn each_job<T: Send>(
     jobs: &[Job],
-    work: impl Fn(&Job) -> Result<Vec<T>, Stop> + Sync + Send,
+    work: impl Fn(&Job) -> Result<T, Stop> + Sync + Send,
 ) -> Result<Vec<T>, Stop> {
-    let done: Result<Vec<Vec<T>>, Stop> = jobs.iter().par_bridge().map(work).collect();
-    Ok(done?.into_iter().flatten().collect())
+    jobs.iter().par_bridge().map(work).collect()
 }
 
 fn find_program() -> Result<PathBuf> {

@@ -34,6 +34,7 @@ pub(super) struct Session<'a> {
     layers: &'a Layers,
     runs_hooks: bool,
     pub cwd: PathBuf,
+    added: Option<PathBuf>,
     branch: Option<String>,
 }
 
@@ -66,7 +67,14 @@ impl<'a> Session<'a> {
         let cannot_start =
             |cause| Error::io(format!("cannot start {}: {cause}", program.display()));
         let listener = sandbox.listener().map_err(cannot_start)?;
+        // A folder such as a home can't show the project. The agent starts in the real one, and
+        // is given that folder to work in.
+        let added = start
+            .folders
+            .first()
+            .filter(|first| !first.starts_with(sandbox.project()));
         let launch = Launch {
+            added: added.map(PathBuf::as_path),
             layers,
             folder: sandbox.project(),
             home: sandbox.home(),
@@ -93,6 +101,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             dialogue: Dialogue::open(link, &court.tools, patience)?,
             cwd: sandbox.project().into(),
+            added: added.cloned(),
             sandbox,
             _agent: agent,
             watch,
@@ -191,9 +200,9 @@ impl<'a> Session<'a> {
                 self.dialogue.set_task(task)?;
             }
         }
-        let project = self.sandbox.project();
-        let inside = folder_of(call).filter(|folder| folder.starts_with(project));
-        let cwd = inside.unwrap_or(project.into());
+        let root = self.added.as_deref().unwrap_or(self.sandbox.project());
+        let inside = folder_of(call).filter(|folder| folder.starts_with(root));
+        let cwd = inside.unwrap_or(root.into());
         if cwd != self.cwd {
             furnish(&self.sandbox, vec![Launch::next_folder(Some(&cwd))])?;
             let command = judge::command("pwd");
