@@ -276,6 +276,11 @@ def test_a_plugins_module_decides_although_the_agent_does_not_list_it(setup):
     setup.expect({"ls": (bash("ls"), "deny"), "read": (read(f"{SHOP}/a"), "allow")})
 
 
+def test_a_plugins_missing_script_refuses_nothing(setup):
+    install_plugin(setup, {"hooks": {"PreToolUse": hook("python3 ${CLAUDE_PLUGIN_ROOT}/missing.py")}}, "user")
+    setup.expect({"touch": (bash("touch a"), "")}, code=3)
+
+
 def test_a_worktree_has_the_local_settings_of_its_repository(setup):
     git = ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
     for words in (["init"], ["commit", "--allow-empty", "-m", "Start"], ["worktree", "add", "../tree"]):

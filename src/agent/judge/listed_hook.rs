@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Verdict, text};
@@ -10,6 +11,8 @@ use crate::agent::{HookEntry, Trigger};
 #[derive(Debug)]
 pub(crate) struct ListedHook {
     pub entry: HookEntry,
+    /// How the refusal starts when the hook exits 2.
+    lead: Regex,
 }
 
 impl ListedHook {
@@ -18,7 +21,11 @@ impl ListedHook {
         let command = text(&listed["commandText"]);
         let mut entry = HookEntry::every_call(Trigger::Tool, command, Duration::ZERO);
         entry.set_matcher(text(&listed["matcher"])).ok()?;
-        (listed["event"] == "PreToolUse").then_some(Self { entry })
+        // The agent quotes a plugin's command with its variables filled in.
+        let variable = Regex::new(r"\$\{[^}]*\}").expect("it is valid");
+        let parts: Vec<String> = variable.split(command).map(regex::escape).collect();
+        let lead = Regex::new(&format!(r"\A\[{}\]: ", parts.join(".*?"))).ok()?;
+        (listed["event"] == "PreToolUse").then_some(Self { entry, lead })
     }
 
     pub(crate) fn sees(&self, tool: &str) -> bool {
@@ -30,6 +37,6 @@ impl ListedHook {
         let Verdict::Refuses(cause) = verdict else {
             return None;
         };
-        cause.strip_prefix(&format!("[{}]: ", self.entry.command))
+        Some(&cause[self.lead.find(cause)?.end()..])
     }
 }
