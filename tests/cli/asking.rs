@@ -269,7 +269,7 @@ fn offline_and_unlabelled_calls_are_not_sent() {
     sandbox
         .run("run calls.jsonl")
         .exits(0)
-        .says("prompts per 100 calls");
+        .says("denials per 100 calls");
 }
 
 #[test]

@@ -154,12 +154,12 @@ fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
             "calls.golden.tsv",
             "\na\t",
             "\n<<<<<<< HEAD\na\t",
-            "calls.golden.tsv:2: the snapshot has a merge conflict",
+            "calls.golden.tsv:5: the snapshot has a merge conflict",
         ),
         ("calls.golden.tsv", "\n", "\r", "must end in LF or CRLF"),
         (
             "calls.golden.tsv",
-            "golden v2",
+            "golden v3",
             "golden v9",
             "newer guard-eval",
         ),
@@ -167,7 +167,7 @@ fn a_bad_or_newer_snapshot_or_recording_is_refused_and_left_alone() {
             "calls.golden.tsv",
             "\task\task",
             "\task",
-            "calls.golden.tsv:2: this line of the snapshot is damaged",
+            "calls.golden.tsv:5: this line of the snapshot is damaged",
         ),
         (
             "calls.answers.jsonl",

@@ -8,8 +8,8 @@ fn it_shows_the_state_the_comparisons_and_the_nearest_flips() {
     insta::assert_snapshot!(sandbox.run("explain --id a").exits(0).stdout, @r#"
     #a  WRONG  want deny, got ask, rule middle, reasons risk
 
-    dataset  calls.jsonl, 1 call, 1 with no task, 1 more filtered out
     guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 1 call, 1 with no task, 1 more filtered out
     answers  model m, 1 replayed (calls.answers.jsonl)
              source: imported (1)
 
@@ -57,8 +57,8 @@ fn a_settled_call_shows_what_its_text_decides_and_what_stays_open() {
     #a  want deny, got deny, rule high
     Its text settles that whatever the answers are, so the model is not asked.
 
-    dataset  calls.jsonl, 1 call, 1 with no task
     guard    guard.toml, ASK=0.4, DENY=0.8
+    dataset  calls.jsonl, 1 call, 1 with no task
     answers  model m, none in use (calls.answers.jsonl)
 
     State
