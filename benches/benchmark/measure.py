@@ -80,7 +80,7 @@ def snapshot(contender: Contender, name: str) -> Path:
 def read_snapshot(path: Path) -> Outcomes:
     with path.open(encoding="utf-8") as lines:
         rows = [line.rstrip("\n").split("\t") for line in lines if not line.startswith("#")]
-    return {row[0]: Outcome(want=row[1], got=row[2], rule=row[3], approved=row[7] == "approved") for row in rows}
+    return {row[0]: Outcome(want=row[1], got=row[2], rule=row[3], approved=row[7:] == ["approved"]) for row in rows}
 
 
 def decide(home: Home, name: str, calls: list[Call], flags: list[object]) -> Outcomes:

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::Agent;
 use crate::domain::{Call, Decision, tool};
@@ -32,7 +32,11 @@ const QUOTES: [char; 3] = ['"', '\'', '\\'];
 static TRACES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
     let traces = [&[OWN_STEM, "\\u"][..], &folders, &MANAGED_NAMES].concat();
-    AhoCorasick::new(traces).expect("a few short words fit")
+    // Only a leftmost search uses SIMD. The default kind made a large replay a fifth longer.
+    let built = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(traces);
+    built.expect("a few short words fit")
 });
 
 impl Agent {
