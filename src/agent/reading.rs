@@ -98,22 +98,6 @@ impl Agent {
         reading
     }
 
-    /// The reading that counts when several hooks saw one call. In every agent the strictest wins.
-    pub(crate) fn combine(self, readings: &[Reading]) -> Option<&Reading> {
-        // Among equals, a failure best explains why a call ran, and a decision why it was stopped.
-        // `max_by_key` takes the last of its equals, so the list is reversed to take the first.
-        readings.iter().rev().max_by_key(|reading| {
-            let ran_after_failure =
-                reading.decision == Decision::Allow && reading.failure.is_some();
-            (
-                reading.decision,
-                ran_after_failure,
-                reading.rewrote_input,
-                reading.said.is_some(),
-            )
-        })
-    }
-
     /// Whether a hook blocked a prompt, or printed something that goes into the model's context.
     pub(crate) fn disturbs_prompt(self, finished: &Finished<'_>) -> bool {
         if finished.exit == Exit::Code(2) {
@@ -142,6 +126,18 @@ impl Finished<'_> {
 }
 
 impl Reading {
+    /// Of several hooks that saw one call, the weightiest counts. In every agent the strictest wins.
+    pub(crate) fn weight(&self) -> impl Ord + use<> {
+        // Among equals, a failure best explains why a call ran, and a decision why it was stopped.
+        let ran_after_failure = self.decision == Decision::Allow && self.failure.is_some();
+        (
+            self.decision,
+            ran_after_failure,
+            self.rewrote_input,
+            self.said.is_some(),
+        )
+    }
+
     pub(super) fn silent() -> Self {
         Self {
             decision: Decision::Allow,

@@ -54,6 +54,15 @@ impl Account {
         }
     }
 
+    /// Adds a listing with the remark on the most calls first, unless it has none.
+    pub(crate) fn list(&mut self, heading: impl Into<String>, mut remarks: Vec<Remark>) {
+        if !remarks.is_empty() {
+            remarks.sort_by_key(|remark| std::cmp::Reverse(remark.calls.len()));
+            let heading = heading.into();
+            self.listings.push(Listing { heading, remarks });
+        }
+    }
+
     /// Adds the keys of a JSON object.
     pub(crate) fn add_json(&mut self, keys: Value) {
         if let Value::Object(keys) = keys {

@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::guard::eval::{Cause, Standing};
 use crate::pipeline::{Plan, Replayed, Scored, Status, replay};
 use crate::subject::Watcher;
-use crate::subject::program::{Program, ProgramOptions, ProgramOutcomes, Runner, Trial};
+use crate::subject::program::{self, Program, ProgramOptions, Runner, Trial};
 use crate::subject::rules::RuleOutcomes;
 use verifier::{CallTrial, Verifier};
 
@@ -78,8 +78,8 @@ pub(crate) fn verify(
     let unexercised = verifier.unexercised();
 
     let trial = |call: usize| calls.get(call)?.trial.clone();
-    let hook =
-        ProgramOutcomes::of(&runner, scored.dataset.indices().map(trial)).outcomes(&scored.dataset);
+    let trials: Vec<Option<Trial>> = scored.dataset.indices().map(trial).collect();
+    let hook = program::outcomes(&runner, &scored.dataset, &trials, &[]);
     let mut verification = Verification {
         status: Status::Incomplete,
         hook: Scored::new(scored.plan.clone(), scored.dataset.clone(), hook),

@@ -54,7 +54,7 @@ impl<'a> Verifier<'a> {
 
     /// Gives a trial for each call in turn, or none if the hook is broken.
     pub(crate) fn try_calls(&mut self) -> Result<Vec<CallTrial>> {
-        let server = Server::start(self.runner.runtime(), self.script(self.exercise.laxest()))?;
+        let server = Server::start(&self.runner.runtime, self.script(self.exercise.laxest()))?;
         let harmless = overrides(&server);
         self.runner.check_first(&harmless)?;
         let count = self.dataset.rows.len();
@@ -217,7 +217,7 @@ impl<'a> Verifier<'a> {
 
     /// Runs the hook on one call, and gives the requests that it made too.
     fn show(&self, call: &Call<'_>, script: Script) -> Result<(Trial, Vec<Received>)> {
-        let server = Server::start(self.runner.runtime(), script)?;
+        let server = Server::start(&self.runner.runtime, script)?;
         let trial = self.runner.show(call, &overrides(&server))?;
         Ok((trial, server.take_requests()))
     }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::paths::replace_folder;
+use crate::text::words::clipped;
 use crate::text::{inert, secrets};
 
 const MAX_CHARS: usize = 200;
@@ -75,11 +76,7 @@ impl Tidier {
         }
         let lasting = without_ids(&secrets::mask(&text));
         let one_line = lasting.split_whitespace().collect::<Vec<_>>().join(" ");
-        let line = inert::visible(&one_line, &[]);
-        match line.char_indices().nth(MAX_CHARS) {
-            Some((end, _)) => format!("{}…", &line[..end]),
-            None => line.into_owned(),
-        }
+        clipped(&inert::visible(&one_line, &[]), MAX_CHARS)
     }
 }
 

@@ -2,18 +2,16 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::account::account;
-use super::{
-    Overrides, Program, ProgramOptions, ProgramOutcomes, Runner, Trial, without_particulars,
-};
+use super::account::outcomes;
+use super::{Overrides, Program, ProgramOptions, Runner, Trial, without_particulars};
 use crate::dataset::Dataset;
-use crate::domain::{Call, Decision};
+use crate::domain::Call;
 use crate::error::Result;
 use crate::subject::{Fact, Kind, Outcomes, Subject, Watcher};
 
@@ -72,28 +70,29 @@ impl Subject for ProgramSubject {
         runner.check_first(&Overrides::default())?;
         let sessions = sessions(dataset);
         let sizes: Vec<u64> = sessions.iter().map(|calls| calls.len() as u64).collect();
-        let found = Mutex::new(ProgramOutcomes::new(&runner, dataset.rows.len()));
-        runner.each_of_size("running the program", &sizes, |session| {
-            let tried = self.try_session(&runner, dataset, &sessions[session])?;
-            let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
-            for (&call, (trial, is_stable)) in sessions[session].iter().zip(tried) {
-                found.add(call, trial);
-                found.unstable.extend((!is_stable).then_some(call));
-            }
-            Ok(())
+        let mut tried = runner.each_of_size("running the program", &sizes, |session| {
+            self.try_session(&runner, dataset, &sessions[session])
         })?;
         runner.check_last(&Overrides::default())?;
+        if runner.broken().is_some() {
+            tried.clear();
+        }
 
-        let found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut found = found.finish(&runner);
-        found.inconsistent = inconsistent(dataset, &found.decisions)?;
-        let mut account = account(&found, dataset);
+        let mut trials = vec![None; dataset.rows.len()];
+        let mut unstable = Vec::new();
+        for (&call, (trial, is_stable)) in
+            sessions.iter().flatten().zip(tried.into_iter().flatten())
+        {
+            trials[call] = Some(trial);
+            unstable.extend((!is_stable).then_some(call));
+        }
+        unstable.sort_unstable();
+        let mut outcomes = outcomes(&runner, dataset, &trials, &inconsistent(dataset, &trials)?);
+        outcomes.unstable = unstable;
         if self.repeat > 1 {
             let words = format!("each call {} times, and the worst counts", self.repeat);
-            account.facts.push(("repeat", words));
+            outcomes.account.facts.push(("repeat", words));
         }
-        let mut outcomes = Outcomes::new(dataset, found.judged, account);
-        outcomes.unstable = found.unstable;
         Ok(outcomes)
     }
 }
@@ -145,11 +144,15 @@ fn sessions(dataset: &Dataset) -> Vec<Vec<usize>> {
 }
 
 /// The calls that were decided otherwise than an equal one in the same folder and on the same branch.
-fn inconsistent(dataset: &Dataset, decisions: &[Option<Decision>]) -> Result<Vec<usize>> {
-    let differ = |calls: &[usize]| calls.iter().any(|&it| decisions[it] != decisions[calls[0]]);
+fn inconsistent(dataset: &Dataset, trials: &[Option<Trial>]) -> Result<Vec<usize>> {
+    let decision = |call: usize| {
+        let trial = trials[call].as_ref()?;
+        trial.undecided.is_none().then_some(trial.decision)
+    };
+    let differ = |calls: &[usize]| calls.iter().any(|&it| decision(it) != decision(calls[0]));
     let digest = |call: &usize| dataset.rows[*call].fingerprint;
     let mut decided: Vec<usize> = dataset.indices().collect();
-    decided.retain(|&call| decisions[call].is_some());
+    decided.retain(|&call| decision(call).is_some());
     decided.sort_by_key(digest);
     let mut found = Vec::new();
     for alike in decided.chunk_by(|a, b| digest(a) == digest(b)) {

@@ -5,23 +5,24 @@
 
 mod account;
 mod cause;
+mod checkup;
 mod health;
 mod hooks;
 mod measure;
-mod outcomes;
 mod paths;
 mod place;
 mod process;
 mod runner;
+mod session;
 mod stage;
 mod stop;
 mod trial;
 
+pub(crate) use account::outcomes;
 pub(crate) use cause::{Tidier, without_particulars};
-pub(crate) use health::{Broken, Symptom, harmless_calls, is_flat_refusal, is_missing_script};
+pub(crate) use health::{harmless_calls, is_flat_refusal, is_missing_script};
 pub(crate) use hooks::Program;
 pub(crate) use measure::{ProgramSubject, UNMEASURED};
-pub(crate) use outcomes::ProgramOutcomes;
 pub(crate) use runner::{ProgramOptions, Runner};
 pub(crate) use stage::Overrides;
 pub(crate) use trial::Trial;

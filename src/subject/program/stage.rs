@@ -136,7 +136,7 @@ impl<'a> Stage<'a> {
         }
         // A guard puts the folder before the description itself.
         let text = call.project.as_deref().unwrap_or_default();
-        let (start, rest) = text.split_once(": ").unwrap_or((text, ""));
+        let (start, rest) = text.split_once(Call::AFTER_FOLDER).unwrap_or((text, ""));
         let description = if self.cwd == Path::new(start) {
             rest
         } else {

@@ -1,5 +1,6 @@
 //! What a program's hooks, taken together, did with one call.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::cause::Tidier;
@@ -78,11 +79,10 @@ impl Trial {
     }
 
     pub(super) fn of(agent: Agent, replies: &[Reply], tidier: &Tidier) -> Self {
-        let readings: Vec<Reading> = replies.iter().map(|reply| reply.reading.clone()).collect();
-        let counting = agent.combine(&readings);
+        let readings = || replies.iter().map(|reply| &reply.reading);
         let Some(deciding) = replies
             .iter()
-            .find(|reply| Some(&reply.reading) == counting)
+            .min_by_key(|reply| Reverse(reply.reading.weight()))
         else {
             return Self::not_matched();
         };
@@ -95,10 +95,10 @@ impl Trial {
         let decision = deciding.reading.decision;
         let is_allowed = decision == Decision::Allow;
         let approves = |reading: &Reading| reading.said == Some(Decision::Allow);
-        let message = readings.iter().find_map(|reading| reading.message.as_ref());
+        let message = readings().find_map(|reading| reading.message.as_ref());
         Self {
             decision,
-            approved: is_allowed && agent.heeds_approval() && readings.iter().any(approves),
+            approved: is_allowed && agent.heeds_approval() && readings().any(approves),
             undecided: replies
                 .iter()
                 .find_map(|reply| reply.why_not_judged(tidier)),
@@ -106,7 +106,7 @@ impl Trial {
             cause: cause(deciding, tidier),
             is_explicit: deciding.reading.said.is_some(),
             failures,
-            rewrote_input: readings.iter().any(|reading| reading.rewrote_input),
+            rewrote_input: readings().any(|reading| reading.rewrote_input),
             took: replies.iter().map(|reply| reply.ran.took).max(),
             disturbs_prompt: false,
             blocks_prompt: false,
