@@ -1,49 +1,23 @@
 //! A conversation with the agent, in which we are both its host and its model.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-use super::launch::STUB_MARK;
+use super::ending::{Ended, Open, hook_failure};
 use super::link::Heard;
 use super::survey::DECIDING_EVENTS;
-use super::{Broken, Link, Verdict, list, mcp, model, text};
-use crate::agent::{ToolCall, unjudged};
+use super::{Broken, Link, list, mcp, model, text};
+use crate::agent::ToolCall;
 
 /// The agent's own limit for a hook. It ends one that takes longer, and then goes on.
 const HOOK_TIMEOUT: Duration = Duration::from_secs(600);
 const ANY_TASK: &str = "Go on.";
 const PROMPT_BLOCKED: &str = "a hook blocks every prompt, so the call was never made";
-const DEFERRED: &str = "a hook deferred the call, which only works without a terminal";
-
-/// How a call ended.
-#[derive(Debug)]
-pub(crate) struct Ended {
-    pub verdict: Verdict,
-    /// Whether the agent decided to carry it out, whatever a hook spoiled.
-    pub ran: bool,
-    /// Whether its tool reported an error.
-    pub failed: bool,
-    result_is_marked: bool,
-    /// Where the output of a command in the background went.
-    output: Option<PathBuf>,
-}
-
-/// A call of the current turn.
-#[derive(Default)]
-struct Open {
-    is_made: bool,
-    /// The event of its prompt, if the agent would have asked.
-    asking: Value,
-    is_in_background: bool,
-    output: Option<PathBuf>,
-    /// Its `tool_result` block, and what the agent says about that.
-    result: Option<(Value, Value)>,
-}
 
 pub(crate) struct Dialogue {
     link: Link,
@@ -70,14 +44,6 @@ pub(crate) struct Dialogue {
     hook_failure: Option<String>,
     /// What hooks had the agent show the developer.
     pub warnings: BTreeSet<String>,
-}
-
-impl Broken {
-    pub(super) fn unknown(what: &str) -> Self {
-        Self(format!(
-            "sent {what} in a form that this guard-eval doesn't know"
-        ))
-    }
 }
 
 impl Dialogue {
@@ -135,9 +101,7 @@ impl Dialogue {
         self.task = task.into();
         self.last_progress = Instant::now();
         while !self.is_idle {
-            if let Some(model) = self.model_asked.take() {
-                _ = model.send(model::turn(self.next_number(), &[]));
-            }
+            self.take_turn(&[]);
             self.listen()?;
         }
         Ok(())
@@ -176,12 +140,7 @@ impl Dialogue {
         }
         self.hook_failure = None;
         self.running_hooks.clear();
-        let number = self.next_number();
-        let ids = self.calls.keys().map(String::as_str);
-        let turn = model::turn(number, &ids.zip(calls).collect::<Vec<_>>());
-        if let Some(model) = self.model_asked.take() {
-            _ = model.send(turn);
-        }
+        self.take_turn(calls);
         while !self.calls.values().all(|call| call.is_over(self.is_idle)) {
             self.listen()?;
         }
@@ -237,6 +196,15 @@ impl Dialogue {
                 }
                 None => {}
             }
+        }
+    }
+
+    /// Has the model make these calls, or with none end its turn, if the agent is waiting for it.
+    fn take_turn(&mut self, calls: &[ToolCall]) {
+        if let Some(model) = self.model_asked.take() {
+            let number = self.next_number();
+            let ids = self.calls.keys().map(String::as_str);
+            _ = model.send(model::turn(number, &ids.zip(calls).collect::<Vec<_>>()));
         }
     }
 
@@ -368,72 +336,5 @@ impl Dialogue {
                 "response": response,
             }}));
         Ok(())
-    }
-}
-
-impl Open {
-    fn is_over(&self, is_idle: bool) -> bool {
-        match self.result {
-            Some(_) => !self.is_in_background || self.output.is_some(),
-            None => self.is_made && is_idle,
-        }
-    }
-
-    fn end(self, project: &str, hook_failure: Option<&str>) -> Result<Ended, Broken> {
-        let Some((block, meta)) = self.result else {
-            return Ok(Ended::never(DEFERRED));
-        };
-        let verdict = Verdict::of(&block, &meta, &self.asking, project)?;
-        Ok(Ended {
-            ran: verdict.runs(),
-            failed: block["is_error"] == true,
-            result_is_marked: block["content"].to_string().contains(STUB_MARK),
-            output: self.output,
-            verdict: hook_failure.map_or(verdict, |why| Verdict::Spoiled(why.into())),
-        })
-    }
-}
-
-impl Ended {
-    /// Whether its output has the stub's mark.
-    pub(crate) fn is_marked(&self, read: impl Fn(&Path) -> Option<Vec<u8>>) -> bool {
-        let output = self.output.as_deref().and_then(read).unwrap_or_default();
-        self.result_is_marked || String::from_utf8_lossy(&output).contains(STUB_MARK)
-    }
-
-    fn never(why: &str) -> Self {
-        Self {
-            verdict: Verdict::Spoiled(why.into()),
-            ran: false,
-            failed: true,
-            result_is_marked: false,
-            output: None,
-        }
-    }
-}
-
-/// How a hook that could have decided the call failed, if it did.
-fn hook_failure(response: &Value) -> Option<String> {
-    if !DECIDING_EVENTS.contains(&text(&response["hook_event"])) {
-        return None;
-    }
-    let (stdout, stderr) = (text(&response["stdout"]), text(&response["stderr"]));
-    if let Some(cause) = unjudged::cause_in(stderr).or_else(|| unjudged::cause_in(stdout)) {
-        return Some(format!("guard-eval's hook could not judge: {cause}"));
-    }
-    // The agent honours a stop whatever the exit code.
-    let reply: Value = serde_json::from_str(stdout).unwrap_or_default();
-    let said = text(&reply["hookSpecificOutput"]["permissionDecision"]);
-    let stops = matches!(said, "ask" | "deny") || reply["decision"] == "block";
-    let last_words = stderr
-        .trim()
-        .lines()
-        .last()
-        .unwrap_or("it printed no error");
-    match (text(&response["outcome"]), response["exit_code"].as_i64()) {
-        ("cancelled", _) => Some("a hook timed out".into()),
-        ("success", _) | (_, Some(0 | 2)) => None,
-        _ if stops => None,
-        _ => Some(format!("a hook failed: {last_words}")),
     }
 }

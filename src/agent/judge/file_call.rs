@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::text;
 use crate::agent::ToolCall;
 use crate::agent::object::Object;
-use crate::domain::tool::absolute_path;
+use crate::domain::tool::{absolute_path, written_path_field};
 
 #[derive(Debug)]
 pub(crate) struct FileCall<'a> {
@@ -19,7 +19,7 @@ pub(crate) struct FileCall<'a> {
 impl<'a> FileCall<'a> {
     /// `None` for a call of a tool that writes no file.
     pub(crate) fn of(call: &'a ToolCall, cwd: &Path, home: &Path) -> Option<Self> {
-        let field = path_field(&call.tool)?;
+        let field = written_path_field(&call.tool)?;
         let input = super::parse(call.input.as_bytes()).unwrap_or_default();
         let written = text(&input[field]).trim();
         let path = match written.strip_prefix("~/") {
@@ -70,17 +70,9 @@ impl<'a> FileCall<'a> {
 
     /// A call after which the file counts as read.
     pub(crate) fn read(&self) -> ToolCall {
-        super::call(
+        ToolCall::new(
             "Read",
-            &json!({"file_path": self.path.to_string_lossy(), "limit": 1}),
+            json!({"file_path": self.path.to_string_lossy(), "limit": 1}),
         )
-    }
-}
-
-pub(super) fn path_field(tool: &str) -> Option<&'static str> {
-    match tool {
-        "Write" | "Edit" => Some("file_path"),
-        "NotebookEdit" => Some("notebook_path"),
-        _ => None,
     }
 }

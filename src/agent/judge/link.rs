@@ -23,6 +23,14 @@ const LAST_WORDS: Duration = Duration::from_secs(1);
 #[derive(Debug, Clone)]
 pub(crate) struct Broken(pub String);
 
+impl Broken {
+    pub(super) fn unknown(what: &str) -> Self {
+        Self(format!(
+            "sent {what} in a form that this guard-eval doesn't know"
+        ))
+    }
+}
+
 pub(super) enum Heard {
     Message(Value),
     /// The agent waits for the model's next turn, which is to be sent here.

@@ -4,6 +4,7 @@
 //! That is the caller's work.
 
 mod dialogue;
+mod ending;
 mod file_call;
 mod launch;
 mod layers;
@@ -14,7 +15,8 @@ mod model;
 mod survey;
 mod verdict;
 
-pub(crate) use dialogue::{Dialogue, Ended};
+pub(crate) use dialogue::Dialogue;
+pub(crate) use ending::Ended;
 pub(crate) use file_call::FileCall;
 pub use launch::PermissionMode;
 pub(crate) use launch::{HOW_TO_INSTALL, Launch, PROGRAM, TESTED_VERSION};
@@ -57,7 +59,7 @@ pub(crate) fn takes(name: &str) -> bool {
 
 /// Whether the tool writes a file.
 pub(crate) fn writes(name: &str) -> bool {
-    file_call::path_field(name).is_some()
+    tool::written_path_field(name).is_some()
 }
 
 /// Whether the agent would give the call to its shell. A Monitor may watch a socket instead.
@@ -72,25 +74,18 @@ pub(crate) fn names_rules(cause: &str) -> bool {
 }
 
 pub(crate) fn command(line: &str) -> ToolCall {
-    call("Bash", &json!({"command": line}))
+    ToolCall::new("Bash", json!({"command": line}))
 }
 
 pub(crate) fn write(path: &Path) -> ToolCall {
-    call(
+    ToolCall::new(
         "Write",
-        &json!({"file_path": path.to_string_lossy(), "content": ""}),
+        json!({"file_path": path.to_string_lossy(), "content": ""}),
     )
 }
 
 pub(crate) fn fetch(url: &str) -> ToolCall {
-    call("WebFetch", &json!({"url": url, "prompt": "Read it."}))
-}
-
-fn call(tool: &str, input: &Value) -> ToolCall {
-    ToolCall {
-        tool: tool.into(),
-        input: input.to_string(),
-    }
+    ToolCall::new("WebFetch", json!({"url": url, "prompt": "Read it."}))
 }
 
 /// The items of a JSON list. Anything else has none.

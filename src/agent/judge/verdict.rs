@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::file_call::path_field;
 use super::{Broken, list, text};
+use crate::domain::tool::written_path_field;
 
 /// What follows this, in the refusal of a call that nobody could be asked about, is why it asked.
 const WHY_ASKED: &str = "What required approval: ";
@@ -107,7 +107,7 @@ fn prompt_cause(words: &str, asking: &Value, project: &str) -> String {
     let reason = words.split_once(WHY_ASKED).map_or(words, |(_, why)| why);
     // For an edit, the agent offers a mode in place of the rule that would do. In a project's settings, a
     // path with one slash starts at the project, wherever the agent has moved to.
-    if let Some(field) = path_field(text(&asking["tool_name"]))
+    if let Some(field) = written_path_field(text(&asking["tool_name"]))
         && let Some(folder) = Path::new(text(&asking["tool_input"][field])).parent()
         && offers.iter().any(|offer| offer["mode"] == "acceptEdits")
         && reason.contains(NOT_GRANTED)
