@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::model::http::variable;
 use crate::pipeline::Status;
 use crate::report::format::{github, junit, markdown, terminal};
-use crate::report::html;
 use crate::report::{Doc, Report};
+use crate::report::{html, test_case};
 use crate::text::{self, Replacement, inert, io_error, secrets};
 
 const STDOUT: &str = "-";
@@ -119,7 +119,9 @@ impl Sinks {
         } = &self.outputs;
         let on_github = variable("GITHUB_ACTIONS").as_deref() == Some("true");
         let page_cap = listing.cap().max(html::LIST_CAP);
-        let longest_list = page_cap.max(junit::LIST_CAP).max(markdown::LIST_CAPS[0]);
+        let longest_list = page_cap
+            .max(test_case::LIST_CAP)
+            .max(markdown::LIST_CAPS[0]);
         let mut shown = report.shown_calls(longest_list);
         let page = html.as_ref().and_then(|_| report.page());
         shown.extend(page.iter().flat_map(|page| &page.listed));

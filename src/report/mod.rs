@@ -9,6 +9,7 @@ mod doc;
 pub(crate) mod format;
 pub(crate) mod html;
 mod section;
+pub(crate) mod test_case;
 
 use std::io::{self, Write};
 
@@ -18,7 +19,7 @@ pub(crate) use words::counted;
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::text::words;
-use format::junit::Test;
+use test_case::Test;
 
 pub(crate) trait Report {
     fn status(&self) -> Status;
@@ -38,7 +39,7 @@ pub(crate) trait Report {
     fn tests(&self, calls: &Excerpt) -> Vec<Test> {
         vec![Test::of_verdict(
             self.status(),
-            &self.doc(calls, format::junit::LIST_CAP),
+            &self.doc(calls, test_case::LIST_CAP),
         )]
     }
 

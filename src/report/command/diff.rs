@@ -15,9 +15,9 @@ use crate::pipeline::{Scored, Status};
 use crate::report::Report;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Streamed};
-use crate::report::format::junit::Test;
 use crate::report::html::Page;
 use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
+use crate::report::test_case::Test;
 use crate::report::words::{bound, counted, decimal, p_value};
 use crate::snapshot::{Change, TermChange};
 

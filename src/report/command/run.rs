@@ -13,12 +13,12 @@ use crate::report::Report;
 use crate::report::command_line::command;
 use crate::report::doc::{Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
-use crate::report::format::junit::Test;
 use crate::report::html::Page;
 use crate::report::section::{
     answers, calls, changes, checks, context, next_steps, questions, remarks, scores, slices,
     stops, sweep, test_cases, undecided,
 };
+use crate::report::test_case::Test;
 use crate::subject::rules::Rules;
 
 #[derive(Serialize)]

@@ -5,7 +5,7 @@ use crate::analysis::gates::GateStatus;
 use crate::dataset::Excerpt;
 use crate::pipeline::run::Run;
 use crate::pipeline::{Scored, Status};
-use crate::report::format::junit::{LIST_CAP, Test, Verdict};
+use crate::report::test_case::{LIST_CAP, Test, Verdict};
 use crate::snapshot::Change;
 
 const NO_DECISION: &str = "some calls have no decision";
