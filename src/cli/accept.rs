@@ -38,7 +38,9 @@ impl Args {
             show(&Incomplete(&scored).doc(&Excerpt::default(), cap))?;
             return Ok(Status::Incomplete);
         };
-        let calls = scored.dataset.excerpt(report::shown_calls(&written, cap))?;
+        let calls = scored
+            .dataset
+            .excerpt(report::shown_calls(&written, cap.items))?;
         show(&report::doc(&scored, &written, &calls, cap))?;
         Ok(Status::Pass)
     }

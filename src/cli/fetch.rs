@@ -4,7 +4,7 @@ use super::output::show;
 use crate::error::Result;
 use crate::pipeline::Status;
 use crate::pipeline::fetch::{COOKBOOK_PATH, fetch};
-use crate::report::{Doc, Tone, counted};
+use crate::report::{Cap, Doc, Tone, counted};
 
 /// Download the labelled calls of Wity's cookbook to datasets/cookbook.json
 #[derive(Debug, clap::Args)]
@@ -15,7 +15,7 @@ pub(crate) struct Args {}
 
 impl Args {
     pub(crate) fn execute(self) -> Result<Status> {
-        let (calls, mut doc) = (fetch(Path::new(COOKBOOK_PATH))?, Doc::new(0));
+        let (calls, mut doc) = (fetch(Path::new(COOKBOOK_PATH))?, Doc::new(Cap::at(0)));
         doc.line(
             Tone::Good,
             format!("Wrote {} to {COOKBOOK_PATH}.", counted(calls, "call")),

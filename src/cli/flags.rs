@@ -12,6 +12,7 @@ use crate::dataset::Filter;
 use crate::error::{Error, Result};
 use crate::model::AskOptions;
 use crate::pipeline::{Assignment, Inputs, Plan};
+use crate::report::Cap;
 
 const MAX_CONCURRENCY: usize = 10_000;
 const SHORT_LIST: usize = 10;
@@ -188,8 +189,8 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn cap(self) -> usize {
-        if self.all { usize::MAX } else { SHORT_LIST }
+    pub(crate) fn cap(self) -> Cap {
+        Cap::at(if self.all { usize::MAX } else { SHORT_LIST })
     }
 }
 

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::http::variable;
 use crate::pipeline::Status;
 use crate::report::format::{github, junit, markdown, terminal};
-use crate::report::{Doc, Report};
+use crate::report::{Cap, Doc, Report};
 use crate::report::{html, test_case};
 use crate::text::{self, Replacement, inert, io_error, secrets};
 
@@ -118,7 +118,7 @@ impl Sinks {
             listing,
         } = &self.outputs;
         let on_github = variable("GITHUB_ACTIONS").as_deref() == Some("true");
-        let page_cap = listing.cap().max(html::LIST_CAP);
+        let page_cap = listing.cap().items.max(html::LIST_CAP);
         let longest_list = page_cap
             .max(test_case::LIST_CAP)
             .max(markdown::LIST_CAPS[0]);
@@ -143,7 +143,7 @@ impl Sinks {
         write(junit, |out| junit::write(report, &calls, out))?;
         write(html, |out| {
             html::write(
-                report.page_doc(&calls, page_cap),
+                report.page_doc(&calls, Cap::at(page_cap)),
                 page.as_ref(),
                 &calls,
                 out,

@@ -2,13 +2,35 @@
 
 use super::words::masked;
 use crate::pipeline::Status;
+use crate::subject::Fact;
 use crate::text::secrets;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Doc {
     pub blocks: Vec<Block>,
-    /// How many items a list shows.
-    pub cap: usize,
+    pub cap: Cap,
+}
+
+/// Where a report's lists stop.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cap {
+    pub items: usize,
+    /// What shows the rest.
+    pub for_all: &'static str,
+}
+
+impl Cap {
+    /// In a format whose lists `--all` lengthens.
+    pub(crate) const fn at(items: usize) -> Self {
+        let for_all = "--all";
+        Self { items, for_all }
+    }
+
+    /// In a format whose lists it doesn't.
+    pub(crate) const fn fixed(items: usize) -> Self {
+        let for_all = "--all in the terminal";
+        Self { items, for_all }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -24,9 +46,6 @@ pub(crate) enum Block {
     /// A sentence, and the commands that it leads to.
     Commands(String, Vec<String>),
 }
-
-/// A short named value. An empty name continues the one above.
-pub(crate) type Fact = (&'static str, String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tone {
@@ -94,7 +113,7 @@ impl Table {
 }
 
 impl Doc {
-    pub(crate) fn new(cap: usize) -> Self {
+    pub(crate) fn new(cap: Cap) -> Self {
         Self {
             blocks: Vec::new(),
             cap,
@@ -131,17 +150,30 @@ impl Doc {
 
     /// Lists the first entries of `total`. Only those that are shown get built.
     pub(crate) fn list(&mut self, total: usize, entries: impl IntoIterator<Item = Entry>) {
-        let shown: Vec<Entry> = entries.into_iter().take(self.cap).collect();
+        let shown: Vec<Entry> = entries.into_iter().take(self.cap.items).collect();
         let hidden = total - shown.len();
         self.add(Block::Entries(shown));
         self.mention_hidden(hidden);
+    }
+
+    /// Lists `items` under `heading`, unless there are none.
+    pub(crate) fn section<T>(
+        &mut self,
+        heading: impl Into<String>,
+        items: &[T],
+        entry: impl Fn(&T) -> Entry,
+    ) {
+        if !items.is_empty() {
+            self.heading(heading);
+            self.list(items.len(), items.iter().map(entry));
+        }
     }
 
     pub(crate) fn mention_hidden(&mut self, hidden: usize) {
         if hidden > 0 {
             self.paragraph(
                 Tone::Plain,
-                format!("… and {hidden} more (--all shows them)"),
+                format!("… and {hidden} more ({} shows them)", self.cap.for_all),
             );
         }
     }

@@ -13,7 +13,7 @@ pub(crate) mod test_case;
 
 use std::io::{self, Write};
 
-pub(crate) use doc::{Block, Doc, Tone};
+pub(crate) use doc::{Block, Cap, Doc, Tone};
 pub(crate) use words::counted;
 
 use crate::dataset::Excerpt;
@@ -30,8 +30,8 @@ pub(crate) trait Report {
         Vec::new()
     }
 
-    /// The report in words. Lists stop after `cap` items.
-    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc;
+    /// The report in words.
+    fn doc(&self, calls: &Excerpt, cap: Cap) -> Doc;
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()>;
 
@@ -39,7 +39,7 @@ pub(crate) trait Report {
     fn tests(&self, calls: &Excerpt) -> Vec<Test> {
         vec![Test::of_verdict(
             self.status(),
-            &self.doc(calls, test_case::LIST_CAP),
+            &self.doc(calls, Cap::fixed(test_case::LIST_CAP)),
         )]
     }
 
@@ -49,7 +49,7 @@ pub(crate) trait Report {
     }
 
     /// The words of its HTML page.
-    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn page_doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         self.doc(calls, cap)
     }
 

@@ -240,7 +240,24 @@ fn markdown_of_a_guard_with_very_many_rules_fits_a_comment() {
         &((0..2000).map(rule).collect::<String>() + "[eval]"),
     );
     let comment = sandbox.run("explain --id a --markdown -").exits(0).stdout;
-    assert!(comment.len() < 65_536 && comment.contains("--all shows them"));
+    assert!(comment.len() < 65_536 && comment.contains("--all in the terminal shows them"));
+}
+
+#[test]
+fn markdown_says_where_all_shows_the_rest() {
+    let ids: Vec<String> = (0..60).map(|id| format!("call-{id}")).collect();
+    let calls: Vec<_> = ids.iter().map(|id| (id.as_str(), "ask", 0.1)).collect();
+    let sandbox = Sandbox::small(&calls);
+    sandbox.run("run").says("… and 50 more (--all shows them)");
+    for command in ["run --markdown m", "run --markdown m --all"] {
+        let terminal = sandbox.run(command).exits(0).stdout;
+        assert_eq!(terminal.contains("#call-59 "), command.ends_with("--all"));
+        assert!(
+            sandbox
+                .read("m")
+                .contains("… and 10 more (--all in the terminal shows them)")
+        );
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::dataset::Excerpt;
 use crate::pipeline::Scored;
 use crate::pipeline::accept::Written;
-use crate::report::doc::{Doc, Tone};
+use crate::report::doc::{Cap, Doc, Tone};
 use crate::report::section::{changes, context, remarks, scores};
 use crate::report::words::counted;
 
@@ -15,7 +15,7 @@ pub(crate) fn shown_calls(written: &Written, cap: usize) -> Vec<usize> {
     changes::shown_calls(&written.changes, cap).collect()
 }
 
-pub(crate) fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: usize) -> Doc {
+pub(crate) fn doc(scored: &Scored, written: &Written, calls: &Excerpt, cap: Cap) -> Doc {
     let mut doc = Doc::new(cap);
     context::add(&mut doc, scored);
     remarks::add(&mut doc, &scored.dataset, &scored.outcomes);

@@ -9,7 +9,7 @@ use crate::dataset::Excerpt;
 use crate::pipeline::Status;
 use crate::pipeline::coverage::Coverage;
 use crate::report::command_line::command;
-use crate::report::doc::{Block, Doc, Entry, Table, Tone};
+use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::context;
 use crate::report::words::counted;
@@ -21,9 +21,10 @@ impl Report for Coverage {
         Status::Unchecked
     }
 
-    fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, _calls: &Excerpt, cap: Cap) -> Doc {
         // These lists are the whole result and have one line an item, so they show more than others.
-        let mut doc = Doc::new(cap.saturating_mul(3));
+        let mut doc = Doc::new(cap);
+        doc.cap.items = cap.items.saturating_mul(3);
         add_headline(&mut doc, &self.mutants);
         context::add(&mut doc, &self.scored);
         add_rules(&mut doc, &self.mutants);
@@ -32,7 +33,7 @@ impl Report for Coverage {
         doc
     }
 
-    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn page_doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let title = "Which changes to the rules would the dataset notice?".into();
         let about = "Each rule, and each part of one, was changed in turn. The dataset notices a change, or mutant, \
                      if some call's decision changes with it. A mistake in a part that it can't notice would pass CI.";
@@ -74,8 +75,8 @@ fn add_headline(doc: &mut Doc, mutants: &[Mutant]) {
     if deletable.is_empty() {
         return;
     }
-    let hidden = deletable.len().saturating_sub(doc.cap);
-    deletable.truncate(doc.cap);
+    let hidden = deletable.len().saturating_sub(doc.cap.items);
+    deletable.truncate(doc.cap.items);
     let mut text = format!(
         "Rules that can be deleted unnoticed: {}",
         deletable.join(", ")
@@ -92,7 +93,7 @@ fn add_rules(doc: &mut Doc, mutants: &[Mutant]) {
         return;
     }
     let mut table = Table::new(["Rule", "calls changed if dropped", "mutants noticed"]);
-    for of_rule in rules.iter().take(doc.cap) {
+    for of_rule in rules.iter().take(doc.cap.items) {
         let dropped = &of_rule[0];
         let changed = match dropped.calls_unanswered {
             0 => dropped.calls_changed.to_string(),
@@ -108,7 +109,7 @@ fn add_rules(doc: &mut Doc, mutants: &[Mutant]) {
             .push(vec![dropped.rule.clone(), changed, noticed]);
     }
     doc.add(Block::Table(table));
-    doc.mention_hidden(rules.len().saturating_sub(doc.cap));
+    doc.mention_hidden(rules.len().saturating_sub(doc.cap.items));
 }
 
 fn add_untested(doc: &mut Doc, mutants: &[Mutant]) {

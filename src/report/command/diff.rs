@@ -13,7 +13,7 @@ use crate::domain::Label;
 use crate::pipeline::diff::{AnswerComparison, Diff, Paired};
 use crate::pipeline::{Scored, Status};
 use crate::report::Report;
-use crate::report::doc::{Block, Doc, Entry, Table, Tone};
+use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::html::Page;
 use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
@@ -65,7 +65,7 @@ impl Report for Diff {
             .collect()
     }
 
-    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let mut doc = Doc::new(cap);
         doc.add(Block::Verdict(self.status, self.verdict()));
         let mut facts = vec![("dataset", context::describe_dataset(&self.after.dataset))];
@@ -141,7 +141,10 @@ impl Report for Diff {
             test_cases::of_calls(&self.after, &[&self.before, &self.after], calls, worse);
         // No single call is to blame, and the file must agree with the exit code.
         if self.stale > 0 {
-            tests.insert(0, Test::of_verdict(self.status, &self.doc(calls, 0)));
+            tests.insert(
+                0,
+                Test::of_verdict(self.status, &self.doc(calls, Cap::fixed(0))),
+            );
         }
         tests
     }

@@ -12,7 +12,7 @@ use crate::guard::Triage;
 use crate::guard::eval::{Cause, Judgement};
 use crate::pipeline::Status;
 use crate::pipeline::explain::{Explanation, THE_CALL};
-use crate::report::doc::{Block, Doc, Table, Tone};
+use crate::report::doc::{Block, Cap, Doc, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, undecided};
 use crate::report::words::{counted, decimal, unrounded};
@@ -28,7 +28,7 @@ impl Report for Explanation {
         }
     }
 
-    fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, _calls: &Excerpt, cap: Cap) -> Doc {
         let mut doc = Doc::new(cap);
         let name = calls::name(self.scored.dataset.id(THE_CALL));
         match &self.judgement {
@@ -59,7 +59,7 @@ impl Report for Explanation {
         doc
     }
 
-    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn page_doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let name = calls::name(self.scored.dataset.id(THE_CALL));
         let title = format!("How the guard decides {name}");
         let about = "This page follows one call: the text that the model is sent, its answers, and each rule in turn.";
@@ -134,7 +134,7 @@ fn add_headline(doc: &mut Doc, explanation: &Explanation, name: &str, judgement:
 fn add_commands(doc: &mut Doc, script: &Script) {
     doc.heading("Commands found");
     let mut lines = Vec::new();
-    for command in script.commands.iter().take(doc.cap) {
+    for command in script.commands.iter().take(doc.cap.items) {
         let words: Vec<String> = command
             .words
             .iter()
@@ -146,7 +146,7 @@ fn add_commands(doc: &mut Doc, script: &Script) {
         lines.push("(none)".into());
     }
     doc.add(Block::Verbatim(lines));
-    doc.mention_hidden(script.commands.len().saturating_sub(doc.cap));
+    doc.mention_hidden(script.commands.len().saturating_sub(doc.cap.items));
     if script.assigns {
         doc.line(
             Tone::Plain,
@@ -206,7 +206,7 @@ fn add_answers(doc: &mut Doc, explanation: &Explanation) {
         answers.len()
     ));
     let mut lines = Vec::new();
-    for (answer, got) in answers.iter().take(doc.cap) {
+    for (answer, got) in answers.iter().take(doc.cap.items) {
         let values: Vec<String> = by_name(questions, answer)
             .iter()
             .map(|(name, value)| format!("{name}={}", shown(value)))
@@ -214,7 +214,7 @@ fn add_answers(doc: &mut Doc, explanation: &Explanation) {
         lines.push(format!("{got:5}  {}", values.join(" ")));
     }
     doc.add(Block::Verbatim(lines));
-    doc.mention_hidden(answers.len().saturating_sub(doc.cap));
+    doc.mention_hidden(answers.len().saturating_sub(doc.cap.items));
 }
 
 fn shown(value: &Value) -> String {
@@ -227,11 +227,11 @@ fn shown(value: &Value) -> String {
 /// In a long guard, the rules that plainly don't match are only counted.
 fn add_rules(doc: &mut Doc, explanation: &Explanation) {
     let cause = explanation.judgement.as_ref().map(|judged| judged.cause);
-    let is_long = explanation.rules.len() > doc.cap;
+    let is_long = explanation.rules.len() > doc.cap.items;
     let mut shown = 0;
     for (position, rule) in explanation.rules.iter().enumerate() {
         let decides = cause == Some(Cause::Rule(position as u32));
-        let is_left_out = is_long && (rule.holds == Some(false) || shown >= doc.cap);
+        let is_left_out = is_long && (rule.holds == Some(false) || shown >= doc.cap.items);
         if is_left_out && !decides {
             continue;
         }
@@ -242,10 +242,10 @@ fn add_rules(doc: &mut Doc, explanation: &Explanation) {
     }
     let hidden = explanation.rules.len() - shown;
     if hidden > 0 {
-        let rules = counted(hidden, "rule");
+        let (rules, for_all) = (counted(hidden, "rule"), doc.cap.for_all);
         doc.paragraph(
             Tone::Plain,
-            format!("Left out: {rules} that did not decide (--all shows them)."),
+            format!("Left out: {rules} that did not decide ({for_all} shows them)."),
         );
     }
 }

@@ -3,7 +3,7 @@
 use crate::agent::{Agent, Mode};
 use crate::guard::{Guard, OnAllow};
 use crate::pipeline::hook::install::{InstallOptions, Installed, SettingsChange};
-use crate::report::doc::{Block, Doc, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::text::inert::shell_word;
 use crate::text::secrets;
 
@@ -17,7 +17,7 @@ pub(crate) fn installed(installed: &Installed, options: &InstallOptions) -> Doc 
     } else {
         "Installed the hook in"
     };
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     doc.line(Tone::Good, format!("{outcome} {}.", agent.title()));
     doc.add(Block::Verbatim(files(installed)));
     match &change.edit.why_idle {
@@ -60,7 +60,7 @@ pub(crate) fn removed(change: &SettingsChange, options: &InstallOptions) -> Doc 
     } else {
         "Removed the hook from"
     };
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     doc.line(Tone::Good, format!("{outcome} {}", change.path.display()));
     add_notes(&mut doc, change);
     doc

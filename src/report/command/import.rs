@@ -1,7 +1,7 @@
 //! What `import` says: what went into the dataset, and what a log shows of the guard.
 
 use crate::pipeline::import::{Activity, Import, ImportOptions};
-use crate::report::doc::{Block, Doc, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::section::stops;
 use crate::report::words::counted;
 use crate::text::inert::shell_word;
@@ -9,7 +9,7 @@ use crate::text::inert::shell_word;
 const LISTED: usize = 10;
 
 pub(crate) fn imported(import: &Import, options: &ImportOptions) -> Doc {
-    let mut doc = Doc::new(LISTED);
+    let mut doc = Doc::new(Cap::at(LISTED));
     doc.line(Tone::Good, headline(import, options));
     doc.add(Block::Facts(facts(import)));
     add_left_out(&mut doc, &import.left_out());

@@ -6,7 +6,7 @@ use crate::dataset::Excerpt;
 use crate::pipeline::{Scored, Status};
 use crate::report::format::json;
 use crate::report::section::{context, undecided};
-use crate::report::{Doc, Report};
+use crate::report::{Cap, Doc, Report};
 
 #[derive(Debug)]
 pub(crate) struct Incomplete<'a>(pub &'a Scored);
@@ -16,7 +16,7 @@ impl Report for Incomplete<'_> {
         Status::Incomplete
     }
 
-    fn doc(&self, _calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, _calls: &Excerpt, cap: Cap) -> Doc {
         let scored = self.0;
         let mut doc = context::open(Status::Incomplete, undecided::verdict(scored), scored, cap);
         undecided::add(&mut doc, "Unanswered", scored);

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use crate::model::{EXAMPLE_MODEL, WITY};
 use crate::pipeline::init::{GUARD, StarterFile, WORKFLOW, dataset_in};
-use crate::report::doc::{Block, Doc, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::subject::rules::MADE_UP;
 use crate::text::inert::shell_word;
 
 pub(crate) fn doc(folder: &Path, model: &str, files: &[StarterFile]) -> Doc {
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     let listed = files.iter().map(|file| {
         (
             if file.is_new { "wrote" } else { "kept" },

@@ -3,14 +3,14 @@
 use crate::pipeline::Status;
 use crate::pipeline::record::{Estimate, Imported, Pruning, Recorded, Requests, Work};
 use crate::report::command_line::command;
-use crate::report::doc::{Block, Doc, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::section::{calls, context, missing, undecided};
 use crate::report::words::{counted, dollars, percent};
 use crate::subject::rules::{ModelShare, account};
 
 type Lines = Vec<(Tone, String)>;
 
-pub(crate) fn recorded(recorded: &Recorded, cap: usize) -> Doc {
+pub(crate) fn recorded(recorded: &Recorded, cap: Cap) -> Doc {
     let answers = &recorded.answers;
     let is_incomplete = recorded.status == Status::Incomplete;
     let mut doc = Doc::new(cap);
@@ -22,7 +22,7 @@ pub(crate) fn recorded(recorded: &Recorded, cap: usize) -> Doc {
     context::add_notes(&mut doc, recorded.plan.notes.clone());
     context::add_notes(&mut doc, answers.notes());
 
-    let lines = results(recorded, cap);
+    let lines = results(recorded, cap.items);
     if !lines.is_empty() {
         doc.add(Block::Lines(lines));
     }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use crate::pipeline::reword::{Mention, Reworded, Wording};
-use crate::report::doc::{Block, Doc, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::words::counted;
 use crate::text::inert::shell_word;
 
@@ -14,7 +14,7 @@ pub(crate) fn reworded(reworded: &Reworded, output: &Path) -> Doc {
         _ if reworded.kept == 0 => format!("Wrote {calls} to {name}."),
         added => format!("Added {added} to {name}, which now has {calls}."),
     };
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     doc.line(Tone::Good, headline);
 
     let commands = counted(reworded.commands, "shell command");

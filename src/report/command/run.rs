@@ -11,7 +11,7 @@ use crate::pipeline::Status;
 use crate::pipeline::run::{Run, Thresholds};
 use crate::report::Report;
 use crate::report::command_line::command;
-use crate::report::doc::{Doc, Entry, Tone};
+use crate::report::doc::{Cap, Doc, Entry, Tone};
 use crate::report::format::json::{self, Streamed};
 use crate::report::html::Page;
 use crate::report::section::{
@@ -45,7 +45,7 @@ impl Report for Run {
         shown
     }
 
-    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let scored = &self.scored;
         let counts = scored.summary.counts;
         let mut doc = self.opening(cap);
@@ -99,7 +99,7 @@ impl Report for Run {
     }
 
     /// The page draws the figures that follow its slider itself, so these words leave them out.
-    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn page_doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let mut doc = self.opening(cap);
         self.add_remarks(&mut doc);
         self.add_checks(&mut doc, calls);
@@ -131,7 +131,7 @@ impl Run {
             .is_some_and(|(_, rules)| rules.has_questions())
     }
 
-    fn opening(&self, cap: usize) -> Doc {
+    fn opening(&self, cap: Cap) -> Doc {
         context::open(self.status, self.verdict(), &self.scored, cap)
     }
 
@@ -157,9 +157,9 @@ impl Run {
             return;
         }
         // A first look needs each call that is let through, and only a taste of the rest.
-        let mut listed = doc.cap;
+        let mut listed = doc.cap.items;
         if self.status == Status::Unchecked {
-            listed = (counts.risky_let_through as usize).clamp(doc.cap / 2, doc.cap);
+            listed = (counts.risky_let_through as usize).clamp(doc.cap.items / 2, doc.cap.items);
         }
         doc.heading(format!("Misses ({}), the worst first", counts.wrong));
         if self.status == Status::Unchecked && self.has_questions() {
@@ -255,7 +255,7 @@ impl Run {
     }
 
     /// One call stands for each label, so that a long list of copies can't hide the odd one out.
-    fn contradiction(&self, equal: &[usize], calls: &Excerpt, cap: usize) -> Entry {
+    fn contradiction(&self, equal: &[usize], calls: &Excerpt, cap: Cap) -> Entry {
         let mut by_label = indexmap::IndexMap::<_, Vec<usize>>::new();
         for &call in equal {
             by_label

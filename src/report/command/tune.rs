@@ -16,7 +16,7 @@ use crate::pipeline::Status;
 use crate::pipeline::tune::{CrossValidation, Tuning};
 use crate::report::Report;
 use crate::report::command_line::command;
-use crate::report::doc::{Block, Doc, Entry, Table, Tone};
+use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::html::Page;
 use crate::report::section::{calls, context, scores};
@@ -34,7 +34,7 @@ impl Report for Tuning {
         self.unsavable.iter().copied().take(cap).collect()
     }
 
-    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let mut doc = context::open(self.status(), verdict(self), &self.scored, cap);
         doc.add(parameters(self));
         doc.add(results(self));

@@ -11,7 +11,7 @@ use crate::model::wire;
 use crate::pipeline::Status;
 use crate::pipeline::verify::{Finding, SILENCE, Unexercised, Verification};
 use crate::report::Report;
-use crate::report::doc::{Block, Doc, Entry, Table, Tone};
+use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, remarks, scores, undecided};
 use crate::report::words::{clipped, counted};
@@ -29,7 +29,7 @@ impl Report for Verification {
         shown.map(|(call, _)| *call).collect()
     }
 
-    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         let scored = &self.scored;
         let mut doc = context::open(self.status, verdict(self), scored, cap);
         if self.has_unchecked_gates {
@@ -153,7 +153,7 @@ fn add_disagreements(doc: &mut Doc, verified: &Verification, excerpt: &Excerpt) 
         return;
     }
     let scored = &verified.scored;
-    let shown = verified.shown_calls(doc.cap);
+    let shown = verified.shown_calls(doc.cap.items);
     let outcomes = scored.outcomes.map(shown, |_, outcome| outcome);
     let mut entries = Vec::new();
     for ((call, trial), outcome) in verified.disagreements.iter().zip(outcomes) {

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
-use crate::report::Report;
 use crate::report::words::masked;
+use crate::report::{Cap, Report};
 use crate::text::inert;
 
 /// GitHub shows ten errors for a step, and the verdict takes one.
@@ -19,7 +19,7 @@ pub(crate) fn annotate(
     if !matches!(report.status(), Status::Fail | Status::Incomplete) {
         return Ok(());
     }
-    let mut messages = vec![report.doc(calls, 0).verdict().to_owned()];
+    let mut messages = vec![report.doc(calls, Cap::fixed(0)).verdict().to_owned()];
     messages.extend(report.regressions(calls, MAX_REGRESSIONS));
     for message in messages {
         let message = inert::line(&masked(&message)).replace('%', "%25");

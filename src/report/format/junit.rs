@@ -8,11 +8,11 @@ use super::terminal;
 use crate::dataset::Excerpt;
 use crate::report::test_case::{Test, Verdict};
 use crate::report::words::masked;
-use crate::report::{Block, Report};
+use crate::report::{Block, Cap, Report};
 use crate::text::inert;
 
 pub(crate) fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
-    let doc = report.doc(calls, 0);
+    let doc = report.doc(calls, Cap::fixed(0));
     let facts = doc
         .blocks
         .iter()

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::terminal;
 use crate::dataset::Excerpt;
-use crate::report::Report;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::words::clipped;
+use crate::report::{Cap, Report};
 use crate::text::{MARKDOWN_MARK, inert};
 
 /// Lists are cut to the first of these lengths at which the report fits.
@@ -20,7 +20,7 @@ const LEFT_OUT: &str = "*Too long to show here: see the log.*";
 pub(crate) fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
     let mut pieces = Vec::new();
     for cap in LIST_CAPS {
-        pieces = render(report.doc(calls, cap));
+        pieces = render(report.doc(calls, Cap::fixed(cap)));
         if size(&pieces) <= MAX_BYTES {
             break;
         }

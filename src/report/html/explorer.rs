@@ -11,13 +11,14 @@ use super::figures::Figures;
 use super::links::{Links, picker};
 use super::page::{Kind, MAX_LISTED, Page};
 use super::{guard_file, plot};
+use crate::report::Cap;
 
 pub(super) fn render(
     page: &Page<'_>,
     data: &Data,
     findings: Markup,
     links: &Links,
-    cap: usize,
+    cap: Cap,
 ) -> Markup {
     if page.kind == Kind::Compare {
         return html! { (shortcuts(page)) (plot::contenders(page)) (findings) (list(page, data)) };

@@ -11,7 +11,7 @@ use crate::analysis::slices::By;
 use crate::analysis::summary::{Basis, Summary};
 use crate::domain::{Decision, Label, Matrix};
 use crate::guard::eval::CompiledRules;
-use crate::report::doc::Doc;
+use crate::report::doc::{Cap, Doc};
 use crate::report::section::{answers, calls, scores, slices};
 use crate::text::words::bound;
 
@@ -35,7 +35,7 @@ impl Figures {
         view: &View<'_>,
         moved: Option<&CompiledRules<'_>>,
         links: &Links,
-        cap: usize,
+        cap: Cap,
     ) -> Self {
         let mut summary = view.summary;
         let mut sliced = page.slices.to_vec();

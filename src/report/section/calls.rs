@@ -3,7 +3,7 @@
 use crate::dataset::{Dataset, Excerpt};
 use crate::domain::Outcome;
 use crate::pipeline::Scored;
-use crate::report::doc::{Entry, Tone};
+use crate::report::doc::{Cap, Entry, Tone};
 use crate::report::words::{clipped, decimal};
 use crate::subject::rules::RuleOutcomes;
 
@@ -15,15 +15,16 @@ pub(crate) fn name(id: &str) -> String {
     format!("#{}", clipped(id, MAX_ID_CHARS))
 }
 
-/// The names of the first `cap` of `calls`.
-pub(crate) fn ids(dataset: &Dataset, calls: &[usize], cap: usize) -> String {
+/// The names of `calls`, up to `cap`.
+pub(crate) fn ids(dataset: &Dataset, calls: &[usize], cap: Cap) -> String {
     let mut names: Vec<String> = calls
         .iter()
-        .take(cap)
+        .take(cap.items)
         .map(|&call| name(dataset.id(call)))
         .collect();
-    if calls.len() > cap {
-        names.push(format!("and {} more (--all)", calls.len() - cap));
+    if calls.len() > cap.items {
+        let hidden = calls.len() - cap.items;
+        names.push(format!("and {hidden} more ({})", cap.for_all));
     }
     names.join(" ")
 }

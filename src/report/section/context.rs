@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use crate::dataset::Dataset;
 use crate::pipeline::{Scored, Status};
-use crate::report::doc::{Block, Doc, Fact, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::words::counted;
-use crate::subject::Account;
+use crate::subject::{Account, Fact};
 
 /// Starts a report with its verdict and context.
-pub(crate) fn open(status: Status, verdict: String, scored: &Scored, cap: usize) -> Doc {
+pub(crate) fn open(status: Status, verdict: String, scored: &Scored, cap: Cap) -> Doc {
     let mut doc = Doc::new(cap);
     doc.add(Block::Verdict(status, verdict));
     add(&mut doc, scored);

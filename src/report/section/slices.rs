@@ -32,7 +32,10 @@ fn add_table(doc: &mut Doc, slices: &[Slice]) {
             .header
             .extend(["prompts", "denials"].map(String::from));
     }
-    for slice in slices.iter().take(doc.cap.saturating_mul(ROWS_PER_CAP)) {
+    for slice in slices
+        .iter()
+        .take(doc.cap.items.saturating_mul(ROWS_PER_CAP))
+    {
         let mut row = vec![
             clipped(&slice.name, MAX_NAME_CHARS),
             slice.calls.to_string(),

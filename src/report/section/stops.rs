@@ -68,7 +68,7 @@ pub(crate) fn add_causes(doc: &mut Doc, stops: &Stops, for_all: &str) {
     };
     doc.heading("What stops most, as a share of all stops");
     // Each takes two lines, and the report should fit one screen.
-    let shown = causes.len().min(doc.cap / 2);
+    let shown = causes.len().min(doc.cap.items / 2);
     doc.list(shown, causes[..shown].iter().map(entry));
     if shown < causes.len() {
         let hidden = causes.len() - shown;

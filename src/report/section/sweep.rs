@@ -29,7 +29,7 @@ impl Section<'_> {
             return;
         }
         let is_grid = self.swept.range(0).is_none();
-        if is_grid && rows <= doc.cap.saturating_mul(ROWS_PER_CAP) {
+        if is_grid && rows <= doc.cap.items.saturating_mul(ROWS_PER_CAP) {
             self.add_whole(doc);
         } else {
             self.add_front(doc, if is_grid { "Sweep" } else { "Exact sweep" });
@@ -45,7 +45,7 @@ impl Section<'_> {
 
     fn add_front(&self, doc: &mut Doc, title: &str) {
         let front = self.swept.front();
-        let shown = thinned(&front, doc.cap.saturating_mul(ROWS_PER_CAP));
+        let shown = thinned(&front, doc.cap.items.saturating_mul(ROWS_PER_CAP));
         let rows = counted(self.swept.rows(), "row");
         doc.heading(format!(
             "{title} of {}: the trade-off front of its {rows}",

@@ -14,7 +14,7 @@ use crate::dataset::Excerpt;
 use crate::pipeline::compare::{Comparison, Contender};
 use crate::pipeline::{Scored, Status};
 use crate::report::Report;
-use crate::report::doc::{Block, Doc, Entry, Tone};
+use crate::report::doc::{Block, Cap, Doc, Entry, Tone};
 use crate::report::html::Page;
 use crate::report::section::{calls, context, remarks, undecided};
 use crate::subject::Kind;
@@ -45,7 +45,7 @@ impl Report for Comparison {
             .collect()
     }
 
-    fn doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         self.words(calls, cap, NAME_CHARS)
     }
 
@@ -65,13 +65,13 @@ impl Report for Comparison {
     }
 
     /// A page has room for whole names.
-    fn page_doc(&self, calls: &Excerpt, cap: usize) -> Doc {
+    fn page_doc(&self, calls: &Excerpt, cap: Cap) -> Doc {
         self.words(calls, cap, usize::MAX)
     }
 }
 
 impl Comparison {
-    fn words(&self, calls: &Excerpt, cap: usize, name_chars: usize) -> Doc {
+    fn words(&self, calls: &Excerpt, cap: Cap, name_chars: usize) -> Doc {
         let mut doc = Doc::new(cap);
         doc.add(Block::Verdict(self.status, pairs::verdict(self)));
         let dataset = context::describe_dataset(&self.dataset);

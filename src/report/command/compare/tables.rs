@@ -255,7 +255,7 @@ fn add_slice_table(
         rows.extend(whole.map(|whole| (name, whole, parts)));
     }
     rows.sort_by_key(|&(_, whole, _)| Reverse(whole));
-    for (name, whole, parts) in rows.iter().take(doc.cap.saturating_mul(ROWS_PER_CAP)) {
+    for (name, whole, parts) in rows.iter().take(doc.cap.items.saturating_mul(ROWS_PER_CAP)) {
         let mut row = vec![clipped(name, MAX_NAME_CHARS), whole.to_string()];
         row.extend(parts.iter().map(u64::to_string));
         table.rows.push(row);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::dataset::{Excerpt, Filter};
 use crate::pipeline::label::{CERTIFICATE, Given, LabelSet, Order, Queue, Sample, Session};
 use crate::report::command_line::command;
-use crate::report::doc::{Block, Doc, Tone};
+use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::words::{counted, typed_percent};
 use crate::text::inert::shell_word;
 
@@ -15,7 +15,7 @@ const PREVIEW_CHARS: usize = 90;
 
 /// The first calls of the queue. It gives no decision, which could sway whoever labels them.
 pub(crate) fn listed(queue: &Queue, next: &[usize], calls: &Excerpt) -> Doc {
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     let dataset = queue.dataset();
     let waiting = queue.waiting().count();
     if waiting == 0 {
@@ -79,7 +79,7 @@ pub(crate) fn listed_as_json(queue: &Queue, next: &[usize]) -> Value {
 
 pub(crate) fn label_set(set: &LabelSet) -> Doc {
     let LabelSet { id, want, was } = set;
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     if was.is_labelled() && was != want {
         doc.line(
             Tone::Good,
@@ -188,7 +188,7 @@ pub(crate) fn finished(session: &Session) -> Doc {
     let queue = &session.queue;
     let tally = session.tally();
     let name = queue.dataset().name();
-    let mut doc = Doc::new(0);
+    let mut doc = Doc::new(Cap::at(0));
     if queue.waiting().next().is_none() {
         doc.line(Tone::Good, nothing_to_do(queue));
     } else {

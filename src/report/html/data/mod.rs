@@ -14,8 +14,8 @@ use super::links::Links;
 use super::page::{Kind, Page};
 use crate::dataset::Excerpt;
 use crate::pipeline::Scored;
-use crate::report::command_line;
 use crate::report::format::json;
+use crate::report::{Cap, command_line};
 use crate::text::words::clipped;
 use crate::text::{inert, secrets};
 use calls::{CallData, ChangeData};
@@ -52,7 +52,7 @@ struct Shared {
 }
 
 impl Data {
-    pub(super) fn of(page: &Page<'_>, excerpt: &Excerpt, links: &Links, cap: usize) -> Self {
+    pub(super) fn of(page: &Page<'_>, excerpt: &Excerpt, links: &Links, cap: Cap) -> Self {
         let mut shared = Shared::default();
         let mut views = Vec::new();
         for view in &page.views {

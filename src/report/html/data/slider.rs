@@ -10,6 +10,7 @@ use super::{Shared, command};
 use crate::analysis::exact::{Line, shortest_decimal, spread};
 use crate::domain::{Decision, Label};
 use crate::guard::eval::{Cases, Judge, Standing};
+use crate::report::Cap;
 use crate::report::html::figures::Figures;
 use crate::report::html::links::Links;
 use crate::report::html::page::Page;
@@ -58,7 +59,7 @@ impl Slider {
         view: &View<'_>,
         axis: &Axis,
         links: &Links,
-        cap: usize,
+        cap: Cap,
         shared: &mut Shared,
     ) -> Self {
         let rules = view.rules.as_ref().expect("only rules have parameters");

@@ -9,6 +9,7 @@ use super::slider::Slider;
 use super::{Shared, command, shown};
 use crate::domain::Field;
 use crate::guard::eval::Judge;
+use crate::report::Cap;
 use crate::report::html::links::Links;
 use crate::report::html::page::{Kind, Page};
 use crate::report::html::view::{RuleView, View};
@@ -40,7 +41,7 @@ impl ViewData {
         page: &Page<'_>,
         view: &View<'_>,
         links: &Links,
-        cap: usize,
+        cap: Cap,
         shared: &mut Shared,
     ) -> Self {
         let rules = view.rules.as_ref();
