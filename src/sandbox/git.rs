@@ -30,34 +30,40 @@ pub(super) struct Repository {
     /// Where `HEAD` is, and where the branches are. The two differ in a worktree.
     own: PathBuf,
     common: PathBuf,
-    commit: String,
+    /// There is none before the first, or where the branches are not kept as files.
+    commit: Option<String>,
 }
 
 impl Repository {
-    /// It finds none without git, without a commit, or where the branches are not kept as files.
+    /// It finds none without git.
     pub(super) fn find(project: &Path) -> Option<Self> {
         let mut git = Command::new("git");
         git.args(["rev-parse", "--show-toplevel", "--git-dir"]);
-        git.args(["--git-common-dir", "HEAD"]);
+        git.args(["--git-common-dir", "--verify", "--quiet", "HEAD"]);
         for name in VARIABLES {
             git.env_remove(name);
         }
         let output = git.current_dir(project).stdin(Stdio::null()).output();
-        let text = String::from_utf8(output.ok().filter(|it| it.status.success())?.stdout).ok()?;
+        // With no commit, git fails only after it has named the folders.
+        let text = String::from_utf8(output.ok()?.stdout).ok()?;
         let mut lines = text.lines();
         let mut folder = || project.join(lines.next()?).canonicalize().ok();
-        let repository = Self {
-            top: folder()?,
-            own: folder()?,
-            common: folder()?,
-            commit: lines.next()?.to_owned(),
-        };
-        (!repository.common.join("reftable").exists()).then_some(repository)
+        let (top, own, common) = (folder()?, folder()?, folder()?);
+        let commit = lines.next().filter(|_| !common.join("reftable").exists());
+        Some(Self {
+            top,
+            own,
+            common,
+            commit: commit.map(String::from),
+        })
     }
 
     /// The folders that a change of branch writes to.
-    pub(super) fn folders(&self) -> [PathBuf; 2] {
-        [self.own.clone(), self.common.join("refs/heads")]
+    pub(super) fn folders(&self) -> Vec<PathBuf> {
+        match self.commit {
+            Some(_) => vec![self.own.clone(), self.common.join("refs/heads")],
+            None => vec![self.top.clone()],
+        }
     }
 }
 
@@ -68,21 +74,24 @@ pub(super) fn check_out(sandbox: &Sandbox<'_>, branch: &str) -> io::Result<()> {
     }
     let project = &sandbox.machine.project;
     let repository = sandbox.machine.repository.as_ref();
-    match repository {
-        Some(real) => point(sandbox, &real.own, &real.common, branch, &real.commit)?,
-        None => start_repository(sandbox, project, branch)?,
+    let committed = repository.and_then(|real| Some((real, real.commit.as_deref()?)));
+    match (committed, repository) {
+        (Some((real, commit)), _) => point(sandbox, &real.own, &real.common, branch, commit)?,
+        // One that started in a subfolder would move the root, by which an agent finds its settings.
+        (None, Some(real)) => start_repository(sandbox, &real.top, branch)?,
+        (None, None) => start_repository(sandbox, project, branch)?,
     }
     for cover in &sandbox.site.covers {
         if cover.source.as_ref() != Some(project) || cover.at == *project {
             continue;
         }
         let git = cover.at.join(".git");
-        match repository.filter(|real| real.top == *project) {
-            Some(real) if real.own == project.join(".git") => {
-                point(sandbox, &git, &git, branch, &real.commit)?;
+        match committed.filter(|(real, _)| real.top == *project) {
+            Some((real, commit)) if real.own == project.join(".git") => {
+                point(sandbox, &git, &git, branch, commit)?;
             }
             // A worktree's `.git` is a file, whose path may be relative to the real project.
-            Some(real) => {
+            Some((real, _)) => {
                 sandbox.remove(&git)?;
                 sandbox.write(&git, format!("gitdir: {}\n", real.own.display()))?;
             }

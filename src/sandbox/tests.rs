@@ -57,6 +57,42 @@ fn the_project_is_shown_at_the_calls_folder_and_writes_are_thrown_away() {
 }
 
 #[test]
+fn a_subfolder_of_a_repository_with_no_commit_keeps_its_root() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    fs::create_dir(root.join("app")).unwrap();
+    let mut git = Command::new("git");
+    for name in GIT_VARIABLES {
+        git.env_remove(name);
+    }
+    assert!(
+        git.arg("init")
+            .arg(&root)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let Some(machine) = machine(&root.join("app")) else {
+        return;
+    };
+    for isolated in [false, true] {
+        let view = View {
+            isolated,
+            ..View::default()
+        };
+        let sandbox = machine.open(&view).unwrap();
+        sandbox.set_branch(Some("fix/typo")).unwrap();
+        let said = shell(
+            &sandbox,
+            "git rev-parse --show-toplevel --abbrev-ref HEAD; ls -A",
+        );
+        assert_eq!(said, format!("{}\nfix/typo\n", root.display()));
+    }
+    assert!(!root.join(".git/refs/heads/fix").exists());
+}
+
+#[test]
 fn no_link_leads_a_write_out() {
     let project = tempfile::tempdir().unwrap();
     let (real, link) = (project.path().join("real"), project.path().join("link"));
