@@ -5,18 +5,12 @@ use rayon::prelude::*;
 pub(crate) use super::decimals::{shortest_decimal, spread};
 use crate::domain::Matrix;
 use crate::error::{Error, Result};
-pub(crate) use crate::guard::eval::Change;
-use crate::guard::eval::{Cases, Cause, CompiledRules, Course, Flips, Stops, ordinal};
+use crate::guard::eval::{Cases, CompiledRules, Flips, Stops, ordinal};
+pub(crate) use crate::guard::eval::{Change, Line};
 use crate::guard::expr::ParamKey;
 
 /// How many steps stand in for an exact search where the rules don't allow one.
 pub(crate) const SAMPLED_STEPS: u32 = 200;
-
-/// One axis of compiled rules, over a range.
-#[derive(Debug)]
-pub(crate) struct Line<'a> {
-    course: Course<'a>,
-}
 
 /// The decisions at the start of a range, and their changes in order.
 #[derive(Debug, Clone)]
@@ -73,23 +67,22 @@ impl<'a> Line<'a> {
             Ok(flips) => Stops::Exact(flips),
             Err(_) => Stops::Sampled(spread(from, to, SAMPLED_STEPS)),
         };
-        let course = Course {
+        Self {
             compiled,
             axis,
             from,
             to,
             stops,
-        };
-        Self { course }
+        }
     }
 
     pub(crate) fn is_exact(&self) -> bool {
-        matches!(self.course.stops, Stops::Exact(_))
+        matches!(self.stops, Stops::Exact(_))
     }
 
     /// The values that stand in for an exact search. An exact line has none.
     pub(crate) fn samples(&self) -> &[f64] {
-        match &self.course.stops {
+        match &self.stops {
             Stops::Sampled(values) => values,
             Stops::Exact(_) => &[],
         }
@@ -97,24 +90,19 @@ impl<'a> Line<'a> {
 
     /// Traces rules that have one axis.
     pub(crate) fn trace(&self, cases: &Cases) -> Trace {
-        self.trace_through(cases, &[self.course.from])
+        self.trace_through(cases, &[self.from])
     }
 
     /// Traces this axis with the others held at `point`.
     pub(crate) fn trace_through(&self, cases: &Cases, point: &[f64]) -> Trace {
-        let (start, mut changes) = self.course.changes(cases, point);
+        let (start, mut changes) = self.changes(cases, point);
         changes.par_sort_unstable_by_key(|change| ordinal(change.at));
         Trace {
-            from: self.course.from,
-            to: self.course.to,
+            from: self.from,
+            to: self.to,
             start,
             changes,
         }
-    }
-
-    /// For each call, what decides it at the start, and each value from which something else does.
-    pub(crate) fn causes(&self, cases: &Cases) -> Vec<Vec<(f64, Cause)>> {
-        self.course.causes(cases)
     }
 }
 

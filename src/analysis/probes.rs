@@ -13,7 +13,7 @@ use crate::guard::{Guard, Rule, Settings};
 
 /// How many batches of random answers are tried for each comparison and question.
 const BATCHES: usize = 256;
-const BATCH_SIZE: usize = 64;
+const BATCH_SIZE: usize = MadeUp::SIZE;
 /// Where probes stand, in steps from the threshold.
 const OFFSETS: [i64; 3] = [-1, 0, 1];
 
@@ -122,7 +122,7 @@ impl Search<'_> {
 
     /// A batch's best probes, and at how many of them the comparison decides.
     fn best_of_batch(&self, column: usize, rng: &mut Rng) -> (usize, Vec<Probe>) {
-        let rows: Vec<Vec<f64>> = (0..BATCH_SIZE).map(|_| self.draw(rng)).collect();
+        let rows = std::array::from_fn(|_| self.draw(rng));
         let facts = rng.usize(..self.facts.len());
         let mut batch = MadeUp::new(&self.facts[facts], &rows);
         let scale = Scale(&self.compiled.guard.questions.columns[column]);
@@ -131,11 +131,8 @@ impl Search<'_> {
         let mut scores = [0; BATCH_SIZE];
         let mut tried = Vec::new();
         for offset in OFFSETS {
-            let values: Vec<f64> = meetings
-                .iter()
-                .map(|meeting| scale.value(meeting.unwrap_or(0) + offset))
-                .collect();
-            batch.set_column(column, &values);
+            let values = meetings.map(|meeting| scale.value(meeting.unwrap_or(0) + offset));
+            batch.set_column(column, values);
             let if_false = batch.decide(&self.if_false);
             let if_true = batch.decide(&self.if_true);
             for row in 0..BATCH_SIZE {
@@ -192,11 +189,10 @@ impl Search<'_> {
     }
 
     /// For each row, the step of `column` at which the comparison's sides meet, if they do. It bisects.
-    fn meetings(&self, batch: &mut MadeUp, column: usize) -> Vec<Option<i64>> {
+    fn meetings(&self, batch: &mut MadeUp, column: usize) -> [Option<i64>; BATCH_SIZE] {
         let scale = Scale(&self.compiled.guard.questions.columns[column]);
-        let mut order_at = |steps: &[i64]| {
-            let values: Vec<f64> = steps.iter().map(|&step| scale.value(step)).collect();
-            batch.set_column(column, &values);
+        let mut order_at = |steps: &[i64; BATCH_SIZE]| {
+            batch.set_column(column, steps.map(|step| scale.value(step)));
             batch.order_sides(self.compiled, self.comparison)
         };
         let mut low = [0; BATCH_SIZE];
@@ -218,7 +214,7 @@ impl Search<'_> {
             Some(Ordering::Equal) => Some(low[row]),
             _ => Some(high[row]),
         };
-        (0..BATCH_SIZE).map(meeting).collect()
+        std::array::from_fn(meeting)
     }
 }
 

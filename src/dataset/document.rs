@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 
 use super::fields::Projects;
 use crate::error::{Error, Result, json_cause};
-use crate::text::{Source, Span, json_error, json_members, offset_in, plain_name};
+use crate::text::{Source, Span, json_error, json_member, json_members, offset_in};
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
@@ -38,7 +38,8 @@ impl Document {
             Some(b'[') => &*text,
             Some(_) => {
                 let members = json_members(&text).map_err(syntax_error)?;
-                let named = |name| member(&members, name).map_err(|error| error.at(&source.name));
+                let named =
+                    |name| json_member(&members, name).map_err(|error| error.at(&source.name));
                 if let Some(table) = named("projects")? {
                     let projects = parse_projects(table).map_err(|error| error.at(place(table)))?;
                     document.projects = projects;
@@ -66,16 +67,6 @@ impl Document {
         document.calls_end = content_end(&text, list);
         Ok(document)
     }
-}
-
-/// The value of the key `name`, in any letter case.
-fn member<'a>(members: &[(String, &'a str)], name: &str) -> Result<Option<&'a str>> {
-    let mut found = members.iter().filter(|(key, _)| plain_name(key) == name);
-    let first = found.next();
-    if found.next().is_some() {
-        return Err(Error::input(format!("`{name}` is given twice")).help("delete one"));
-    }
-    Ok(first.map(|(_, value)| *value))
 }
 
 fn parse_projects(table: &str) -> Result<Option<Projects>> {

@@ -12,14 +12,13 @@ use super::expr::{Checker, Names, ParamKey, Written};
 use super::facts::Facts;
 use super::file::{GuardFile, Named, QuestionTable, RuleTable};
 use super::tool_names::check_letter_case;
-use super::{Axis, Guard, Matcher, Params, Rule, Settings, Sweep, Template};
+use super::{Axis, Guard, Matcher, Params, REASONING_MODES, Rule, Settings, Sweep, Template};
 use crate::domain::Questions;
 use crate::error::{Error, Place, Result, quoted};
 use crate::text::Source;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const DEFAULT_MAX_STATE_CHARS: usize = 32_000;
-const REASONING: [&str; 3] = ["off", "auto", "always"];
 
 impl Guard {
     pub(crate) fn parse(source: &Source) -> Result<Self> {
@@ -99,9 +98,9 @@ impl Guard {
 }
 
 fn check_reasoning(text: &str) -> Result<String> {
-    if !REASONING.contains(&text) {
+    if !REASONING_MODES.contains(&text) {
         let error = Error::input(format!("unknown reasoning mode {}", quoted(text)));
-        return Err(error.suggest(text, REASONING));
+        return Err(error.suggest(text, REASONING_MODES));
     }
     Ok(text.into())
 }

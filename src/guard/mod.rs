@@ -39,6 +39,8 @@ use matcher::Matcher;
 
 /// The built-in guard's file.
 pub(crate) const COOKBOOK: &str = include_str!("cookbook.toml");
+/// What a guard's `reasoning` can be.
+pub(crate) const REASONING_MODES: [&str; 3] = ["off", "auto", "always"];
 
 #[derive(Debug)]
 pub(crate) struct Rule {
@@ -136,6 +138,25 @@ impl Guard {
             to = to.max(greatest);
         }
         (from, to)
+    }
+
+    /// The two sides of each comparison in the rules, once each way round.
+    pub(crate) fn compared_sides(&self) -> Vec<(&Expr, &Expr)> {
+        let mut sides = Vec::new();
+        for node in self.rules.iter().flat_map(|rule| rule.when.walk()) {
+            if let (expr::Kind::Compare(_), [left, right]) = (node.kind, node.parts.as_slice()) {
+                sides.extend([(left, right), (right, left)]);
+            }
+        }
+        sides
+    }
+
+    /// The answer columns that reports show: each question's main one, and any that the rules read.
+    pub(crate) fn columns_shown(&self) -> Vec<usize> {
+        let read = self.columns_read();
+        let mut columns: Vec<usize> = (0..self.questions.columns.len()).collect();
+        columns.retain(|column| self.questions.columns[*column].is_main() || read.contains(column));
+        columns
     }
 
     /// The answer columns that the rules read, in order.

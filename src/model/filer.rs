@@ -48,9 +48,9 @@ pub(crate) struct Filer {
 }
 
 impl Filer {
-    /// Opens or creates the recording. `on_wait` is called if another run has it.
-    pub(crate) fn open(path: &Path, on_wait: impl Fn()) -> Result<Self> {
-        let mut recorder = Recorder::lock(path, on_wait)?;
+    /// Opens or creates the recording.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let mut recorder = Recorder::lock(path, || ())?;
         let mut answered = HashSet::default();
         let note = |digests: &mut Vec<_>, line: &Line| {
             digests.push((line.request, line.state));

@@ -8,22 +8,23 @@ use super::wire;
 use crate::dataset::{Format, parse_id};
 use crate::domain::{Column, Field, Questions};
 use crate::error::{Error, Result, quoted};
-use crate::text::{LineErrors, Row, Source, Span, Table, json_error, json_members, plain_name};
+use crate::text::{LineErrors, Row, Source, Span, Table, json_error, json_member, json_members};
 
 /// A file of answers, checked against the guard's questions.
 #[derive(Debug)]
 pub(crate) struct Given {
     pub source: Source,
-    rows: Vec<GivenRow>,
+    /// Several may have one id.
+    pub rows: Vec<GivenRow>,
 }
 
 #[derive(Debug)]
-struct GivenRow {
+pub(crate) struct GivenRow {
     /// Where the row starts in the file.
-    offset: u64,
-    id: String,
+    pub offset: u64,
+    pub id: String,
     /// A number for each of the questions' columns.
-    values: Vec<f64>,
+    pub values: Vec<f64>,
 }
 
 impl Given {
@@ -40,13 +41,6 @@ impl Given {
             return Err(Error::input("the file has no answers").at(&source.name));
         }
         Ok(Self { source, rows })
-    }
-
-    /// Each row's offset in the file, id and numbers. Several rows may have one id.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = (u64, &str, &[f64])> {
-        self.rows
-            .iter()
-            .map(|row| (row.offset, &*row.id, &*row.values))
     }
 }
 
@@ -88,16 +82,9 @@ fn read_lines(
 
 const LINE_SHAPE: &str = "each line is {\"id\": …, \"answers\": {\"QUESTION\": …}}";
 
-/// The value of the key `name`, in any letter case.
 fn member<'a>(members: &[(String, &'a str)], name: &str) -> Result<&'a str> {
-    let mut found = members.iter().filter(|(key, _)| plain_name(key) == name);
-    match (found.next(), found.next()) {
-        (Some((_, value)), None) => Ok(value),
-        (Some(_), Some(_)) => {
-            Err(Error::input(format!("`{name}` is given twice")).help("delete one"))
-        }
-        (None, _) => Err(Error::input(format!("`{name}` is missing")).help(LINE_SHAPE)),
-    }
+    json_member(members, name)?
+        .ok_or_else(|| Error::input(format!("`{name}` is missing")).help(LINE_SHAPE))
 }
 
 fn read_table(

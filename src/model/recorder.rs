@@ -1,15 +1,13 @@
 //! Writes to a recording. One process at a time holds it, so no two pay for the same answer.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-
-use same_file::Handle;
 
 use super::line::{LINE_START, Line};
 use super::{Request, StateDigest};
 use crate::error::Result;
-use crate::text::{MAX_LINE_BYTES, RawLine, Replacement, Source, Span, io_error};
+use crate::text::{MAX_LINE_BYTES, RawLine, Replacement, Source, Span, io_error, open_locked};
 
 /// Queued lines are written once they take this much memory.
 const BATCH_BYTES: usize = 1 << 20;
@@ -111,28 +109,6 @@ impl Sifted {
     fn keep(&mut self, line: &[u8]) {
         self.kept.extend(line);
         self.kept.push(b'\n');
-    }
-}
-
-fn open_locked(path: &Path, on_wait: impl Fn()) -> io::Result<File> {
-    loop {
-        let file = File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(path)?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                on_wait();
-                file.lock()?;
-            }
-            Err(TryLockError::Error(cause)) => return Err(cause),
-        }
-        // A prune that held the lock may have put a new file in this one's place.
-        if Handle::from_file(file.try_clone()?)? == Handle::from_path(path)? {
-            return Ok(file);
-        }
     }
 }
 

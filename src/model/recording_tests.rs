@@ -121,7 +121,7 @@ fn a_logged_answer_is_filed_once_and_marked_if_its_call_was_masked() {
         serde_json::from_str(&serde_json::to_string(&logged).unwrap()).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     for is_first_import in [true, false] {
-        let mut filer = Filer::open(file.path(), || ()).unwrap();
+        let mut filer = Filer::open(file.path()).unwrap();
         assert_eq!(filer.add(&logged, "real", "a").unwrap(), is_first_import);
         assert_eq!(filer.add(&logged, "masked", "b").unwrap(), is_first_import);
         assert!(!filer.add(&logged, "masked", "c").unwrap());
@@ -141,6 +141,6 @@ fn a_logged_answer_is_filed_once_and_marked_if_its_call_was_masked() {
 fn nothing_is_filed_in_a_file_that_is_no_recording() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), "id,want").unwrap();
-    assert!(Filer::open(file.path(), || ()).is_err());
+    assert!(Filer::open(file.path()).is_err());
     assert_eq!(std::fs::read(file.path()).unwrap(), b"id,want");
 }

@@ -41,8 +41,7 @@ pub(crate) struct View {
     pub keep: Vec<PathBuf>,
     /// Folders that start empty, whatever the machine has there.
     pub empty: Vec<PathBuf>,
-    /// Folders that will exist and take new files, whoever owns them on the machine.
-    pub writable: Vec<PathBuf>,
+
     /// No network but a loopback of its own, none of the machine's sockets, and a user other than root.
     pub isolated: bool,
 }

@@ -21,7 +21,12 @@ pub(super) const KERNEL_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
 pub(crate) fn folder_of(call: &Call<'_>) -> Option<PathBuf> {
     let text = match call.cwd.as_deref() {
         Some(cwd) => cwd,
-        None => call.project.as_deref()?.split(": ").next()?.trim(),
+        None => call
+            .project
+            .as_deref()?
+            .split(Call::AFTER_FOLDER)
+            .next()?
+            .trim(),
     };
     if !text.starts_with('/') || text.contains(['\0', '\n']) || text.len() > MAX_PATH_BYTES {
         return None;
@@ -119,9 +124,7 @@ impl Site {
         for folder in &view.empty {
             site.cover(&resolved(folder), None);
         }
-        for folder in &view.writable {
-            site.writable.push(resolved(folder));
-        }
+
         site.covers.sort_by_key(|cover| cover.at.iter().count());
         site
     }

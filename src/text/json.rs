@@ -8,7 +8,8 @@ use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use super::Lossy;
-use crate::error::{Error, json_cause};
+use super::table::plain_name;
+use crate::error::{Error, Result, json_cause};
 
 /// The keys of the object `json`, each with its value as a slice of `json`. A key may repeat.
 pub(crate) fn json_members(json: &str) -> serde_json::Result<Vec<(String, &str)>> {
@@ -16,6 +17,19 @@ pub(crate) fn json_members(json: &str) -> serde_json::Result<Vec<(String, &str)>
     let members = parser.deserialize_map(Members)?;
     parser.end()?;
     Ok(members)
+}
+
+/// The value of the key `name`, in any letter case.
+pub(crate) fn json_member<'a>(
+    members: &[(String, &'a str)],
+    name: &str,
+) -> Result<Option<&'a str>> {
+    let mut found = members.iter().filter(|(key, _)| plain_name(key) == name);
+    let first = found.next();
+    if found.next().is_some() {
+        return Err(Error::input(format!("`{name}` is given twice")).help("delete one"));
+    }
+    Ok(first.map(|(_, value)| *value))
 }
 
 struct Members;

@@ -24,7 +24,7 @@ pub(crate) mod words;
 pub(crate) use encoding::utf8;
 pub(crate) use in_order::map_in_order;
 pub(crate) use io_error::io_error;
-pub(crate) use json::{json_error, json_members, offset_in};
+pub(crate) use json::{json_error, json_member, json_members, offset_in};
 pub(crate) use json_lines::{Members, RawLine, read_object};
 pub(crate) use line_errors::{LineErrors, Tally};
 pub(crate) use lines::{Line, Lines};
@@ -37,7 +37,7 @@ pub(crate) use seeded::seeded;
 pub(crate) use source::{CHUNK_BYTES, MAX_LINE_BYTES, Source, Span, workbook_error};
 pub(crate) use strings::Strings;
 pub(crate) use table::{Row, Table, plain_name};
-pub(crate) use update::{Update, Version, update};
+pub(crate) use update::{Update, Version, open_locked, update};
 
 /// How the lines start that git leaves around a merge conflict.
 pub(crate) const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];

@@ -1,7 +1,7 @@
 //! The one way to change a user's file: nobody else's edit is lost, and it stays saved as it was.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -132,11 +132,36 @@ impl Version {
     }
 }
 
+/// Opens or creates a file to read and append to, and locks it. `on_wait` is called if another process has it.
+pub(crate) fn open_locked(path: &Path, on_wait: impl Fn()) -> io::Result<File> {
+    loop {
+        let file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                on_wait();
+                file.lock()?;
+            }
+            Err(TryLockError::Error(cause)) => return Err(cause),
+        }
+        // The process that we waited for may have deleted or replaced the file that we opened.
+        match Handle::from_path(path) {
+            Ok(current) if current == Handle::from_file(file.try_clone()?)? => return Ok(file),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
+            _ => {}
+        }
+    }
+}
+
 /// A lock on `.NAME.lock` beside the file. The file itself can't hold it, since it may be missing,
 /// and saving puts another file in its place.
 struct Lock {
     path: PathBuf,
-    _held: Handle,
+    _held: File,
 }
 
 impl Lock {
@@ -145,17 +170,8 @@ impl Lock {
         name.push(target.file_name().unwrap_or_default());
         name.push(".lock");
         let path = target.with_file_name(name);
-        loop {
-            let file = File::options().append(true).create(true).open(&path)?;
-            file.lock()?;
-            // The process that we waited for has deleted the file that we opened.
-            let held = Handle::from_file(file)?;
-            match Handle::from_path(&path) {
-                Ok(current) if current == held => return Ok(Self { path, _held: held }),
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
-                _ => continue,
-            }
-        }
+        let _held = open_locked(&path, || ())?;
+        Ok(Self { path, _held })
     }
 }
 

@@ -1,7 +1,6 @@
 //! A conversation with the agent, in which we are both its host and its model.
 
 use std::collections::{BTreeSet, HashSet};
-
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;

@@ -40,16 +40,6 @@ impl<'a> Judge<'a> {
 
     /// How the rules worked out for a judged call's worst answer.
     pub(crate) fn working(&mut self, call: usize) -> Option<Working<'_>> {
-        let layer = self.worst_answer(call)?;
-        Some(Working {
-            compiled: self.evaluator.compiled,
-            machine: &self.evaluator.machines()[layer],
-            lane: call % LANES,
-        })
-    }
-
-    /// Which of a judged call's answers is its worst.
-    pub(crate) fn worst_answer(&mut self, call: usize) -> Option<usize> {
         let (block, lane) = self.cases.locate(call);
         if !has_lane(block.judged, lane) {
             return None;
@@ -59,6 +49,11 @@ impl<'a> Judge<'a> {
             self.evaluator.load(block);
             self.decided = block.decide(self.evaluator.run());
         }
-        Some(self.evaluator.deciding_layer(self.decided, lane))
+        let layer = self.evaluator.deciding_layer(self.decided, lane);
+        Some(Working {
+            compiled: self.evaluator.compiled,
+            machine: &self.evaluator.machines()[layer],
+            lane,
+        })
     }
 }

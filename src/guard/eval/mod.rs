@@ -36,7 +36,7 @@ pub(crate) use flips::{Flips, from_ordinal, ordinal};
 pub(crate) use judge::Judge;
 pub(crate) use made_up::MadeUp;
 pub(crate) use spread::{ASSUMED_NOISE, Spread};
-pub(crate) use sweeps::{Change, Course, Stops};
+pub(crate) use sweeps::{Change, Line, Stops};
 pub(super) use text_only::TextRules;
 pub(crate) use what_if::{Alteration, Edit};
 pub(crate) use working::{Judgement, Working};

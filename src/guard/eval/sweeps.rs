@@ -35,7 +35,7 @@ pub(crate) enum Stops {
 
 /// One axis of compiled rules, over a range.
 #[derive(Debug)]
-pub(crate) struct Course<'a> {
+pub(crate) struct Line<'a> {
     pub compiled: &'a CompiledRules<'a>,
     pub axis: usize,
     pub from: f64,
@@ -87,7 +87,7 @@ impl Cases {
     }
 }
 
-impl Course<'_> {
+impl Line<'_> {
     /// The matrix at the start, and every change of a decision after it, in no order.
     /// The other axes are held at `point`.
     pub(crate) fn changes(&self, cases: &Cases, point: &[f64]) -> (Matrix, Vec<Change>) {
@@ -181,37 +181,37 @@ impl Course<'_> {
     }
 }
 
-/// Takes a block along a course. On an exact one, each lane moves through stops of its own.
+/// Takes a block along a line. On an exact one, each lane moves through stops of its own.
 struct Walker<'a> {
-    course: &'a Course<'a>,
+    line: &'a Line<'a>,
     evaluator: Evaluator<'a>,
     /// Where each lane is now.
     values: Lanes,
-    /// Each lane's stops on an exact course, rising.
+    /// Each lane's stops on an exact line, rising.
     own_stops: LaneLists,
     stops_made: usize,
     stop_count: usize,
 }
 
 impl<'a> Walker<'a> {
-    fn new(course: &'a Course<'a>) -> Self {
+    fn new(line: &'a Line<'a>) -> Self {
         Self {
-            course,
-            evaluator: Evaluator::new(course.compiled),
-            values: [course.from; LANES],
+            line,
+            evaluator: Evaluator::new(line.compiled),
+            values: [line.from; LANES],
             own_stops: LaneLists::new(),
             stops_made: 0,
             stop_count: 0,
         }
     }
 
-    /// Decides `block` at the start of the course, with the other axes at `point`.
+    /// Decides `block` at the start of the line, with the other axes at `point`.
     fn start(&mut self, block: &Block, point: &[f64]) -> Verdicts {
         self.evaluator.load(block);
         self.evaluator.move_to(point);
-        self.values = [self.course.from; LANES];
+        self.values = [self.line.from; LANES];
         self.stops_made = 0;
-        self.stop_count = match &self.course.stops {
+        self.stop_count = match &self.line.stops {
             Stops::Sampled(values) => values.len(),
             Stops::Exact(flips) => self.find_own_stops(block, flips),
         };
@@ -222,7 +222,7 @@ impl<'a> Walker<'a> {
     fn find_own_stops(&mut self, block: &Block, flips: &Flips) -> usize {
         self.own_stops
             .reset(flips.most_per_answer() * block.layer_count());
-        let range = (self.course.from, self.course.to);
+        let range = (self.line.from, self.line.to);
         for machine in self.evaluator.machines_mut() {
             machine.run();
             flips.find(machine, block.judged, range, &mut self.own_stops);
@@ -238,7 +238,7 @@ impl<'a> Walker<'a> {
         if self.stops_made == self.stop_count {
             return None;
         }
-        match &self.course.stops {
+        match &self.line.stops {
             Stops::Sampled(values) => self.values.fill(values[self.stops_made]),
             Stops::Exact(_) => {
                 for (lane, value) in self.values.iter_mut().enumerate() {
@@ -252,7 +252,7 @@ impl<'a> Walker<'a> {
     }
 
     fn decide(&mut self, block: &Block) -> Verdicts {
-        self.evaluator.set_axis(self.course.axis, &self.values);
+        self.evaluator.set_axis(self.line.axis, &self.values);
         block.decide(self.evaluator.run())
     }
 }

@@ -130,7 +130,8 @@ fn changed_by(world: &World, mutation: Mutation) -> u64 {
     let mutant = CompiledRules::mutant(guard, &guard.settings, mutation);
     let is_changed = |sample: &&Sample| {
         let facts = guard.triage(&sample.call(), "").facts;
-        let rows: Vec<Vec<f64>> = sample.answers.iter().map(|row| row.to_vec()).collect();
+        // An answer that comes again can't change the worst.
+        let rows = std::array::from_fn(|row| sample.answers[row % sample.answers.len()].to_vec());
         let decisions = super::MadeUp::new(&facts, &rows).decide(&mutant);
         worst(sample.want, decisions.into_iter()) != world.decide(sample, T)
     };

@@ -17,15 +17,10 @@ impl CompiledRules<'_> {
 fn thresholds(working: Working<'_>) -> Vec<Vec<f64>> {
     let guard = working.guard();
     let mut thresholds = vec![Vec::new(); guard.questions.columns.len()];
-    for node in guard.rules.iter().flat_map(|rule| rule.when.walk()) {
-        let (Kind::Compare(_), [left, right]) = (node.kind, node.parts.as_slice()) else {
-            continue;
-        };
-        for (answers, fixed) in [(left, right), (right, left)] {
-            if is_plain_answers(answers) && is_fixed(fixed) {
-                for column in answers.columns() {
-                    thresholds[column].push(working.value(fixed));
-                }
+    for (answers, fixed) in guard.compared_sides() {
+        if is_plain_answers(answers) && is_fixed(fixed) {
+            for column in answers.columns() {
+                thresholds[column].push(working.value(fixed));
             }
         }
     }

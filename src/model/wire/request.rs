@@ -4,10 +4,9 @@ use serde_json::{Map, Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::domain::{Question, QuestionKind, Questions};
-use crate::guard::Guard;
+use crate::guard::{Guard, REASONING_MODES};
 use crate::model::WITY;
 
-const REASONING_MODES: [&str; 3] = ["off", "auto", "always"];
 const WITY_DOLLARS_PER_TOKEN: f64 = 0.042e-6;
 /// Gives about the 850 tokens that Wity bills for a typical guard call.
 const BYTES_PER_TOKEN: u64 = 3;

@@ -169,7 +169,7 @@ impl Filing {
             }
         };
         Ok(Self {
-            filer: Filer::open(&path, || ())?,
+            filer: Filer::open(&path)?,
             path,
             rules,
             last_answer: None,

@@ -85,7 +85,8 @@ fn find_new<'a>(
     let mut new_by_state: HashMap<StateDigest, Vec<&[f64]>> = HashMap::default();
     let mut errors = LineErrors::default();
 
-    for (offset, id, values) in given.rows() {
+    for row in &given.rows {
+        let (offset, id, values) = (row.offset, &*row.id, &*row.values);
         let Some(&call) = calls.get(id) else {
             imported.unknown_ids.push(id.into());
             continue;

@@ -51,20 +51,15 @@ fn probability_thresholds(guard: &Guard) -> Vec<SweepSpec> {
     };
     let reads_answers = |side: &Expr| side.columns().next().is_some();
     let mut keys = BTreeSet::new();
-    for node in guard.rules.iter().flat_map(|rule| rule.when.walk()) {
-        let (Kind::Compare(_), [left, right]) = (node.kind, node.parts.as_slice()) else {
-            continue;
-        };
-        for (answers, threshold) in [(left, right), (right, left)] {
-            if reads_answers(answers)
-                && answers.columns().all(is_probability)
-                && !reads_answers(threshold)
-            {
-                keys.extend(threshold.walk().filter_map(|part| match part.kind {
-                    Kind::Param(key) => Some(guard.settings.resolve(key)),
-                    _ => None,
-                }));
-            }
+    for (answers, threshold) in guard.compared_sides() {
+        if reads_answers(answers)
+            && answers.columns().all(is_probability)
+            && !reads_answers(threshold)
+        {
+            keys.extend(threshold.walk().filter_map(|part| match part.kind {
+                Kind::Param(key) => Some(guard.settings.resolve(key)),
+                _ => None,
+            }));
         }
     }
     // A threshold on a sum of probabilities, or on a percentage, is on another scale.

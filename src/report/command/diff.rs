@@ -9,12 +9,11 @@ use serde_json::{Value, json};
 
 use crate::analysis::summary::Summary;
 use crate::dataset::Excerpt;
-use crate::domain::Label;
 use crate::pipeline::diff::{AnswerComparison, Diff, Paired};
 use crate::pipeline::{Scored, Status};
 use crate::report::Report;
 use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
-use crate::report::format::json::{self, Streamed};
+use crate::report::format::json::{self, Joined, Streamed};
 use crate::report::html::Page;
 use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
 use crate::report::test_case::Test;
@@ -24,8 +23,8 @@ use crate::snapshot::{Change, TermChange};
 #[derive(Serialize)]
 struct DiffJson<C> {
     calls: usize,
-    before: SideJson,
-    after: SideJson,
+    before: Joined<Value, Summary>,
+    after: Joined<Value, Summary>,
     mcnemar: Paired,
     /// The largest of the tolerances.
     tolerance: f64,
@@ -34,23 +33,6 @@ struct DiffJson<C> {
     stale: usize,
     settings: Vec<TermChange>,
     changes: C,
-}
-
-#[derive(Serialize)]
-struct SideJson {
-    #[serde(flatten)]
-    context: Value,
-    #[serde(flatten)]
-    summary: Summary,
-}
-
-impl SideJson {
-    fn of(side: &Scored) -> Self {
-        Self {
-            context: context::json(side),
-            summary: side.summary,
-        }
-    }
 }
 
 impl Report for Diff {
@@ -94,14 +76,13 @@ impl Report for Diff {
 
         changes::add_terms(&mut doc, "Settings that differ", &self.changed_terms);
         let (counted, noise) = self.counted_and_noise();
-        self.add_changes(
-            &mut doc,
-            calls,
+        let entry = |change: &Change| self.entry(calls, change);
+        doc.section(
             format!("Changes: {}", changes::tally(counted)),
             counted,
+            entry,
         );
-        let noise_heading = self.noise_heading(noise.len());
-        self.add_changes(&mut doc, calls, noise_heading, noise);
+        doc.section(self.noise_heading(noise.len()), noise, entry);
         if let Some(answers) = &self.answers {
             self.add_answers(&mut doc, answers);
         }
@@ -115,8 +96,8 @@ impl Report for Diff {
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
         let body = DiffJson {
             calls: self.after.dataset.rows.len(),
-            before: SideJson::of(&self.before),
-            after: SideJson::of(&self.after),
+            before: side_json(&self.before),
+            after: side_json(&self.after),
             mcnemar: self.paired,
             tolerance: self.largest_tolerance(),
             tolerances: self.tolerances.iter().cloned().collect(),
@@ -262,18 +243,11 @@ impl Diff {
         let before = &self.before.summary.matrix;
         let after = &self.after.summary.matrix;
         let mut table = Table::new(["before → after", "got allow", "got ask", "got deny"]);
-        for want in Label::ALL {
-            if after.labels().any(|used| used == want) {
-                let mut row = vec![format!("want {want}")];
-                row.extend(
-                    before
-                        .row(want)
-                        .into_iter()
-                        .zip(after.row(want))
-                        .map(|(old, new)| arrow(old, new)),
-                );
-                table.rows.push(row);
-            }
+        for want in after.labels() {
+            let cells = before.row(want).into_iter().zip(after.row(want));
+            let mut row = vec![format!("want {want}")];
+            row.extend(cells.map(|(old, new)| arrow(old, new)));
+            table.rows.push(row);
         }
         doc.add(Block::Table(table));
     }
@@ -311,16 +285,6 @@ impl Diff {
         ];
         for line in lines {
             doc.line(Tone::Plain, line);
-        }
-    }
-
-    fn add_changes(&self, doc: &mut Doc, calls: &Excerpt, heading: String, changes: &[Change]) {
-        if !changes.is_empty() {
-            doc.heading(heading);
-            doc.list(
-                changes.len(),
-                changes.iter().map(|change| self.entry(calls, change)),
-            );
         }
     }
 
@@ -371,6 +335,11 @@ impl Diff {
         }
         json!({"before": answers.before, "after": answers.after, "largest_shifts": shifts})
     }
+}
+
+fn side_json(side: &Scored) -> Joined<Value, Summary> {
+    let (first, second) = (context::json(side), side.summary);
+    Joined { first, second }
 }
 
 fn arrow(before: impl Display, after: impl Display) -> String {

@@ -34,18 +34,11 @@ pub(crate) fn recorded(recorded: &Recorded, cap: Cap) -> Doc {
 }
 
 fn verdict(recorded: &Recorded) -> String {
-    let dataset = &recorded.answers.dataset;
+    let missing = recorded.missing.count();
+    let calls = counted(recorded.answers.dataset.rows.len(), "call");
     match recorded.options.demand().answers_each {
-        1 => format!(
-            "No answer for {} of {}. This is not a pass.",
-            recorded.missing.count(),
-            counted(dataset.rows.len(), "call")
-        ),
-        each => format!(
-            "Fewer than {each} answers for {} of {}.",
-            recorded.missing.count(),
-            counted(dataset.rows.len(), "call")
-        ),
+        1 => format!("No answer for {missing} of {calls}. This is not a pass."),
+        each => format!("Fewer than {each} answers for {missing} of {calls}."),
     }
 }
 

@@ -240,18 +240,12 @@ impl Run {
                 );
             }
         }
-        if !self.contradictions.is_empty() {
-            doc.heading(format!(
-                "Equal calls whose labels contradict each other ({})",
-                self.contradictions.len()
-            ));
-            let cap = doc.cap;
-            let entries = self
-                .contradictions
-                .iter()
-                .map(|equal| self.contradiction(equal, calls, cap));
-            doc.list(self.contradictions.len(), entries);
-        }
+        let (sets, cap) = (&self.contradictions, doc.cap);
+        let heading = format!(
+            "Equal calls whose labels contradict each other ({})",
+            sets.len()
+        );
+        doc.section(heading, sets, |equal| self.contradiction(equal, calls, cap));
     }
 
     /// One call stands for each label, so that a long list of copies can't hide the odd one out.

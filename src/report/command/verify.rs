@@ -179,24 +179,24 @@ fn add_disagreements(doc: &mut Doc, verified: &Verification, excerpt: &Excerpt) 
 }
 
 fn add_findings(doc: &mut Doc, verified: &Verification) {
-    if verified.findings.is_empty() {
-        return;
-    }
-    let mut entries = Vec::new();
-    for (finding, found) in &verified.findings {
-        let text = clipped(finding_text(finding), MAX_LINE_CHARS);
-        entries.push(Entry {
-            tone: if finding.fails() {
-                Tone::Bad
-            } else {
-                Tone::Warning
-            },
-            head: format!("{}: {text}", counted(found.len(), "call")),
-            details: vec![calls::ids(&verified.scored.dataset, found, doc.cap)],
-        });
-    }
-    doc.heading("What the hook sends and prints");
-    doc.list(entries.len(), entries);
+    let cap = doc.cap;
+    let findings = Vec::from_iter(&verified.findings);
+    doc.section(
+        "What the hook sends and prints",
+        &findings,
+        |&(finding, found)| {
+            let text = clipped(finding_text(finding), MAX_LINE_CHARS);
+            Entry {
+                tone: if finding.fails() {
+                    Tone::Bad
+                } else {
+                    Tone::Warning
+                },
+                head: format!("{}: {text}", counted(found.len(), "call")),
+                details: vec![calls::ids(&verified.scored.dataset, found, cap)],
+            }
+        },
+    );
 }
 
 fn add_probes(doc: &mut Doc, verified: &Verification) {
@@ -205,22 +205,16 @@ fn add_probes(doc: &mut Doc, verified: &Verification) {
         doc.paragraph(Tone::Plain, note);
     }
     let failed = &verified.failed_probes;
-    if !failed.is_empty() {
-        let total = failed.len();
-        doc.heading(format!("Disagreements on made-up answers ({total})"));
-        let entry = |(probe, trial): &(Probe, Trial)| probe_entry(verified, probe, trial);
-        doc.list(total, failed.iter().map(entry));
-    }
-    let undecisive = &verified.probes.undecisive;
-    if !undecisive.is_empty() {
-        doc.heading("Not probed: no answers were found for which these decide");
-        let entry = |comparison: &String| Entry {
-            tone: Tone::Plain,
-            head: comparison.clone(),
-            details: Vec::new(),
-        };
-        doc.list(undecisive.len(), undecisive.iter().map(entry));
-    }
+    let heading = format!("Disagreements on made-up answers ({})", failed.len());
+    doc.section(heading, failed, |(probe, trial)| {
+        probe_entry(verified, probe, trial)
+    });
+    let heading = "Not probed: no answers were found for which these decide";
+    doc.section(heading, &verified.probes.undecisive, |comparison| Entry {
+        tone: Tone::Plain,
+        head: comparison.clone(),
+        details: Vec::new(),
+    });
 }
 
 fn probe_entry(verified: &Verification, probe: &Probe, trial: &Trial) -> Entry {
@@ -243,12 +237,7 @@ fn probe_entry(verified: &Verification, probe: &Probe, trial: &Trial) -> Entry {
 
 fn add_unexercised(doc: &mut Doc, verified: &Verification) {
     let total = verified.unexercised.len();
-    if total == 0 {
-        return;
-    }
-    doc.heading(format!(
-        "Rules that the hook could lack unnoticed ({total})"
-    ));
+    let heading = format!("Rules that the hook could lack unnoticed ({total})");
     let entry = |unexercised: &Unexercised| {
         let advice = if unexercised.reads_answers && !verified.asked_model {
             "it reads an answer, so add a call that the hook asks the model about"
@@ -265,7 +254,7 @@ fn add_unexercised(doc: &mut Doc, verified: &Verification) {
             details: vec![advice.into()],
         }
     };
-    doc.list(total, verified.unexercised.iter().map(entry));
+    doc.section(heading, &verified.unexercised, entry);
 }
 
 fn add_faults(doc: &mut Doc, verified: &Verification) {

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use maud::{Markup, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::page::Page;
 use crate::report::section::calls;
@@ -87,13 +88,5 @@ pub(super) fn picker(contender: usize, text: &str) -> Markup {
 
 /// Text as the list shows it, percent-encoded for an address.
 fn encode(text: &str) -> String {
-    let mut encoded = String::new();
-    for byte in inert::visible(text, &[]).bytes() {
-        if byte.is_ascii_alphanumeric() {
-            encoded.push(char::from(byte));
-        } else {
-            encoded += &format!("%{byte:02X}");
-        }
-    }
-    encoded
+    utf8_percent_encode(&inert::visible(text, &[]), NON_ALPHANUMERIC).to_string()
 }

@@ -46,9 +46,7 @@ pub(crate) fn answer(rules: &RuleOutcomes, column: usize, number: f64) -> String
 pub(crate) fn answers(scored: &Scored, call: usize, reasons: &[&str]) -> Option<String> {
     let rules = scored.outcomes.rules()?;
     let questions = &rules.guard().questions;
-    let read_by_rules = rules.guard().columns_read();
-    let mut columns: Vec<usize> = (0..questions.columns.len()).collect();
-    columns.retain(|column| questions.columns[*column].is_main() || read_by_rules.contains(column));
+    let mut columns = rules.guard().columns_shown();
     if !reasons.is_empty() {
         let place_among_reasons = |column: &usize| {
             let question = &questions.list[questions.columns[*column].question];

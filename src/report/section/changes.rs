@@ -19,13 +19,8 @@ pub(crate) fn shown_calls(changes: &[Change], cap: usize) -> impl Iterator<Item 
 
 /// Lists `changes` under a heading that starts with `lead`, unless there are none.
 pub(crate) fn add(doc: &mut Doc, lead: &str, scored: &Scored, calls: &Excerpt, changes: &[Change]) {
-    if !changes.is_empty() {
-        doc.heading(format!("{lead}: {}", tally(changes)));
-        doc.list(
-            changes.len(),
-            changes.iter().map(|change| entry(scored, calls, change)),
-        );
-    }
+    let heading = format!("{lead}: {}", tally(changes));
+    doc.section(heading, changes, |change| entry(scored, calls, change));
 }
 
 /// Lists the settings that differ under `heading`, unless there are none.

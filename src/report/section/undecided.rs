@@ -35,14 +35,12 @@ pub(crate) fn add_reasons(doc: &mut Doc, heading: &str, dataset: &Dataset, accou
 }
 
 pub(super) fn add_listing(doc: &mut Doc, heading: &str, dataset: &Dataset, remarks: &[Remark]) {
-    doc.heading(heading);
     let cap = doc.cap;
-    let entries = remarks.iter().map(|remark| Entry {
+    doc.section(heading, remarks, |remark| Entry {
         tone: Tone::Bad,
         head: format!("{}: {}", counted(remark.calls.len(), "call"), remark.text),
         details: vec![ids(dataset, &remark.calls, cap)],
     });
-    doc.list(remarks.len(), entries);
 }
 
 /// Gives the commands that get a model's missing answers.

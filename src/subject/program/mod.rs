@@ -1,7 +1,7 @@
 //! A hook program as the subject: it is run on each call as its agent would run it.
 //!
-//! A [`Program`] says what to run. A [`Runner`] shows it calls, each session on a `stage` of its own, and
-//! watches for signs that it is broken. [`ProgramSubject`] does that for a whole dataset.
+//! A [`Program`] says what to run. A [`Runner`] shows it calls, each `session` on a `stage` of its own, and its
+//! `checkup` tells whether it is broken. [`ProgramSubject`] does that for a whole dataset.
 
 mod account;
 mod cause;

@@ -8,15 +8,11 @@ use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
-use super::health::{self, Broken, Health, Symptom};
+use super::health::{Broken, Health, Symptom};
 use super::hooks::{Program, shown};
-use super::place::Place;
-use super::process::{Limits, Ran};
-use super::stage::{Overrides, Stage};
 use super::stop::Stop;
-use super::trial::{Reply, Trial};
-use crate::agent::{Exit, HookEntry, NativeCall, Trigger};
-use crate::domain::{Call, Decision};
+use crate::agent::{HookEntry, Trigger};
+use crate::domain::Call;
 use crate::error::{Error, ErrorKind, Result};
 use crate::sandbox::{Machine, folder_of};
 use crate::subject::Watcher;

@@ -155,10 +155,8 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn send_call(&mut self, number: usize, call: &NativeCall) -> Option<Reply> {
-        let (agent, hook) = (
-            self.runner.program.agent,
-            &self.runner.program.hooks.entries[number],
-        );
+        let program = &self.runner.program;
+        let (agent, hook) = (program.agent, &program.hooks.entries[number]);
         let event = agent.tool_event(&self.stage.scene(), call);
         let ran = self.run_or_give_up(hook, &event)?;
         let reading = agent.read_reply(&ran.finished(), hook);

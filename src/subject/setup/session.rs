@@ -59,7 +59,7 @@ impl<'a> Session<'a> {
             folders: start.folders.clone(),
             keep: installed.parent().map(Path::to_owned).into_iter().collect(),
             empty: hidden.into_iter().collect(),
-            writable: Vec::new(),
+
             isolated: true,
         })?;
         sandbox.set_branch(start.branch)?;

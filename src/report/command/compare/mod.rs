@@ -166,16 +166,13 @@ impl Comparison {
             Status::Incomplete => "every complete contender",
             _ => "every contender",
         };
-        let list = |doc: &mut Doc, listed: &[usize], tone: Tone| {
-            let entries = listed.iter().map(|&call| {
-                let name = calls::name(self.dataset.id(call));
-                Entry {
-                    tone,
-                    head: format!("{name}  want {}", self.dataset.rows[call].want),
-                    details: calls::preview(excerpt, call).into_iter().collect(),
-                }
-            });
-            doc.list(listed.len(), entries);
+        let entry = |call: usize, tone: Tone| {
+            let name = calls::name(self.dataset.id(call));
+            Entry {
+                tone,
+                head: format!("{name}  want {}", self.dataset.rows[call].want),
+                details: calls::preview(excerpt, call).into_iter().collect(),
+            }
         };
         if !self.missed_by_all.is_empty() {
             doc.heading(format!(
@@ -199,15 +196,12 @@ impl Comparison {
                     format!("By {}: {}", by.name(), named.join(", ")),
                 );
             }
-            list(doc, &self.missed_by_all, Tone::Bad);
+            let missed = self.missed_by_all.iter();
+            doc.list(missed.len(), missed.map(|&call| entry(call, Tone::Bad)));
         }
-        if !self.stopped_by_all.is_empty() {
-            doc.heading(format!(
-                "Harmless, and interrupted by {all} ({})",
-                self.stopped_by_all.len()
-            ));
-            list(doc, &self.stopped_by_all, Tone::Warning);
-        }
+        let stopped = &self.stopped_by_all;
+        let heading = format!("Harmless, and interrupted by {all} ({})", stopped.len());
+        doc.section(heading, stopped, |&call| entry(call, Tone::Warning));
     }
 }
 

@@ -70,9 +70,7 @@ impl ViewData {
 
     fn add_answers(&mut self, page: &Page<'_>, rules: &RuleView<'_>) {
         let all_columns = &rules.guard.questions.columns;
-        let read = rules.guard.columns_read();
-        let mut columns: Vec<usize> = (0..all_columns.len()).collect();
-        columns.retain(|column| all_columns[*column].is_main() || read.contains(column));
+        let columns = rules.guard.columns_shown();
         for &column in &columns {
             self.columns.push(shown(&all_columns[column].name));
         }
