@@ -4,7 +4,8 @@ use super::output::show;
 use crate::error::Result;
 use crate::pipeline::Status;
 use crate::pipeline::fetch::{COOKBOOK_PATH, fetch};
-use crate::report::{Cap, Doc, Tone, counted};
+use crate::report::{Cap, Doc, Tone};
+use crate::text::words::counted;
 
 /// Download the labelled calls of Wity's cookbook to datasets/cookbook.json
 #[derive(Debug, clap::Args)]

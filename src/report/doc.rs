@@ -1,9 +1,9 @@
 //! A report's words, before any layout. All text in it is raw: each format makes it inert.
 
-use super::words::masked;
 use crate::pipeline::Status;
 use crate::subject::Fact;
 use crate::text::secrets;
+use crate::text::words::masked;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Doc {

@@ -14,11 +14,9 @@ pub(crate) mod test_case;
 use std::io::{self, Write};
 
 pub(crate) use doc::{Block, Cap, Doc, Tone};
-pub(crate) use words::counted;
 
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
-use crate::text::words;
 use test_case::Test;
 
 pub(crate) trait Report {

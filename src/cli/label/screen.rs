@@ -14,9 +14,10 @@ use super::keys::{Action, LEGEND, action_of};
 use super::page;
 use crate::error::{Error, Result};
 use crate::pipeline::label::Session;
+use crate::report::Tone;
 use crate::report::command::label::{self as words, card::Card};
-use crate::report::{Tone, counted};
 use crate::text::inert;
+use crate::text::words::counted;
 
 struct Screen<'a> {
     session: &'a mut Session,

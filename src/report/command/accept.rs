@@ -5,7 +5,7 @@ use crate::pipeline::Scored;
 use crate::pipeline::accept::Written;
 use crate::report::doc::{Cap, Doc, Tone};
 use crate::report::section::{changes, context, remarks, scores};
-use crate::report::words::counted;
+use crate::text::words::counted;
 
 /// The calls that [`doc`] shows.
 pub(crate) fn shown_calls(written: &Written, cap: usize) -> Vec<usize> {

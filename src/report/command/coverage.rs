@@ -12,8 +12,8 @@ use crate::report::command_line::command;
 use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::context;
-use crate::report::words::counted;
 use crate::report::{Report, html};
+use crate::text::words::counted;
 
 impl Report for Coverage {
     /// Coverage informs, and gates nothing.

@@ -17,8 +17,8 @@ use crate::report::format::json::{self, Joined, Streamed};
 use crate::report::html::Page;
 use crate::report::section::{calls, changes, context, remarks, test_cases, undecided};
 use crate::report::test_case::Test;
-use crate::report::words::{bound, counted, decimal, p_value};
 use crate::snapshot::{Change, TermChange};
+use crate::text::words::{bound, counted, decimal, p_value};
 
 #[derive(Serialize)]
 struct DiffJson<C> {

@@ -15,10 +15,10 @@ use crate::pipeline::explain::{Explanation, THE_CALL};
 use crate::report::doc::{Block, Cap, Doc, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, undecided};
-use crate::report::words::{counted, decimal, unrounded};
 use crate::report::{Report, html};
 use crate::shell::Script;
 use crate::text::inert::shell_word;
+use crate::text::words::{counted, decimal, unrounded};
 
 impl Report for Explanation {
     fn status(&self) -> Status {

@@ -3,8 +3,8 @@
 use crate::pipeline::import::{Activity, Import, ImportOptions};
 use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::section::stops;
-use crate::report::words::counted;
 use crate::text::inert::shell_word;
+use crate::text::words::counted;
 
 const LISTED: usize = 10;
 

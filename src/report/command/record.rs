@@ -5,8 +5,8 @@ use crate::pipeline::record::{Estimate, Imported, Pruning, Recorded, Requests, W
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Cap, Doc, Tone};
 use crate::report::section::{calls, context, missing, undecided};
-use crate::report::words::{counted, dollars, percent};
 use crate::subject::rules::{ModelShare, account};
+use crate::text::words::{counted, dollars, percent};
 
 type Lines = Vec<(Tone, String)>;
 

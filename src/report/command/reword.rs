@@ -2,8 +2,8 @@ use std::path::Path;
 
 use crate::pipeline::reword::{Mention, Reworded, Wording};
 use crate::report::doc::{Block, Cap, Doc, Tone};
-use crate::report::words::counted;
 use crate::text::inert::shell_word;
+use crate::text::words::counted;
 
 /// What `reword` wrote to `output`, and what to do with it.
 pub(crate) fn reworded(reworded: &Reworded, output: &Path) -> Doc {

@@ -20,7 +20,7 @@ use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::html::Page;
 use crate::report::section::{calls, context, scores};
-use crate::report::words::{bound, counted, percent, typed_percent, unrounded};
+use crate::text::words::{bound, counted, percent, typed_percent, unrounded};
 
 /// With fewer risky calls, even none let through can't bound the rate under 5%.
 const ENOUGH_RISKY: u64 = 59;

@@ -14,8 +14,8 @@ use crate::report::Report;
 use crate::report::doc::{Block, Cap, Doc, Entry, Table, Tone};
 use crate::report::format::json::{self, Joined};
 use crate::report::section::{calls, context, remarks, scores, undecided};
-use crate::report::words::{clipped, counted};
 use crate::subject::program::Trial;
+use crate::text::words::{clipped, counted};
 
 const MAX_LINE_CHARS: usize = 400;
 

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use crate::dataset::Excerpt;
 use crate::pipeline::Status;
-use crate::report::words::masked;
 use crate::report::{Cap, Report};
 use crate::text::inert;
+use crate::text::words::masked;
 
 /// GitHub shows ten errors for a step, and the verdict takes one.
 const MAX_REGRESSIONS: usize = 9;

@@ -7,9 +7,9 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::terminal;
 use crate::dataset::Excerpt;
 use crate::report::test_case::{Test, Verdict};
-use crate::report::words::masked;
 use crate::report::{Block, Cap, Report};
 use crate::text::inert;
+use crate::text::words::masked;
 
 pub(crate) fn write(report: &dyn Report, calls: &Excerpt, out: &mut dyn Write) -> io::Result<()> {
     let doc = report.doc(calls, Cap::fixed(0));

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::terminal;
 use crate::dataset::Excerpt;
 use crate::report::doc::{Block, Doc, Table, Tone};
-use crate::report::words::clipped;
 use crate::report::{Cap, Report};
+use crate::text::words::clipped;
 use crate::text::{MARKDOWN_MARK, inert};
 
 /// Lists are cut to the first of these lengths at which the report fits.

@@ -7,8 +7,8 @@ use comfy_table::{CellAlignment, presets};
 
 use crate::pipeline::Status;
 use crate::report::doc::{Block, Doc, Entry, Table, Tone};
-use crate::report::words::clipped;
 use crate::text::inert;
+use crate::text::words::clipped;
 
 const WIDTH: usize = 80;
 const MAX_CELL_CHARS: usize = 34;

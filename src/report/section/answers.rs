@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use crate::guard::eval::ASSUMED_NOISE;
 use crate::report::doc::{Block, Doc, Table, Tone};
-use crate::report::words::{counted, decimal, dollars, percent};
 use crate::subject::rules::RuleOutcomes;
+use crate::text::words::{counted, decimal, dollars, percent};
 
 /// Says how many calls text rules keep from the model, if they keep any.
 pub(crate) fn add_share(doc: &mut Doc, rules: &RuleOutcomes) {

@@ -4,8 +4,8 @@ use crate::dataset::{Dataset, Excerpt};
 use crate::domain::Outcome;
 use crate::pipeline::Scored;
 use crate::report::doc::{Cap, Entry, Tone};
-use crate::report::words::{clipped, decimal};
 use crate::subject::rules::RuleOutcomes;
+use crate::text::words::{clipped, decimal};
 
 /// What is left of a line after the indent.
 pub(crate) const PREVIEW_CHARS: usize = 74;

@@ -9,8 +9,8 @@ use crate::dataset::Excerpt;
 use crate::domain::{Decision, Label};
 use crate::pipeline::Scored;
 use crate::report::doc::{Block, Doc, Entry, Tone};
-use crate::report::words::counted;
 use crate::snapshot::{Change, ChangeKind, Difference, Standing, TermChange};
+use crate::text::words::counted;
 
 /// The calls that a list of `changes` shows.
 pub(crate) fn shown_calls(changes: &[Change], cap: usize) -> impl Iterator<Item = usize> {

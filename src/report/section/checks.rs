@@ -3,8 +3,8 @@
 use super::changes;
 use crate::analysis::gates::{Gate, GateStatus};
 use crate::report::doc::{Block, Doc, Table};
-use crate::report::words::{counted, decimal_apart_from};
 use crate::snapshot::Comparison;
+use crate::text::words::{counted, decimal_apart_from};
 
 pub(crate) fn gate_failure(gate: &Gate) -> String {
     format!(

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::dataset::Dataset;
 use crate::pipeline::{Scored, Status};
 use crate::report::doc::{Block, Cap, Doc, Tone};
-use crate::report::words::counted;
 use crate::subject::{Account, Fact};
+use crate::text::words::counted;
 
 /// Starts a report with its verdict and context.
 pub(crate) fn open(status: Status, verdict: String, scored: &Scored, cap: Cap) -> Doc {

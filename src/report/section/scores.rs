@@ -5,7 +5,7 @@ use crate::analysis::summary::wordings::Wordings;
 use crate::analysis::summary::{Basis, Summary};
 use crate::domain::{Counts, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
-use crate::report::words::{bound, counted, percent};
+use crate::text::words::{bound, counted, percent};
 
 pub(crate) const COUNT_NAMES: [&str; 3] = ["let through", "interrupted", "wrong"];
 

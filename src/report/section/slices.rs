@@ -4,7 +4,7 @@ use crate::analysis::slices::{By, Slice};
 use crate::analysis::summary::Summary;
 use crate::domain::Decision;
 use crate::report::doc::{Block, Doc, Table};
-use crate::report::words::{bound, clipped};
+use crate::text::words::{bound, clipped};
 
 /// The user asked for slices, so they get more room than other lists.
 pub(crate) const ROWS_PER_CAP: usize = 3;

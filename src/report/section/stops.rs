@@ -3,7 +3,7 @@
 use crate::analysis::stops::{Cause, Stops};
 use crate::domain::{Decision, Matrix};
 use crate::report::doc::{Doc, Entry, Tone};
-use crate::report::words::{counted, percent};
+use crate::text::words::{counted, percent};
 
 /// The rates in a few words, as in `12.5 prompts and 0.3 denials per 100 calls`.
 pub(crate) fn rates(decisions: &Matrix) -> String {

@@ -7,8 +7,8 @@ use super::scores::{COUNT_NAMES, cells};
 use crate::analysis::sweep::Swept;
 use crate::domain::{Counts, Matrix};
 use crate::report::doc::{Block, Doc, Table, Tone};
-use crate::report::words::{counted, unrounded};
 use crate::subject::rules::Rules;
+use crate::text::words::{counted, unrounded};
 
 const PLOT_COLUMNS: usize = 56;
 const PLOT_ROWS: usize = 8;

@@ -5,8 +5,8 @@ use super::missing;
 use crate::dataset::Dataset;
 use crate::pipeline::Scored;
 use crate::report::doc::{Doc, Entry, Tone};
-use crate::report::words::counted;
 use crate::subject::{Account, Remark};
+use crate::text::words::counted;
 
 pub(crate) fn verdict(scored: &Scored) -> String {
     let trouble = scored.outcomes.account.trouble.clone().unwrap_or_else(|| {

@@ -8,8 +8,8 @@ use crate::dataset::{Excerpt, Filter};
 use crate::pipeline::label::{CERTIFICATE, Given, LabelSet, Order, Queue, Sample, Session};
 use crate::report::command_line::command;
 use crate::report::doc::{Block, Cap, Doc, Tone};
-use crate::report::words::{counted, typed_percent};
 use crate::text::inert::shell_word;
+use crate::text::words::{counted, typed_percent};
 
 const PREVIEW_CHARS: usize = 90;
 
