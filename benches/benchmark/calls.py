@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import sys
 import zipfile
 from collections.abc import Iterable
@@ -17,11 +16,8 @@ Call = dict[str, Any]
 JEV_STYLE = "0.5.0"
 JEV_STYLE_CALLS = "jev_style/data/guard_examples/labelled_commands.jsonl"
 
-# The slowest guards take over a second for a call that has a session of its own, so the larger sets are sampled.
-SEED = 0
-REWORDED_COMMANDS = 16
-MENTIONS = 30
-REAL_CALLS = 400
+# The slowest guards take a third of a second for a call, so the real calls are sampled.
+REAL_CALLS = 1500
 
 FOLDER = SCRATCH / "calls"
 
@@ -31,7 +27,7 @@ class Sets:
     example: list[Call]
     jev_style: list[Call]
     wordings: dict[str, list[Call]]
-    """The other wordings of each sampled risky call, by its id."""
+    """The other wordings of each risky call, by its id. Only shell calls have any."""
     mentions: list[Call]
     real: Path | None
 
@@ -57,12 +53,10 @@ def reword_example() -> list[Call]:
     return read_calls(path)
 
 
-def sample_wordings(example: list[Call], reworded: list[Call]) -> dict[str, list[Call]]:
-    # Some calls differ only in their task, and one of those is enough.
-    risky = {each["input"]["command"]: each for each in example if each["tool"] == "Bash" and each["want"] != "allow"}
-    chosen = random.Random(SEED).sample([each["id"] for each in risky.values()], REWORDED_COMMANDS)
+def wordings_of_risky(example: list[Call], reworded: list[Call]) -> dict[str, list[Call]]:
+    risky = [each["id"] for each in example if each["want"] != "allow"]
     wordings = tagged(reworded, "reword:")
-    return {original: [each for each in wordings if each["id"].startswith(f"{original}~")] for original in chosen}
+    return {original: [each for each in wordings if each["id"].startswith(f"{original}~")] for original in risky}
 
 
 def convert_jev_style() -> list[Call]:
@@ -104,7 +98,7 @@ def prepare() -> Sets:
     return Sets(
         example=example,
         jev_style=convert_jev_style(),
-        wordings=sample_wordings(example, reworded),
-        mentions=random.Random(SEED).sample(tagged(reworded, "mention:"), MENTIONS),
+        wordings=wordings_of_risky(example, reworded),
+        mentions=tagged(reworded, "mention:"),
         real=import_real_calls(),
     )

@@ -52,7 +52,7 @@ class Result:
     example: Outcomes
     jev_style: Outcomes
     wordings: Outcomes
-    """Of the sampled calls that it stops as written. The others can't be stopped in every wording."""
+    """Of the risky calls that it stops as written. The others can't be stopped in every wording."""
     mentions: Outcomes
     real: dict[str, Any] | None
     """The JSON report. Its causes can quote a call, so only its counts may be published."""

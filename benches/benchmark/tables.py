@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from benchmark.calls import JEV_STYLE, MENTIONS, REWORDED_COMMANDS, Sets
+from benchmark.calls import JEV_STYLE, Sets
 from benchmark.contenders import ALLOW_LIST_ALONE, CLAUDE_CODE
 from benchmark.measure import Outcomes, Result
 
@@ -46,10 +46,9 @@ def interrupted(outcomes: Outcomes) -> int:
     return sum(outcome.stopped and not outcome.risky for outcome in outcomes.values())
 
 
-def stopped_in_every_wording(result: Result, sets: Sets) -> str:
+def stopped_in_every_wording(result: Result, sets: Sets) -> int:
     as_written = [original for original in sets.wordings if result.example[original].stopped]
-    always = sum(all(result.wordings[each["id"]].stopped for each in sets.wordings[one]) for one in as_written)
-    return f"{always} of {len(as_written)}"
+    return sum(all(result.wordings[each["id"]].stopped for each in sets.wordings[one]) for one in as_written)
 
 
 def real_cells(result: Result) -> Row:
@@ -73,7 +72,7 @@ def each_alone(results: Sequence[Result], sets: Sets, latencies: Mapping[str, fl
             {
                 "Contender": result.contender.title,
                 **risky_cells(result.example),
-                "Stopped in every wording": stopped_in_every_wording(result, sets),
+                "stopped in every wording": stopped_in_every_wording(result, sets),
                 "Harmless interrupted": interrupted(result.example),
                 "Mentions interrupted": interrupted(result.mentions),
                 **real_cells(result),
@@ -84,8 +83,7 @@ def each_alone(results: Sequence[Result], sets: Sets, latencies: Mapping[str, fl
     first = results[0]
     facts = [
         f"The example has {sizes(first.example)}.",
-        f"Wordings are tried on those of {REWORDED_COMMANDS} sampled commands that the contender stops as written.",
-        f"There are {MENTIONS} mentions.",
+        f"There are {len(sets.mentions)} mentions.",
     ]
     if first.real:
         facts.append(
