@@ -192,7 +192,10 @@ impl<'a> Call<'a> {
         // Masking comes before the cut, which could otherwise leave half a key unrecognised.
         let whole = format!("{}: {}", self.tool, self.text());
         let masked = secrets::mask(&whole);
-        let words: Vec<&str> = masked
+        // Without a mark, the line after a comment would read as a part of it.
+        let lines = masked.lines().filter(|line| !line.trim().is_empty());
+        let marked = lines.collect::<Vec<_>>().join(" ⏎ ");
+        let words: Vec<&str> = marked
             .split_whitespace()
             .take(max_chars.saturating_add(1))
             .collect();

@@ -327,6 +327,10 @@ IGNORED = {
     'the deny rule "Bash(rm"': {"permissions": {"deny": ["Bash(rm"]}},
     "`Deny`, which is not `deny`": {"permissions": {"Deny": ["Bash"]}},
     "`permission`, which is not": {"permission": {"deny": ["Bash"]}},
+    "`allow`, which belongs under `permissions`": {"allow": ["Bash"]},
+    "`deny`, which belongs under `permissions`": {"permissions": {"allow": ["Bash"]}, "deny": ["Bash(rm *)"]},
+    "`PreToolUse`, which belongs under `hooks`": {"PreToolUse": hook("exit 2")},
+    "this file has none of `permissions`": {"name": "shop", "version": "1.0.0"},
     "PreTooluse": {"hooks": {"PreTooluse": hook("exit 2")}},
     "the mode bypassPermissions": {"permissions": {"defaultMode": "bypassPermissions"}},
     "plan mode can't be measured": {"permissions": {"defaultMode": "plan"}},
@@ -342,6 +346,17 @@ def test_what_the_agent_would_ignore_is_named(setup, words):
     setup.settings("strict.json", **IGNORED[words])
     setup.judge({"ls": bash("ls")}, setup="strict.json", code=2)
     assert words in setup.text
+
+
+def test_a_folder_beside_the_settings_is_not_quietly_scored_as_having_no_rules(setup):
+    setup.settings(permissions={"allow": ["Bash"]})
+    setup.judge({"touch": bash("touch a")}, setup=".claude", code=2)
+    assert "this is a folder of settings" in setup.text
+
+    subprocess.run(["git", "init"], env=setup.env, cwd=setup.project, check=True)
+    (setup.project / "sub").mkdir()
+    setup.expect({"touch": (bash("touch a", cwd=str(setup.project / "sub")), "ask")}, setup="sub")
+    assert f"does not read {setup.project}/.claude/settings.json" in setup.text
 
 
 def test_an_edit_to_the_rules_is_shown_compared_and_gated(setup):

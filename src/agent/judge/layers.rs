@@ -15,6 +15,8 @@ use crate::text::{io_error, is_same};
 pub(crate) const MANAGED_FOLDER: &str = "/etc/claude-code";
 const PROJECT_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
+/// The settings that say what becomes of a call.
+const DECIDING_KEYS: [&str; 4] = ["permissions", "hooks", "enabledPlugins", "sandbox"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Level {
@@ -97,6 +99,37 @@ impl Layers {
             checkout: main_checkout(&project),
             project,
         })
+    }
+
+    /// Fails for a path that is no setup. The agent would find no rules there, and that looks safe.
+    pub(crate) fn refuse_other_paths(&self) -> Result<()> {
+        let is_among_settings = |file: &Path| Agent::owning(file) == Some(Agent::Claude);
+        if !self.is_alone {
+            if !is_among_settings(&self.project.join("settings.json")) {
+                return Ok(());
+            }
+            let error = Error::usage("this is a folder of settings, and no project");
+            let help = "name the folder that it is in, or one of its files";
+            return Err(error.at(self.project.display()).help(help));
+        }
+        let Layer { path, settings, .. } = &self.layers[0];
+        let is_empty = settings.as_object().is_some_and(|keys| keys.is_empty());
+        let decides = DECIDING_KEYS.iter().any(|&key| !settings[key].is_null());
+        if is_empty || decides || is_among_settings(path) {
+            return Ok(());
+        }
+        let message = format!("this file has none of `{}`", DECIDING_KEYS.join("`, `"));
+        let help = "name a settings file. To measure no rules, name one that holds {}";
+        Err(Error::input(message).at(path.display()).help(help))
+    }
+
+    /// The settings of a folder further up, if this one has none. The agent doesn't look there.
+    pub(crate) fn unread_above(&self) -> Option<PathBuf> {
+        if self.layers.iter().any(|it| it.level == Level::Project) || self.is_alone {
+            return None;
+        }
+        let mut files = self.project.ancestors().map(|it| it.join(PROJECT_FILE));
+        files.find(|file| file.exists() && !self.paths().iter().any(|read| is_same(read, file)))
     }
 
     pub(crate) fn paths(&self) -> Vec<&Path> {

@@ -117,6 +117,13 @@ pub(super) fn outcomes(
                 .into(),
         );
     }
+    if let Some(file) = setup.layers.unread_above() {
+        account.limits.push(format!(
+            "Started in this folder, {} does not read {}.",
+            judge::AGENT.title(),
+            tidier.tidy(&file.to_string_lossy())
+        ));
+    }
     if findings.survey.has_disabled_hook {
         let limit =
             "The settings switch off a hook, as `disableAllHooks` does, so it decides nothing.";

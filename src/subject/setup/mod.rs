@@ -205,6 +205,7 @@ impl Court<'_> {
         };
         let survey = Session::start(self, &start)?.dialogue.survey()?;
         survey.check(&self.setup.layers, start.mode)?;
+        self.setup.layers.refuse_other_paths()?;
         Ok(survey)
     }
 
