@@ -1,6 +1,7 @@
 """Times whole processes, and prints tables of the results."""
 
 import os
+import random
 import statistics
 import subprocess
 import time
@@ -73,8 +74,12 @@ def side_by_side(
         _, printed = once(["time", "-f", "%M", *command])
         peaks.append(int(printed.split()[-1]) / 1024)
     durations: list[list[float]] = [[] for _ in commands]
+    turns = list(zip(commands, durations))
+    order = random.Random(0)
     for _ in range(scaled(rounds, least=1)):
-        for command, taken in zip(commands, durations):
+        # A command is slower right after a large one, so none always follows the same.
+        order.shuffle(turns)
+        for command, taken in turns:
             taken.append(once(command)[0])
     return [Cost(statistics.median(taken), peak) for taken, peak in zip(durations, peaks)]
 

@@ -28,10 +28,10 @@ const MANAGED_NAMES: [&str; 3] = ["managed-settings", "/etc/claude-code", "/Clau
 /// A shell drops these from a word, so they can stand inside a name.
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
-/// An input's JSON holds one of these if it names any of those, or an agent's settings, even in escapes.
+/// A text holds one of these if it names any of those, or an agent's settings.
 static TRACES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);
-    let traces = [&[OWN_STEM, "\\u"][..], &folders, &MANAGED_NAMES].concat();
+    let traces = [&[OWN_STEM][..], &folders, &MANAGED_NAMES].concat();
     // Only a leftmost search uses SIMD. The default kind made a large replay a fifth longer.
     let built = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
@@ -73,13 +73,18 @@ fn could_disarm(guard: &Guard, call: &Call<'_>) -> bool {
     let path_field = tool::written_path_field(&call.tool);
     let is_quoted =
         path_field.is_none() && memchr::memchr2(b'\\', b'\'', call.input.as_bytes()).is_some();
+    let has_escapes = call.input.contains("\\u");
     // Most calls are passed over here, without parsing their input.
-    if !is_quoted && !TRACES.is_match(&*call.input) && !names_guard_file(&call.input) {
+    if !is_quoted
+        && !has_escapes
+        && !TRACES.is_match(&*call.input)
+        && !names_guard_file(&call.input)
+    {
         return false;
     }
     let text = match path_field {
         Some(field) => call.input_field(&[field]),
-        None if call.input.contains("\\u") => call.input_field::<&str>(&[]),
+        None if has_escapes => call.input_field::<&str>(&[]),
         None => call.input.to_string(),
     };
     let unquoted = text.replace(QUOTES, "");

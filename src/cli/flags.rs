@@ -62,7 +62,7 @@ pub(crate) struct Selection {
 pub(crate) struct TargetWithSnapshot {
     #[command(flatten)]
     target: Target,
-    /// The snapshot [default: NAME.golden.tsv beside the dataset; NAME.program.golden.tsv for a program]
+    /// The snapshot [default: NAME.golden.tsv beside the dataset; NAME.program.golden.tsv for a program, NAME.setup.golden.tsv for a setup]
     #[arg(long, value_name = "FILE")]
     golden: Option<PathBuf>,
 }
@@ -145,7 +145,7 @@ pub(crate) struct Pace {
     /// Most requests or programs at once [default: 16 requests; a program for each core]
     #[arg(long, value_name = "N", value_parser = concurrency)]
     pub concurrency: Option<usize>,
-    /// Seconds for each attempt [default: 120 for a request; for a program, what its agent allows]
+    /// Seconds for each attempt [default: 120 for a request or a step of --setup, 60 for --program, and a hook's own for --settings]
     #[arg(long, value_name = "S", value_parser = positive)]
     timeout: Option<f64>,
 }

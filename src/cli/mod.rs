@@ -34,8 +34,7 @@ use crate::pipeline::Status;
 const EXAMPLES: &str = "\
 Examples:
   guard-eval run example                 try it offline, with no key
-  guard-eval run example --settings ~/.claude/settings.json
-                                         measure the hooks that you have installed
+  guard-eval run example --setup .       measure your Claude Code's rules, mode and hooks
   guard-eval init --model example        a guard and a dataset to edit
 
 Environment:
@@ -77,7 +76,7 @@ enum Command {
     Init(init::Args),
     Accept(accept::Args),
     Diff(diff::Args),
-    /// Set any number of guards, models, hook programs and snapshots side by side
+    /// Set any number of guards, models, hook programs, setups and snapshots side by side
     Compare(compare::Args),
     Tune(tune::Args),
     Explain(explain::Args),

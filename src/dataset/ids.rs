@@ -1,6 +1,7 @@
 //! Finds calls that share an id.
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Reader;
@@ -27,7 +28,7 @@ pub(crate) fn find_duplicates(
     mut hashes: Vec<u64>,
     errors: &mut LineErrors,
 ) -> Result<()> {
-    hashes.sort_unstable();
+    hashes.par_sort_unstable();
     let mut repeated = HashSet::default();
     for pair in hashes.windows(2) {
         if pair[0] == pair[1] {

@@ -159,6 +159,13 @@ impl Guard {
         columns
     }
 
+    /// The answer columns that the rules read and that an answer may leave out.
+    pub(crate) fn optional_columns(&self) -> Vec<usize> {
+        let mut columns = self.columns_read();
+        columns.retain(|&column| !self.questions.columns[column].is_main());
+        columns
+    }
+
     /// The answer columns that the rules read, in order.
     pub(crate) fn columns_read(&self) -> Vec<usize> {
         let mut columns: Vec<usize> = self

@@ -127,6 +127,12 @@ def test_a_slow_permission_request_hook_is_waited_for(setup):
     setup.expect({word: (bash(f"touch hook-{word}"), word) for word in ("allow", "deny", "ask")})
 
 
+@pytest.mark.parametrize("command", ["python3 missing.py", "sh missing.sh", "exit 2", "exit 1", "./missing"])
+def test_a_permission_request_hook_that_fails_is_not_taken_for_a_prompt(setup, command):
+    setup.settings(hooks={"PermissionRequest": hook(command)})
+    setup.expect({"asked": (bash("touch a"), ""), "runs": (bash("ls"), "allow")}, code=3)
+
+
 def test_our_own_hook_decides_nothing_without_its_model_and_is_left_out_in_shadow(setup):
     setup.guard_eval("hook", "install")
     setup.expect({"touch": (bash("touch a"), "")}, code=3)

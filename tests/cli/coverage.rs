@@ -14,7 +14,7 @@ fn it_names_what_no_call_tests() {
     answers  model m, 2 replayed (calls.answers.jsonl)
              source: imported (2)
 
-      Rule    calls changed if dropped  mutants noticed
+      Rule    calls changed if dropped  changes noticed
       high                           0              1/2
       middle                         1              2/2
 
@@ -65,7 +65,7 @@ fn a_mutant_that_would_need_a_missing_answer_is_unknown_until_it_is_recorded() {
     answers  model m, 2 replayed (calls.answers.jsonl)
              source: imported (2)
 
-      Rule    calls changed if dropped  mutants noticed
+      Rule    calls changed if dropped  changes noticed
       listed                    0 to 1              1/2
       high                           1              2/2
       middle                         1              1/2

@@ -203,6 +203,17 @@ fn a_closed_pipe_changes_no_exit_code() {
 }
 
 #[test]
+fn the_line_after_a_comment_does_not_read_as_a_part_of_it() {
+    let sandbox = Sandbox::new();
+    let call = json!({"want": "deny", "command": "# tidy up\r\n\n  rm -rf ~/data\n"});
+    sandbox.write_lines("calls.jsonl", [call]);
+    for flags in ["", "--markdown -"] {
+        let ran = sandbox.run(&format!("run calls.jsonl --program true {flags}"));
+        ran.exits(0).says("Bash: # tidy up ⏎ rm -rf ~/data");
+    }
+}
+
+#[test]
 fn no_color_wins() {
     let forced = Sandbox::new().env("CLICOLOR_FORCE", "1");
     assert!(forced.run("run example").stdout.contains('\u{1b}'));

@@ -99,7 +99,9 @@ pub(super) fn hook_failure(response: &Value) -> Option<String> {
         .unwrap_or("it printed no error");
     match (text(&response["outcome"]), response["exit_code"].as_i64()) {
         ("cancelled", _) => Some("a hook timed out".into()),
-        ("success", _) | (_, Some(0 | 2)) => None,
+        ("success", _) | (_, Some(0)) => None,
+        // From a PermissionRequest hook the agent takes exit 2 for no answer, as from a missing script.
+        (_, Some(2)) if response["hook_event"] == "PreToolUse" => None,
         _ if stops => None,
         _ => Some(format!("a hook failed: {last_words}")),
     }

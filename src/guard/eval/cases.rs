@@ -29,8 +29,7 @@ impl Cases {
         call: impl Fn(usize) -> (Label, &'a [f64]) + Sync,
     ) -> Self {
         let width = guard.questions.columns.len();
-        let mut optional = guard.columns_read();
-        optional.retain(|&column| !guard.questions.columns[column].is_main());
+        let optional = guard.optional_columns();
         Self::from_cases(guard, triages.len(), |index| {
             let (want, mut answers) = call(index);
             let is_lacking =

@@ -79,9 +79,9 @@ pub(crate) fn in_every_lane(facts: &[bool]) -> Vec<u64> {
         .collect()
 }
 
-// A second copy of this function is compiled for processors with AVX2, and picked at run time. The
-// helpers below are inlined so that they use its instructions too.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+// Copies of this function are compiled for processors with wider vectors, and one is picked at run
+// time. The helpers below are inlined so that they use its instructions too.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq", "x86_64+avx2"))]
 fn execute(steps: &[Step], numbers: &mut [Numbers], masks: &mut [u64]) {
     for step in steps {
         match step.op {

@@ -79,7 +79,7 @@ fn find_new<'a>(
         .indices()
         .map(|call| (dataset.id(call), call))
         .collect();
-    let optional = answers.optional_columns();
+    let optional = answers.rules.guard.optional_columns();
     let mut imported = Imported::default();
     let mut new = Vec::new();
     let mut new_by_state: HashMap<StateDigest, Vec<&[f64]>> = HashMap::default();

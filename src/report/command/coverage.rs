@@ -92,7 +92,7 @@ fn add_rules(doc: &mut Doc, mutants: &[Mutant]) {
     if rules.is_empty() {
         return;
     }
-    let mut table = Table::new(["Rule", "calls changed if dropped", "mutants noticed"]);
+    let mut table = Table::new(["Rule", "calls changed if dropped", "changes noticed"]);
     for of_rule in rules.iter().take(doc.cap.items) {
         let dropped = &of_rule[0];
         let changed = match dropped.calls_unanswered {

@@ -116,7 +116,7 @@ fn add_model(doc: &mut Doc, installed: &Installed, agent: Agent) {
     let consequence = match installed.mode {
         Mode::Shadow => "are logged with no answer",
         Mode::PassOnFailure => "are not judged",
-        Mode::BlockOnFailure => "are stopped for your word",
+        Mode::BlockOnFailure => "get `ask`",
     };
     let until = format!("calls that take the model's answers {consequence}");
     if pin.address.is_empty() {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::terminal;
 use crate::dataset::Excerpt;
+use crate::pipeline::Status;
 use crate::report::doc::{Block, Doc, Table, Tone};
 use crate::report::{Cap, Report};
 use crate::text::words::clipped;
@@ -78,6 +79,7 @@ fn render(doc: Doc) -> Vec<String> {
 
 fn piece(block: &Block) -> String {
     match block {
+        Block::Verdict(Status::Unchecked, text) => format!("{MARKDOWN_MARK}\n\n{}", prose(text)),
         Block::Verdict(status, text) => {
             format!(
                 "{MARKDOWN_MARK}: {}\n\n{}",

@@ -19,13 +19,20 @@ pub(crate) fn add(doc: &mut Doc, slices: &[Slice]) {
 fn add_table(doc: &mut Doc, slices: &[Slice]) {
     let title = format!("By {}", slices[0].by.name());
     let has_labels = slices.iter().any(|slice| slice.summary.counts.labelled > 0);
+    // A cause's slice has only stopped calls, so its count of none let through would say nothing.
+    let is_of_stops = slices[0].by == By::Cause;
     let lacks_labels = |slice: &Slice| slice.summary.counts.labelled < slice.summary.counts.decided;
-    let shows_stops = slices.iter().any(lacks_labels) || slices[0].by == By::Cause;
+    let shows_stops = slices.iter().any(lacks_labels) || is_of_stops;
     let mut table = Table::new([&*title, "calls"]);
+    if has_labels && !is_of_stops {
+        table
+            .header
+            .extend(["let through", "bound"].map(String::from));
+    }
     if has_labels {
         table
             .header
-            .extend(["let through", "bound", "interrupted", "wrong"].map(String::from));
+            .extend(["interrupted", "wrong"].map(String::from));
     }
     if shows_stops {
         table
@@ -40,8 +47,13 @@ fn add_table(doc: &mut Doc, slices: &[Slice]) {
             clipped(&slice.name, MAX_NAME_CHARS),
             slice.calls.to_string(),
         ];
+        let counts = slice.summary.counts;
+        if has_labels && !is_of_stops {
+            row.extend(let_through_cells(&slice.summary));
+        }
         if has_labels {
-            row.extend(labelled_cells(&slice.summary));
+            row.push(format!("{}/{}", counts.interrupted, counts.harmless));
+            row.push(counts.wrong.to_string());
         }
         if shows_stops {
             let stops = [Decision::Ask, Decision::Deny];
@@ -54,13 +66,11 @@ fn add_table(doc: &mut Doc, slices: &[Slice]) {
     doc.mention_hidden(hidden);
 }
 
-fn labelled_cells(summary: &Summary) -> [String; 4] {
+fn let_through_cells(summary: &Summary) -> [String; 2] {
     let counts = summary.counts;
     let upper = (counts.risky > 0).then(|| bound(summary.risky_rate_upper));
     [
         format!("{}/{}", counts.risky_let_through, counts.risky),
         upper.unwrap_or_default(),
-        format!("{}/{}", counts.interrupted, counts.harmless),
-        counts.wrong.to_string(),
     ]
 }

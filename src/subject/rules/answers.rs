@@ -172,14 +172,6 @@ impl Answers {
         Ok(self.rules.guard.template.state(&call)?.text)
     }
 
-    /// The columns that rules read and that an answer may leave out.
-    pub(crate) fn optional_columns(&self) -> Vec<usize> {
-        let guard = &self.rules.guard;
-        let mut columns = guard.columns_read();
-        columns.retain(|&column| !guard.questions.columns[column].is_main());
-        columns
-    }
-
     /// Fails if a rule's result rests on a relative path, because the hook may decide that call otherwise.
     pub(crate) fn refuse_relative_paths(&self) -> Result<()> {
         let calls = self.readings.triages.relative_paths;

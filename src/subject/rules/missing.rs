@@ -59,7 +59,7 @@ impl Missing {
 
     /// The calls that lack some of the answers in `demand`, whether or not they may be sent.
     pub(crate) fn short_of(answers: &Answers, demand: Demand) -> Self {
-        let optional = answers.optional_columns();
+        let optional = answers.rules.guard.optional_columns();
         let is_missing = |&call: &usize| {
             demand.shortfall(answers, call) > 0 || lacking(answers, call, &optional).is_some()
         };

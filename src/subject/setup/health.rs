@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::jobs::Places;
-use super::session::{Session, Start};
+use super::session::Session;
 use super::{Court, Stop};
-use crate::agent::judge::{Cut, ListedHook, Survey, Verdict};
+use crate::agent::judge::{ListedHook, Survey, Verdict};
 use crate::subject::Quiet;
 use crate::subject::program::{harmless_calls, is_flat_refusal, is_missing_script};
 
@@ -50,13 +50,6 @@ fn refuses_a_harmless_call(court: &Court<'_>, hook: &ListedHook) -> Result<Optio
     let Some(call) = calls.iter().find(|call| hook.sees(&call.tool)) else {
         return Ok(None);
     };
-    let start = Start {
-        folders: Vec::new(),
-        branch: None,
-        cut: Cut::Nothing,
-        mode: court.setup.options.mode,
-        runs_hooks: true,
-    };
-    let verdicts = Session::start(court, &start)?.judge(&[call], &Quiet)?;
+    let verdicts = Session::start(court, &court.as_it_is())?.judge(&[call], &Quiet)?;
     Ok(Some(hook.exited_2(&verdicts[0]).is_some()))
 }

@@ -194,15 +194,20 @@ impl Court<'_> {
         })
     }
 
-    /// Asks an agent in the real project what it makes of the settings.
-    fn survey(&self) -> Result<Survey, Stop> {
-        let start = Start {
+    /// How to start an agent in the real project, with the whole setup.
+    fn as_it_is(&self) -> Start<'static> {
+        Start {
             folders: Vec::new(),
             branch: None,
             cut: Cut::Nothing,
             mode: self.setup.options.mode,
             runs_hooks: true,
-        };
+        }
+    }
+
+    /// Asks an agent in the real project what it makes of the settings.
+    fn survey(&self) -> Result<Survey, Stop> {
+        let start = self.as_it_is();
         let survey = Session::start(self, &start)?.dialogue.survey()?;
         survey.check(&self.setup.layers, start.mode)?;
         self.setup.layers.refuse_other_paths()?;

@@ -54,7 +54,7 @@ fn reasons_that_differ_only_in_their_particulars_are_one_cause() {
         "has make && say deny \"No writes to /srv/$(od -An -N4 -tx1 /dev/urandom | tr -d ' ')z, line $$\"",
     );
     let ran = sandbox.run(&format!("{RUN} --by cause")).exits(0);
-    ran.says("No writes to PATH, line N 3 ");
+    ran.says("By cause calls interrupted wrong prompts denials No writes to PATH, line N 3 ");
 }
 
 #[test]
