@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use memchr::memmem::Finder;
 
 use super::Agent;
 use crate::domain::{Call, Decision, tool};
@@ -39,6 +40,8 @@ static TRACES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     built.expect("a few short words fit")
 });
 
+static ESCAPE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\\u"));
+
 impl Agent {
     /// Whether a hook's `allow` skips this agent's own prompt. In the others it is like silence.
     pub(crate) fn heeds_approval(self) -> bool {
@@ -73,7 +76,7 @@ fn could_disarm(guard: &Guard, call: &Call<'_>) -> bool {
     let path_field = tool::written_path_field(&call.tool);
     let is_quoted =
         path_field.is_none() && memchr::memchr2(b'\\', b'\'', call.input.as_bytes()).is_some();
-    let has_escapes = call.input.contains("\\u");
+    let has_escapes = ESCAPE.find(call.input.as_bytes()).is_some();
     // Most calls are passed over here, without parsing their input.
     if !is_quoted
         && !has_escapes
