@@ -5,7 +5,7 @@ BENCH_SEED     picks the synthetic calls
 BENCH_DIR      holds them, by default target/bench
 BENCH_AGAINST  an older guard-eval binary, to time beside this one in `replay`, `hook`, `reword` and `import`
 AGENTS         a folder that has Claude Code in node_modules, for `setups`
-REFERENCE      the folder with the cookbook's scripts, to time its hook too, and real commands for `shell`
+REFERENCE      the folder with the cookbook's scripts, to time its hook too, and real calls for `shell` and `slices`
 """
 
 import argparse
@@ -35,6 +35,7 @@ SECTIONS = {
     "setups": whole_setups.setups,
     "regexes": many_rules.regexes,
     "shell": shell.shell,
+    "slices": shell.slices,
     "reword": shell.reword,
     "coverage": many_rules.coverage,
     "import": importing.importing,

@@ -6,12 +6,15 @@ import os
 import random
 import string
 from pathlib import Path
+from typing import Any
 
 from harness import BINARY, REFERENCE, run
 from inputs import SEED, calls_in, dataset, event
 from timing import print_header, print_row, scaled, side_by_side, times
 
 MANUAL = Path(__file__).resolve().parents[1] / "docs/guard-file.md"
+ORIGIN = "real" if REFERENCE else "synthetic"
+ONE_REGEX = 'matches(input.command, "git push .*--force")'
 SHAPES = [
     'runs("git", "{0}", "--{1}")',
     'runs("{0}|{1}")',
@@ -21,20 +24,22 @@ SHAPES = [
 COMMIT = "git add -A && git commit -m \"$(cat <<'EOF'\nFix the cart (again)\nEOF\n)\" && git push origin main"
 
 
-def write_commands(folder: Path, count: int) -> str:
-    """Writes `count` shell calls to commands.jsonl, and says where they are from."""
-    if REFERENCE:
-        (folder / "real.jsonl").unlink(missing_ok=True)
-        run(folder, BINARY, "import", REFERENCE / "public/sessions", "-o", "real.jsonl")
-        calls = [json.loads(line) for line in (folder / "real.jsonl").read_text(encoding="utf-8").splitlines()]
-    else:
-        calls = list(calls_in(folder))
-    commands = itertools.cycle(call["input"]["command"] for call in calls if call["tool"] == "Bash")
+def sample_calls(folder: Path) -> list[dict[str, Any]]:
+    """The public sessions' calls, or synthetic ones where there is no reference folder."""
+    if not REFERENCE:
+        return list(calls_in(folder))
+    (folder / "real.jsonl").unlink(missing_ok=True)
+    run(folder, BINARY, "import", REFERENCE / "public/sessions", "-o", "real.jsonl")
+    return [json.loads(line) for line in (folder / "real.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def write_commands(folder: Path, count: int) -> None:
+    """Writes `count` shell calls to commands.jsonl."""
+    commands = itertools.cycle(call["input"]["command"] for call in sample_calls(folder) if call["tool"] == "Bash")
     with open(folder / "commands.jsonl", "w", encoding="utf-8") as out:
         for number in range(count):
             call = {"id": number, "want": "allow", "tool": "Bash", "input": {"command": next(commands)}}
             print(json.dumps(call), file=out)
-    return "real" if REFERENCE else "synthetic"
 
 
 def guard_of(conditions: list[str]) -> str:
@@ -42,6 +47,10 @@ def guard_of(conditions: list[str]) -> str:
     for number, when in enumerate(conditions):
         lines += ["[[rules]]", f'name = "rule{number}"', f"when = '''{when}'''", 'then = "deny"']
     return "\n".join(lines) + "\n"
+
+
+def manuals_guard() -> str:
+    return MANUAL.read_text(encoding="utf-8").split("```toml guard.toml")[1].split("```")[0]
 
 
 def runs_rules(count: int) -> list[str]:
@@ -56,11 +65,11 @@ def runs_rules(count: int) -> list[str]:
 def shell() -> None:
     count = scaled(100_000)
     folder = dataset(count)
-    origin = write_commands(folder, count)
+    write_commands(folder, count)
     guards = {
-        "one regex": guard_of(['matches(input.command, "git push .*--force")']),
+        "one regex": guard_of([ONE_REGEX]),
         "one `runs` rule": guard_of(runs_rules(1)),
-        "the manual's guard": MANUAL.read_text(encoding="utf-8").split("```toml guard.toml")[1].split("```")[0],
+        "the manual's guard": manuals_guard(),
         "200 `runs` rules": guard_of(runs_rules(200)),
         "800 `runs` rules": guard_of(runs_rules(800)),
     }
@@ -69,9 +78,26 @@ def shell() -> None:
         (folder / name).write_text(text)
     replays = side_by_side(folder, *([BINARY, "run", "commands.jsonl", "--guard", name] for name in files))
     hooks = side_by_side(folder, *([BINARY, "hook", "--guard", name] for name in files), rounds=60, stdin=event(COMMIT))
-    print_header("Guard", f"`run`, {count:,} {origin} commands", "Ratio", "The hook", "Longer by")
+    print_header("Guard", f"`run`, {count:,} {ORIGIN} commands", "Ratio", "The hook", "Longer by")
     for name, replay, hook in zip(guards, replays, hooks):
         print_row(name, replay, times(replay, replays[0]), hook, f"{(hook.seconds - hooks[0].seconds) * 1000:.1f} ms")
+
+
+def slices() -> None:
+    """What slicing by cause and by command adds to a text guard's run on calls of every tool."""
+    count = scaled(100_000)
+    folder = dataset(count)
+    with open(folder / "sessions.jsonl", "w", encoding="utf-8") as out:
+        for number, call in zip(range(count), itertools.cycle(sample_calls(folder))):
+            print(json.dumps(call | {"id": number, "want": "?"}, ensure_ascii=False), file=out)
+    print_header("Guard", f"`run`, {count:,} {ORIGIN} calls", "`--by cause`", "Ratio", "`--by command`", "Ratio")
+    for name, text in {"one regex": guard_of([ONE_REGEX]), "the manual's guard": manuals_guard()}.items():
+        (folder / "sliced.toml").write_text(text)
+        command = [BINARY, "run", "sessions.jsonl", "--guard", "sliced.toml"]
+        plain, cause, program = side_by_side(
+            folder, command, [*command, "--by", "cause"], [*command, "--by", "command"]
+        )
+        print_row(name, plain, cause, times(cause, plain), program, times(program, plain))
 
 
 def reword() -> None:
