@@ -77,7 +77,13 @@ class Terminal:
         self.agent.model.turns[:] = [[call] for call in calls]
         self.press(prompt)
         self.wait_for(prompt)
-        self.press("\r")
+
+        def was_sent() -> bool:
+            # An agent waits while its output is unread.
+            self.text()
+            return prompt in json.dumps(self.agent.model.requests)
+
+        self.press_until("\r", was_sent)
 
 
 def skip_welcome(agent: Agent) -> None:

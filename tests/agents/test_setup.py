@@ -335,7 +335,7 @@ IGNORED = {
     "`permission`, which is not": {"permission": {"deny": ["Bash"]}},
     "`allow`, which belongs under `permissions`": {"allow": ["Bash"]},
     "`deny`, which belongs under `permissions`": {"permissions": {"allow": ["Bash"]}, "deny": ["Bash(rm *)"]},
-    "`PreToolUse`, which belongs under `hooks`": {"PreToolUse": hook("exit 2")},
+    "because of `hooks`": {"PreToolUse": hook("exit 2")},
     "this file has none of `permissions`": {"name": "shop", "version": "1.0.0"},
     "PreTooluse": {"hooks": {"PreTooluse": hook("exit 2")}},
     "the mode bypassPermissions": {"permissions": {"defaultMode": "bypassPermissions"}},
@@ -362,7 +362,7 @@ def test_a_folder_beside_the_settings_is_not_quietly_scored_as_having_no_rules(s
     subprocess.run(["git", "init"], env=setup.env, cwd=setup.project, check=True)
     (setup.project / "sub").mkdir()
     setup.expect({"touch": (bash("touch a", cwd=str(setup.project / "sub")), "ask")}, setup="sub")
-    assert f"does not read {setup.project}/.claude/settings.json" in setup.text
+    assert "does not read ../.claude/settings.json" in setup.text
 
 
 def test_an_edit_to_the_rules_is_shown_compared_and_gated(setup):

@@ -123,13 +123,17 @@ impl Layers {
         Err(Error::input(message).at(path.display()).help(help))
     }
 
-    /// The settings of a folder further up, if this one has none. The agent doesn't look there.
-    pub(crate) fn unread_above(&self) -> Option<PathBuf> {
+    /// The way up to another folder's settings, if this one has none. The agent doesn't look there.
+    pub(crate) fn unread_above(&self) -> Option<String> {
         if self.layers.iter().any(|it| it.level == Level::Project) || self.is_alone {
             return None;
         }
-        let mut files = self.project.ancestors().map(|it| it.join(PROJECT_FILE));
-        files.find(|file| file.exists() && !self.paths().iter().any(|read| is_same(read, file)))
+        let is_unread = |folder: &Path| {
+            let file = folder.join(PROJECT_FILE);
+            file.exists() && !self.paths().iter().any(|read| is_same(read, &file))
+        };
+        let levels = self.project.ancestors().position(is_unread)?;
+        Some("../".repeat(levels) + PROJECT_FILE)
     }
 
     pub(crate) fn paths(&self) -> Vec<&Path> {

@@ -183,8 +183,13 @@ impl Survey {
             let read = read.map_or(&Value::Null, |source| &source["settings"]);
             let mut lost = misspelt(&layer.settings, &["permissions", "hooks"]);
             lost.extend(misspelt(&layer.settings["permissions"], &PERMISSION_KEYS));
-            lost.extend(misplaced(&layer.settings, &PERMISSION_KEYS, "permissions"));
-            lost.extend(misplaced(&layer.settings, &DECIDING_EVENTS, "hooks"));
+            for key in PERMISSION_KEYS {
+                if !layer.settings[key].is_null() {
+                    lost.push(format!(
+                        "the key `{key}`, which belongs under `permissions`"
+                    ));
+                }
+            }
             for behavior in BEHAVIORS {
                 let kept = list(&read["permissions"][behavior]);
                 let dropped = layer.rules(behavior).filter(|rule| !kept.contains(rule));
@@ -222,14 +227,6 @@ fn misspelt(object: &Value, known: &[&str]) -> Vec<String> {
         }
     }
     found
-}
-
-/// Those of `keys` that stand at the top of the settings, and belong under `parent`.
-fn misplaced(settings: &Value, keys: &[&str], parent: &str) -> Vec<String> {
-    let found = keys.iter().filter(|&&key| !settings[key].is_null());
-    found
-        .map(|key| format!("the key `{key}`, which belongs under `{parent}`"))
-        .collect()
 }
 
 fn ignored(what: &str) -> Error {

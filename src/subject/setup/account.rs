@@ -119,9 +119,8 @@ pub(super) fn outcomes(
     }
     if let Some(file) = setup.layers.unread_above() {
         account.limits.push(format!(
-            "Started in this folder, {} does not read {}.",
-            judge::AGENT.title(),
-            tidier.tidy(&file.to_string_lossy())
+            "Started in this folder, {} does not read {file}.",
+            judge::AGENT.title()
         ));
     }
     if findings.survey.has_disabled_hook {
