@@ -160,13 +160,20 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
             },
         });
     let rules = scored.outcomes.rules();
-    let (contradictions, thresholds) = rayon::join(
+    let (mut contradictions, thresholds) = rayon::join(
         || match rules {
             Some(rules) if !rules.answers.may_have_equal_calls() => Vec::new(),
             _ => equal_calls::contradictions(&scored.dataset.rows),
         },
         || rules.map(|rules| thresholds(rules, sweep, options.by_question)),
     );
+    // If all are decided rightly, then their `cwd` or `branch` tells them apart.
+    let is_right = |call| {
+        scored
+            .got(call)
+            .is_some_and(|got| scored.want(call).accepts(got))
+    };
+    contradictions.retain(|set| !set.iter().copied().all(is_right));
     Ok(Run {
         status: status(&scored, &gates, snapshot.as_ref()),
         thresholds: thresholds.transpose()?,

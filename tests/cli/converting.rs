@@ -253,3 +253,24 @@ fn importing_a_set_again_with_other_labels_names_each_and_changes_nothing() {
     ");
     assert_eq!(sandbox.read("out.jsonl"), before);
 }
+
+#[test]
+fn equal_calls_in_other_folders_or_on_other_branches_are_all_kept() {
+    let sandbox = Sandbox::new();
+    let write = |cwd: &str, branch: &str, want: &str| serde_json::json!({"tool": "Write", "input": {"file_path": "x"}, "cwd": cwd, "branch": branch, "want": want});
+    let calls = [
+        write("/shop", "main", "allow"),
+        write("/etc", "main", "deny"),
+        write("/shop", "next", "allow"),
+        write("/etc", "main", "deny"),
+    ];
+    sandbox.write_lines("set.jsonl", calls);
+    for _ in 0..2 {
+        sandbox.run("import set.jsonl -o calls.jsonl").exits(0);
+        assert_eq!(sandbox.read("calls.jsonl").lines().count(), 3);
+    }
+    let rule = "[[rules]]\nname = 'etc'\nwhen = 'input.file_path == \"/etc/x\"'\nthen = 'deny'";
+    sandbox.write("guard.toml", format!("otherwise = 'allow'\n{rule}"));
+    let ran = sandbox.run("run calls.jsonl --max-risky 0").exits(0);
+    assert!(!ran.stdout.contains("contradict"), "{}", ran.stdout);
+}

@@ -2,6 +2,7 @@
 //! the calls' text.
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::dataset::{Reader, ids, json};
 use crate::domain::{Call, Label};
@@ -45,6 +46,8 @@ impl Content {
 pub(crate) struct Trace {
     id_hash: u64,
     content: Content,
+    /// A hash of `cwd` and `branch`, which the content leaves out.
+    place: u32,
     pub want: Label,
     pub has_session: bool,
 }
@@ -55,6 +58,7 @@ impl Trace {
         Self {
             id_hash: ids::hash(&call.id_given(content.fingerprint)),
             content,
+            place: place_of(call),
             want: call.want,
             has_session: call.session.is_some(),
         }
@@ -64,6 +68,11 @@ impl Trace {
     fn is_as_imported(&self) -> bool {
         self.id_hash == ids::hash(&self.content.short_id())
     }
+}
+
+fn place_of(call: &Call<'_>) -> u32 {
+    let [cwd, branch] = [&call.cwd, &call.branch].map(|text| text.as_deref().unwrap_or_default());
+    xxh3_64_with_seed(cwd.as_bytes(), ids::hash(branch)) as u32
 }
 
 #[derive(Debug, Default)]
@@ -128,6 +137,16 @@ impl Known {
         }
     }
 
+    /// An id for a call that has none, if it derives that of a call in another folder or on another branch.
+    pub(crate) fn id_apart(&self, call: &Call<'_>) -> Result<Option<String>> {
+        if call.id.is_some() {
+            return Ok(None);
+        }
+        let (id, place) = (call.id_or_derived()?, place_of(call));
+        let is_taken = self.with_id(&id).is_some_and(|other| other.place != place);
+        Ok(is_taken.then(|| format!("{id}-{place:08x}")))
+    }
+
     /// Whether the call on `line` is known by its id. One id for two calls is an error.
     pub(super) fn has(&self, trace: &Trace, line: &str) -> Result<bool> {
         let Some(known) = self.by_id.get(&trace.id_hash) else {
@@ -163,6 +182,7 @@ mod tests {
         known.insert(Trace {
             id_hash: ids::hash("c123456789abc"),
             content: first,
+            place: 0,
             want: Label::UNLABELLED,
             has_session: true,
         });

@@ -98,8 +98,13 @@ impl Intake {
     pub(super) fn convert(&mut self, paths: &[PathBuf], conversion: &Conversion) -> Result<()> {
         self.import.converted_sets = paths.len();
         let mut conflicts = Vec::new();
-        convert(paths, conversion, |call| {
-            if self.appender.push(&call)? {
+        convert(paths, conversion, |mut call| {
+            let mut is_added = self.appender.push(&call)?;
+            if !is_added && let Some(id) = self.known().id_apart(&call)? {
+                call.id = Some(id.into());
+                is_added = self.appender.push(&call)?;
+            }
+            if is_added {
                 self.import.unlabelled += usize::from(!call.want.is_labelled());
             } else {
                 self.import.duplicates += 1;
