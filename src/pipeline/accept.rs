@@ -52,7 +52,9 @@ pub fn accept(plan: Plan, ids: &[String], watcher: &dyn Watcher) -> Result<Accep
         old.require_replaceable_by(plan.subject.kind())?;
     }
 
-    let scored = Loaded::new(plan)?.score(watcher)?;
+    let loaded = Loaded::new(plan)?;
+    loaded.refuse_relative_paths()?;
+    let scored = loaded.score(watcher)?;
     if !scored.is_complete() {
         return Ok(Acceptance {
             scored,

@@ -203,12 +203,18 @@ fn a_dataset_that_shows_a_call_otherwise_than_the_hook_does_is_corrected_or_poin
         .exits(0)
         .says("Nothing is checked")
         .says("being relative");
-    sandbox.run("accept calls.jsonl").exits(0);
-    sandbox
-        .run("run calls.jsonl")
-        .exits(2)
-        .says("being relative");
-    std::fs::remove_file(sandbox.path("calls.golden.tsv")).unwrap();
+    sandbox.write("other.toml", "otherwise = 'deny'");
+    for check in [
+        "accept",
+        "run --golden calls.golden.tsv",
+        "diff --against other.toml",
+        "diff --guard other.toml --against guard.toml",
+    ] {
+        let ran = sandbox.run(&format!("{check} calls.jsonl"));
+        ran.exits(2).says("being relative");
+    }
+    let notebook = json!({"tool": "NotebookEdit", "input": {"notebook_path": "/p/../x.ipynb"}, "cwd": "/p", "want": "deny"});
+    run("input.notebook_path == '/x.ipynb'", notebook).exits(0);
     run(end, call("write_file", "/p/.env", None)).says("`write_file`, which the hook");
     let unaffected = run(end, call("Write", ".env", None));
     assert!(!unaffected.stdout.contains("Warning"));

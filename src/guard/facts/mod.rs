@@ -13,7 +13,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::domain::Call;
-use crate::domain::tool::{absolute_path, has_absolute_path};
+use crate::domain::tool::{absolute_path, has_absolute_path, written_path_field};
 use crate::error::Result;
 use crate::shell::Script;
 use crate::text::Lossy;
@@ -53,11 +53,14 @@ impl Text {
         }
     }
 
-    /// Whether this is a path that an agent makes absolute before the hook sees it.
+    /// Whether this names the file that the call reads or writes, which the hook sees as an absolute path.
     fn is_file_path(&self, call: &Call<'_>, text: &str) -> bool {
-        matches!(self, Self::Input(path) if path == &["file_path"])
-            && !text.is_empty()
-            && has_absolute_path(&call.tool)
+        let field = match written_path_field(&call.tool) {
+            Some(field) => field,
+            None if has_absolute_path(&call.tool) => "file_path",
+            None => return false,
+        };
+        matches!(self, Self::Input(path) if path == &[field]) && !text.is_empty()
     }
 }
 

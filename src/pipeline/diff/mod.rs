@@ -79,9 +79,11 @@ pub(crate) fn diff(
     let changed_terms = changed_terms(&before, &plan)?;
 
     let mut after = Loaded::new(plan)?;
+    after.refuse_relative_paths()?;
     after.ask(options.ask, watcher)?;
     // This side is read second, because the two may share a recording that has just grown.
     let mut before = Loaded::sharing(before, after.dataset.clone())?;
+    before.refuse_relative_paths()?;
     if may_ask_before {
         before.ask(options.ask, watcher)?;
     }

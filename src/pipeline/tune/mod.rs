@@ -54,6 +54,7 @@ pub fn tune(mut plan: Plan, options: &TuneOptions, watcher: &dyn Watcher) -> Res
     };
     let space = space(&mut plan, options)?;
     let replayed = replay(plan)?;
+    replayed.rules.answers.refuse_relative_paths()?;
     if !replayed.scored.is_complete() {
         let scored = replayed.scored;
         return Ok(Tuned::Incomplete(Box::new(Unanswered { scored })));
