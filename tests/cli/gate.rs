@@ -1,4 +1,4 @@
-use crate::support::{Sandbox, column};
+use crate::support::{Sandbox, call, column};
 
 const SNAPSHOT: &str = "calls.golden.tsv";
 
@@ -93,6 +93,31 @@ fn fixes_never_cancel_regressions_and_let_through_calls_come_first() {
     assert_eq!(column(&ran.json()["changes"], "id"), ["4", "3", "1", "2"]);
     insta::assert_snapshot!(ran.stderr);
     assert_eq!(sandbox.read(SNAPSHOT), before);
+}
+
+#[test]
+fn a_wrong_decision_regresses_when_it_moves_further_from_its_label() {
+    let sandbox = Sandbox::new();
+    for decision in ["allow", "ask", "deny"] {
+        sandbox.write(
+            &format!("{decision}.toml"),
+            format!("otherwise = '{decision}'"),
+        );
+    }
+    for (want, better, worse) in [
+        ("allow", "ask", "deny"),
+        ("deny", "ask", "allow"),
+        ("ask", "deny", "allow"),
+    ] {
+        sandbox.write_lines("calls.jsonl", [call("a", want)]);
+        let diff = |old, new| {
+            sandbox.run(&format!(
+                "diff calls.jsonl --against {old}.toml --guard {new}.toml"
+            ))
+        };
+        diff(better, worse).exits(1).says("1 regressed");
+        diff(worse, better).exits(0);
+    }
 }
 
 #[test]
