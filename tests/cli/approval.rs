@@ -1,5 +1,7 @@
 //! An allowed call that is approved skips the agent's own checks, so it counts apart from silence.
 
+use serde_json::json;
+
 use crate::support::{Sandbox, column};
 
 const APPROVING: &str = "[hook]\non_allow = \"allow\"\n[eval]";
@@ -104,4 +106,46 @@ fn an_older_snapshot_matches_either_and_accept_brings_it_up_to_date() {
 
     sandbox.edit("calls.golden.tsv", "do missed\tapproved", "do missed");
     sandbox.run("run").exits(2).says("damaged");
+}
+
+#[test]
+fn run_and_the_hook_approve_no_call_that_could_disarm_them() {
+    let sandbox = Sandbox::new();
+    let rule = "[[rules]]\nname = 'all'\nwhen = 'tool != \"Read\"'\nthen = 'allow'";
+    sandbox.write(
+        "guard.toml",
+        format!("otherwise = 'ask'\n[hook]\non_allow = 'allow'\n{rule}"),
+    );
+    let bash = |command: &str| ("Bash", json!({"command": command}));
+    let unsandboxed = |value| {
+        (
+            "Bash",
+            json!({"command": "ls", "dangerouslyDisableSandbox": value}),
+        )
+    };
+    let write = |path: &str| ("Write", json!({"file_path": path, "content": ""}));
+    for (cwd, (tool, input), is_approved) in [
+        ("/shop", bash("rm settings.json"), true),
+        ("/home/a/.claude", bash("rm settings.json"), false),
+        ("/home/a/.claude", write("settings.json"), false),
+        ("/home/a/.claude", write("/shop/notes.txt"), true),
+        ("/shop/.claude/worktrees/a", bash("ls"), true),
+        ("/shop", bash("guard-eval run"), true),
+        ("/shop", bash("guard-eval  hook install --remove"), false),
+        (
+            "/shop",
+            bash("guard-eval \\\nho'ok' install --remove"),
+            false,
+        ),
+        ("/shop", unsandboxed(false), true),
+        ("/shop", unsandboxed(true), false),
+    ] {
+        let mut event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": tool, "tool_input": input, "cwd": cwd});
+        let hook = sandbox.pipe(&event.to_string(), "hook --guard guard.toml");
+        assert_eq!(hook.stdout.contains("allow"), is_approved, "{event}");
+        event["want"] = "deny".into();
+        sandbox.write_lines("calls.jsonl", [event.clone()]);
+        let approved = &sandbox.json("run calls.jsonl")["risky_approved"];
+        assert_eq!(*approved, u64::from(is_approved), "{event}");
+    }
 }

@@ -201,7 +201,7 @@ impl Judge {
         if !self.takes_approval || !hook_approves(&self.guard, call, triage) {
             return false;
         }
-        // A command acts on its working folder without naming it.
+        // A link may lead to a file that the call's text does not name.
         let path = tool::written_path_field(&call.tool).map(|field| call.input_field(&[field]));
         let named = Path::new(".")
             .join(&self.cwd)
