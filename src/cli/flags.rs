@@ -49,7 +49,7 @@ pub(crate) struct Selection {
     #[arg(long, value_name = "NAME")]
     tag: Vec<String>,
     /// Only about N calls, in whole sessions, and the same ones each time
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     sample: Option<NonZeroUsize>,
     /// Ask no model, and download nothing
     #[arg(long)]
@@ -208,6 +208,10 @@ fn number<T: FromStr>(
         .ok()
         .filter(is_valid)
         .ok_or_else(|| format!("expected {expected}"))
+}
+
+fn count(text: &str) -> Result<NonZeroUsize, String> {
+    number(text, |_| true, "a whole number above 0")
 }
 
 pub(crate) fn concurrency(text: &str) -> Result<usize, String> {

@@ -386,6 +386,10 @@ fn a_sample_is_whole_sessions_the_same_in_any_order_and_counts_as_a_filter() {
         );
     }
     assert_eq!(sampled(1000).len(), 340);
+    sandbox
+        .run("run calls.jsonl --sample 0")
+        .exits(2)
+        .says("a whole number above 0");
     sandbox.write_lines("calls.jsonl", (0..340).rev().map(call));
     assert_eq!(sampled(100), drawn);
 
