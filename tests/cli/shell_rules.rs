@@ -245,6 +245,8 @@ fn a_test_that_could_never_hold_is_refused() {
         ("tool in ['Bash', 'Webfetch']", "misses `WebFetch`"),
         ("matches(tool, '^(read|write)$')", "misses `Write`"),
         ("runs('git push')", "give each word its own regex"),
+        ("runs('./deploy.sh')", "leave out the folder"),
+        ("runs('rm|/bin/rm', '-r')", "leave out the folder"),
         ("runs()", "at least one regex"),
         ("only_runs(tool)", "text in quotes"),
         ("only_runs('a)|(b')", "bad regex"),

@@ -25,6 +25,18 @@ const FUNCTIONS: [&str; 8] = [
 /// A regex costs much more than another term, so a generator can't ask for as many.
 const TERMS_PER_REGEX: usize = 50;
 
+/// A rule that spelt one of these would never match. Each comes with what to write instead.
+const NOT_IN_A_PROGRAMS_NAME: [(u8, &str); 2] = [
+    (
+        b' ',
+        r#"give each word its own regex, as in runs("git", "push")"#,
+    ),
+    (
+        b'/',
+        r#"leave out the folder: runs("deploy.sh") finds it in any"#,
+    ),
+];
+
 impl Checker<'_> {
     pub(super) fn call(
         &mut self,
@@ -85,10 +97,11 @@ impl Checker<'_> {
         scope: &mut Scope<'_>,
     ) -> Result<Expr, Mistake> {
         let patterns = self.regexes(arguments, span, scope, Pattern::of_word)?;
-        if patterns[0].spells_space() {
-            let error = Error::input("the first regex is for the program's name alone");
-            let help = r#"give each word its own regex, as in runs("git", "push")"#;
-            return Err(Mistake::new(&arguments[0].span, error.help(help)));
+        for (character, help) in NOT_IN_A_PROGRAMS_NAME {
+            if patterns[0].spells(character) {
+                let error = Error::input("the first regex is for the program's name alone");
+                return Err(Mistake::new(&arguments[0].span, error.help(help)));
+            }
         }
         let found = self.fact(Fact::Runs(patterns));
         Ok(Expr::new(Kind::Any, vec![found, self.unread()]))

@@ -77,9 +77,9 @@ impl Pattern {
         &self.syntax
     }
 
-    /// Whether it spells out a space, in any of its alternatives.
-    pub(crate) fn spells_space(&self) -> bool {
-        has_space(&self.syntax)
+    /// Whether it spells out this character, in any of its alternatives.
+    pub(crate) fn spells(&self, character: u8) -> bool {
+        has_literal(&self.syntax, character)
     }
 
     /// What makes a pattern slow to compile is the thousands of characters in a class like `\w`.
@@ -125,10 +125,10 @@ fn bad_syntax(cause: regex_syntax::Error) -> Error {
     Error::input(format!("bad regex: {problem}")).caused_by(cause)
 }
 
-fn has_space(syntax: &Hir) -> bool {
+fn has_literal(syntax: &Hir, character: u8) -> bool {
     match syntax.kind() {
-        HirKind::Literal(literal) => literal.0.contains(&b' '),
-        other => other.subs().iter().any(has_space),
+        HirKind::Literal(literal) => literal.0.contains(&character),
+        other => other.subs().iter().any(|sub| has_literal(sub, character)),
     }
 }
 
