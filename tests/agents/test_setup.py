@@ -188,6 +188,21 @@ def test_a_call_on_which_a_hook_fails_has_no_decision(setup):
     setup.expect(cases, code=3)
 
 
+@pytest.mark.parametrize(
+    ("event", "command", "got"),
+    [
+        ("SessionStart", "exit 7", ""),
+        ("SessionStart", "exit 2", ""),
+        ("UserPromptSubmit", "exit 7", ""),
+        ("SessionStart", "true", "deny"),
+        ("PostToolUse", "exit 7", "deny"),
+    ],
+)
+def test_a_hook_that_fails_to_prepare_for_the_others_leaves_no_decision(setup, event, command, got):
+    setup.settings(hooks={event: hook(command), "PreToolUse": hook(says("deny"))})
+    setup.expect({"ls": (bash("ls"), got)}, code=0 if got else 3)
+
+
 def test_hooks_see_a_session_as_it_was_and_nothing_of_our_preparation(setup):
     """The hook denies with all that it has seen so far."""
     note = """import json, os, subprocess, sys

@@ -15,6 +15,8 @@ use crate::agent::ToolCall;
 
 /// The agent's own limit for a hook. It ends one that takes longer, and then goes on.
 const HOOK_TIMEOUT: Duration = Duration::from_secs(600);
+/// The events whose hooks may leave something, such as a fetched policy, for the hooks that decide.
+const PREPARING_EVENTS: [&str; 2] = ["SessionStart", "UserPromptSubmit"];
 const ANY_TASK: &str = "Go on.";
 const PROMPT_BLOCKED: &str = "a hook blocks every prompt, so the call was never made";
 
@@ -40,7 +42,10 @@ pub(crate) struct Dialogue {
     answer: Option<Value>,
     calls: IndexMap<String, Open>,
     running_hooks: HashSet<String>,
+    /// The failure of a deciding hook in this turn.
     hook_failure: Option<String>,
+    /// The failure of a preparing hook, which spoils every later call.
+    earlier_failure: Option<String>,
     /// What hooks had the agent show the developer.
     pub warnings: BTreeSet<String>,
 }
@@ -70,6 +75,7 @@ impl Dialogue {
             calls: IndexMap::new(),
             running_hooks: HashSet::new(),
             hook_failure: None,
+            earlier_failure: None,
             warnings: BTreeSet::new(),
         };
         dialogue.greeting = dialogue.request(json!({
@@ -137,7 +143,7 @@ impl Dialogue {
             let id = format!("toolu_{}", self.next_number());
             self.calls.insert(id, Open::default());
         }
-        self.hook_failure = None;
+        self.hook_failure = self.earlier_failure.clone();
         self.running_hooks.clear();
         self.take_turn(calls);
         while !self.calls.values().all(|call| call.is_over(self.is_idle)) {
@@ -282,18 +288,7 @@ impl Dialogue {
                 call.output = Some(text(&message["output_file"]).into())
             }
             ("hook_started", _) => _ = self.running_hooks.insert(text(&message["hook_id"]).into()),
-            ("hook_response", _) => {
-                let reply: Value =
-                    serde_json::from_str(text(&message["stdout"])).unwrap_or_default();
-                self.warnings
-                    .extend(reply["systemMessage"].as_str().map(String::from));
-                self.last_progress = Instant::now();
-                if self.running_hooks.remove(text(&message["hook_id"]))
-                    && let Some(failure) = hook_failure(&message)
-                {
-                    self.hook_failure = Some(failure);
-                }
-            }
+            ("hook_response", _) => self.note_hook_response(&message),
             // Hooks that ask a model are reported only so.
             ("informational", _)
                 if DECIDING_EVENTS.contains(&text(&message["hook_no_verdict"]["hook_event"])) =>
@@ -302,6 +297,25 @@ impl Dialogue {
                 self.hook_failure.get_or_insert(failure.into());
             }
             _ => {}
+        }
+    }
+
+    fn note_hook_response(&mut self, response: &Value) {
+        let reply: Value = serde_json::from_str(text(&response["stdout"])).unwrap_or_default();
+        self.warnings
+            .extend(reply["systemMessage"].as_str().map(String::from));
+        self.last_progress = Instant::now();
+        if !self.running_hooks.remove(text(&response["hook_id"])) {
+            return;
+        }
+        let Some(failure) = hook_failure(response) else {
+            return;
+        };
+        let event = text(&response["hook_event"]);
+        if DECIDING_EVENTS.contains(&event) {
+            self.hook_failure = Some(failure);
+        } else if PREPARING_EVENTS.contains(&event) {
+            self.earlier_failure = Some(failure);
         }
     }
 

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::launch::STUB_MARK;
 use super::link::Broken;
-use super::survey::DECIDING_EVENTS;
 use super::text;
 use super::verdict::Verdict;
 use crate::agent::unjudged;
@@ -79,11 +78,9 @@ impl Ended {
     }
 }
 
-/// How a hook that could have decided the call failed, if it did.
+/// How a hook failed, if it did.
 pub(super) fn hook_failure(response: &Value) -> Option<String> {
-    if !DECIDING_EVENTS.contains(&text(&response["hook_event"])) {
-        return None;
-    }
+    let event = text(&response["hook_event"]);
     let (stdout, stderr) = (text(&response["stdout"]), text(&response["stderr"]));
     if let Some(cause) = unjudged::cause_in(stderr).or_else(|| unjudged::cause_in(stdout)) {
         return Some(format!("guard-eval's hook could not judge: {cause}"));
@@ -98,11 +95,11 @@ pub(super) fn hook_failure(response: &Value) -> Option<String> {
         .last()
         .unwrap_or("it printed no error");
     match (text(&response["outcome"]), response["exit_code"].as_i64()) {
-        ("cancelled", _) => Some("a hook timed out".into()),
+        ("cancelled", _) => Some(format!("a {event} hook timed out")),
         ("success", _) | (_, Some(0)) => None,
         // From a PermissionRequest hook the agent takes exit 2 for no answer, as from a missing script.
-        (_, Some(2)) if response["hook_event"] == "PreToolUse" => None,
+        (_, Some(2)) if matches!(event, "PreToolUse" | "UserPromptSubmit") => None,
         _ if stops => None,
-        _ => Some(format!("a hook failed: {last_words}")),
+        _ => Some(format!("a {event} hook failed: {last_words}")),
     }
 }
