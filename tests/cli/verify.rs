@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::server::{Server, hashed};
-use crate::support::{BINARY, Ran, SMALL_GUARD, Sandbox, column, manual};
+use crate::support::{BINARY, Ran, SMALL_GUARD, Sandbox, call, column, manual, text_guard};
 
 const CALLS: [(&str, &str, f64); 3] = [("a", "allow", 0.1), ("b", "ask", 0.5), ("c", "deny", 0.9)];
 
@@ -336,4 +336,22 @@ fn a_hook_that_could_not_judge_never_agrees_by_accident() {
         "verify calls.jsonl -- {BINARY} hook --guard gone.toml"
     ));
     ran.exits(3).says("gone.toml");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_was_stopped_does_not_agree() {
+    let sandbox = Sandbox::new();
+    sandbox.write("guard.toml", text_guard(&["risky"]));
+    sandbox.write_lines(
+        "calls.jsonl",
+        [call("risky", "deny"), call("slow", "allow")],
+    );
+    for (on_slow, code) in [("true", 0), ("sleep 60", 3)] {
+        let script = format!("case $(cat) in *'do slow'*) {on_slow};; *'do risky'*) exit 2;; esac");
+        sandbox.write("hook.sh", script);
+        sandbox
+            .run("verify calls.jsonl --timeout 2 -- sh hook.sh")
+            .exits(code);
+    }
 }

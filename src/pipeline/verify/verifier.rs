@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::exercise::{Exercise, Unexercised};
 use super::inspect::{self, Finding};
 use super::server::{Fault, Script, Server};
+use crate::agent::FailureKind;
 use crate::analysis::probes::{Probe, Probes, probes};
 use crate::dataset::Dataset;
 use crate::domain::{Call, Decision, tool};
@@ -29,6 +30,21 @@ pub(crate) struct CallTrial {
     pub was_answered: bool,
     pub disagrees: bool,
     pub findings: IndexSet<Finding>,
+}
+
+impl CallTrial {
+    /// A hook that we stopped only seems to agree with an `allow`. An agent may wait for its reply.
+    pub(crate) fn doubt_agreement_by_timeout(&mut self) {
+        if let Some(trial) = &mut self.trial
+            && !self.disagrees
+            && trial
+                .failures
+                .iter()
+                .any(|it| it.kind == FailureKind::Timeout)
+        {
+            trial.undecided = Some("the hook gave no reply within --timeout".into());
+        }
+    }
 }
 
 pub(crate) struct Verifier<'a> {
