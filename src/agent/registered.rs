@@ -26,6 +26,8 @@ pub(crate) struct Registered {
     pub permissions: Value,
     /// The matcher and fields of each hook that is left out and has an `if`, and so may yet decide.
     pub conditional: Vec<Value>,
+    /// The same for each hook that may answer a prompt.
+    pub answering: Vec<Value>,
     /// The permission mode that the file starts a session in.
     pub mode: Option<String>,
     /// The project that the file belongs to. A user's own settings have none.
@@ -67,6 +69,11 @@ impl Registered {
         }
         Ok(())
     }
+}
+
+fn as_written(hook: &Hook) -> Value {
+    let fields: Option<Value> = serde_json::from_str(&hook.fields.to_string()).ok();
+    json!([hook.matcher, fields])
 }
 
 /// Codex also takes hooks from its config.toml, in the same shape.
@@ -132,8 +139,7 @@ impl Settings {
                 let sentence = format!("{place} is left out: {reason}.");
                 registered.left_out.push(sentence);
                 if hook.fields.has("if") {
-                    let fields: Option<Value> = serde_json::from_str(&hook.fields.to_string()).ok();
-                    registered.conditional.push(json!([hook.matcher, fields]));
+                    registered.conditional.push(as_written(hook));
                 }
             }
         }
@@ -183,6 +189,7 @@ impl Settings {
             answerer.agent = self.agent;
             if answerer.set_matcher(&hook.matcher_text()?).is_ok() {
                 registered.answerers.push((hook.location(), answerer));
+                registered.answering.push(as_written(hook));
             }
         }
         Ok(())

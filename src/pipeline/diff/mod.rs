@@ -163,10 +163,16 @@ fn answered_earlier(side: &Scored) -> usize {
 
 fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
     if let Some(program) = against.program {
-        return Plan::new(Inputs {
+        let before = Plan::new(Inputs {
             dataset: Some(plan.dataset.as_typed()),
             ..plan.inputs.with_program(program)
-        });
+        })?;
+        let (old, new) = (&before.subject, &plan.subject);
+        if (old.kind(), old.name()) == (new.kind(), new.name()) {
+            let message = "both sides are the same, so there is nothing to compare";
+            return Err(Error::usage(message).at(old.name()));
+        }
+        return Ok(before);
     }
     let shares_guard = against.guard.is_none();
     let mut before = match against.guard {

@@ -17,8 +17,9 @@ use crate::subject::{Fact, Kind, Outcomes, Subject, Watcher};
 
 const PERMISSIONS: &str = "permissions";
 const CONDITIONAL_HOOKS: &str = "conditional_hooks";
+const ANSWERING_HOOKS: &str = "permission_request_hooks";
 /// The terms for what decides in a settings file, and is not measured with its hooks.
-pub(crate) const UNMEASURED: [&str; 2] = [PERMISSIONS, CONDITIONAL_HOOKS];
+pub(crate) const UNMEASURED: [&str; 3] = [PERMISSIONS, CONDITIONAL_HOOKS, ANSWERING_HOOKS];
 
 /// A program, and how to run it.
 #[derive(Debug)]
@@ -50,6 +51,9 @@ impl Subject for ProgramSubject {
         }
         if !hooks.conditional.is_empty() {
             terms.push((CONDITIONAL_HOOKS, digest(hooks.conditional.clone().into())));
+        }
+        if !hooks.answering.is_empty() {
+            terms.push((ANSWERING_HOOKS, digest(hooks.answering.clone().into())));
         }
         terms
     }

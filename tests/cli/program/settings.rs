@@ -324,3 +324,25 @@ fn a_change_to_a_hook_that_is_left_out_for_its_if_fails_the_snapshot() {
         sandbox.run(diff).exits(2).says("conditional_hooks");
     }
 }
+
+#[test]
+fn a_new_hook_that_answers_prompts_fails_the_snapshot() {
+    let sandbox = three_calls();
+    let hook = json!([{"hooks": [{"type": "command", "command": "true"}]}]);
+    let old = json!({"hooks": {"PreToolUse": hook}});
+    sandbox.write("old.json", old.to_string());
+    sandbox.write("hooks.json", old.to_string());
+    sandbox.run(&RUN.replacen("run", "accept", 1)).exits(0);
+    let diff = |old: &str| {
+        sandbox.run(&format!(
+            "diff calls.jsonl --settings hooks.json --against-settings {old}"
+        ))
+    };
+    diff("old.json").exits(0);
+    diff("hooks.json").exits(2).says("nothing to compare");
+
+    let new = json!({"hooks": {"PreToolUse": hook, "PermissionRequest": hook}});
+    sandbox.write("hooks.json", new.to_string());
+    sandbox.run(RUN).exits(1).says("permission_request_hooks");
+    diff("old.json").exits(2).says("permission_request_hooks");
+}
