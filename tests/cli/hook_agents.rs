@@ -208,6 +208,7 @@ fn a_dataset_that_shows_a_call_otherwise_than_the_hook_does_is_corrected_or_poin
         "accept",
         "run --golden calls.golden.tsv",
         "diff --against other.toml",
+        "compare --guard other.toml --guard guard.toml",
         "diff --guard other.toml --against guard.toml",
     ] {
         let ran = sandbox.run(&format!("{check} calls.jsonl"));

@@ -25,7 +25,7 @@ const FUNCTIONS: [&str; 8] = [
 /// A regex costs much more than another term, so a generator can't ask for as many.
 const TERMS_PER_REGEX: usize = 50;
 
-/// A rule that spelt one of these would never match. Each comes with what to write instead.
+/// The part of a regex that spells one of these can never match. Each comes with what to write instead.
 const NOT_IN_A_PROGRAMS_NAME: [(u8, &str); 2] = [
     (
         b' ',

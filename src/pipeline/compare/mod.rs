@@ -56,7 +56,9 @@ pub(crate) fn compare(
     // Every file is read first, so that a mistake in the last is found before an answer is paid for.
     let mut subjects = Vec::new();
     for plan in field.plans {
-        subjects.push(Loaded::sharing(plan, dataset.clone())?);
+        let loaded = Loaded::sharing(plan, dataset.clone())?;
+        loaded.refuse_relative_paths()?;
+        subjects.push(loaded);
     }
     for loaded in &mut subjects {
         loaded.ask(ask, watcher)?;
