@@ -98,7 +98,8 @@ fn could_disarm(guard: &Guard, call: &Call<'_>) -> bool {
         || (text.contains(UNSANDBOXED) && call.input_field(&[UNSANDBOXED]) != "false")
 }
 
-fn names_own_file(guard: &Guard, text: &str) -> bool {
+/// Whether a path or a command names the guard file, the hook, its state or an agent's settings.
+pub(crate) fn names_own_file(guard: &Guard, text: &str) -> bool {
     let unquoted = text.replace(QUOTES, "");
     let mut names = OWN_NAMES.iter().chain(&MANAGED_NAMES);
     let folders = Agent::ALL.map(|agent| agent.facts().settings_folder);

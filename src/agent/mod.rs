@@ -37,7 +37,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use approval::hook_approves;
+pub(crate) use approval::{hook_approves, names_own_file};
 pub(crate) use entries::{HookEntry, Trigger};
 pub(crate) use event::{Event, Prompt, Received, ToolUse};
 pub(crate) use installing::{Edit, HOOK_TIMEOUT, Install, Mode};

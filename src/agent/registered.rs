@@ -26,16 +26,23 @@ pub(crate) struct Registered {
     pub permissions: Value,
     /// The matcher and fields of each hook that is left out and has an `if`, and so may yet decide.
     pub conditional: Vec<Value>,
-    /// The same for each hook that may answer a prompt.
-    pub answering: Vec<Value>,
     /// The permission mode that the file starts a session in.
     pub mode: Option<String>,
     /// The project that the file belongs to. A user's own settings have none.
     pub project: Option<PathBuf>,
     /// The root of the plugin that the file may belong to.
     pub plugin: Option<PathBuf>,
-    /// The hooks that may answer a prompt, each with its place in the file. They are never run.
-    answerers: Vec<(String, HookEntry)>,
+    pub answerers: Vec<Answerer>,
+}
+
+/// A hook that may answer a prompt. It is never run.
+#[derive(Debug, Clone)]
+pub(crate) struct Answerer {
+    /// Where it stands in the file.
+    place: String,
+    entry: HookEntry,
+    /// Its matcher and fields.
+    pub written: Value,
 }
 
 impl Registered {
@@ -60,11 +67,11 @@ impl Registered {
 
     /// Fails if a hook could answer the prompt that this call was given, since it might then run.
     pub(crate) fn check_question(&self, call: &NativeCall) -> Result<()> {
-        for (place, answerer) in &self.answerers {
-            if answerer.fires_on(call) {
+        for Answerer { place, entry, .. } in &self.answerers {
+            if entry.fires_on(call) {
                 let tool = &call.tool;
                 let message = format!("a {tool} call gets `ask`, which {place} could answer");
-                return Err(beyond_hooks(answerer.agent, message));
+                return Err(beyond_hooks(entry.agent, message));
             }
         }
         Ok(())
@@ -188,8 +195,11 @@ impl Settings {
             let mut answerer = HookEntry::every_call(Trigger::Tool, "", Duration::ZERO);
             answerer.agent = self.agent;
             if answerer.set_matcher(&hook.matcher_text()?).is_ok() {
-                registered.answerers.push((hook.location(), answerer));
-                registered.answering.push(as_written(hook));
+                registered.answerers.push(Answerer {
+                    place: hook.location(),
+                    entry: answerer,
+                    written: as_written(hook),
+                });
             }
         }
         Ok(())

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf, absolute};
 use std::time::Instant;
 
 use same_file::is_same_file;
-use serde_json::json;
 
 use super::{context, inside, reason, state};
-use crate::agent::{Agent, hook_approves};
+use crate::agent::{Agent, hook_approves, names_own_file};
 use crate::domain::{Call, Decision, tool};
 use crate::error::{Error, ErrorKind, Result};
 use crate::guard::eval::{Cause, Judgement};
@@ -212,8 +211,7 @@ impl Judge {
         else {
             return false;
         };
-        let input = json!({"file_path": target.to_string_lossy()}).to_string();
-        hook_approves(&self.guard, &Call::new("Write", input), triage) && !self.is_own_file(&target)
+        !names_own_file(&self.guard, &target.to_string_lossy()) && !self.is_own_file(&target)
     }
 
     /// A link or a variable can put these files where their path doesn't give them away.

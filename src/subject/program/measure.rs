@@ -52,8 +52,9 @@ impl Subject for ProgramSubject {
         if !hooks.conditional.is_empty() {
             terms.push((CONDITIONAL_HOOKS, digest(hooks.conditional.clone().into())));
         }
-        if !hooks.answering.is_empty() {
-            terms.push((ANSWERING_HOOKS, digest(hooks.answering.clone().into())));
+        if !hooks.answerers.is_empty() {
+            let written = hooks.answerers.iter().map(|hook| hook.written.clone());
+            terms.push((ANSWERING_HOOKS, digest(written.collect())));
         }
         terms
     }
