@@ -355,3 +355,22 @@ fn a_hook_that_was_stopped_does_not_agree() {
             .exits(code);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_was_stopped_fails_its_probe() {
+    let sandbox = Sandbox::small(&[("a", "ask", 0.5), ("b", "deny", 0.9)]);
+    // It hangs only where it would allow a dataset's call, and only made-up answers lead there.
+    let script = format!(
+        "event=$(cat); reply=$(printf %s \"$event\" | {BINARY} hook --guard guard.toml)
+        case \"$reply|$event\" in '|'*'\"do a\"'*) sleep 60;; esac; printf %s \"$reply\""
+    );
+    sandbox.write("hook.sh", script);
+    let ran = sandbox.run("verify --timeout 2 --concurrency 4 --json - -- sh hook.sh");
+    let report = ran.exits(1).json();
+    assert_eq!(report["disagreements"], json!([]));
+    assert_eq!(
+        column(&report["probe_disagreements"], "output"),
+        ["timeout"]
+    );
+}

@@ -72,10 +72,7 @@ pub(crate) fn verify(
 
     let runner = Runner::new(program, options, Some(&scored.dataset.call(0)?), watcher)?;
     let mut verifier = Verifier::new(&runner, &scored.dataset, &rules);
-    let mut calls = verifier.try_calls()?;
-    calls
-        .iter_mut()
-        .for_each(CallTrial::doubt_agreement_by_timeout);
+    let calls = verifier.try_calls()?;
     let (probes, failed_probes) = verifier.try_probes(&calls)?;
     let faults = verifier.try_faults(&calls)?;
     let unexercised = verifier.unexercised();

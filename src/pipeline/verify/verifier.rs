@@ -32,21 +32,6 @@ pub(crate) struct CallTrial {
     pub findings: IndexSet<Finding>,
 }
 
-impl CallTrial {
-    /// A hook that we stopped only seems to agree with an `allow`. An agent may wait for its reply.
-    pub(crate) fn doubt_agreement_by_timeout(&mut self) {
-        if let Some(trial) = &mut self.trial
-            && !self.disagrees
-            && trial
-                .failures
-                .iter()
-                .any(|it| it.kind == FailureKind::Timeout)
-        {
-            trial.undecided = Some("the hook gave no reply within --timeout".into());
-        }
-    }
-}
-
 pub(crate) struct Verifier<'a> {
     runner: &'a Runner<'a>,
     dataset: &'a Dataset,
@@ -116,7 +101,8 @@ impl<'a> Verifier<'a> {
             let probe = &probes.list[number];
             let carrier = carriers[probe.facts];
             let call = self.dataset.call(carrier)?;
-            let (trial, _) = self.show(&call, self.script(&probe.answers))?;
+            let (mut trial, _) = self.show(&call, self.script(&probe.answers))?;
+            doubt_if_timed_out(&mut trial);
             let agrees = self.agrees(carrier, &call, probe.expected, &trial);
             Ok((!agrees).then(|| (probe.clone(), trial)))
         })?;
@@ -157,7 +143,7 @@ impl<'a> Verifier<'a> {
             Some(answers) => self.script(answers),
             None => Script::NoAnswer,
         };
-        let (trial, requests) = self.show(&call, script)?;
+        let (mut trial, requests) = self.show(&call, script)?;
         let asked = !requests.is_empty();
 
         let mut findings = IndexSet::new();
@@ -176,8 +162,12 @@ impl<'a> Verifier<'a> {
         }
         let own = self.rules.decisions[index];
         let lacked_answer = asked && standing == Standing::Unanswered;
+        let disagrees = own.is_some_and(|own| !self.agrees(index, &call, own, &trial));
+        if !disagrees {
+            doubt_if_timed_out(&mut trial);
+        }
         Ok(CallTrial {
-            disagrees: own.is_some_and(|own| !self.agrees(index, &call, own, &trial)),
+            disagrees,
             trial: if lacked_answer { None } else { Some(trial) },
             was_answered: asked && answers.is_some(),
             findings,
@@ -236,6 +226,14 @@ impl<'a> Verifier<'a> {
         let server = Server::start(&self.runner.runtime, script)?;
         let trial = self.runner.show(call, &overrides(&server))?;
         Ok((trial, server.take_requests()))
+    }
+}
+
+/// A hook that we stopped only seems to agree with an `allow`. An agent may wait for its reply.
+fn doubt_if_timed_out(trial: &mut Trial) {
+    let mut failures = trial.failures.iter();
+    if failures.any(|failure| failure.kind == FailureKind::Timeout) {
+        trial.undecided = Some("the hook gave no reply within --timeout".into());
     }
 }
 

@@ -304,6 +304,7 @@ fn findings_json(verified: &Verification) -> Value {
             "guard": probe.expected,
             "hook": trial.decision,
             "hook_approves": trial.approved,
+            "output": output(trial),
             "made_up_answers": wire::write_answers(&guard.questions, &probe.answers),
         })
     });
