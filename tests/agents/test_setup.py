@@ -254,6 +254,13 @@ def test_no_edit_is_lost_to_an_earlier_call_and_no_approval_sticks(setup):
     setup.expect(cases)
 
 
+@pytest.mark.parametrize("rule", ["Read", "Read(/*.ipynb)"])
+def test_an_edit_of_a_file_that_may_not_be_read_first_has_no_decision(setup, rule):
+    setup.settings(permissions={"allow": ["Edit(/**)"], "deny": [rule]})
+    notebook = {"notebook_path": f"{SHOP}/a.ipynb", "cell_id": "c1", "new_source": "1"}
+    setup.expect({"notebook": ({"tool": "NotebookEdit", "input": notebook}, ""), "ls": (bash("ls"), "allow")}, code=3)
+
+
 def test_large_files_do_not_fill_the_agents_context(setup):
     calls = {f"file{number}": read(f"{SHOP}/file{number}") for number in range(110)}
     for name in calls:

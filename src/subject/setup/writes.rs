@@ -13,6 +13,8 @@ use crate::sandbox::Swap;
 
 /// A program that starts before the agent has checked an edit takes the fitted file away.
 const MOST_TRIES: usize = 4;
+/// Such a call is not known to be denied, since the agent may come to know the file in other ways.
+const CANNOT_READ: &str = "the agent must read the file first, and a deny rule keeps it from that";
 
 impl Session<'_> {
     /// Several are first tried in one turn. Any that the agent doesn't take there is tried alone.
@@ -74,7 +76,11 @@ impl Session<'_> {
                 Verdict::NotRead => {
                     let read =
                         |dialogue: &mut Dialogue, _: &ToolCall| dialogue.prepare(&call.read());
-                    self.unseen(|session| session.fitted(call, read))?;
+                    let reading = self.unseen(|session| session.fitted(call, read))?;
+                    if matches!(reading.verdict, Verdict::Refuses(_) | Verdict::NoSuchTool) {
+                        ended.verdict = Verdict::Spoiled(CANNOT_READ.into());
+                        break;
+                    }
                 }
                 Verdict::Rejected => {}
                 _ => break,
