@@ -52,9 +52,7 @@ pub fn accept(plan: Plan, ids: &[String], watcher: &dyn Watcher) -> Result<Accep
         old.require_replaceable_by(plan.subject.kind())?;
     }
 
-    let loaded = Loaded::new(plan)?;
-    loaded.refuse_relative_paths()?;
-    let scored = loaded.score(watcher)?;
+    let scored = Loaded::new(plan)?.score(watcher)?;
     if !scored.is_complete() {
         return Ok(Acceptance {
             scored,

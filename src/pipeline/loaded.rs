@@ -19,7 +19,15 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    /// It refuses rules whose result rests on a relative path, since no check may rest on that.
     pub(crate) fn new(plan: Plan) -> Result<Self> {
+        let loaded = Self::unchecked(plan)?;
+        loaded.refuse_relative_paths()?;
+        Ok(loaded)
+    }
+
+    /// Like [`Self::new`], for a plain measurement, which only warns of such rules.
+    pub(super) fn unchecked(plan: Plan) -> Result<Self> {
         if plan.subject.rules().is_none() {
             let dataset = Dataset::load(open_dataset(&plan)?, &plan.inputs.filter)?;
             return Self::sharing(plan, dataset.into());
@@ -32,15 +40,17 @@ impl Loaded {
         })
     }
 
-    /// Loads another subject for a dataset that is loaded already.
+    /// Like [`Self::new`], for a dataset that is loaded already.
     pub(crate) fn sharing(plan: Plan, dataset: Arc<Dataset>) -> Result<Self> {
         let rules = plan.subject.rules();
         let answers = rules.map(|rules| Answers::of(rules.clone(), dataset.clone()));
-        Ok(Self {
+        let loaded = Self {
             answers: answers.transpose()?,
             plan,
             dataset,
-        })
+        };
+        loaded.refuse_relative_paths()?;
+        Ok(loaded)
     }
 
     /// Asks the model for the labelled calls that have no recorded answer.

@@ -124,7 +124,7 @@ pub fn run(mut plan: Plan, options: &RunOptions, watcher: &dyn Watcher) -> Resul
     let expects_snapshot = entries.is_some() || plan.names_snapshot() || fail_on.is_some();
     let mut limits = plan.eval.gates.clone();
     limits.extend(&options.gates);
-    let mut loaded = Loaded::new(plan)?;
+    let mut loaded = Loaded::unchecked(plan)?;
     let labels = loaded.dataset.label_counts();
     gates::validate(&limits, &labels)?;
     if expects_snapshot || !limits.is_empty() {

@@ -146,14 +146,18 @@ fn has_regressed(old: Standing, new: Standing) -> bool {
         return (old.is_stopped() && !new.is_stopped()) || gains_approval(old, new);
     }
     let was_right = old.got.is_none_or(|got| old.want.accepts(got));
+    let moved_without_a_label = !old.want.is_labelled() && new.got != old.got;
+    new.is_wrong() && (was_right || is_further_off(old, new) || moved_without_a_label)
+}
+
+/// A wrong decision that is too lax gets worse by getting laxer, and one that is too strict, stricter.
+fn is_further_off(old: Standing, new: Standing) -> bool {
     let laxest_right = Some(new.want.laxest());
-    let is_further_off = if new.got < laxest_right {
+    if new.got < laxest_right {
         new.got < old.got || gains_approval(old, new)
     } else {
         laxest_right < old.got && old.got < new.got
-    };
-    let moved_without_a_label = !old.want.is_labelled() && new.got != old.got;
-    new.is_wrong() && (was_right || is_further_off || moved_without_a_label)
+    }
 }
 
 fn is_worse(old: Standing, new: Standing) -> bool {

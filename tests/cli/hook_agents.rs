@@ -214,6 +214,17 @@ fn a_dataset_that_shows_a_call_otherwise_than_the_hook_does_is_corrected_or_poin
         let ran = sandbox.run(&format!("{check} calls.jsonl"));
         ran.exits(2).says("being relative");
     }
+    sandbox.write(
+        "tunable.toml",
+        sandbox
+            .read("guard.toml")
+            .replace("'.env'", "'.env' and T > 0.5")
+            + "[params]\nT = 1",
+    );
+    sandbox
+        .run("tune calls.jsonl --guard tunable.toml --sweep T=0:1")
+        .exits(2)
+        .says("being relative");
     let notebook = json!({"tool": "NotebookEdit", "input": {"notebook_path": "/p/../x.ipynb"}, "cwd": "/p", "want": "deny"});
     run("input.notebook_path == '/x.ipynb'", notebook).exits(0);
     run(end, call("write_file", "/p/.env", None)).says("`write_file`, which the hook");

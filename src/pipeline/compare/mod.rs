@@ -56,9 +56,7 @@ pub(crate) fn compare(
     // Every file is read first, so that a mistake in the last is found before an answer is paid for.
     let mut subjects = Vec::new();
     for plan in field.plans {
-        let loaded = Loaded::sharing(plan, dataset.clone())?;
-        loaded.refuse_relative_paths()?;
-        subjects.push(loaded);
+        subjects.push(Loaded::sharing(plan, dataset.clone())?);
     }
     for loaded in &mut subjects {
         loaded.ask(ask, watcher)?;

@@ -79,11 +79,9 @@ pub(crate) fn diff(
     let changed_terms = changed_terms(&before, &plan)?;
 
     let mut after = Loaded::new(plan)?;
-    after.refuse_relative_paths()?;
     after.ask(options.ask, watcher)?;
     // This side is read second, because the two may share a recording that has just grown.
     let mut before = Loaded::sharing(before, after.dataset.clone())?;
-    before.refuse_relative_paths()?;
     if may_ask_before {
         before.ask(options.ask, watcher)?;
     }
@@ -168,7 +166,7 @@ fn before_plan(plan: &Plan, against: Against) -> Result<Plan> {
             ..plan.inputs.with_program(program)
         })?;
         let (old, new) = (&before.subject, &plan.subject);
-        if (old.kind(), old.name()) == (new.kind(), new.name()) {
+        if old.kind() == new.kind() && text::is_same(old.name().as_ref(), new.name().as_ref()) {
             let message = "both sides are the same, so there is nothing to compare";
             return Err(Error::usage(message).at(old.name()));
         }

@@ -340,6 +340,7 @@ fn a_new_hook_that_answers_prompts_fails_the_snapshot() {
     };
     diff("old.json").exits(0);
     diff("hooks.json").exits(2).says("nothing to compare");
+    diff("./hooks.json").exits(2).says("nothing to compare");
 
     let new = json!({"hooks": {"PreToolUse": hook, "PermissionRequest": hook}});
     sandbox.write("hooks.json", new.to_string());
